@@ -1,0 +1,32 @@
+"""The pieces of HTML from which objects show themselves in a notebook."""
+
+from collections.abc import Iterable
+from html import escape
+
+_SUIT_COLOURS = {
+    "hearts": "#c1121f",
+    "diamonds": "#c1121f",
+    "red": "#c1121f",
+    "green": "#00754f",
+    "blue": "#0062a3",
+    "yellow": "#8f6b00",
+}
+
+
+def chip(text: str, suit: str | None) -> str:
+    """A card or a suit in its colour, on white so that it reads in dark themes too."""
+    style = (
+        f"color:{_SUIT_COLOURS.get(suit or '', '#1a1a1a')};background:#fff;font-weight:600;"
+        "border:1px solid #bbb;border-radius:4px;padding:0 4px;white-space:nowrap;"
+        "display:inline-block;margin:1px 0"
+    )
+    return f'<span style="{style}">{escape(text)}</span>'
+
+
+def panel(title: str, rows: Iterable[tuple[str, str]]) -> str:
+    """A titled table of labels (text) and values (HTML)."""
+    cell = 'style="text-align:left;vertical-align:top"'
+    body = "".join(
+        f"<tr><th {cell}>{escape(label)}</th><td {cell}>{value}</td></tr>" for label, value in rows
+    )
+    return f"<div><p><strong>{escape(title)}</strong></p><table>{body}</table></div>"

@@ -1,0 +1,57 @@
+"""Sets of small numbers (cards, suits, seats) as the bits of one int64."""
+
+from cardsim.engine import primitives
+from cardsim.engine.jit import ENABLED, compiled_as, inline
+
+
+@inline
+def only(member: int) -> int:
+    """The set of one member."""
+    return 1 << member
+
+
+@inline
+def contains(members: int, member: int) -> bool:
+    """Whether a set has this member."""
+    return members >> member & 1 != 0
+
+
+@compiled_as(primitives.population)
+def count(members: int) -> int:
+    """How many members a set has."""
+    return int(members).bit_count()
+
+
+@compiled_as(primitives.trailing_zeros)
+def lowest(members: int) -> int:
+    """The lowest member of a set that isn't empty."""
+    return int(members & -members).bit_length() - 1
+
+
+@inline
+def rest(members: int) -> int:
+    """A set without its lowest member."""
+    return members & (members - 1)
+
+
+@inline
+def nth_by_stepping(members: int, n: int) -> int:
+    """The member with `n` lower ones."""
+    for _ in range(n):
+        members = rest(members)
+    return lowest(members)
+
+
+@inline
+def nth_by_deposit(members: int, n: int) -> int:
+    """The same, in two instructions where the processor has `pdep`."""
+    return lowest(_deposit(only(n), members))
+
+
+@compiled_as(primitives.deposit)
+def _deposit(bits: int, mask: int) -> int:
+    """Spread the low bits of `bits` over the members of `mask`."""
+    return sum(only(nth_by_stepping(mask, n)) for n in range(count(mask)) if contains(bits, n))
+
+
+nth = nth_by_deposit if ENABLED and primitives.has_fast_deposit() else nth_by_stepping

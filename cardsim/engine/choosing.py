@@ -1,0 +1,58 @@
+"""Helpers for compiled agents: random choices, and counts over sets of cards."""
+
+from cardsim.engine import rng
+from cardsim.engine.bits import count, lowest, nth, only, rest
+from cardsim.engine.jit import inline
+from cardsim.engine.records import widen
+from cardsim.engine.state import CARDS, View
+from cardsim.engine.tables import Tables
+
+
+@inline
+def below(view: View, n: int) -> int:
+    """A random whole number from 0 to n - 1, from the seat's own stream."""
+    view.rng = rng.step(view.rng)
+    return rng.below(view.rng, n)
+
+
+@inline
+def uniform(view: View) -> float:
+    """A random number from 0 up to 1, from the seat's own stream."""
+    view.rng = rng.step(view.rng)
+    return rng.uniform(view.rng)
+
+
+@inline
+def pick(view: View, members: int) -> int:
+    """A random member of a set that isn't empty."""
+    return nth(members, below(view, count(members)))
+
+
+@inline
+def playable(view: View) -> int:
+    """The set of cards that may be played now."""
+    return view.legal & CARDS
+
+
+@inline
+def held(view: View, rules: Tables, cards: int) -> int:
+    """How many cards of a set the hand holds, copies counted."""
+    cards &= view.hand
+    if rules.unique:
+        return count(cards)
+    total = 0
+    while cards:
+        total += widen(view.copies[lowest(cards)])
+        cards = rest(cards)
+    return total
+
+
+@inline
+def longest_suits(view: View, rules: Tables) -> int:
+    """The set of legal suits of which the hand holds most cards that aren't wild."""
+    best, most = 0, -1
+    for suit in range(4):
+        length = held(view, rules, rules.suits[suit]) if view.legal & only(suit) else -1
+        best = (0 if length > most else best) | (only(suit) if length >= most else 0)
+        most = max(most, length)
+    return best

@@ -1,0 +1,181 @@
+"""The two ends of a game: dealing it, and scoring it within its match."""
+
+from cardsim.engine import clues, events, rng
+from cardsim.engine.bits import contains, lowest, only, rest
+from cardsim.engine.events import Log, note
+from cardsim.engine.jit import inline, routine
+from cardsim.engine.piles import add_to_hand, card_at, pick_place, take_from_stock
+from cardsim.engine.records import fill_from
+from cardsim.engine.state import (
+    CAPPED,
+    CAUSES,
+    DEAL,
+    EFFECT,
+    GIVE,
+    NO_SUIT,
+    NOBODY,
+    OVER,
+    SUIT,
+    WIDTH,
+    WON,
+    State,
+    View,
+)
+from cardsim.engine.tables import Tables
+
+_CAUSES = len(CAUSES)
+
+
+@inline
+def begin(state: State, rules: Tables, seed: int, deal: int) -> None:
+    """Set a state to the start of a deal, whatever it held before."""
+    view = state.public
+    state.key = rng.derive(seed, deal)
+    state.total_turns = state.declined = state.scripted = view.games = 0
+    view.phase = DEAL
+    for seat in range(rules.players):
+        view.scores[seat] = view.drinks[seat] = view.shots[seat] = 0
+        if rules.drinks:
+            for cause in range(_CAUSES):
+                state.causes[seat, cause] = 0
+
+
+@inline
+def dealer(view: View, rules: Tables) -> int:
+    """The last seat deals first, and the deal moves one seat left with each game of a match."""
+    return (view.games - 1) % rules.players if view.games else rules.players - 1
+
+
+@inline
+def clear_table(state: State, rules: Tables) -> None:
+    """Empty the hands and the discards, and put every card in the stock."""
+    view = state.public
+    for seat in range(rules.players):
+        state.hands[seat] = view.sizes[seat] = 0
+        for card in range(WIDTH):
+            state.copies[seat, card] = 0
+    for card in range(WIDTH):
+        view.discards[card] = 0
+    fill_from(state.cards[: rules.deck_size], rules.cards)
+    view.stock_size, view.pile_size = rules.deck_size, 0
+
+
+@inline
+def open_game(state: State, rules: Tables) -> None:
+    """Forget the last game, and start this one's random streams."""
+    view = state.public
+    view.turns = view.idle = view.drawn = view.debt = view.debt_drinks = view.table_rules = 0
+    view.skipping = view.stock_ran_out = False
+    view.direction, view.laid_by = 1, NOBODY
+    if state.keeps_clues:
+        clues.forget(view, rules)
+    key = rng.derive(state.key, view.games)
+    state.stock_rng = rng.derive(key, rng.STOCK)
+    state.chance_rng = rng.derive(key, rng.CHANCE)
+    for seat in range(rules.players):
+        state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
+
+
+@inline
+def put_on_top(view: View, rules: Tables, card: int) -> None:
+    """Make `card` the one to follow. After a wild, `name_suit` says what fits."""
+    view.top = card
+    if not contains(rules.wilds, card):
+        view.suit, view.face, view.fits = rules.suit[card], rules.face[card], rules.follows[card]
+    elif not rules.wild_keeps_rank:
+        view.face = 0
+
+
+@inline
+def name_suit(view: View, rules: Tables, suit: int) -> None:
+    view.suit = suit
+    view.fits = rules.suits[suit] | view.face | rules.wilds
+
+
+@inline
+def _may_start(rules: Tables, card: int) -> bool:
+    return rules.wild_starter_stays != 0 or not contains(rules.wilds, card)
+
+
+@inline
+def _deal_hands(state: State, rules: Tables, first: int, log: Log | None) -> bool:
+    """Deal from a full deck, and say whether a starter is left in the stock."""
+    clear_table(state, rules)
+    note(log, events.NEW_DEAL, first, 0, state.public.games)
+    for turn in range(first, first + rules.players):
+        seat = turn if turn < rules.players else turn - rules.players
+        for _ in range(rules.hand_size):
+            card = take_from_stock(state, pick_place(state))
+            add_to_hand(state, seat, card)
+            note(log, events.DEALT, seat, card, 1)
+    for place in range(state.public.stock_size):  # noqa: SIM110
+        if _may_start(rules, card_at(state, place)):
+            return True
+    return False
+
+
+@routine
+def deal(state: State, rules: Tables, log: Log | None) -> None:
+    """Deal the hands and turn the starter, which then stands as if the dealer had laid it."""
+    view = state.public
+    open_game(state, rules)
+    view.seat = dealer(view, rules)
+    first = view.seat + 1 if view.seat + 1 < rules.players else 0
+    logged = events.mark(log)
+    while not _deal_hands(state, rules, first, log):
+        events.rewind(log, logged)
+    place = pick_place(state)
+    while not _may_start(rules, card_at(state, place)):
+        place = pick_place(state)
+    starter = take_from_stock(state, place)
+    note(log, events.STARTER, NOBODY, starter, 1)
+    view.suit, view.face, view.fits = NO_SUIT, 0, 0
+    put_on_top(view, rules, starter)
+    acts = only(EFFECT) | only(GIVE) if rules.starter_acts else 0
+    view.pending = rules.phases[starter] & (only(SUIT) | acts)
+    if contains(view.pending, SUIT):
+        view.seat = first
+
+
+@inline
+def points_left(state: State, rules: Tables) -> int:
+    """The points of all cards still held."""
+    points = 0
+    for seat in range(rules.players):
+        hand = state.hands[seat]
+        while hand:
+            card, hand = lowest(hand), rest(hand)
+            points += rules.points[card] * state.copies[seat, card]
+    return points
+
+
+@inline
+def _leader(view: View, rules: Tables) -> int:
+    """The seat with most points, or NOBODY in a tie."""
+    leader, most = NOBODY, -1
+    for seat in range(rules.players):
+        if view.scores[seat] >= most:
+            leader, most = (seat if view.scores[seat] > most else NOBODY), view.scores[seat]
+    return leader
+
+
+@routine
+def end_game(state: State, rules: Tables, outcome: int, log: Log | None) -> None:
+    """Score a game. Then the match, if there is one, is over or goes on to its next deal."""
+    view = state.public
+    winner, points = NOBODY, 0
+    if outcome == WON:
+        winner, points = view.seat, points_left(state, rules)
+        view.scores[winner] += points
+    note(log, events.ENDED, winner, outcome, points)
+    state.total_turns += view.turns
+    view.games += 1
+    view.phase, state.outcome, state.winner = OVER, outcome, winner
+    if rules.target or rules.hands:
+        leader = _leader(view, rules)
+        if leader != NOBODY and view.scores[leader] >= rules.target and view.games >= rules.hands:
+            state.outcome, state.winner = WON, leader
+        elif view.games >= rules.max_hands:
+            state.outcome, state.winner = CAPPED, NOBODY
+        else:
+            view.phase = DEAL

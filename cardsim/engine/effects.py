@@ -1,0 +1,144 @@
+"""What laying a card does to the players: drinks, the call, penalties and table rules."""
+
+from cardsim.engine import events, rng
+from cardsim.engine.bits import contains, lowest, rest
+from cardsim.engine.events import Log, note
+from cardsim.engine.jit import inline, routine
+from cardsim.engine.piles import cards_remain, draw_card
+from cardsim.engine.state import (
+    ACTION,
+    CALLED,
+    CAUGHT,
+    DRAW_CARD,
+    DRAW_WILD,
+    MATCHED,
+    NOBODY,
+    TABLE_RULE,
+    State,
+    View,
+)
+from cardsim.engine.tables import A_DRAW, A_REVERSAL, NEXT, PLAYER, Tables
+
+CARDS_WHEN_CAUGHT = 2
+
+
+@inline
+def seat_after(view: View, rules: Tables, seat: int) -> int:
+    """The seat that follows `seat` in the direction of play."""
+    seat += view.direction
+    seat = 0 if seat == rules.players else seat
+    return rules.players - 1 if seat < 0 else seat
+
+
+@inline
+def drink(state: State, seat: int, amount: int, cause: int, log: Log | None) -> None:
+    state.public.drinks[seat] += amount
+    state.causes[seat, cause] += amount
+    if amount:
+        note(log, events.DRANK, seat, cause, amount)
+
+
+@inline
+def others_drink(
+    state: State, rules: Tables, seat: int, amount: int, cause: int, log: Log | None
+) -> None:
+    for other in range(rules.players):
+        drink(state, other, amount if other != seat else 0, cause, log)
+
+
+@routine
+def enforce_table_rules(
+    state: State, rules: Tables, seat: int, trigger: int, times: int, log: Log | None
+) -> None:
+    """Deal out the drinks for something that `seat` did, by the rules made in this game."""
+    in_force = state.public.table_rules
+    while in_force:
+        rule, in_force = lowest(in_force), rest(in_force)
+        if contains(rules.rule_triggers[rule], trigger):
+            amount, who = times * rules.rule_drinks[rule], rules.rule_drinkers[rule]
+            if who == PLAYER or who == NEXT:  # noqa: SIM109
+                drinker = seat if who == PLAYER else seat_after(state.public, rules, seat)
+                drink(state, drinker, amount, TABLE_RULE, log)
+            else:
+                others_drink(state, rules, seat, amount, TABLE_RULE, log)
+
+
+@inline
+def punish_match(state: State, rules: Tables, card: int, log: Log | None) -> None:
+    """Whoever laid the top card drinks if `card` has its face, or takes a shot if it is a copy."""
+    view = state.public
+    if view.laid_by == NOBODY:
+        return
+    copy = card == view.top
+    view.shots[view.laid_by] += copy
+    if copy:
+        note(log, events.SHOT, view.laid_by, 0, 1)
+    same_face = contains(rules.face[card], view.top) & (not copy)
+    drink(state, view.laid_by, 1 if same_face else 0, MATCHED, log)
+
+
+@routine
+def draw_penalty(state: State, rules: Tables, seat: int, cards: int, log: Log | None) -> None:
+    """Draw so many cards, or as many as there are."""
+    taken = 0
+    while taken < cards and cards_remain(state.public, rules):
+        draw_card(state, rules, seat, events.PENALTY, log)
+        taken += 1
+    if state.public.table_rules:
+        enforce_table_rules(state, rules, seat, A_DRAW, taken, log)
+
+
+@inline
+def _happens(state: State, probability: float) -> bool:
+    state.chance_rng = rng.step(state.chance_rng)
+    return rng.uniform(state.chance_rng) < probability
+
+
+@routine
+def make_call(state: State, rules: Tables, log: Log | None) -> None:
+    """The mover is down to one card, and calls or forgets to."""
+    seat = state.public.seat
+    if not _happens(state, rules.forget_call):
+        note(log, events.CALL, seat, 0, 0)
+        others_drink(state, rules, seat, rules.drinks, CALLED, log)
+        return
+    note(log, events.FORGOT, seat, 0, 0)
+    if _happens(state, rules.catch_call):
+        note(log, events.WAS_CAUGHT, seat, 0, 0)
+        drink(state, seat, rules.drinks, CAUGHT, log)
+        draw_penalty(state, rules, seat, CARDS_WHEN_CAUGHT, log)
+
+
+@routine
+def pay_debt(state: State, rules: Tables, seat: int, log: Log | None) -> None:
+    """A seat takes the drinks and cards that have piled up, and loses its turn."""
+    view = state.public
+    cause = DRAW_WILD if contains(rules.wilds, view.top) else DRAW_CARD
+    drink(state, seat, view.debt_drinks, cause, log)
+    draw_penalty(state, rules, seat, view.debt, log)
+    view.debt = view.debt_drinks = 0
+    note(log, events.SKIPPED, seat, 0, 0)
+
+
+@routine
+def take_effect(state: State, rules: Tables, log: Log | None) -> None:
+    """The top card flips the direction, and then falls on the next player."""
+    view = state.public
+    card = view.top
+    if contains(rules.reverses, card):
+        view.direction = -view.direction
+        note(log, events.REVERSED, view.seat, 0, 0)
+        if view.table_rules:
+            enforce_table_rules(state, rules, view.seat, A_REVERSAL, 1, log)
+    victim = seat_after(view, rules, view.seat)
+    if rules.draws[card]:
+        view.debt += rules.draws[card]
+        view.debt_drinks += rules.next_drinks[card]
+        if not rules.stacking or view.sizes[view.seat] == 0:
+            pay_debt(state, rules, victim, log)
+            view.skipping = True
+    else:
+        drink(state, victim, rules.next_drinks[card], ACTION, log)
+        if contains(rules.skips, card):
+            note(log, events.SKIPPED, victim, 0, 0)
+            view.skipping = True

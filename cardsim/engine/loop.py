@@ -1,0 +1,145 @@
+"""The loop that plays a game until it is over or waits for an answer from outside."""
+
+from cardsim.engine.bits import contains, lowest, rest
+from cardsim.engine.dealing import begin
+from cardsim.engine.events import Log, is_full, is_stepwise
+from cardsim.engine.jit import inline, kernel, routine
+from cardsim.engine.moves import apply, legal
+from cardsim.engine.players import OUTSIDE, call
+from cardsim.engine.records import Array, fill_from
+from cardsim.engine.state import CAUSES, OVER, PASS, PLAY, State
+from cardsim.engine.tables import Tables
+
+FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
+NO_MOVE = -1
+
+OUTCOME, WINNER, TURNS, GAMES, DECLINED = range(5)
+GAME_COLUMNS = 5
+POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(4)
+SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
+"""The columns of a finished game's row, and of the row for each of its seats."""
+
+
+@inline
+def show(state: State, seat: int, options: int) -> None:
+    """Fill in the private part of the view for one seat."""
+    view = state.public
+    view.legal, view.hand, view.rng = options, state.hands[seat], state.streams[seat]
+    fill_from(view.copies, state.copies[seat])
+
+
+@routine
+def advance(state: State, rules: Tables, players: Array, answer: int, log: Log | None) -> int:
+    """Play on from `answer`, the move that the game waited for, or NO_MOVE. Say why it stopped."""
+    view = state.public
+    while view.phase != OVER:
+        options = legal(state, rules)
+        if answer != NO_MOVE:
+            move, answer = answer, NO_MOVE
+            state.streams[view.seat] = view.rng
+        elif is_full(log):
+            return LOG_FULL
+        elif not rest(options) and not (is_stepwise(log) and view.phase == PLAY):
+            move = lowest(options)
+        else:
+            seat = view.seat
+            show(state, seat, options)
+            player = players[state.lineup[seat]]
+            if player.code[view.phase] == OUTSIDE:
+                return WAITING
+            move = call(player.code[view.phase], view, rules, player)
+            state.streams[seat] = view.rng
+        if not (0 <= move <= PASS and contains(options, move)):
+            state.refused = move
+            return ILLEGAL
+        apply(state, rules, move, log)
+    return FINISHED
+
+
+@inline
+def _seat(state: State, rules: Tables, seed: int, deal: int, lineup: Array) -> None:
+    begin(state, rules, seed, deal)
+    for seat in range(rules.players):
+        state.lineup[seat] = lineup[seat]
+
+
+@inline
+def _write_row(state: State, rules: Tables, game: Array, seats: Array) -> None:
+    view = state.public
+    game[OUTCOME], game[WINNER], game[TURNS] = state.outcome, state.winner, state.total_turns
+    game[GAMES], game[DECLINED] = view.games, state.declined
+    for seat in range(rules.players):
+        seats[seat, POINTS] = view.scores[seat]
+        if rules.drinks:
+            seats[seat, DRINKS], seats[seat, SHOTS] = view.drinks[seat], view.shots[seat]
+            for column in range(FIRST_CAUSE, SEAT_COLUMNS):
+                seats[seat, column] = state.causes[seat, column - FIRST_CAUSE]
+
+
+@kernel
+def play_through(
+    state: State,
+    rules: Tables,
+    players: Array,
+    seed: int,
+    deals: Array,
+    lineups: Array,
+    games: Array,
+    seats: Array,
+    played: Array,
+) -> int:
+    """Play games one after another in one state, where no decision is made outside.
+
+    If an agent raises or moves illegally, `played[0]` is its game and `state` its position.
+    """
+    for n in range(len(deals)):
+        played[0] = n
+        _seat(state, rules, seed, deals[n], lineups[n])
+        stop = advance(state, rules, players, NO_MOVE, None)
+        if stop != FINISHED:
+            return stop
+        _write_row(state, rules, games[n], seats[n])
+    return FINISHED
+
+
+@kernel
+def seat_games(
+    states: Array, rules: Tables, slots: Array, seed: int, deals: Array, lineups: Array
+) -> None:
+    """Start a deal in each of these slots."""
+    for n in range(len(slots)):
+        state = states[slots[n]]
+        state.keeps_clues = True
+        _seat(state, rules, seed, deals[n], lineups[n])
+
+
+@kernel
+def advance_games(
+    states: Array, rules: Tables, players: Array, slots: Array, answers: Array, stops: Array
+) -> None:
+    """Advance each of these slots. If an agent raises, its game's stop is left as RUNNING."""
+    for n in range(len(slots)):
+        stops[slots[n]] = RUNNING
+        stops[slots[n]] = advance(states[slots[n]], rules, players, answers[n], None)
+
+
+@kernel
+def advance_logged_games(
+    states: Array,
+    rules: Tables,
+    players: Array,
+    slots: Array,
+    answers: Array,
+    stops: Array,
+    logs: Array,
+) -> None:
+    for n in range(len(slots)):
+        slot = slots[n]
+        stops[slot] = RUNNING
+        stops[slot] = advance(states[slot], rules, players, answers[n], logs[slot])
+
+
+@kernel
+def write_rows(states: Array, rules: Tables, games: Array, seats: Array) -> None:
+    for n in range(len(games)):
+        _write_row(states[n], rules, games[n], seats[n])

@@ -1,0 +1,216 @@
+"""The rules of play: which options are `legal`, and what happens when one is applied."""
+
+from cardsim.engine import clues, events
+from cardsim.engine.bits import contains, lowest, only, rest
+from cardsim.engine.dealing import deal, dealer, end_game, name_suit, put_on_top
+from cardsim.engine.effects import (
+    drink,
+    enforce_table_rules,
+    make_call,
+    pay_debt,
+    punish_match,
+    seat_after,
+    take_effect,
+)
+from cardsim.engine.events import Log, note
+from cardsim.engine.jit import inline, routine
+from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
+from cardsim.engine.state import (
+    BLOCKED,
+    CAPPED,
+    CARDS,
+    DEAL,
+    DRAW,
+    EFFECT,
+    GIFT,
+    GIVE,
+    NO_PLAY,
+    NO_SUIT,
+    NOBODY,
+    OVER,
+    PASS,
+    PLAY,
+    RULE,
+    SUIT,
+    WON,
+    State,
+    View,
+)
+from cardsim.engine.tables import A_DRAW, MAY, MUST, NEVER, Tables
+
+ALL_SUITS = 0b1111
+
+
+@inline
+def legal(state: State, rules: Tables) -> int:
+    """The set of options at this step. It is empty only when play is over."""
+    view = state.public
+    if view.phase != PLAY:
+        return _other_options(view, rules)
+    if not rules.plain:
+        return _plays_by_house_rules(state, rules)
+    playable = state.hands[view.seat] & view.fits
+    return playable if playable else _draw_or_pass(view, rules)
+
+
+@inline
+def apply(state: State, rules: Tables, move: int, log: Log | None) -> None:
+    """Take one step with a legal move."""
+    view = state.public
+    if view.phase != PLAY:
+        _resolve(state, rules, move, log)
+    elif move < DRAW:
+        _lay(state, rules, move, log)
+    elif move == DRAW and not view.debt:
+        _draw(state, rules, log)
+        return
+    else:
+        _give_up_turn(state, rules, log)
+
+    if view.pending:
+        view.phase, view.pending = lowest(view.pending), rest(view.pending)
+    else:
+        _end_turn(state, rules, log)
+
+
+@inline
+def playable_cards(view: View, rules: Tables, hand: int) -> int:
+    """The cards of a hand that may go on the top card."""
+    if rules.restricted and hand & rules.suits[view.suit]:
+        hand &= ~rules.restricted
+    return hand & (rules.face[view.top] if view.debt else view.fits)  # type: ignore[no-any-return]
+
+
+@inline
+def _draw_or_pass(view: View, rules: Tables) -> int:
+    stopped = view.stock_ran_out and rules.pass_on_empty_stock
+    may_draw = view.drawn < rules.draw_limit and cards_remain(view, rules) and not stopped
+    return only(DRAW) if may_draw else only(PASS)
+
+
+@routine
+def _plays_by_house_rules(state: State, rules: Tables) -> int:
+    view = state.public
+    playable = playable_cards(view, rules, state.hands[view.seat])
+    if view.debt:
+        return playable | only(DRAW)
+    if view.drawn and contains(playable, state.just_drawn):
+        if rules.play_drawn == MUST:
+            return only(state.just_drawn)
+        if not rules.voluntary_draw:
+            return only(PASS) | (only(state.just_drawn) if rules.play_drawn == MAY else 0)
+    if view.drawn and rules.play_drawn == NEVER:
+        playable &= state.held_before
+    may_decline = rules.voluntary_draw or (rules.wild_optional and not playable & ~rules.wilds)
+    return playable | _draw_or_pass(view, rules) if may_decline or not playable else playable
+
+
+@routine
+def _other_options(view: View, rules: Tables) -> int:
+    if view.phase == SUIT:
+        must_change = contains(rules.must_change, view.top) and view.suit != NO_SUIT
+        return ALL_SUITS & ~only(view.suit) if must_change else ALL_SUITS
+    if view.phase == GIVE:
+        return (only(rules.players) - 1) & ~only(view.seat)
+    if view.phase == RULE:
+        return rules.menu & ~view.table_rules
+    return 0 if view.phase == OVER else 1
+
+
+@inline
+def _lay(state: State, rules: Tables, card: int, log: Log | None) -> None:
+    view = state.public
+    seat = view.seat
+    take_from_hand(state, seat, card)
+    note(log, events.PLAYED, seat, card, 1)
+    if state.keeps_clues:
+        clues.played(view, seat, card)
+    view.pending = rules.phases[card]
+    if rules.drinks:
+        punish_match(state, rules, card, log)
+        if view.table_rules:
+            enforce_table_rules(state, rules, seat, card, 1, log)
+            if view.table_rules == rules.menu:
+                view.pending &= ~only(RULE)
+    discard(state, view.top)
+    put_on_top(view, rules, card)
+    view.laid_by, view.idle = seat, 0
+    view.turns += 1
+    if (rules.drinks or rules.forget_call) and view.sizes[seat] == 1:
+        make_call(state, rules, log)
+    elif view.sizes[seat] == 0:
+        view.pending &= only(EFFECT) | only(GIVE) if rules.last_card_acts else 0
+
+
+@inline
+def _draw(state: State, rules: Tables, log: Log | None) -> None:
+    view = state.public
+    if not rules.plain:
+        _count_if_declined(state, rules)
+        if not view.drawn:
+            state.held_before = state.hands[view.seat]
+    if state.keeps_clues:
+        clues.had_no_play(view, rules)
+    state.just_drawn = draw_card(state, rules, view.seat, events.DREW, log)
+    view.drawn += 1
+    if view.table_rules:
+        enforce_table_rules(state, rules, view.seat, A_DRAW, 1, log)
+
+
+@routine
+def _count_if_declined(state: State, rules: Tables) -> None:
+    state.declined += _plays_by_house_rules(state, rules) & CARDS != 0
+
+
+@routine
+def _give_up_turn(state: State, rules: Tables, log: Log | None) -> None:
+    """Pass, or take a stacked penalty, which doesn't count as a turn."""
+    view = state.public
+    if view.debt:
+        pay_debt(state, rules, view.seat, log)
+        return
+    _count_if_declined(state, rules)
+    if state.keeps_clues and (rules.play_drawn == MUST or not view.drawn):
+        clues.had_no_play(view, rules)
+    note(log, events.PASSED, view.seat, 0, 0)
+    stuck = not playable_cards(view, rules, state.hands[view.seat])
+    if rules.drinks and stuck and view.drawn and view.drawn == rules.draw_limit:
+        drink(state, view.seat, 1, NO_PLAY, log)
+    view.idle = 0 if view.drawn else view.idle + 1
+    view.turns += 1
+
+
+@routine
+def _resolve(state: State, rules: Tables, move: int, log: Log | None) -> None:
+    """Take a step of any phase but PLAY."""
+    view = state.public
+    if view.phase == SUIT:
+        name_suit(view, rules, move)
+        note(log, events.NAMED, view.seat, move, 0)
+        if view.laid_by == NOBODY:  # The first player named it for the dealer's starter.
+            view.seat = dealer(view, rules)
+    elif view.phase == EFFECT:
+        take_effect(state, rules, log)
+    elif view.phase == GIVE:
+        drink(state, move, rules.gives[view.top], GIFT, log)
+    elif view.phase == RULE:
+        view.table_rules |= only(move)
+        note(log, events.MADE_RULE, view.seat, move, 0)
+    elif view.phase == DEAL:
+        deal(state, rules, log)
+
+
+@inline
+def _end_turn(state: State, rules: Tables, log: Log | None) -> None:
+    view = state.public
+    if view.sizes[view.seat] == 0:
+        end_game(state, rules, WON, log)
+    elif view.idle == rules.players:
+        end_game(state, rules, BLOCKED, log)
+    elif view.turns >= rules.max_turns:
+        end_game(state, rules, CAPPED, log)
+    else:
+        view.seat = seat_after(view, rules, view.seat)
+        if view.skipping:
+            view.seat, view.skipping = seat_after(view, rules, view.seat), False
+        view.phase, view.drawn, view.stock_ran_out = PLAY, 0, False

@@ -1,0 +1,93 @@
+"""Moving cards between the stock, the hands and the discards."""
+
+from cardsim.engine import clues, rng
+from cardsim.engine.bits import only
+from cardsim.engine.events import REFILLED, Log, note
+from cardsim.engine.jit import inline, routine
+from cardsim.engine.records import widen
+from cardsim.engine.state import NOBODY, WIDTH, State, View
+from cardsim.engine.tables import AT_ONCE, NO_REFILL, Tables
+from cardsim.rules.limits import MAX_CARDS
+
+
+@inline
+def card_at(state: State, place: int) -> int:
+    return widen(state.cards[place])
+
+
+@inline
+def pick_place(state: State) -> int:
+    """The place in the stock of the next card. The stock is shuffled only as it is drawn."""
+    if state.scripted:
+        state.scripted -= 1
+        return state.public.stock_size - 1
+    state.stock_rng = rng.step(state.stock_rng)
+    return rng.below(state.stock_rng, state.public.stock_size)
+
+
+@inline
+def take_from_stock(state: State, place: int) -> int:
+    view = state.public
+    card = card_at(state, place)
+    view.stock_size -= 1
+    state.cards[place] = state.cards[view.stock_size]
+    return card
+
+
+@inline
+def add_to_hand(state: State, seat: int, card: int) -> None:
+    state.hands[seat] |= only(card)
+    state.copies[seat, card] += 1
+    state.public.sizes[seat] += 1
+
+
+@inline
+def take_from_hand(state: State, seat: int, card: int) -> None:
+    state.copies[seat, card] -= 1
+    state.hands[seat] ^= only(card) if state.copies[seat, card] == 0 else 0
+    state.public.sizes[seat] -= 1
+
+
+@inline
+def discard(state: State, card: int) -> None:
+    view = state.public
+    view.pile_size += 1
+    view.discards[card] += 1
+    state.cards[MAX_CARDS - view.pile_size] = card
+
+
+@inline
+def cards_remain(view: View, rules: Tables) -> bool:
+    """Whether there is a card to draw, if need be after a refill."""
+    return view.stock_size > 0 or (view.pile_size > 0 and rules.refill != NO_REFILL)
+
+
+@routine
+def refill(state: State, rules: Tables, log: Log | None) -> None:
+    """Turn the discards under the top card into the stock, which is empty."""
+    view = state.public
+    if state.keeps_clues:
+        clues.stock_is_empty(view, rules)
+    size = view.pile_size
+    for place in range(size):
+        state.cards[place] = state.cards[MAX_CARDS - size + place]
+    for card in range(WIDTH):
+        view.discards[card] = 0
+    view.stock_size, view.pile_size = size, 0
+    note(log, REFILLED, NOBODY, 0, size)
+
+
+@inline
+def draw_card(state: State, rules: Tables, seat: int, event: int, log: Log | None) -> int:
+    """Move one card from the stock to a hand. There must be one: see `cards_remain`."""
+    view = state.public
+    if view.stock_size == 0:
+        refill(state, rules, log)
+    card = take_from_stock(state, pick_place(state))
+    add_to_hand(state, seat, card)
+    note(log, event, seat, card, 1)
+    if view.stock_size == 0:
+        view.stock_ran_out = True
+        if rules.refill == AT_ONCE and view.pile_size > 0:
+            refill(state, rules, log)
+    return card

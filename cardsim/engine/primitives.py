@@ -1,0 +1,106 @@
+"""What Numba lacks, as LLVM intrinsics. Each has a plain Python twin in the module that uses it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
+
+_WORD = ir.IntType(64)
+
+
+def _on_words(arity: int, emit: Callable[..., Any]) -> Any:
+    """An intrinsic from int64s to an int64, whose instructions `emit(builder, *words)` writes."""
+    signature = types.int64(*[types.int64] * arity)
+
+    def generate(context: Any, builder: Any, signature: Any, words: Any) -> Any:
+        return emit(builder, *words)
+
+    if arity == 1:
+        return intrinsic(lambda typing, a: (signature, generate))
+    return intrinsic(lambda typing, a, b: (signature, generate))
+
+
+def _product(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
+    """The high and low words of an unsigned 128-bit product."""
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(a, wide), builder.zext(b, wide))
+    return builder.trunc(builder.lshr(product, wide(64)), _WORD), builder.trunc(product, _WORD)
+
+
+def _deposit(builder: Any, bits: Any, mask: Any) -> Any:
+    signature = ir.FunctionType(_WORD, [_WORD, _WORD])
+    pdep = cgutils.get_or_insert_function(builder.module, signature, "llvm.x86.bmi.pdep.64")
+    return builder.call(pdep, [bits, mask])
+
+
+def has_fast_deposit() -> bool:
+    """Whether the target has `pdep` in hardware. AMD's before Zen 3 emulate it, slowly."""
+    _, processor, features = cpu_target.target_context.codegen().magic_tuple()
+    return "+bmi2" in features and processor not in ("bdver4", "znver1", "znver2")
+
+
+population = _on_words(1, lambda builder, a: builder.ctpop(a))
+trailing_zeros = _on_words(1, lambda builder, a: builder.cttz(a, cgutils.false_bit))
+deposit = _on_words(2, _deposit)
+wrapping_sum = _on_words(2, lambda builder, a, b: builder.add(a, b))
+high_product = _on_words(2, lambda builder, a, b: _product(builder, a, b)[0])
+folded_product = _on_words(2, lambda builder, a, b: builder.xor(*_product(builder, a, b)))
+
+
+def _call(typing: Any, address: Any, view: Any, rules: Any, player: Any) -> Any:
+    """Call the compiled function at an address. Its exceptions pass on to the caller."""
+    arguments = (view, rules, player)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention = context.call_conv
+        pointer = convention.get_function_type(types.int64, arguments).as_pointer()
+        function = builder.inttoptr(values[0], pointer)
+        status, move = convention.call_function(
+            builder, function, types.int64, arguments, values[1:]
+        )
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return move
+
+    return types.int64(address, *arguments), generate
+
+
+def _on_stack(typing: Any, dtype: Any) -> Any:
+    """A record in the caller's stack frame, not initialised."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        space = cgutils.alloca_once(builder, context.get_data_type(dtype.dtype))
+        space.align = 64
+        return space
+
+    return dtype.dtype(dtype), generate
+
+
+def _copy_record(typing: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cgutils.raw_memcpy(builder, *values, _WORD(source.size), 1)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), generate) if target == source else None
+
+
+def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        into, out_of = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, values, strict=True)
+        )
+        cgutils.raw_memcpy(builder, into.data, out_of.data, into.nitems, into.itemsize)
+        return context.get_dummy_value()
+
+    return types.none(target, source), generate
+
+
+call = intrinsic(_call)
+on_stack = intrinsic(_on_stack)
+copy_record = intrinsic(_copy_record)
+copy_bytes = intrinsic(_copy_bytes)

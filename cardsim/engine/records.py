@@ -1,0 +1,69 @@
+"""Records: blocks of memory with named fields, which kernels pass as one pointer."""
+
+import inspect
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim.engine import primitives
+from cardsim.engine.jit import compiled_as, inline
+
+Array: TypeAlias = NDArray[Any]
+
+
+def array(kind: str, *shape: int) -> Any:
+    """Declare a record's field as an array of fixed shape."""
+    return np.dtype((kind, shape))
+
+
+class Record:
+    """A class that declares a NumPy record. Its `int` and `bool` fields take 64 bits each."""
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        scalars = {int: "i8", bool: "i8", float: "f8"}
+        fields = [
+            (name, vars(cls)[name] if name in vars(cls) else scalars.get(kind) or kind.dtype)
+            for name, kind in inspect.get_annotations(cls).items()
+        ]
+        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+
+    @classmethod
+    def many(cls, number: int) -> Array:
+        """An array of zeroed records."""
+        return np.zeros(number, cls.dtype)
+
+    @classmethod
+    def one(cls) -> Self:
+        """One zeroed record."""
+        return cast(Self, cls.many(1)[0])
+
+
+R = TypeVar("R", bound=Record)
+
+
+@compiled_as(primitives.on_stack)
+def scratch(dtype: np.dtype[Any]) -> Any:
+    """A record to work in until the calling function returns. It starts with any contents."""
+    return np.zeros(1, dtype)[0]
+
+
+@compiled_as(primitives.copy_record)
+def assign(target: R, source: R) -> None:
+    """Make one record equal to another."""
+    for name in source.dtype.names or ():
+        cast(Any, target)[name] = cast(Any, source)[name]
+
+
+@compiled_as(primitives.copy_bytes)
+def fill_from(target: Array, source: Array) -> None:
+    """Fill an array from the start of another of its type, both contiguous."""
+    target[:] = source[: len(target)]
+
+
+@inline
+def widen(byte: Any) -> int:
+    """A small array's entry as an int64, so that sums and shifts with it don't overflow."""
+    return np.int64(byte)  # type: ignore[return-value]

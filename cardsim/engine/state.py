@@ -1,0 +1,121 @@
+"""The records of a game in play, and the numbering of its phases and moves.
+
+A game is a sequence of steps. Each belongs to a phase, and has a set of legal options:
+
+    PLAY    a card's number, DRAW or PASS
+    SUIT    the suit that a wild names
+    EFFECT  none: the top card reverses, skips or makes the next player draw
+    GIVE    the seat that gets a drink
+    RULE    an entry of the menu
+    DEAL    none: the next game of a match is dealt
+
+A seat is asked only where there are two options or more.
+"""
+
+from cardsim.engine.records import Array, Record, array
+from cardsim.rules.limits import MAX_CARDS, MAX_KINDS, MAX_SEATS
+
+PLAY, SUIT, EFFECT, GIVE, RULE, DEAL, OVER = range(7)
+DECISIONS = {"play": PLAY, "name_suit": SUIT, "give_drink": GIVE, "pick_rule": RULE}
+
+DRAW, PASS = MAX_KINDS, MAX_KINDS + 1
+CARDS = (1 << MAX_KINDS) - 1
+"""The part of a set of options that is cards."""
+NOBODY = NO_SUIT = -1
+
+WON, BLOCKED, CAPPED = range(3)
+OUTCOMES = ("won", "blocked", "capped")
+
+MATCHED, CALLED, CAUGHT, NO_PLAY, ACTION, GIFT, DRAW_CARD, DRAW_WILD, TABLE_RULE = range(9)
+CAUSES = (
+    "match", "call", "caught", "no_play", "skip", "gift", "draw_card", "draw_wild", "table_rule",
+)  # fmt: skip
+
+CLUES = 6
+WIDTH = 64
+"""The length of an array with an entry for each kind of card: one cache line."""
+
+
+class View(Record):
+    """What the seat that is asked can know. It is all that an agent gets of a game."""
+
+    seat: int
+    phase: int
+    legal: int
+    """The set of options."""
+    hand: int
+    """The set of cards held."""
+    rng: int
+    """The seat's own random stream."""
+    top: int
+    suit: int
+    """The suit in force."""
+    face: int
+    """The set of cards that match the face in force."""
+    fits: int
+    """The set of cards that may follow."""
+    laid_by: int
+    direction: int
+    """1 or -1."""
+    turns: int
+    """Turns finished in this game."""
+    idle: int
+    """Turns in a row with neither a play nor a draw."""
+    drawn: int
+    """Cards drawn in this turn."""
+    stock_ran_out: bool
+    """In this turn."""
+    pending: int
+    """The set of phases that the top card has yet to go through."""
+    skipping: bool
+    debt: int
+    """Cards of a stacked penalty."""
+    debt_drinks: int
+    stock_size: int
+    pile_size: int
+    """Discards under the top card."""
+    table_rules: int
+    """The set of menu entries in force."""
+    games: int
+    """Games finished in this match."""
+    copies: Array = array("u1", WIDTH)
+    """How many of each card the hand holds."""
+    discards: Array = array("u1", WIDTH)
+    """How many of each card lie under the top card."""
+    sizes: Array = array("i8", MAX_SEATS)
+    scores: Array = array("i8", MAX_SEATS)
+    drinks: Array = array("i8", MAX_SEATS)
+    shots: Array = array("i8", MAX_SEATS)
+    clue_cards: Array = array("i8", MAX_SEATS, CLUES)
+    clue_sizes: Array = array("i2", MAX_SEATS, CLUES)
+    """At least clue_sizes[s, i] of seat s's cards lie outside clue_cards[s, i]; see `clues`."""
+
+
+class State(Record):
+    """A whole game or match: the view that is shown to seats, and all that is hidden."""
+
+    public: View
+    key: int
+    """What all of this deal's random streams derive from."""
+    stock_rng: int
+    chance_rng: int
+    just_drawn: int
+    held_before: int
+    """The mover's hand before this turn's draws."""
+    scripted: int
+    """How many cards at the end of the stock are drawn in order and not at random."""
+    keeps_clues: bool
+    outcome: int
+    winner: int
+    total_turns: int
+    declined: int
+    """Draws and passes by a seat that could have played."""
+    refused: int
+    """The illegal move that stopped the loop."""
+    lineup: Array = array("i8", MAX_SEATS)
+    hands: Array = array("i8", MAX_SEATS)
+    streams: Array = array("i8", MAX_SEATS)
+    copies: Array = array("u1", MAX_SEATS, WIDTH)
+    cards: Array = array("u1", MAX_CARDS)
+    """The stock from the front, and the discards from the back."""
+    causes: Array = array("i4", MAX_SEATS, len(CAUSES))

@@ -1,0 +1,125 @@
+"""Reading the files that people write, and writing ours safely."""
+
+import codecs
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cardsim.errors import CardsimError, brief
+
+MAX_FILE_BYTES = 1 << 20
+MAX_NESTING = 16
+PARTIAL = ".partial"
+
+# Lower-case tokens of TOML that people capitalise, outside strings and comments.
+_BARE_WORD = re.compile(
+    r"""("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#[^\n]*+)"""
+    r"|(?<![\w.-])(true|false|yes|no|none)(?=[ \t]*+(?:[,\]}#\n]|$))",
+    re.IGNORECASE,
+)
+_SPELLED = {"yes": "true", "no": "false", "none": '"none"'}
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Read a plain file of at most `limit` bytes."""
+    try:
+        if path.exists() and not path.is_file():
+            raise CardsimError(f"{path} is not a file. Give the path of a file.")
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        if isinstance(error, CardsimError):
+            raise
+        reason = getattr(error, "strerror", error)
+        raise CardsimError(
+            f"Can't read {brief(str(path), 200)}: {reason}. Check the path."
+        ) from None
+    if len(data) > limit:
+        raise CardsimError(f"{path} is over the limit of {limit >> 20} MB. Is it the right file?")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    """Read text in UTF-8 or UTF-16, with or without a byte-order mark, with any line ends."""
+    data = read_bytes(path, limit)
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif 0 in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise CardsimError(f"{path}: line {line} is not UTF-8 text. Save it as UTF-8.") from None
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Read a TOML file, also one with True, YES or no for its booleans."""
+
+    def respell(match: re.Match[str]) -> str:
+        return match[1] or _SPELLED.get(match[2].lower(), match[2].lower())
+
+    text = read_text(path).replace("\xa0", " ")
+    for number, line in enumerate(text.split("\n"), 1):
+        # The TOML parser takes quadratic time over a key of very many parts.
+        if len(line) > 10_000:
+            raise CardsimError(f"{path}: line {number} is over 10,000 characters. Break it up.")
+    try:
+        table = tomllib.loads(_BARE_WORD.sub(respell, text))
+        _check_nesting(table, MAX_NESTING)
+    except RecursionError:
+        raise CardsimError(f"{path} nests over {MAX_NESTING} levels deep. Flatten it.") from None
+    except ValueError as error:
+        hint = "Write each setting as name = value, with text in straight quotes."
+        raise CardsimError(f"{path} is not valid TOML: {str(error)[:200]}. {hint}") from None
+    return table
+
+
+def _check_nesting(value: object, allowed: int) -> None:
+    if isinstance(value, dict | list):
+        if allowed == 0:
+            raise RecursionError
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_nesting(item, allowed - 1)
+
+
+def plain_key(key: object) -> str:
+    """Spell a setting's name as the code does: `Hand-Size` is `hand_size`."""
+    return re.sub(r"[\s-]+", "_", str(key).strip().casefold())
+
+
+def plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
+    """Respell a table's keys, and refuse two spellings of one."""
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if plain_key(key) in plain:
+            raise CardsimError(f"{brief(plain_key(key))} is given twice. Keep one.")
+        plain[plain_key(key)] = value
+    return plain
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file so that a crash or a full disk leaves either the old one or the new."""
+    partial = path.with_name(f".{path.name}{PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise CardsimError(
+            f"Can't write {path}: {error.strerror}. Free some space or mend the folder's "
+            "permissions, and run the same command again."
+        ) from None
+    finally:
+        if partial.exists():
+            partial.unlink()

@@ -1,0 +1,86 @@
+"""From a preset's name, a game file or NAME=VALUE options to rules."""
+
+import functools
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from cardsim.errors import CardsimError, brief, unknown
+from cardsim.files import plain_key, plain_keys, read_toml
+from cardsim.rules.model import Rules
+
+GameLike: TypeAlias = str | os.PathLike[str] | Rules
+
+PRESETS = ("crazy-eights", "last-card", "uno", "action-eights")
+_ALIASES = {"drinky": "last-card"}
+
+
+def load_rules(game: GameLike = "crazy-eights", /, **options: Any) -> Rules:
+    """The rules of a preset or of a game file, with any options changed."""
+    if isinstance(game, Rules):
+        rules = game
+    elif isinstance(game, os.PathLike) or names_a_file(str(game)):
+        rules = _from_file(Path(game))
+    else:
+        rules = _preset(_preset_name(game))
+    return rules.change(**options) if options else rules
+
+
+def names_a_file(game: str) -> bool:
+    """Whether a game's name is a path and not a preset."""
+    return any(mark in game for mark in "./\\")
+
+
+def parse_options(pairs: Iterable[str]) -> dict[str, Any]:
+    """Read options written as NAME=VALUE. A value in brackets or braces is TOML."""
+    options: dict[str, Any] = {}
+    for pair in pairs:
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals or not name or not text or len(pair) > 10_000:
+            raise CardsimError(f"Write a rule as NAME=VALUE, like hand_size=7, not {brief(pair)}.")
+        if plain_key(name) in options:
+            raise CardsimError(f"{brief(name)} is given twice. Keep one.")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"] if text[0] in "[{\"'" else text
+        except (ValueError, RecursionError):
+            raise CardsimError(
+                f'{brief(pair)} is not valid TOML. Write a list as ["a", "b"], '
+                "and a table as {key = value}."
+            ) from None
+        options[plain_key(name)] = value
+    return options
+
+
+def _preset_name(game: object) -> str:
+    name = plain_key(game).replace("_", "-")
+    name = _ALIASES.get(name, name)
+    if name not in PRESETS:
+        raise unknown("game", game, [*PRESETS, *_ALIASES])
+    return name
+
+
+@functools.cache
+def _preset(name: str) -> Rules:
+    return _from_file(Path(__file__).with_name("presets") / f"{name}.toml")
+
+
+def _from_file(path: Path) -> Rules:
+    table = read_toml(path)
+    try:
+        options = plain_keys(table)
+        section = options.pop("rules", {})
+        if not isinstance(section, Mapping):
+            raise CardsimError("rules should be a table of options.")
+        if twice := options.keys() & plain_keys(section):
+            raise CardsimError(f"{brief(twice.pop())} is given twice. Keep one.")
+        options = {"name": path.stem} | options | plain_keys(section)
+        if "preset" in options:
+            preset = _preset(_preset_name(options.pop("preset")))
+            return preset.change(**options)
+        if not isinstance(options.get("deck"), list):
+            raise CardsimError(f'Start with preset = "NAME", one of: {", ".join(PRESETS)}.')
+        return Rules._checked(options)
+    except CardsimError as error:
+        raise CardsimError(f"{path}: {error}") from None

@@ -1,0 +1,17 @@
+"""The measures by which play is judged."""
+
+from cardsim.errors import CardsimError, one_of
+from cardsim.rules.model import Rules
+
+SIGNS = {"wins": 1, "points": 1, "drinks": -1}
+"""Whether more of a measure is better (1) or worse (-1)."""
+
+
+def check_measure(measure: str, rules: Rules) -> str:
+    """Return the measure's name, if these rules count it."""
+    name = one_of("measure", measure, SIGNS)
+    if name == "drinks" and not rules.drinks:
+        raise CardsimError(
+            f"{rules.name} counts no drinks. Use wins or points, or set the rule drinks=yes."
+        )
+    return name

@@ -1,0 +1,220 @@
+"""The rules of one game, and the checks that they hold together."""
+
+import functools
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from cardsim.cards import FRENCH_SUITS, Card, Pack, squeeze
+from cardsim.errors import CardsimError, brief, unknown, whole_number
+from cardsim.files import plain_keys
+from cardsim.rules import limits, words
+from cardsim.rules.parts import Face, TableRule
+from cardsim.rules.settings import ANY_CASE, OR_NONE, Name, Number, Settings, Whole
+
+PLAYERS_PER_DECK = 6
+
+
+def _listed(value: object) -> object:
+    """Let a list of names be written as "7, wild", and an empty one as "none"."""
+    if isinstance(value, str):
+        return [] if squeeze(value) in ("", "none") else value.split(",")
+    return [value] if isinstance(value, int) else value or []
+
+
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+Chance = Annotated[Number, Field(ge=0, le=1)]
+Hands = Annotated[Whole, Field(ge=1, le=limits.MAX_HANDS)]
+Suit = Annotated[Name, BeforeValidator(_lower)]
+
+
+class Rules(Settings):
+    """Every option of a game. Get one from `load_rules`, and a variant from `change`."""
+
+    name: Name = "custom"
+    max_players: Annotated[Whole, Field(ge=2, le=limits.MAX_SEATS)] = limits.MAX_SEATS
+    hand_size: Annotated[Whole, Field(ge=1, le=limits.MAX_CARDS // 2)] = 5
+    decks: Annotated[Annotated[Whole, Field(ge=1, le=64)] | None, OR_NONE] = 1
+    max_turns: Annotated[Whole, Field(ge=1, le=limits.MAX_TURNS)] = 2000
+    draw_limit: Annotated[Annotated[Whole, Field(ge=0, le=limits.MAX_CARDS)] | None, OR_NONE] = None
+    play_drawn: Annotated[Literal["must", "may", "never"], ANY_CASE] = "must"
+    voluntary_draw: bool = False
+    wild_optional: bool = False
+    wild_keeps_rank: bool = False
+    wild_starter: Annotated[Literal["redraw", "named"], ANY_CASE] = "redraw"
+    starter_acts: bool = False
+    last_card_acts: bool = True
+    drinks: bool = False
+    refill: Annotated[Literal["at-once", "when-needed", "never"], ANY_CASE] = "at-once"
+    pass_on_empty_stock: bool = False
+    stacking: bool = False
+    reverse_skips: bool = False
+    wild_draw: Annotated[Literal["free", "restricted", "must-change"], ANY_CASE] = "free"
+    forget_call: Chance = 0.0
+    catch_call: Chance = 1.0
+    make_a_rule: Annotated[
+        tuple[Name, ...], Field(max_length=limits.MAX_KINDS), BeforeValidator(_listed)
+    ] = ()
+    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=limits.MAX_MENU)] = ()
+    target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, OR_NONE] = None
+    hands: Annotated[Hands | None, OR_NONE] = None
+    max_hands: Hands = 1000
+    suits: Annotated[
+        tuple[Suit, ...], Field(min_length=4, max_length=4), BeforeValidator(_listed)
+    ] = FRENCH_SUITS
+    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS)]
+
+    def change(self, **options: Any) -> "Rules":
+        """These rules with some options changed.
+
+        `deck={"Q": {"skip": True}}` changes or adds faces; a list of faces replaces the deck.
+        """
+        current, changes = self.model_dump(), plain_keys(options)
+        if isinstance(changes.get("deck"), Mapping):
+            changes["deck"] = _merged_deck(current["deck"], changes["deck"])
+        return Rules._checked(current | changes)
+
+    @property
+    def cards(self) -> tuple[Card, ...]:
+        """One of each kind of card, in the order of their numbers."""
+        return pack_of(self).cards
+
+    @property
+    def is_match(self) -> bool:
+        """Whether several games make up one match."""
+        return self.target is not None or self.hands is not None
+
+    def describe(self) -> str:
+        """The rules in plain words."""
+        return words.as_text(self)
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def __repr__(self) -> str:
+        return f"<Rules {self.name}>"
+
+    def _repr_html_(self) -> str:
+        return words.as_html(self)
+
+    @model_validator(mode="after")
+    def _hold_together(self) -> Self:
+        _check_deck(self)
+        if self.target is not None and self.hands is not None:
+            raise CardsimError("target and hands both end a match. Set one of them to none.")
+        if self.hands is not None and self.hands > self.max_hands:
+            raise CardsimError(f"hands is over max_hands ({self.max_hands}). Raise max_hands.")
+        if self.is_match and not any(card.points for card in self.cards):
+            raise CardsimError("target and hands need a deck with points. Give its faces some.")
+        if self.make_a_rule:
+            if not self.drinks:
+                raise CardsimError("make_a_rule deals out drinks, but drinks is no. Turn it on.")
+            if not self.rule_menu:
+                raise CardsimError("make_a_rule needs a rule_menu with at least one rule.")
+            for name in self.make_a_rule:
+                cards_called(self, name, "make_a_rule")
+            for rule in self.rule_menu:
+                if rule.card is not None:
+                    cards_called(self, rule.card, "rule_menu")
+        _check_deal(self, 2)
+        return self
+
+
+def pack_of(rules: Rules) -> Pack:
+    """The kinds of card that these rules play with."""
+    return _pack(rules.deck, rules.suits)
+
+
+@functools.lru_cache(maxsize=64)
+def _pack(deck: tuple[Face, ...], suits: tuple[str, ...]) -> Pack:
+    faces = sorted((face for face in deck if face.copies), key=lambda face: not face.suited)
+    kinds = [(face, suit) for face in faces for suit in (suits if face.suited else [None])]
+    cards = [
+        Card(n, f.face, suit, f.points, f.wild, f.skip, f.reverse, f.draw, f.drinks, f.gives)
+        for n, (f, suit) in enumerate(kinds)
+    ]
+    return Pack(cards, suits)
+
+
+def cards_called(rules: Rules, name: str, option: str) -> list[Card]:
+    """The cards that a face, a suit or a single card's name stands for."""
+    pack = pack_of(rules)
+    wanted = squeeze(name)
+    found = [card for card in pack.cards if wanted in map(squeeze, (card.face, card.suit or card))]
+    if not found and (card := pack.find(name)):
+        found = [card]
+    if not found:
+        known = [*dict.fromkeys(card.face for card in pack.cards), *pack.suits]
+        raise CardsimError(f"{option}: {unknown('face or suit', name, known)}")
+    return found
+
+
+def copies_in_play(rules: Rules, players: int) -> list[int]:
+    """How many of each kind of card a table of this size plays with."""
+    decks = rules.decks or -(-players // PLAYERS_PER_DECK)
+    copies = {face.face: face.copies for face in rules.deck}
+    return [copies[card.face] * decks for card in rules.cards]
+
+
+def check_table(rules: Rules, players: object) -> int:
+    """Return `players` if these rules can be dealt to so many."""
+    try:
+        seats = whole_number("players", players, 2, rules.max_players)
+    except CardsimError:
+        raise CardsimError(
+            f"{rules.name} is for 2 to {rules.max_players} players, not {brief(players)}."
+        ) from None
+    _check_deal(rules, seats)
+    return seats
+
+
+def _check_deal(rules: Rules, players: int) -> None:
+    copies = copies_in_play(rules, players)
+    if sum(copies) > limits.MAX_CARDS or max(copies) > limits.MAX_COPIES:
+        raise CardsimError(
+            f"decks and the deck's copies make {sum(copies):,} cards. The limit is "
+            f"{limits.MAX_CARDS:,} cards, and {limits.MAX_COPIES} of a kind: use fewer."
+        )
+    if players * rules.hand_size >= sum(copies):
+        raise CardsimError(
+            f"{players} players with hand_size {rules.hand_size} and a starter need "
+            f"{players * rules.hand_size + 1} cards, but there are {sum(copies)}. "
+            "Lower hand_size or raise decks."
+        )
+
+
+def _check_deck(rules: Rules) -> None:
+    if len({squeeze(suit) for suit in rules.suits} - {""}) != 4:
+        raise CardsimError("suits must be four different names.")
+    if len({squeeze(face.face) for face in rules.deck} - {""}) != len(rules.deck):
+        raise CardsimError("deck: each face needs a name of its own.")
+    cards = rules.cards
+    if not 1 <= len(cards) <= limits.MAX_KINDS:
+        raise CardsimError(
+            f"deck has {len(cards)} kinds of card (four for a face in suits), and may have 1 to "
+            f"{limits.MAX_KINDS}. A face with copies = 0 is left out."
+        )
+    names = {squeeze(card) for card in cards}
+    if len(names) != len(cards) or names & {"draw", "pass", *map(squeeze, rules.suits)}:
+        raise CardsimError("deck: a card's name is also another's, or a move's. Rename the face.")
+    if rules.wild_starter == "redraw" and all(card.is_wild for card in cards):
+        raise CardsimError("deck has only wilds, so wild_starter must be named.")
+
+
+def _merged_deck(deck: list[dict[str, Any]], changes: Mapping[Any, Any]) -> list[dict[str, Any]]:
+    faces = {squeeze(face["face"]): face for face in deck}
+    if len({squeeze(name) for name in changes}) != len(changes):
+        raise CardsimError("deck: a face is given twice, in two spellings. Keep one.")
+    for name, change in changes.items():
+        if not isinstance(change, Mapping):
+            raise CardsimError(f"deck: {brief(name)} should be a table, such as {{copies = 2}}.")
+        change = plain_keys(change)
+        if squeeze(name) not in faces and "copies" not in change:
+            error = unknown("face", name, (face["face"] for face in deck))
+            raise CardsimError(f"deck: {error} To add a face, give its copies.")
+        faces[squeeze(name)] = faces.get(squeeze(name), {"face": name}) | change
+    return list(faces.values())

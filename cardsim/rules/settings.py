@@ -1,0 +1,98 @@
+"""The base of every table of settings that users write: forgiving on form, strict on meaning."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from cardsim.errors import CardsimError, brief, unknown
+from cardsim.files import plain_key, plain_keys
+
+
+def _not_yes_or_no(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _nothing(value: object) -> object:
+    words = ("none", "auto", "unlimited")
+    return None if isinstance(value, str) and plain_key(value) in words else value
+
+
+def _word(value: object) -> object:
+    return plain_key(value).replace("_", "-") if isinstance(value, str) else value
+
+
+def _name(value: object) -> object:
+    if isinstance(value, int) and not isinstance(value, bool) and abs(value) < 10**9:
+        return str(value)
+    if isinstance(value, str) and not (value.strip() and value.isprintable() and len(value) <= 80):
+        raise ValueError("should be 1 to 80 printable characters")
+    return value.strip() if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]
+Number = Annotated[float, BeforeValidator(_not_yes_or_no)]
+Name = Annotated[str, BeforeValidator(_name)]
+OR_NONE = BeforeValidator(_nothing)
+ANY_CASE = BeforeValidator(_word)
+
+
+class Settings(BaseModel):
+    """Frozen settings whose keys may be in any letter case."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            data = plain_keys(data)
+            for key in data:
+                if key not in cls.model_fields:
+                    raise unknown("option", key, cls.model_fields)
+        return data
+
+    @classmethod
+    def _checked(cls, data: object) -> Self:
+        """Validate `data`, and put the first fault into one sentence."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise CardsimError(_explain(error, data)) from None
+
+
+def _explain(error: ValidationError, data: Any) -> str:
+    fault = error.errors()[0]
+    path = []
+    for step in fault["loc"]:
+        if isinstance(step, int):
+            data = data[step] if isinstance(data, list | tuple) else None
+            named = data.get("face") if isinstance(data, Mapping) else None
+            path.append(str(named or f"entry {step + 1}"))
+        else:
+            data = data.get(step) if isinstance(data, Mapping) else None
+            path.append(step)
+    where = ".".join(path)
+    cause = fault.get("ctx", {}).get("error")
+    if isinstance(cause, CardsimError):
+        return f"{where}: {cause}" if where else str(cause)
+    if fault["type"] == "missing":
+        return f"{where} is missing. Add it."
+    demand = _DEMANDS.get(fault["type"].split("_")[0]) or str(cause or fault["msg"])
+    demand = demand[demand.find("should") :] if "should" in demand else f"is wrong: {demand}"
+    demand = demand.split(" after validation")[0]
+    return f"{where or 'This'} {demand}, not {brief(fault['input'])}."
+
+
+_DEMANDS = {
+    "bool": "should be yes or no",
+    "int": "should be a whole number",
+    "float": "should be a number",
+    "string": "should be text",
+    "tuple": "should be a list",
+    "list": "should be a list",
+    "model": "should be a table",
+    "dict": "should be a table",
+}
