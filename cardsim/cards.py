@@ -105,14 +105,18 @@ class Pack:
     def _read(self, words: list[str]) -> Iterator[Card]:
         start = 0
         while start < len(words):
-            # A word that is a card stands alone; only otherwise may it open a longer name.
-            for end in range(start + 1, start + _MAX_WORDS_IN_A_NAME + 1):
-                if card := self.find("".join(words[start:end])):
-                    yield card
-                    start = end
-                    break
-            else:
+            names = self._names_at(words, start)
+            if not names:
                 raise unknown("card", words[start], map(str, self.cards))
+            # The shortest name wins, unless it strands the next word: "wild draw 4" is one card.
+            clean = [end for end in names if end == len(words) or self._names_at(words, end)]
+            start = min(clean or names)
+            yield names[start]
+
+    def _names_at(self, words: list[str], start: int) -> dict[int, Card]:
+        """The cards whose names begin at this word, by where they end."""
+        ends = range(start + 1, min(start + _MAX_WORDS_IN_A_NAME, len(words)) + 1)
+        return {end: card for end in ends if (card := self.find("".join(words[start:end])))}
 
     def _suit_spellings(self, suit: str) -> set[str]:
         name = squeeze(suit)
