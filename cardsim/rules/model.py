@@ -68,7 +68,7 @@ class Rules(Settings):
     ] = FRENCH_SUITS
     deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS)]
 
-    def change(self, **options: Any) -> "Rules":
+    def change(self, /, **options: Any) -> "Rules":
         """These rules with some options changed.
 
         `deck={"Q": {"skip": True}}` changes or adds faces; a list of faces replaces the deck.

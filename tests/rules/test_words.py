@@ -1,0 +1,66 @@
+"""The rules in plain words."""
+
+import pytest
+
+from cardsim import Rules, load_rules
+
+CHANGES = {
+    "name": ("friday", "friday"),
+    "max_players": (9, "2 to 9 players"),
+    "hand_size": (4, "get 4 cards each"),
+    "decks": (2, "from 2 decks"),
+    "max_turns": (50, "capped after 50 turns"),
+    "draw_limit": (None, "with no limit"),
+    "play_drawn": ("never", "must wait for a later turn"),
+    "voluntary_draw": (True, "may draw instead"),
+    "wild_optional": (True, "unless only wilds are playable"),
+    "wild_keeps_rank": (True, "The face beneath a wild"),
+    "wild_starter": ("named", "A wild starter stays"),
+    "starter_acts": (True, "as if the dealer had played it"),
+    "last_card_acts": (False, "ends the game has no effect"),
+    "drinks": (False, "skip: the next player loses the turn"),
+    "refill": ("never", "never refilled"),
+    "pass_on_empty_stock": (True, "Taking the stock's last card"),
+    "stacking": (True, "may be passed on"),
+    "reverse_skips": (True, "also skips the opponent"),
+    "wild_draw": ("must-change", "must name another suit"),
+    "forget_call": (0.25, "forgotten with probability 0.25"),
+    "catch_call": (0.75, "caught with probability 0.75"),
+    "make_a_rule": ("0, wild", "Whoever plays 0 or wild picks a rule"),
+    "rule_menu": ([{"when": "drawn", "drinks": 3}], "is drawn, that player drinks 3"),
+    "target": (500, "to 500 points"),
+    "hands": (3, "for 3 hands"),
+    "max_hands": (7, "capped after 7 hands"),
+    "suits": ("a, b, c, e", "in a, b, c, e"),
+    "deck": ({"7": {"draw": 1}}, "7: the next player draws 1 card and loses the turn"),
+}
+NEEDS = {
+    "catch_call": {"forget_call": 0.5},
+    "rule_menu": {"make_a_rule": "0"},
+    "max_hands": {"target": 500},
+}
+
+
+def words(rules: Rules) -> str:
+    return " ".join(rules.describe().split())
+
+
+@pytest.mark.parametrize("option", Rules.model_fields)
+def test_every_option_shows_in_the_words(option):
+    value, phrase = CHANGES[option]
+    base = load_rules("last-card", **NEEDS.get(option, {}))
+    assert phrase not in words(base)
+    assert phrase in words(base.change(**{option: value}))
+
+
+def test_a_plain_game_mentions_no_drinks_or_penalties():
+    text = words(load_rules("crazy-eights"))
+    assert "A deck has 52 cards" in text
+    assert not any(word in text for word in ("drink", "enalt", "match runs"))
+
+
+def test_html_escapes_names():
+    html = load_rules(name="<i>", deck={"<b>": {"copies": 1}})._repr_html_()
+    assert "&lt;i&gt;" in html
+    assert "<i>" not in html
+    assert "<b>" not in html
