@@ -1,0 +1,70 @@
+"""Games under random rules: every option, made-up decks and menus, 2 to 15 players."""
+
+import random
+
+from cardsim import Game, load_rules
+from cardsim.rules.loading import PRESETS
+
+SWITCHES = (
+    "voluntary_draw", "wild_optional", "wild_keeps_rank", "starter_acts", "last_card_acts",
+    "drinks", "pass_on_empty_stock", "stacking", "reverse_skips",
+)  # fmt: skip
+CHOICES = {
+    **dict.fromkeys(SWITCHES, (False, True)),
+    "max_turns": (60, 150, 25, 3, 1),
+    "draw_limit": (None, 0, 1, 2, 3),
+    "play_drawn": ("must", "may", "never"),
+    "wild_starter": ("redraw", "named"),
+    "refill": ("at-once", "when-needed", "never"),
+    "wild_draw": ("free", "restricted", "must-change"),
+    "forget_call": (0, 0.5, 1),
+    "catch_call": (1, 0.5, 0),
+    "decks": (1, 2, None),
+}
+MATCHES = (
+    *[{}] * 4,
+    {"hands": 1, "max_hands": 2},
+    {"hands": 3, "max_hands": 4},
+    {"target": 30, "max_hands": 4},
+)
+
+
+def _deck(rng: random.Random) -> list[dict]:
+    """A small deck, so that stocks run out. Its faces mix effects in any way."""
+    deck = [{"face": "plain", "copies": rng.randint(1, 3), "points": rng.randint(1, 9)}]
+    for number in range(rng.randint(1, 7)):
+        wild = rng.random() < 0.3
+        face = {"face": f"f{number}", "wild": wild, "suited": not wild or rng.random() < 0.5}
+        face |= {"copies": rng.randint(1, 3), "points": rng.choice([0, 1, 20])}
+        face |= {effect: rng.random() < 0.2 for effect in ("skip", "reverse")}
+        face |= {effect: rng.choice([0, 0, 0, 1, 3]) for effect in ("draw", "drinks", "gives")}
+        deck.append(face)
+    return deck
+
+
+def _menu(rng: random.Random, names: list[str]) -> list[dict]:
+    triggers = [{"when": "drawn"}, {"when": "reversed"}]
+    triggers += [{"when": "played", "card": name} for name in rng.sample(names, 4)]
+    return [
+        trigger | {"who": rng.choice(["player", "next", "others"]), "drinks": rng.randint(1, 3)}
+        for trigger in rng.sample(triggers, rng.randint(1, len(triggers)))
+    ]
+
+
+def random_game(seed: int) -> Game:
+    """A fresh game whose rules, table and cards all follow from `seed`."""
+    rng = random.Random(seed)
+    rules = load_rules(rng.choice(PRESETS), max_players=15, hand_size=1)
+    if rng.random() < 0.6:
+        rules = rules.change(deck=_deck(rng))
+    options = {name: rng.choice(values) for name, values in CHOICES.items()} | rng.choice(MATCHES)
+    if options["drinks"] and rng.random() < 0.7:
+        faces = sorted({card.face for card in rules.cards})
+        names = [*faces, *rules.suits, str(rng.choice(rules.cards))]
+        options |= {"make_a_rule": rng.sample(names, 2), "rule_menu": _menu(rng, names)}
+
+    one_deck = sum(face.copies * (4 if face.suited else 1) for face in rules.deck)
+    players = min(rng.choice([2, 2, 3, 4, rng.randint(5, 15)]), one_deck - 1)
+    most = (one_deck * (options["decks"] or 1) - 1) // players
+    options["hand_size"] = min(most, rng.choice([1, 2, 3, 5, 7, 12]))
+    return Game(rules, players, seed=seed, rules=options)
