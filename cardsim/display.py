@@ -1,6 +1,6 @@
 """The pieces of HTML from which objects show themselves in a notebook."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 _SUIT_COLOURS = {
@@ -30,3 +30,15 @@ def panel(title: str, rows: Iterable[tuple[str, str]]) -> str:
         f"<tr><th {cell}>{escape(label)}</th><td {cell}>{value}</td></tr>" for label, value in rows
     )
     return f"<div><p><strong>{escape(title)}</strong></p><table>{body}</table></div>"
+
+
+def sheet(title: str, columns: Mapping[str, Sequence[str]], notes: Iterable[str]) -> str:
+    """A titled table of text, with paragraphs below."""
+
+    def row(tag: str, cells: Iterable[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
+    table = f"<table><thead>{row('th', columns)}</thead><tbody>{body}</tbody></table>"
+    paragraphs = "".join(f"<p>{escape(note)}</p>" for note in notes)
+    return f"<div><p><strong>{escape(title)}</strong></p>{table}{paragraphs}</div>"

@@ -1,10 +1,12 @@
 """Reading the files that people write, and writing ours safely."""
 
 import codecs
+import contextlib
+import json
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from cardsim.errors import CardsimError, brief
 MAX_FILE_BYTES = 1 << 20
 MAX_NESTING = 16
 PARTIAL = ".partial"
+LOCK = ".lock"
 
 # Lower-case tokens of TOML that people capitalise, outside strings and comments.
 _BARE_WORD = re.compile(
@@ -83,6 +86,27 @@ def read_toml(path: Path) -> dict[str, Any]:
     return table
 
 
+def read_json(path: Path, what: str, newest: int, limit: int) -> dict[str, Any]:
+    """Read one of our own JSON files, whose format may be `newest` at most."""
+    try:
+        data = json.loads(read_text(path, limit))
+        _check_nesting(data, MAX_NESTING)
+    except CardsimError:
+        raise
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
+        raise CardsimError(
+            f"{path} is damaged, or is not {what}. It is left as it is: restore it, or use another."
+        )
+    if data["format"] > newest:
+        raise CardsimError(
+            f"{path} has format {brief(data['format'])}, which is newer than this cardsim reads "
+            f"({newest}). Upgrade cardsim."
+        )
+    return data
+
+
 def _check_nesting(value: object, allowed: int) -> None:
     if isinstance(value, dict | list):
         if allowed == 0:
@@ -110,6 +134,7 @@ def write_whole(path: Path, data: bytes) -> None:
     """Replace a file so that a crash or a full disk leaves either the old one or the new."""
     partial = path.with_name(f".{path.name}{PARTIAL}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             file.write(data)
             file.flush()
@@ -121,5 +146,35 @@ def write_whole(path: Path, data: bytes) -> None:
             "permissions, and run the same command again."
         ) from None
     finally:
-        if partial.exists():
+        with contextlib.suppress(OSError):
             partial.unlink()
+
+
+@contextlib.contextmanager
+def claim_folder(path: Path, marker: str) -> Iterator[None]:
+    """Be the one writer of a folder that is new, is empty, or has the file `marker`."""
+    from filelock import FileLock, Timeout
+
+    try:
+        if path.exists() and not path.is_dir():
+            raise CardsimError(f"{path} is a file. Give --out a new or empty folder.")
+        path.mkdir(parents=True, exist_ok=True)
+        names = {entry.name for entry in path.iterdir()}
+        foreign = sorted(n for n in names - {LOCK, ".DS_Store"} if not n.endswith(PARTIAL))
+        if foreign and marker not in names:
+            raise CardsimError(
+                f"{path} holds something else ({brief(foreign[0])}). "
+                "Give --out a new or empty folder."
+            )
+        lock = FileLock(path / LOCK, timeout=0)
+        lock.acquire()
+    except Timeout:
+        raise CardsimError(
+            f"Another run is writing to {path}. Wait for it, or use another --out."
+        ) from None
+    except OSError as error:
+        raise CardsimError(f"Can't write to {path}: {error.strerror}. Use another --out.") from None
+    try:
+        yield
+    finally:
+        lock.release()

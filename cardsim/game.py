@@ -11,7 +11,8 @@ import numpy as np
 from cardsim import display, position
 from cardsim.cards import Card
 from cardsim.engine.flight import MAX_SEED, Flight, settle_seed
-from cardsim.engine.state import NOBODY, OUTCOMES, OVER, State
+from cardsim.engine.state import NOBODY, OVER, State
+from cardsim.rules.measures import OUTCOMES
 from cardsim.errors import CardsimError, brief, one_of, whole_number
 from cardsim.history import Event, History, narrate, sizes_by_turn
 from cardsim.rules import GameLike, Rules, load_rules
@@ -186,7 +187,10 @@ class Game:
         number = int(self._state.public.games) - self.is_over
         if seat not in self._minds or self._minds[seat].game != number:
             self._minds[seat] = Mind(number, functools.partial(self._history.seen_by, seat))
-        return View(self._setting, records, 0, int(records["legal"][0]), self._minds[seat])
+        mind = self._minds[seat]
+        if mind.stream is not None:
+            records["rng"] = mind.stream
+        return View(self._setting, records, 0, int(records["legal"][0]), mind)
 
     def copy(self) -> Self:
         """A game that goes on from here by itself, with the same cards to come."""
@@ -194,7 +198,9 @@ class Game:
         twin._setting, twin.seed, twin.names = self._setting, self.seed, list(self.names)
         twin._open(self._flight.copy())
         for seat, mind in self._minds.items():
-            twin.view(seat)._mind.rng = copy.copy(mind.rng)
+            if (copied := twin.view(seat)._mind).game == mind.game:
+                copied.rng, copied.stream = copy.copy(mind.rng), mind.stream
+                copied.instances = copy.deepcopy(mind.instances)
         return twin
 
     def __copy__(self) -> Self:

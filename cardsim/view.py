@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Mapping
 from html import escape
 from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class Setting:
     def __init__(self, rules: Rules, players: int) -> None:
         self.tables = compile_rules(rules, players)
         self.rules, self.players, self.pack = rules, int(players), pack_of(rules)
+        self.installed: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
+        """The loop's record of each agent that has been called with a view."""
         cards = {card.id: card for card in self.pack.cards}
         self._moves: dict[int, Mapping[int, Move]] = {
             PLAY: cards | _WORDS,
@@ -75,12 +78,14 @@ class Setting:
 class Mind:
     """What a seat keeps for the length of one game: its generator and its agent's memory."""
 
-    __slots__ = ("game", "history", "memory", "rng")
+    __slots__ = ("game", "history", "instances", "rng", "stream")
 
     def __init__(self, game: int, history: Callable[[], tuple[Event, ...]]) -> None:
         self.game, self.history = game, history
         self.rng: random.Random | None = None
-        self.memory: Any = None
+        self.instances: dict[object, Any] = {}
+        self.stream: int | None = None
+        """Where the seat's stream stands after compiled agents were shown a `Game`'s views."""
 
 
 class View:

@@ -1,10 +1,10 @@
 """Helpers for compiled agents: random choices, and counts over sets of cards."""
 
 from cardsim.engine import rng
-from cardsim.engine.bits import count, lowest, nth, only, rest
+from cardsim.engine.bits import contains, count, lowest, nth, only, rest
 from cardsim.engine.jit import inline
 from cardsim.engine.records import widen
-from cardsim.engine.state import CARDS, View
+from cardsim.engine.state import CARDS, CLUES, View
 from cardsim.engine.tables import Tables
 
 
@@ -56,3 +56,24 @@ def longest_suits(view: View, rules: Tables) -> int:
         best = (0 if length > most else best) | (only(suit) if length >= most else 0)
         most = max(most, length)
     return best
+
+
+@inline
+def unseen(view: View, rules: Tables, cards: int) -> int:
+    """How many cards of a set are in the stock or in other hands, copies counted."""
+    total = -1 if contains(cards, view.top) else 0
+    cards &= rules.deck
+    while cards:
+        card, cards = lowest(cards), rest(cards)
+        total += widen(rules.copies[card]) - widen(view.copies[card]) - widen(view.discards[card])
+    return total
+
+
+@inline
+def known_outside(view: View, seat: int, cards: int) -> int:
+    """How many of a seat's cards are sure to lie outside a set, by the play so far."""
+    known = 0
+    for i in range(CLUES):
+        if view.clue_cards[seat, i] & cards == cards:
+            known = max(known, widen(view.clue_sizes[seat, i]))
+    return known

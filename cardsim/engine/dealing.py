@@ -8,7 +8,6 @@ from cardsim.engine.piles import add_to_hand, card_at, pick_place, take_from_sto
 from cardsim.engine.records import fill_from
 from cardsim.engine.state import (
     CAPPED,
-    CAUSES,
     DEAL,
     EFFECT,
     GIVE,
@@ -22,6 +21,7 @@ from cardsim.engine.state import (
     View,
 )
 from cardsim.engine.tables import Tables
+from cardsim.rules.measures import CAUSES
 
 _CAUSES = len(CAUSES)
 

@@ -18,6 +18,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 ENABLED = not numba.config.DISABLE_JIT
 PACKAGE = Path(__file__).parent.parent
+_CONSTANTS = ("limits.py", "measures.py", "layout.py", "tally.py", "intervals.py")
+"""Files without kernels whose constants are compiled into some."""
 
 # Nothing in a kernel allocates, so none needs Numba's reference counting.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -71,7 +73,7 @@ def source_digest(package: Path = PACKAGE) -> str:
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if path.parent.name == "engine" or path.name == "limits.py" or b"engine.jit" in source:
+        if path.parent.name == "engine" or path.name in _CONSTANTS or b"engine.jit" in source:
             digest.update(source)
     return digest.hexdigest()[:16]
 

@@ -7,8 +7,9 @@ from cardsim.engine.jit import inline, kernel, routine
 from cardsim.engine.moves import apply, legal
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.records import Array, fill_from
-from cardsim.engine.state import CAUSES, OVER, PASS, PLAY, State
+from cardsim.engine.state import OVER, PASS, PLAY, State
 from cardsim.engine.tables import Tables
+from cardsim.rules.measures import CAUSES
 
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
 NO_MOVE = -1

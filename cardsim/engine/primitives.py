@@ -90,16 +90,43 @@ def _copy_record(typing: Any, target: Any, source: Any) -> Any:
 
 def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        into, out_of = (
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args, values, strict=True)
-        )
+        into, out_of = _arrays(context, builder, signature, values)
         cgutils.raw_memcpy(builder, into.data, out_of.data, into.nitems, into.itemsize)
         return context.get_dummy_value()
 
     return types.none(target, source), generate
 
 
+def _dense(typing: Any, totals: Any, inputs: Any, weights: Any) -> Any:
+    """totals += inputs @ weights, with the totals in one wide register; all are float32."""
+    (width,) = totals.shape
+    vector = ir.VectorType(ir.FloatType(), width)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        out, ins, matrix = _arrays(context, builder, signature, values)
+        target = builder.bitcast(out.data, vector.as_pointer())
+        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
+        lane, everywhere = ir.IntType(32)(0), ir.VectorType(ir.IntType(32), width)(None)
+        with cgutils.for_range(builder, ins.nitems) as loop:
+            factor = builder.load(builder.gep(ins.data, [loop.index]))
+            spread = builder.insert_element(vector(None), factor, lane)
+            spread = builder.shuffle_vector(spread, spread, everywhere)
+            start = builder.gep(matrix.data, [builder.mul(loop.index, _WORD(width))])
+            row = builder.bitcast(start, target.type)
+            product = builder.fmul(spread, builder.load(row, align=4))
+            builder.store(builder.fadd(builder.load(total), product), total)
+        builder.store(builder.load(total), target, align=4)
+        return context.get_dummy_value()
+
+    return types.none(totals, inputs, weights), generate
+
+
+def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    pairs = zip(signature.args, values, strict=True)
+    return [context.make_array(kind)(context, builder, value) for kind, value in pairs]
+
+
+dense = intrinsic(_dense)
 call = intrinsic(_call)
 on_stack = intrinsic(_on_stack)
 copy_record = intrinsic(_copy_record)

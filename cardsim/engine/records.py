@@ -4,6 +4,7 @@ import inspect
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
+from numba.extending import overload
 from numpy.typing import NDArray
 
 from cardsim.engine import primitives
@@ -44,10 +45,13 @@ class Record:
 R = TypeVar("R", bound=Record)
 
 
-@compiled_as(primitives.on_stack)
 def scratch(dtype: np.dtype[Any]) -> Any:
     """A record to work in until the calling function returns. It starts with any contents."""
     return np.zeros(1, dtype)[0]
+
+
+# Inlined by Numba and not by LLVM, so that the space belongs to the caller's frame.
+overload(scratch, inline="always", strict=False)(lambda _: lambda dtype: primitives.on_stack(dtype))
 
 
 @compiled_as(primitives.copy_record)

@@ -14,6 +14,7 @@ A seat is asked only where there are two options or more.
 
 from cardsim.engine.records import Array, Record, array
 from cardsim.rules.limits import MAX_CARDS, MAX_KINDS, MAX_SEATS
+from cardsim.rules.measures import CAUSES, OUTCOMES
 
 PLAY, SUIT, EFFECT, GIVE, RULE, DEAL, OVER = range(7)
 DECISIONS = {"play": PLAY, "name_suit": SUIT, "give_drink": GIVE, "pick_rule": RULE}
@@ -23,13 +24,10 @@ CARDS = (1 << MAX_KINDS) - 1
 """The part of a set of options that is cards."""
 NOBODY = NO_SUIT = -1
 
-WON, BLOCKED, CAPPED = range(3)
-OUTCOMES = ("won", "blocked", "capped")
-
-MATCHED, CALLED, CAUGHT, NO_PLAY, ACTION, GIFT, DRAW_CARD, DRAW_WILD, TABLE_RULE = range(9)
-CAUSES = (
-    "match", "call", "caught", "no_play", "skip", "gift", "draw_card", "draw_wild", "table_rule",
-)  # fmt: skip
+WON, BLOCKED, CAPPED = range(len(OUTCOMES))
+MATCHED, CALLED, CAUGHT, NO_PLAY, ACTION, GIFT, DRAW_CARD, DRAW_WILD, TABLE_RULE = range(
+    len(CAUSES)
+)
 
 CLUES = 6
 WIDTH = 64

@@ -78,11 +78,15 @@ def _set(cards: Iterable[Card]) -> int:
     return sum({1 << card.id for card in cards})
 
 
-@functools.lru_cache(maxsize=256)
 def compile_rules(rules: Rules, players: int) -> Tables:
     """The tables for these rules and this many players."""
+    return _compile(rules, check_table(rules, players))
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(rules: Rules, players: int) -> Tables:
     tables = Tables.one()
-    tables.players = check_table(rules, players)
+    tables.players = players
     _copy_options(tables, rules)
     _describe_cards(tables, rules)
     if rules.make_a_rule:

@@ -1,0 +1,1 @@
+"""The agent interface, the three ways to write an agent, and the built-in agents."""

@@ -1,0 +1,215 @@
+"""Trying an agent under many rules and at many tables."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from cardsim.agents.base import Agent
+from cardsim.agents.builtin import BUILT_IN
+from cardsim.agents.loading import AgentLike, expand_folders, resolve
+from cardsim.agents.pulse import Pulse
+from cardsim.agents.sources import InFile
+from cardsim.agents.table import Fixtures, Lineup, play
+from cardsim.agents.watchdog import DEFAULT_TIMEOUT, Sandbox, Ticket, check_timeout, loading
+from cardsim.engine.flight import settle_seed
+from cardsim.engine.records import Array
+from cardsim.errors import AgentError, CardsimError, whole_number
+from cardsim.rules import GameLike, Rules, load_rules
+from cardsim.view import Setting
+
+_VARIANTS: list[tuple[int, dict[str, Any]]] = [
+    (2, {}),
+    (3, {}),
+    (5, {}),
+    (2, {"voluntary_draw": True, "play_drawn": "may", "draw_limit": 3, "max_turns": 200}),
+    (4, {"wild_optional": True, "wild_keeps_rank": True, "refill": "never"}),
+    (3, {"wild_starter": "named", "starter_acts": True, "stacking": True, "hands": 2}),
+    (4, {"drinks": True, "forget_call": 0.3, "wild_draw": "must-change", "decks": 2}),
+]
+_MORE: list[tuple[str, int, dict[str, Any]]] = [
+    ("action-eights", 3, {}),
+    ("uno", 2, {}),
+    ("last-card", 4, {"make_a_rule": "wild, 0, 7"}),
+    ("last-card", 15, {}),
+]
+_SECONDS_A_TABLE = 0.5
+
+
+@dataclass
+class Check:
+    """What `check` found out about one agent."""
+
+    agent: str
+    problems: list[str] = field(default_factory=list)
+    tables: int = 0
+    """The combinations of rules and table size that it got through."""
+    games: int = 0
+    games_per_second: float | None = None
+    """Against `random`, with two players."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether no problem was found."""
+        return not self.problems
+
+    def __str__(self) -> str:
+        if self.problems:
+            text = "\n".join([f"{self.agent}: FAILED", *self.problems])
+            return text.replace("\n", "\n  ")
+        return (
+            f"{self.agent}: passed {self.games:,} games at {self.tables} tables; legal, repeatable,"
+            f" no memory between games; {self.games_per_second:,.0f} games a second"
+        )
+
+
+def check(
+    *agents: AgentLike,
+    game: GameLike | None = None,
+    games: int = 40,
+    seed: int | None = 0,
+    move_timeout: float | None = DEFAULT_TIMEOUT,
+) -> list[Check]:
+    """Look for illegal moves, exceptions, results that don't repeat, and leaking memory.
+
+    Each agent, or each file of a folder, plays up to `games` games at each table, in the shipped
+    games or only in `game`. With `move_timeout=None` it plays in this process, unwatched.
+    """
+    games, seed = whole_number("games", games, 2, 100_000), settle_seed(seed)
+    tables = list(_tables(game))
+    with contextlib.ExitStack() as stack:
+        sandbox = None
+        if move_timeout is not None:
+            sandbox = stack.enter_context(contextlib.closing(Sandbox(check_timeout(move_timeout))))
+        entries = expand_folders(agents, Path())
+        return [_check_one(name, agent, tables, games, seed, sandbox) for name, agent in entries]
+
+
+def _tables(game: GameLike | None) -> Iterator[tuple[Setting, str]]:
+    names = ["crazy-eights", "last-card"] if game is None else [game]
+    plans = [(name, players, options) for name in names for players, options in _VARIANTS]
+    for name, players, options in [*plans, *(_MORE if game is None else [])]:
+        base = load_rules(name)
+        with contextlib.suppress(CardsimError):  # Not every variant suits a user's game.
+            changes = ", ".join(f"{key}={value}" for key, value in options.items())
+            yield Setting(base.change(**options), players), changes
+
+
+def _check_one(
+    name: str,
+    agent: AgentLike,
+    tables: list[tuple[Setting, str]],
+    games: int,
+    seed: int,
+    sandbox: Sandbox | None,
+) -> Check:
+    def run(setting: Setting | None, task: Callable[..., Any], *arguments: Any) -> Any:
+        return sandbox.run(name, setting, task, *arguments) if sandbox else task(None, *arguments)
+
+    result, kinds = Check(name), set()
+    try:
+        packed = cloudpickle.dumps(agent)
+    except Exception as error:
+        raise CardsimError(f"{name} can't be copied ({error}). Check it from a file.") from None
+    try:
+        run(None, _unpack_alone, packed)
+    except CardsimError as error:
+        result.problems.append(str(error))
+        return result
+    for setting, changes in tables:
+        try:
+            played, rate = run(
+                setting, _try_table, packed, setting.rules, setting.players, games, seed
+            )
+        except CardsimError as error:
+            deed = str(error).split("\n")[0].split("), ")[-1]
+            if (kind := " ".join(deed.split()[:2])) not in kinds:
+                kinds.add(kind)
+                result.problems.append(
+                    f"{error}\nRule changes: {changes}" if changes else str(error)
+                )
+            if "timed out" in deed or "crashed" in deed:
+                break
+        else:
+            result.tables += 1
+            result.games += played
+            result.games_per_second = result.games_per_second or rate
+    return result
+
+
+def _fresh(packed: bytes, pulse: Pulse | None) -> Agent:
+    """The agent as it was before it played, with its file run anew."""
+    with loading(pulse, 0):
+        agent = resolve(cloudpickle.loads(packed), Path())
+        if isinstance(agent._origin, InFile) and agent._way != "compiled":
+            changes, agent = agent._changes(), agent._origin.load(fresh=True)
+            vars(agent).update(changes)
+        return agent
+
+
+def _unpack_alone(ticket: Ticket | None, packed: bytes) -> None:
+    _fresh(packed, ticket.open() if ticket else None)
+
+
+def _try_table(
+    ticket: Ticket | None, packed: bytes, rules: Rules, players: int, games: int, seed: int
+) -> tuple[int, float]:
+    """Returns the games played and their rate, or raises the problem."""
+    pulse, setting = (ticket.open() if ticket else None), Setting(rules, players)
+    numbers = np.arange(games)
+    # The agent takes each seat in turn, and every third seat from there.
+    lineups = np.minimum((np.arange(players) - numbers[:, None]) % players % 3, 1)
+    fixtures = Fixtures(seed, numbers, numbers, lineups)
+
+    def seated() -> Lineup:
+        agent = _fresh(packed, pulse)
+        Lineup(setting, [BUILT_IN["random"]])  # Compiling our own code is not the agent's time.
+        with loading(pulse, 0):
+            return Lineup(setting, [agent, BUILT_IN["random"]])
+
+    def results(lineup: Lineup, part: Fixtures) -> Array:
+        rows, seats = play(lineup, part, pulse)
+        return np.hstack([rows, seats.reshape(len(rows), -1)])
+
+    lineup = seated()
+    results(lineup, fixtures[:1])
+    started = time.perf_counter()
+    results(lineup, fixtures[:1])
+    fixtures = fixtures[: max(2, int(_SECONDS_A_TABLE / (time.perf_counter() - started)))]
+    together = results(seated(), fixtures)
+    agent = lineup.agents[0]
+    assert agent is not None
+    if not np.array_equal(together, results(seated(), fixtures)):
+        raise AgentError(
+            f"{agent.name} doesn't repeat: one seed gave different games. "
+            "Take all randomness from view.rng, or from views.random and views.sample."
+        )
+    lineup = seated()
+    backwards = [results(lineup, fixtures[n : n + 1]) for n in reversed(range(len(fixtures)))]
+    if not np.array_equal(together, np.vstack(backwards[::-1])):
+        raise AgentError(
+            f"{agent.name} leaks memory from one game to another: its games change with their "
+            "order. Keep state on `self` in a class, and take all randomness from the view."
+        )
+    return len(fixtures), _rate(lineup, fixtures, pulse) if players == 2 else 0.0
+
+
+def _rate(lineup: Lineup, fixtures: Fixtures, pulse: Pulse | None) -> float:
+    """Games a second. A compiled agent that got this far is timed unwatched, at full speed."""
+    games, seconds = 1, 0.0
+    while seconds < 0.03:
+        games *= 4
+        numbers = np.arange(games)
+        many = Fixtures(fixtures.seed, numbers, numbers, np.resize(fixtures.lineups, (games, 2)))
+        if not lineup.outside:  # Only the games that are known to end.
+            many = Fixtures(fixtures.seed, numbers, np.resize(fixtures.deals, games), many.lineups)
+            play(lineup, many[:1])
+        started = time.perf_counter()
+        play(lineup, many, pulse if lineup.outside else None)
+        seconds = time.perf_counter() - started
+    return games / seconds

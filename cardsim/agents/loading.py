@@ -1,0 +1,132 @@
+"""From the way that an agent is named to the agent."""
+
+import ast
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from cardsim.agents.base import Agent, spell_parameters
+from cardsim.agents.builtin import BUILT_IN
+from cardsim.agents.decorators import agent as make_agent
+from cardsim.agents.sources import InFile, Source
+from cardsim.errors import AgentError, CardsimError, brief, unknown
+from cardsim.files import plain_key
+
+AgentLike: TypeAlias = Agent | str | os.PathLike[str] | Callable[..., Any]
+
+MAX_SPEC = 2000
+_FILE = re.compile(r"(.+?\.(?:py|json))(?::(\w+))?\s*(\(.*\))?", re.IGNORECASE | re.DOTALL)
+_BUILT_IN = re.compile(r"([^(]*?)\s*(\(.*)?", re.DOTALL)
+_WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
+
+
+def list_agents() -> list[Agent]:
+    """The built-in agents."""
+    return list(BUILT_IN.values())
+
+
+def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
+    """An agent by its name: `"heuristic(hold_wilds=2)"`, `"mine.py:hoarder"`, `"weights.json"`.
+
+    Loading a Python file runs it.
+    """
+    found = resolve(agent, Path())
+    return found(**parameters) if parameters else found
+
+
+def resolve(agent: AgentLike, base: Path) -> Agent:
+    """Load an agent, with its paths counted from `base`."""
+    if isinstance(agent, Agent):
+        return agent
+    if not isinstance(agent, str | os.PathLike):
+        if not callable(agent) and hasattr(agent, "play"):
+            raise CardsimError(f"Give the class {type(agent).__name__}, and not an instance of it.")
+        return make_agent(agent)
+    text = os.fspath(agent).strip()
+    if len(text) > MAX_SPEC:
+        raise CardsimError(f"An agent's name is limited to {MAX_SPEC:,} characters.")
+    head, call = _BUILT_IN.fullmatch(text).groups()  # type: ignore[union-attr]
+    name = plain_key(head).replace("_", "-")
+    if name in BUILT_IN:
+        found = BUILT_IN[name]
+    elif match := _FILE.fullmatch(text):
+        file, attribute, call = match.groups()
+        found = _from_file(base / Path(os.path.expanduser(file)), attribute)
+    elif is_folder(base / text):
+        raise CardsimError(f"{text} is a folder. Name one agent in it, as FILE.py or FILE.py:NAME.")
+    else:
+        raise CardsimError(f"{unknown('agent', head, BUILT_IN)} Your own are FILE.py:NAME.")
+    parameters = _parse_parameters(call) if call else {}
+    if name in BUILT_IN and parameters.get("weights") and isinstance(parameters["weights"], str):
+        parameters["weights"] = (base / parameters["weights"]).as_posix()
+    return found(**parameters) if parameters else found
+
+
+def _from_file(path: Path, name: str | None) -> Agent:
+    if path.suffix.lower() == ".json":
+        label = path.resolve().parent.name if path.stem == "weights" else path.stem
+        return BUILT_IN["learned"](weights=path.as_posix(), name=label or path.stem)
+    source = Source.read(path)
+    names = [name] if name else source.agent_names()
+    if len(names) > 1:
+        raise AgentError(f"{path} has several agents: {', '.join(names)}. Write {path}:{names[0]}.")
+    return InFile(source, names[0]).load()
+
+
+def _parse_parameters(call: str) -> dict[str, Any]:
+    """Read "(a=1, b=yes)". Only literal values are read, and nothing is run."""
+    try:
+        node = ast.parse(f"agent{call}", mode="eval").body
+        if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name) or node.args:
+            raise ValueError
+        parameters = {
+            pair.arg: _WORDS.get(pair.value.id.lower(), pair.value.id)
+            if isinstance(pair.value, ast.Name)
+            else ast.literal_eval(pair.value)
+            for pair in node.keywords
+            if pair.arg
+        }
+        if len(parameters) != len(node.keywords):
+            raise ValueError
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError, OverflowError):
+        raise CardsimError(
+            f"Can't read the parameters {brief(call)}. Give each once, as in "
+            '"heuristic(hold_wilds=2, voids=1)", with any text in quotes.'
+        ) from None
+    return parameters
+
+
+def spec_of(agent: Agent) -> str | None:
+    """The text that loads this agent again; None if it lives only in this process."""
+    if agent._origin is None:
+        return None
+    label = {"name": agent._label} if agent._label else {}
+    return f"{agent._origin}{spell_parameters(agent._given | label)}"
+
+
+def is_folder(path: object) -> bool:
+    return isinstance(path, str | os.PathLike) and os.path.isdir(path)
+
+
+def expand_folders(agents: Iterable[AgentLike], base: Path) -> list[tuple[str, AgentLike]]:
+    """Each agent with a name to report it by, and each folder's files in place of the folder."""
+    entries: list[tuple[str, AgentLike]] = []
+    for agent in agents:
+        if not isinstance(agent, str | os.PathLike):
+            entries.append((resolve(agent, base).name, agent))
+        elif not (text := os.fspath(agent)) or text in BUILT_IN or not is_folder(base / text):
+            entries.append((text, agent))
+        else:
+            files = sorted(
+                file
+                for file in (base / text).iterdir()
+                if file.suffix.lower() == ".py" and not file.name.startswith(("_", "."))
+            )
+            if not files:
+                raise CardsimError(f"The folder {text} has no .py files. Put one agent in each.")
+            for file in files:
+                spec = f"{Path(text, file.name).as_posix()}(name={file.stem!r})"
+                entries.append((file.stem, spec))
+    return entries

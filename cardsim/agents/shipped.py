@@ -1,0 +1,55 @@
+"""The kind of agent that comes with cardsim."""
+
+import hashlib
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardsim.agents.base import Agent
+from cardsim.engine.players import Player, Policy
+from cardsim.view import Setting
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """The origin of a built-in agent."""
+
+    name: str
+
+    def load(self) -> Agent:
+        from cardsim.agents.builtin import BUILT_IN
+
+        return BUILT_IN[self.name]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class BuiltIn(Agent):
+    """An agent whose policies are kernels, which find its numeric parameters by position."""
+
+    def __init__(
+        self,
+        name: str,
+        description: str,
+        policies: Mapping[int, Policy],
+        defaults: Mapping[str, Any] | None = None,
+        reads_clues: bool = True,
+    ) -> None:
+        super().__init__(name, description, policies, defaults or {})
+        self._origin, self._reads_clues = Shipped(name), reads_clues
+
+    def _policy(self, phase: int) -> Policy:
+        return self._hooks[phase]
+
+    def _install(self, player: Player, setting: Setting) -> None:
+        super()._install(player, setting)
+        numbers = [value for value in self.parameters.values() if not isinstance(value, str)]
+        player.parameters[: len(numbers)] = numbers
+
+    def _digest(self) -> str:
+        files = {inspect.getfile(inspect.unwrap(policy)) for policy in self._hooks.values()}
+        source = "".join(Path(file).read_text("utf-8") for file in sorted(files))
+        return hashlib.sha256(source.encode()).hexdigest()

@@ -1,0 +1,36 @@
+"""Helpers for `@cardsim.compiled_agent`.
+
+A set of cards is an integer with bit n set for card n, so `&`, `|` and `& ~` intersect, join and
+subtract sets. Sets of suits, seats and rules work the same way.
+"""
+
+from cardsim.engine.bits import contains, count, lowest, only, rest
+from cardsim.engine.choosing import (
+    below,
+    held,
+    known_outside,
+    pick,
+    playable,
+    uniform,
+    unseen,
+)
+from cardsim.engine.effects import seat_after
+from cardsim.engine.state import DRAW, PASS
+
+__all__ = [
+    "DRAW",
+    "PASS",
+    "below",
+    "contains",
+    "count",
+    "held",
+    "known_outside",
+    "lowest",
+    "only",
+    "pick",
+    "playable",
+    "rest",
+    "seat_after",
+    "uniform",
+    "unseen",
+]

@@ -1,0 +1,84 @@
+"""Imagining a whole game that agrees with one seat's view, and with nothing else."""
+
+from cardsim.engine import piles, rng
+from cardsim.engine.bits import contains
+from cardsim.engine.jit import inline, routine
+from cardsim.engine.records import assign, widen
+from cardsim.engine.state import CLUES, DRAW, WIDTH, State, View
+from cardsim.engine.tables import Tables
+from cardsim.rules.limits import MAX_CARDS
+
+_ATTEMPTS = 200
+
+
+@routine
+def imagine(state: State, view: View, rules: Tables, key: int) -> None:
+    """Fill a state with hidden hands that fit the clues, and with new luck, all from `key`.
+
+    With one rival the first attempt fits. Several can take each other's cards, and then it starts
+    again; in the rare case that no attempt fits, the last bends the clue that it can't meet.
+    """
+    assign(state.public, view)
+    state.key, state.keeps_clues = key, True
+    state.scripted = state.total_turns = state.declined = 0
+    state.just_drawn, state.held_before = DRAW, view.hand
+    state.stock_rng, state.chance_rng = rng.derive(key, rng.STOCK), rng.derive(key, rng.CHANCE)
+    for seat in range(rules.players):
+        state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
+    place = MAX_CARDS
+    for card in range(WIDTH):
+        for _ in range(view.discards[card]):
+            place -= 1
+            state.cards[place] = card
+    for attempt in range(1, _ATTEMPTS + 1):
+        if _deal_rivals(state, view, rules, attempt == _ATTEMPTS):
+            return
+
+
+@inline
+def _deal_rivals(state: State, view: View, rules: Tables, may_bend: bool) -> bool:
+    sizes = state.public.sizes
+    _pool_unseen(state, view, rules)
+    for clue in range(CLUES - 1, -2, -1):  # From the tightest clue, down to none at all.
+        for seat in range(rules.players):
+            size = widen(view.clue_sizes[seat, clue]) if clue >= 0 else view.sizes[seat]
+            barred = view.clue_cards[seat, clue] if clue >= 0 else 0
+            while sizes[seat] < size:
+                place = _place_outside(state, barred)
+                if place < 0:
+                    if not may_bend:
+                        return False
+                    place = piles.pick_place(state)
+                piles.add_to_hand(state, seat, piles.take_from_stock(state, place))
+    return True
+
+
+@inline
+def _pool_unseen(state: State, view: View, rules: Tables) -> None:
+    """Put every unseen card in the stock, and leave only the viewer holding any."""
+    public = state.public
+    for seat in range(rules.players):
+        state.hands[seat] = public.sizes[seat] = 0
+        for card in range(WIDTH):
+            state.copies[seat, card] = 0
+    state.hands[view.seat], public.sizes[view.seat] = view.hand, view.sizes[view.seat]
+    size = 0
+    for card in range(WIDTH):
+        state.copies[view.seat, card] = view.copies[card]
+        seen = widen(view.copies[card]) + widen(view.discards[card]) + (card == view.top)
+        for _ in range(widen(rules.copies[card]) - seen):
+            state.cards[size] = card
+            size += 1
+    public.stock_size = size
+
+
+@inline
+def _place_outside(state: State, barred: int) -> int:
+    """The place of a random stock card that isn't barred; -1 if there is none."""
+    for place in range(state.public.stock_size):
+        if not contains(barred, piles.card_at(state, place)):
+            place = piles.pick_place(state)
+            while contains(barred, piles.card_at(state, place)):
+                place = piles.pick_place(state)
+            return place
+    return -1

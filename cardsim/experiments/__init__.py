@@ -1,0 +1,1 @@
+"""From a plan to a result: `plan`, `schedule`, `work`, `runner`, `tally`, `store`, `result`."""

@@ -1,0 +1,173 @@
+"""From finished games to a tally."""
+
+import numpy as np
+
+from cardsim.agents.table import Fixtures
+from cardsim.engine import loop, state
+from cardsim.engine.jit import inline, kernel
+from cardsim.engine.records import Array, Record
+from cardsim.experiments import layout as ratios
+from cardsim.experiments.layout import FOLDS, TABLE_RATIOS, Layout
+from cardsim.experiments.tally import BINS_AN_OCTAVE, EXACT_BELOW, Tally
+from cardsim.stats.intervals import XX, XY, YY, X, Y
+
+
+class Shape(Record):
+    """The parts of a `Layout` that the kernel needs."""
+
+    first_deal: int
+    games_a_deal: int
+    width: int
+    first_seat_group: int
+    beats_every_copy: bool
+    """A win counts once against each rival's seat, which makes one against many a fair contest."""
+
+
+def count(layout: Layout, fixtures: Fixtures, games: Array, seats: Array) -> Tally:
+    """Tally whole deals."""
+    shape = Shape.one()
+    shape.first_deal, shape.games_a_deal = fixtures.deals[0], layout.games_a_deal
+    shape.width, shape.first_seat_group = layout.width, layout.first_seat_group
+    shape.beats_every_copy = layout.tables is not None
+    entrants = len(layout.cell.entrants)
+    pair_of = np.full((entrants, entrants), -1)
+    first, second = layout.pairs.T
+    pair_of[first, second] = pair_of[second, first] = np.arange(layout.first_pair, layout.ratios)
+
+    tally = Tally.empty(layout, _bin(games[:, loop.TURNS].max()) + 1, _bin(seats.max()) + 1)
+    tally.counts[:] = len(games) // layout.games_a_deal, games[:, loop.DECLINED].sum()
+    deal = np.zeros((2, layout.ratios))
+    _add_ratios(games, seats, fixtures.lineups, shape, pair_of, deal, tally.sums, tally.folds)
+    spreads = tally.lengths, tally.results, tally.causes, tally.notable
+    _add_spreads(games, seats, fixtures.lineups, fixtures.numbers, *spreads)
+    return tally
+
+
+@inline
+def _bin(value: int) -> int:
+    if value < EXACT_BELOW:
+        return value
+    octave, steps = 0, value // (EXACT_BELOW // BINS_AN_OCTAVE)
+    while steps >= 2 * BINS_AN_OCTAVE:
+        octave, steps = octave + 1, steps // 2
+    return EXACT_BELOW + (octave - 1) * BINS_AN_OCTAVE + steps
+
+
+@inline
+def _add(deal: Array, ratio: int, x: int, y: int) -> None:
+    place = np.uint64(ratio)  # Unsigned, so that Numba doesn't check for a negative index.
+    deal[X, place] += x
+    deal[Y, place] += y
+
+
+@kernel
+def _add_ratios(
+    games: Array,
+    seats: Array,
+    lineups: Array,
+    shape: Shape,
+    pair_of: Array,
+    deal: Array,
+    sums: Array,
+    folds: Array,
+) -> None:
+    players, has_drinks = lineups.shape[1], seats.shape[2] > loop.DRINKS
+    fold, left = shape.first_deal % FOLDS, shape.games_a_deal
+    for n in range(len(games)):
+        winner, turns, outcome = games[n, loop.WINNER], games[n, loop.TURNS], games[n, loop.OUTCOME]
+        won = 1 if outcome == state.WON else 0
+        points = drinks = shots = 0
+        for seat in range(players):
+            points += seats[n, seat, loop.POINTS]
+            if has_drinks:
+                drinks += seats[n, seat, loop.DRINKS]
+                shots += seats[n, seat, loop.SHOTS]
+        _add(deal, ratios.TURNS, turns, 1)
+        _add(deal, ratios.FINISHED_TURNS, turns * won, won)
+        _add(deal, ratios.BLOCKED, 1 if outcome == state.BLOCKED else 0, 1)
+        _add(deal, ratios.CAPPED, 1 if outcome == state.CAPPED else 0, 1)
+        _add(deal, ratios.HANDS, games[n, loop.GAMES], 1)
+        _add(deal, ratios.TABLE_DRINKS, drinks, players)
+        _add(deal, ratios.TABLE_SHOTS, shots, players)
+
+        for seat in range(players):
+            own, wins = seats[n, seat], 1 if seat == winner else 0
+            for by_seat in range(2 if shape.first_seat_group else 1):
+                group = shape.first_seat_group + seat if by_seat else lineups[n, seat]
+                at = TABLE_RATIOS + group * shape.width
+                _add(deal, at + ratios.WINS, wins, 1)
+                _add(deal, at + ratios.WINS_EDGE, players * wins - won, 1)
+                _add(deal, at + ratios.POINTS, own[loop.POINTS], 1)
+                _add(deal, at + ratios.POINTS_EDGE, players * own[loop.POINTS] - points, 1)
+                if has_drinks:
+                    _add(deal, at + ratios.DRINKS, own[loop.DRINKS], 1)
+                    _add(deal, at + ratios.DRINKS_EDGE, players * own[loop.DRINKS] - drinks, 1)
+                    _add(deal, at + ratios.SHOTS, own[loop.SHOTS], 1)
+                    _add(deal, at + ratios.FINISHED_DRINKS, own[loop.DRINKS] * won, won)
+        if won:
+            _add_pairs(deal, lineups[n], winner, pair_of, shape.beats_every_copy)
+
+        left -= 1
+        if left == 0:
+            _close_deal(deal, sums, folds[fold])
+            fold, left = (fold + 1) % FOLDS, shape.games_a_deal
+
+
+@inline
+def _add_pairs(deal: Array, lineup: Array, winner: int, pair_of: Array, every_copy: bool) -> None:
+    victor, seat = lineup[winner], winner
+    for _ in range(len(lineup) - 1):
+        seat = seat + 1 if seat + 1 < len(lineup) else 0
+        rival = lineup[seat]
+        counts = rival != victor
+        for earlier in range(0 if every_copy else seat):
+            counts &= lineup[earlier] != rival
+        if counts:
+            _add(deal, pair_of[victor, rival], 1 if victor < rival else 0, 1)
+
+
+@inline
+def _close_deal(deal: Array, sums: Array, fold: Array) -> None:
+    for ratio in range(deal.shape[1]):
+        x, y = deal[X, ratio], deal[Y, ratio]
+        deal[X, ratio] = deal[Y, ratio] = 0
+        sums[X, ratio] += x
+        sums[Y, ratio] += y
+        sums[XX, ratio] += x * x
+        sums[XY, ratio] += x * y
+        sums[YY, ratio] += y * y
+        fold[X, ratio] += x
+        fold[Y, ratio] += y
+
+
+@inline
+def _keep_best(notable: Array, kind: int, value: int, game: int) -> None:
+    if value > notable[kind, 0]:
+        notable[kind, 0], notable[kind, 1] = value, game
+
+
+@kernel
+def _add_spreads(
+    games: Array,
+    seats: Array,
+    lineups: Array,
+    numbers: Array,
+    lengths: Array,
+    results: Array,
+    causes: Array,
+    notable: Array,
+) -> None:
+    for n in range(len(games)):
+        turns, outcome = games[n, loop.TURNS], games[n, loop.OUTCOME]
+        lengths[outcome, _bin(turns)] += 1
+        if outcome == state.WON:
+            _keep_best(notable, 0, turns, numbers[n])
+            _keep_best(notable, 1, seats[n, games[n, loop.WINNER], loop.POINTS], numbers[n])
+        else:
+            _keep_best(notable, 1 + outcome, 0, numbers[n])
+        for seat in range(lineups.shape[1]):
+            for column in range(seats.shape[2]):
+                if column < loop.FIRST_CAUSE:
+                    results[lineups[n, seat], column, _bin(seats[n, seat, column])] += 1
+                else:
+                    causes[lineups[n, seat], column - loop.FIRST_CAUSE] += seats[n, seat, column]

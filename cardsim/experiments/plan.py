@@ -1,0 +1,111 @@
+"""What a run plays: its cells, each with rules, a table size, entrants and a seating design."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from cardsim.rules import Rules
+from cardsim.rules.measures import check_measure
+from cardsim.rules.model import check_table
+
+MAX_GAMES = 10**12
+MAX_ENTRANTS = 1000
+MAX_ROUND_ROBIN = 200
+MAX_CELLS = 1000
+
+Mode = Literal["simulate", "compare", "tournament"]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+class Entrant(Stored):
+    name: str
+    """Unique within its cell."""
+    agent: str
+    """The agent's own name, which several entrants may share."""
+    spec: str | None
+    """The text that loads it again, if there is one."""
+    parameters: dict[str, Any]
+    digest: str
+    description: str
+
+
+class Cell(Stored):
+    """One table's worth of a run.
+
+    In "simulate" the entrants are the seats. In "compare" the last `panel` entrants are the
+    rivals: each of the others takes one seat against a table full of each.
+    """
+
+    mode: Mode
+    rules: Rules
+    players: int
+    entrants: Annotated[tuple[Entrant, ...], Field(min_length=2, max_length=MAX_ENTRANTS)]
+    panel: Annotated[int, Field(ge=0)] = 0
+    games: Annotated[int, Field(ge=1, le=MAX_GAMES)]
+    """As asked for: for each pairing, or in all at mixed tables."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)]
+    place: dict[str, Any] = Field(default_factory=dict)
+    """Its coordinates in a sweep."""
+
+    @model_validator(mode="after")
+    def _can_be_seated(self) -> Self:
+        check_table(self.rules, self.players)
+        if (self.mode == "compare") != (0 < self.panel < len(self.entrants)):
+            raise ValueError("the panel doesn't suit the mode")
+        if self.mode == "simulate" and len(self.entrants) != self.players:
+            raise ValueError("the entrants don't fill the seats")
+        if self.mode == "tournament" and len(self.entrants) > MAX_ROUND_ROBIN:
+            raise ValueError("there are too many entrants")
+        if len(set(self.names)) != len(self.entrants):
+            raise ValueError("two entrants have one name")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+    @property
+    def contenders(self) -> int:
+        """How many of the entrants, from the first, the run is about."""
+        return len(self.entrants) - self.panel
+
+    @property
+    def is_duel(self) -> bool:
+        return self.mode == "compare" and len(self.entrants) == 2
+
+
+class Dropped(Stored):
+    """An agent that was disqualified."""
+
+    agent: str
+    reason: str
+    digest: str | None = None
+
+
+class Plan(Stored):
+    """A whole run. It is also the body of a stored folder's manifest."""
+
+    cells: Annotated[tuple[Cell, ...], Field(min_length=1, max_length=MAX_CELLS)]
+    seed: int
+    title: str | None = None
+    study: str | None = None
+    """The study's file, "" for a study given in Python, and None for any other run."""
+    baseline: Annotated[int, Field(ge=0)] = 0
+    rank_by: Literal["wins", "points", "drinks"] = "wins"
+    precision: Annotated[float, Field(gt=0)] | None = None
+    margin: Annotated[float, Field(ge=0)] | None = None
+    """Set when the run stops as soon as it is decided."""
+    per_game: bool = False
+    disqualified: tuple[Dropped, ...] = ()
+    command: str = ""
+
+    @model_validator(mode="after")
+    def _fits_its_cells(self) -> Self:
+        if self.baseline >= len(self.cells):
+            raise ValueError("the baseline is not one of the cells")
+        for cell in self.cells:
+            check_measure(self.rank_by, cell.rules)
+        return self

@@ -1,0 +1,175 @@
+"""Hands chunks of deals to workers, and yields their pieces in order."""
+
+import contextlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from typing import Any, TypeAlias
+
+from cardsim.agents.watchdog import Watchdog, processes
+from cardsim.errors import CardsimError, whole_number
+from cardsim.experiments.work import Job, Piece, play_packed
+
+Chunk: TypeAlias = tuple[list[Piece], float]
+
+MAX_WORKERS = 1024
+_SECONDS_IN_THREAD = 0.05
+_SECONDS_AWAY = 0.25
+"""How long a chunk should take: short enough for Ctrl-C and checkpoints, and worth sending."""
+_WORTH_PROCESSES = 4.0
+"""Seconds of work left that repay starting processes."""
+_MAX_NUMBERS_IN_CHUNK = 1 << 21
+
+
+def count_workers(workers: int | None) -> int:
+    """Check a number of workers. None and 0 mean one for each core."""
+    if workers is not None and (asked := whole_number("workers", workers, 0, MAX_WORKERS)):
+        return asked
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pace:
+    """Cuts a range of deals into chunks that take about a given time."""
+
+    def __init__(self, job: Job, first: int, last: int) -> None:
+        self.next, self.last = first, last
+        self.seconds_a_deal = 0.0
+        layout, lineup = job.layout, job.lineup
+        numbers = layout.games_a_deal * layout.cell.players * (16 if layout.width > 4 else 8)
+        self._most = max(1, _MAX_NUMBERS_IN_CHUNK // numbers)
+        # NumPy agents get batches of the size that they ask for.
+        batches = lineup.outside and all(agent._way == "numpy" for agent in lineup.outside)
+        self._least = -(-lineup.wave // layout.games_a_deal) if batches else 1
+        self._size = 1
+
+    def take(self, seconds: float) -> tuple[int, int]:
+        if self.seconds_a_deal:
+            self._size = min(int(seconds / self.seconds_a_deal) + 1, self._size * 8, self._most)
+        first, self.next = self.next, min(self.next + max(self._size, self._least), self.last)
+        return first, self.next
+
+    def note(self, chunk: Chunk) -> list[Piece]:
+        pieces, seconds = chunk
+        self.seconds_a_deal = max(seconds, 1e-6) / sum(piece.tally.deals for piece in pieces)
+        return pieces
+
+    @property
+    def seconds_left(self) -> float:
+        return (self.last - self.next) * self.seconds_a_deal
+
+
+class Runner:
+    """Chooses where a job runs: threads for compiled agents, processes for the others."""
+
+    def __init__(self, workers: int, executor: Executor | None, move_timeout: float | None) -> None:
+        self._workers, self._executor, self._timeout = workers, executor, move_timeout
+        self._stack = contextlib.ExitStack()
+        self._processes: Executor | None = None
+        self._watchdog: Watchdog | None = None
+
+    def close(self) -> None:
+        self._stack.close()
+        self._processes = self._watchdog = None
+
+    def pieces(self, job: Job, first: int, last: int) -> Iterator[Piece]:
+        """Close the iterator to stop early."""
+        pace = Pace(job, first, last)
+        if self._timeout is not None:
+            yield from self._watched(job, pace)
+        elif self._executor is not None:
+            yield from self._away(self._executor, job.pack(), pace)
+        elif job.lineup.outside:
+            yield from self._here_or_in_processes(job, pace)
+        else:
+            yield from self._in_threads(job, pace)
+
+    def _in_threads(self, job: Job, pace: Pace) -> Iterator[Piece]:
+        yield from pace.note(job.play(*pace.take(0)))  # Any compiling is best done here.
+        pool = ThreadPoolExecutor(self._workers)
+        try:
+            yield from self._in_order(
+                pace, _SECONDS_IN_THREAD, lambda *d: pool.submit(job.play, *d)
+            )
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _here_or_in_processes(self, job: Job, pace: Pace) -> Iterator[Piece]:
+        packed = None
+        if self._workers > 1:
+            with contextlib.suppress(CardsimError):  # What can't be sent is played here.
+                packed = job.pack()
+        chunks = 0
+        while pace.next < pace.last:
+            worth = _SECONDS_AWAY if self._processes else _WORTH_PROCESSES
+            if packed and chunks >= 4 and pace.seconds_left > worth:
+                yield from self._away(self._pool(), packed, pace)
+            else:
+                yield from pace.note(job.play(*pace.take(_SECONDS_AWAY)))
+                chunks += 1
+
+    def _watched(self, job: Job, pace: Pace) -> Iterator[Piece]:
+        assert self._timeout is not None
+        packed, done = job.pack(), pace.next
+        names, setting = job.layout.cell.names, job.lineup.setting
+        while done < pace.last:
+            if self._watchdog is None:
+                watchdog = Watchdog(self._timeout, 2 * self._workers)
+                self._watchdog = self._stack.enter_context(contextlib.closing(watchdog))
+            watchdog, pool = self._watchdog, self._pool()
+            try:
+                for piece in self._in_order(
+                    pace,
+                    _SECONDS_AWAY,
+                    lambda *d, w=watchdog, p=pool: p.submit(play_packed, packed, *d, w.ticket()),
+                    lambda future, w=watchdog: w.result(future, names, setting),  # type: ignore[misc]
+                ):
+                    done += piece.tally.deals
+                    yield piece
+            except BrokenExecutor:
+                if self._workers == 1:
+                    raise _lost_worker() from None
+                self._workers, pace.next = 1, done  # Alone, the agent that crashed will stand out.
+            finally:
+                if done < pace.last:  # Chunks that are still running hold tickets.
+                    self.close()
+
+    def _away(self, executor: Executor, packed: bytes, pace: Pace) -> Iterator[Piece]:
+        try:
+            yield from self._in_order(
+                pace, _SECONDS_AWAY, lambda *deals: executor.submit(play_packed, packed, *deals)
+            )
+        except BrokenExecutor:
+            raise _lost_worker() from None
+
+    def _pool(self) -> Executor:
+        if self._processes is None:
+            self._processes = self._stack.enter_context(processes(self._workers))
+        return self._processes
+
+    def _in_order(
+        self,
+        pace: Pace,
+        seconds: float,
+        submit: Callable[..., Future[Chunk]],
+        result: Callable[[Future[Chunk]], Any] = lambda future: future.result(),
+    ) -> Iterator[Piece]:
+        """Keep two chunks in flight for each worker, which bounds the memory."""
+        flying: deque[Future[Chunk]] = deque()
+        try:
+            while flying or pace.next < pace.last:
+                while pace.next < pace.last and len(flying) < 2 * self._workers:
+                    share = max(pace.seconds_left / self._workers, seconds / 10)
+                    flying.append(submit(*pace.take(min(seconds, share))))
+                yield from pace.note(result(flying.popleft()))
+        finally:
+            if not self._processes:  # Ours are killed at the end, and that needs their futures.
+                for future in flying:
+                    future.cancel()
+
+
+def _lost_worker() -> CardsimError:
+    return CardsimError(
+        "A worker process died, from lack of memory or by an agent's crash. "
+        "With --move-timeout, the agent at fault is named."
+    )

@@ -1,0 +1,121 @@
+"""Ratios with intervals, from sums over independent units."""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Floats: TypeAlias = NDArray[Any]
+
+ALPHA = 0.05
+X, Y, XX, XY, YY = range(5)
+"""The first axis of an array of sums."""
+
+# If none of n units showed something, its share is below this over n (exact, one side of 95%).
+_UNSEEN = -math.log(ALPHA / 2)
+
+
+class Estimate(NamedTuple):
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+def sums_of(x: Floats, y: Floats) -> Floats:
+    """The five sums, from each unit's x and y along the first axis."""
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    return np.stack([part.sum(axis=0) for part in (x, y, x * x, x * y, y * y)])
+
+
+def critical_value(units: Floats | int) -> Floats:
+    """Student's multiplier for a 95% interval; infinite for fewer than two units."""
+    freedom = np.asarray(units) - 1
+    return np.where(freedom > 0, special.stdtrit(np.maximum(freedom, 1), 1 - ALPHA / 2), np.inf)
+
+
+def ratio(sums: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.asarray(np.divide(sums[X], sums[Y]))
+
+
+def effective_units(sums: Floats) -> Floats:
+    """Kish's effective number of units. Those with y = 0 don't count."""
+    return np.asarray(sums[Y] ** 2 / np.maximum(sums[YY], 1))
+
+
+def standard_error(sums: Floats) -> Floats:
+    """Of the ratio, by the delta method (Cochran, Sampling Techniques, chapter 6)."""
+    value, units = ratio(sums), effective_units(sums)
+    with np.errstate(all="ignore"):
+        spread = sums[XX] - 2 * value * sums[XY] + value**2 * sums[YY]
+        spread = np.where(spread > 1e-12 * sums[XX], spread, 0)  # Below that it is rounding.
+        return np.asarray(np.sqrt(spread * units / np.maximum(units - 1, 1e-9)) / sums[Y])
+
+
+def least_half_width(scale: Floats | float, units: Floats | int) -> Floats:
+    """What units of a kind not yet seen could still change. No interval is narrower."""
+    return np.asarray(_UNSEEN * scale / np.maximum(units, 1e-9))
+
+
+def mean_interval(sums: Floats, critical: float | None = None) -> Estimate:
+    """A ratio with its 95% interval. `critical` replaces Student's multiplier."""
+    value, units = ratio(sums), effective_units(sums)
+    with np.errstate(all="ignore"):
+        half = np.maximum(critical_value(units), critical or 0) * standard_error(sums)
+        half = np.fmax(half, least_half_width(np.maximum(abs(value), 1), units))
+        half = np.where(units > 1, half, np.inf)
+        return Estimate(value, value - half, value + half)
+
+
+def rate_interval(sums: Floats, critical: float | None = None) -> Estimate:
+    """The same for a share from 0 to 1: Wilson's interval, for the trials that give this error."""
+    rate, units = ratio(sums), effective_units(sums)
+    with np.errstate(all="ignore"):
+        z = np.maximum(critical_value(units), critical or 0)
+        per_trial = np.nan_to_num((z * standard_error(sums)) ** 2 / (rate * (1 - rate)), nan=0)
+        centre = (rate + per_trial / 2) / (1 + per_trial)
+        half = np.sqrt(per_trial * rate * (1 - rate) + per_trial**2 / 4) / (1 + per_trial)
+        # Units not yet seen could all be losses, or all be wins.
+        low = np.minimum(centre - half, rate - least_half_width(rate, units))
+        high = np.maximum(centre + half, rate + least_half_width(1 - rate, units))
+        low, high = np.where(units > 1, low, 0), np.where(units > 1, high, 1)
+        return Estimate(rate, np.clip(low, 0, 1), np.clip(high, 0, 1))
+
+
+def p_value(sums: Floats, expected: float) -> Floats:
+    """Two-sided, for the hypothesis that a share is `expected`. It is 1 where there is no data."""
+    rate, units = ratio(sums), effective_units(sums)
+    with np.errstate(all="ignore"):
+        least = least_half_width(np.maximum(rate, 1 - rate), units) / special.ndtri(1 - ALPHA / 2)
+        score = abs(rate - expected) / np.maximum(standard_error(sums), least)
+        return np.where(units > 1, 2 * special.stdtr(np.maximum(units - 1, 1), -score), 1.0)
+
+
+def paired_difference(folds: Floats, baseline: Floats) -> Estimate:
+    """One ratio less another, from their x and y summed over the same folds of units.
+
+    The arrays run (fold, x or y, ...). Units that the two share cancel, and others don't.
+    """
+    used = int((np.maximum(folds[:, Y], baseline[:, Y]) > 0).any(axis=-1).sum())
+    with np.errstate(all="ignore"):
+        values, errors = [], []
+        for part in (folds, baseline):
+            total = part.sum(axis=0)
+            values.append(ratio(total))
+            errors.append((part[:, X] - values[-1] * part[:, Y]) / total[Y])
+        variance = ((errors[0] - errors[1]) ** 2).sum(axis=0) * used / max(used - 1, 1)
+        scale = np.maximum(np.maximum(abs(values[0]), abs(values[1])), 1)
+        count = np.minimum(folds[:, Y].sum(axis=0), baseline[:, Y].sum(axis=0))
+        half = np.fmax(critical_value(used) * np.sqrt(variance), least_half_width(scale, count))
+        difference = values[0] - values[1]
+        return Estimate(difference, difference - half, difference + half)
+
+
+def median_of_counts(values: Floats, counts: Floats) -> float:
+    """The lower median of a histogram; NaN if it is empty."""
+    running = np.cumsum(counts)
+    if not len(running) or not running[-1]:
+        return math.nan
+    return float(values[np.searchsorted(running, running[-1] / 2)])

@@ -1,0 +1,20 @@
+"""Intervals that stay valid however often one looks at them."""
+
+import math
+
+from cardsim.stats.intervals import ALPHA
+
+_TUNED_FOR = 1000
+"""The prior's weight in units. The boundary is tightest at about eight times as many."""
+FIRST_LOOK = 200
+"""Before so many units the variance is too rough to stop on."""
+
+
+def always_valid_multiplier(units: int) -> float:
+    """What to multiply a standard error by, so that 95% of runs never once miss the truth.
+
+    This is Robbins's normal-mixture boundary with the variance estimated: an asymptotic
+    confidence sequence (Waudby-Smith and others, "Time-uniform central limit theory").
+    """
+    growth = units / _TUNED_FOR + 1
+    return math.sqrt((1 + _TUNED_FOR / units) * math.log(growth / ALPHA**2))

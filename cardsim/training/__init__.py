@@ -1,0 +1,1 @@
+"""Making stronger agents: learning a network, tuning parameters, and finding best responses."""

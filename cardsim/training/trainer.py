@@ -1,0 +1,115 @@
+"""One round of training: play against the pool, then learn from those games."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cardsim.agents.base import Agent
+from cardsim.agents.builtin import LEARNED
+from cardsim.agents.network import SIZE
+from cardsim.agents.table import Fixtures, Lineup
+from cardsim.agents.weights import Weights, cards_of
+from cardsim.engine.players import Player
+from cardsim.engine.records import Array
+from cardsim.rules import Rules
+from cardsim.training.episodes import Episodes, collect
+from cardsim.training.learning import Adam, loss_and_gradient
+from cardsim.view import Setting
+
+TABLES_A_ROUND = 4
+GAMES_A_TABLE = 1024
+GAMES_A_ROUND = TABLES_A_ROUND * GAMES_A_TABLE
+FIRST_DEAL = 1 << 62
+"""Training's deals are numbered from here, far above any that a run evaluates on."""
+
+_UPDATES_A_ROUND = 8
+_POOL_SHARES = {"rivals": 0.45, "itself": 0.35, "earlier": 0.2}
+_EARLIER_VERSIONS = 6
+_ROUNDS_A_VERSION = 50
+
+
+@dataclass(frozen=True)
+class Course:
+    """What is to be learnt, and against whom."""
+
+    rules: Rules
+    players: Sequence[int]
+    """Table sizes, taken in turn."""
+    objective: str
+    rivals: Sequence[Agent]
+    self_play: bool
+    seed: int
+    rounds: int
+    rate: float
+
+    def weights(self, values: Array, training: dict[str, object] | None = None) -> Weights:
+        about = self.rules.name, cards_of(self.rules), self.objective, training or {}
+        return Weights(values.copy(), *about)
+
+
+@dataclass
+class Progress:
+    """All that a checkpoint must hold."""
+
+    weights: Array
+    optimiser: Adam = field(default_factory=lambda: Adam(*np.zeros((2, SIZE), "f4")))
+    earlier: list[Array] = field(default_factory=list)
+    rounds: int = 0
+
+
+def train_round(course: Course, progress: Progress, threads: Executor) -> None:
+    """The work is always split the same way, so the number of threads changes nothing."""
+    if course.self_play and progress.rounds % _ROUNDS_A_VERSION == 0:
+        progress.earlier = [*progress.earlier, progress.weights.copy()][-_EARLIER_VERSIONS:]
+    tables = range(progress.rounds * TABLES_A_ROUND, (progress.rounds + 1) * TABLES_A_ROUND)
+    played = list(threads.map(lambda table: _play(course, progress, table), tables))
+    progress.rounds += 1
+    gains = np.concatenate([each.steps["target"] - each.steps["value"] for each in played])
+    if not len(gains):
+        return
+    left = 1 - (progress.rounds - 1) / course.rounds
+    scale, bonus = 1 / (float(gains.std()) + 1e-6), 0.002 + 0.02 * left**2
+
+    def gradient(part: Episodes) -> Array:
+        return loss_and_gradient(progress.weights, part.steps, part.rows, scale, bonus)[1]
+
+    for parts in zip(*map(_split, played), strict=True):
+        if filled := [part for part in parts if len(part.steps)]:
+            total = np.sum(list(threads.map(gradient, filled)), axis=0)
+            mean = total * (_UPDATES_A_ROUND / len(gains))
+            progress.optimiser.descend(progress.weights, mean, course.rate * (0.02 + 0.98 * left))
+
+
+def _play(course: Course, progress: Progress, table: int) -> Episodes:
+    """Each game has one kind of rival in every seat but the learner's."""
+    players = course.players[table % len(course.players)]
+    earlier = [LEARNED.with_weights(course.weights(each), "earlier") for each in progress.earlier]
+    groups: dict[str, Sequence[Agent | None]] = {
+        "itself": [None],
+        "rivals": course.rivals,
+        "earlier": earlier,
+    }
+    shares = _POOL_SHARES if course.self_play else {"rivals": 1.0}
+    pool = [agent for group in groups.values() for agent in group]
+    chances = [shares.get(name, 0) / len(group) for name, group in groups.items() for _ in group]
+    random = np.random.default_rng([course.seed, table])
+    lineups = random.choice(len(pool), (GAMES_A_TABLE, 1), p=chances).repeat(players, axis=1)
+    lineups[np.arange(GAMES_A_TABLE), random.integers(players, size=GAMES_A_TABLE)] = 0
+
+    learner = Player.one()
+    learner.weights[:SIZE] = progress.weights
+    deals = FIRST_DEAL + table * GAMES_A_TABLE + np.arange(GAMES_A_TABLE)
+    lineup = Lineup(Setting(course.rules, players), pool)
+    return collect(lineup, learner, Fixtures(course.seed, deals, deals, lineups), course.objective)
+
+
+def _split(episodes: Episodes) -> list[Episodes]:
+    """Minibatches of whole games, so that each has openings and endings alike."""
+    batch = episodes.steps["slot"] % _UPDATES_A_ROUND
+    of_rows = np.repeat(batch, episodes.steps["options"])
+    return [
+        Episodes(episodes.steps.compress(batch == n), episodes.rows.compress(of_rows == n, axis=0))
+        for n in range(_UPDATES_A_ROUND)
+    ]
