@@ -1,6 +1,6 @@
 """The four ways to start a run. The manual's "Running games" explains their shared options."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from cardsim.agents.builtin import QUICK
-from cardsim.agents.loading import AgentLike, is_folder
+from cardsim.agents.loading import AgentLike, is_folder, listed
 from cardsim.engine.flight import settle_seed
 from cardsim.errors import CardsimError, unknown
 from cardsim.experiments.conduct import Means
@@ -48,7 +48,7 @@ def simulate(
     **options: Unpack[RunOptions],
 ) -> Result:
     """Play games with the agents in fixed seats, in the order given."""
-    seated = _listed(agents)
+    seated = listed(agents)
     return Result(_play("simulate", seated, game, rules, len(seated), options))
 
 
@@ -68,7 +68,7 @@ def compare(
     With `until_decided` it stops once the verdict is known, or once the difference from a fair
     share is known to be under `margin`; `games` is then the most that it plays.
     """
-    sequential = {"until_decided": until_decided, "margin": margin}
+    sequential: dict[str, Any] = {"until_decided": until_decided, "margin": margin}
     return Comparison(_play("compare", [agent, rival], game, rules, players, options, **sequential))
 
 
@@ -85,7 +85,7 @@ def tournament(
     Two players meet in a round robin of `games` for each pairing. More sit at balanced mixed
     tables, for `games` in all. With `on_error="disqualify"` an agent that fails is dropped.
     """
-    entered = _listed(agents) or list(QUICK)
+    entered = listed(agents) or list(QUICK)
     return Result(_play("tournament", entered, game, rules, players, options, on_error))
 
 
@@ -100,11 +100,6 @@ def dry_run(study: StudyLike, **options: Unpack[RunOptions]) -> pd.DataFrame:
     means, file = _means(options), _study(study, options)
     ready = file.ready(settle_seed(file.study.seed), Door(False, means.move_timeout, ()).admit)
     return forecast(ready, count_workers(means.workers))
-
-
-def _listed(agents: Iterable[Any]) -> list[AgentLike]:
-    """Agents may be given one by one, or in a list."""
-    return [a for each in agents for a in (each if isinstance(each, list | tuple) else [each])]
 
 
 def _means(options: RunOptions) -> Means:

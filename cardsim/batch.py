@@ -54,6 +54,7 @@ class Batch:
         self._reward, self._auto_reset = check_measure(reward, self.rules), auto_reset
         self._slots = np.arange(whole_number("games", games, 1, MAX_GAMES))
         self._flight = self._make_flight(tables)
+        self._views: Views | None = None
         self._dealt = np.zeros(len(self), np.int64)
         self.outcome = np.full(len(self), -1)
         """How the last step ended each game: 0 won, 1 blocked, 2 capped, or -1 if it didn't."""
@@ -115,7 +116,7 @@ class Batch:
                 f"Legal moves: {np.flatnonzero(self.legal[game]).tolist()}."
             )
         self._flight.public["rng"][live] = self.views._records["rng"][live]
-        self._views: Views | None = None
+        self._views = None
         self._flight.advance(live, options[live])
         ended = live[self.done[live]]
         finals = self._flight.states[ended]

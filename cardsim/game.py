@@ -12,10 +12,10 @@ from cardsim import display, position
 from cardsim.cards import Card
 from cardsim.engine.flight import MAX_SEED, Flight, settle_seed
 from cardsim.engine.state import NOBODY, OVER, State
-from cardsim.rules.measures import OUTCOMES
 from cardsim.errors import CardsimError, brief, one_of, whole_number
 from cardsim.history import Event, History, narrate, sizes_by_turn
 from cardsim.rules import GameLike, Rules, load_rules
+from cardsim.rules.measures import OUTCOMES
 from cardsim.rules.words import counted
 from cardsim.view import Mind, Move, Setting, View, show_cards
 

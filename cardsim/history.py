@@ -7,8 +7,8 @@ from itertools import groupby
 from cardsim.cards import Card, spell
 from cardsim.engine.events import KINDS
 from cardsim.engine.records import Array
-from cardsim.rules.measures import CAUSES, OUTCOMES
 from cardsim.rules import Rules
+from cardsim.rules.measures import CAUSES, OUTCOMES
 from cardsim.rules.words import counted
 
 _PRIVATE = ("dealt", "draw", "penalty")

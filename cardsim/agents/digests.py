@@ -58,7 +58,8 @@ def _pieces(value: Any, modules: set[str | None], seen: set[int]) -> Iterator[by
 
 
 def _used_by(function: types.FunctionType) -> list[object]:
-    names, codes = set(), [function.__code__]
+    names: set[str] = set()
+    codes = [function.__code__]
     while codes:
         code = codes.pop()
         names.update(code.co_names)

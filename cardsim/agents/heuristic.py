@@ -9,13 +9,13 @@ from cardsim.engine.state import SUIT, View
 from cardsim.engine.tables import Tables
 
 WEIGHTS = {
-    "suit_length": 1.0,  # For each card that I keep in the suit that I leave in force.
-    "same_face": -0.5,  # For each card of this face that I keep: what the card leaves playable.
-    "cards_seen": 0.2,  # For each card fewer, among those unseen, that could follow.
-    "voids": 2.0,  # For a suit on which the next player had to draw.
-    "hold_wilds": 8.0,  # Against spending a wild.
+    "suit_length": 0.9,  # For each card that I keep in the suit that I leave in force.
+    "same_face": -0.7,  # For each card of this face that I keep: what the card leaves playable.
+    "cards_seen": 1.5,  # For each card fewer, among those unseen, that could follow.
+    "voids": 10.0,  # For a suit on which the next player had to draw.
+    "hold_wilds": 26.0,  # Against spending a wild.
     "attack": 0.5,  # For a card that costs the next player their turn.
-    "threat": 1.0,  # Added to voids and attack when the next player is close to going out.
+    "threat": 4.0,  # Added to voids and attack when the next player is close to going out.
 }
 SUIT_LENGTH, SAME_FACE, CARDS_SEEN, VOIDS, HOLD_WILDS, ATTACK, THREAT = range(len(WEIGHTS))
 

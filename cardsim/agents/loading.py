@@ -106,6 +106,11 @@ def spec_of(agent: Agent) -> str | None:
     return f"{agent._origin}{spell_parameters(agent._given | label)}"
 
 
+def listed(agents: Iterable[Any]) -> list[AgentLike]:
+    """Agents may be given one by one, or in a list."""
+    return [a for each in agents for a in (each if isinstance(each, list | tuple) else [each])]
+
+
 def is_folder(path: object) -> bool:
     return isinstance(path, str | os.PathLike) and os.path.isdir(path)
 

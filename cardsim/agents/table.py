@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardsim.agents.base import Agent, BadAnswer, Question, illegal_option
-from cardsim.agents.shipped import BuiltIn
 from cardsim.agents.pulse import IDLE, Pulse
+from cardsim.agents.shipped import BuiltIn
 from cardsim.agents.sources import summary, user_frames
 from cardsim.engine import loop
 from cardsim.engine.flight import Flight

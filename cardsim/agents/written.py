@@ -46,7 +46,7 @@ class FunctionAgent(Agent):
     def __init__(self, play: Hook, name: str | None = None) -> None:
         if not callable(play):
             raise CardsimError(
-                f'An agent is a function or a class, not {brief(play)}. To name one, write name="...".'
+                f'An agent is a function or a class, not {brief(play)}. Name one by name="...".'
             )
         super().__init__(name or name_of(play), inspect.getdoc(play), {}, {})
         self._add(PLAY, play)
@@ -74,7 +74,7 @@ class FunctionAgent(Agent):
         return {key: parameters[key] for key in _parameter_names(self._hooks[phase], self._fixed)}
 
     def _digest(self) -> str:
-        return self._origin.digest() if self._origin else digest_of_code(self._hooks.values())  # type: ignore[no-any-return]
+        return self._origin.digest() if self._origin else digest_of_code(self._hooks.values())
 
 
 @functools.lru_cache(maxsize=1024)

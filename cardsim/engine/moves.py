@@ -78,7 +78,7 @@ def playable_cards(view: View, rules: Tables, hand: int) -> int:
     """The cards of a hand that may go on the top card."""
     if rules.restricted and hand & rules.suits[view.suit]:
         hand &= ~rules.restricted
-    return hand & (rules.face[view.top] if view.debt else view.fits)  # type: ignore[no-any-return]
+    return hand & (rules.face[view.top] if view.debt else view.fits)
 
 
 @inline

@@ -25,7 +25,7 @@ def forecast(ready: Ready, workers: int) -> pd.DataFrame:
             spent += chunk[1]
         cost = {
             "entrants": len(cell.entrants),
-            "games in all": layout.deals * layout.games_a_deal,
+            "games_in_all": layout.deals * layout.games_a_deal,
             "seconds": pace.seconds_a_deal * layout.deals / workers,
         }
         rows.append({"cell": index} | cell.place | cost)

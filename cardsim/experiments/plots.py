@@ -10,6 +10,7 @@ from cardsim.errors import CardsimError, one_of
 from cardsim.experiments import frames, wording
 from cardsim.experiments.frames import COLUMNS
 from cardsim.experiments.record import CellRecord
+from cardsim.rules.words import plural
 
 _MOST_LINES = 12
 _CAUSES = {
@@ -134,7 +135,7 @@ def _convergence(record: CellRecord, ax: Axes | None) -> Axes:
             name: _estimates(table[table["agent"] == name], "games", COLUMNS[measure])
             for name in names
         },
-        f"{wording.counted(2, _noun(record))[2:].capitalize()} played",
+        f"{plural(_noun(record)).capitalize()} played",
         axis_label(measure, _noun(record)),
         colours=_colours(record),
         reference=("fair share", _fair_share(record)) if measure == "wins" else None,

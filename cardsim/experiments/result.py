@@ -162,15 +162,15 @@ class Result:
         rows = self.per_game
         groups = [by] if isinstance(by, str) else list(by or ())
         for name in set(groups) - set(rows):
-            raise unknown("column", name, rows)
+            raise unknown("column", name, rows.columns)
         try:
-            values = rows.eval(statistic) if isinstance(statistic, str) else statistic(rows)
+            values: Any = rows.eval(statistic) if isinstance(statistic, str) else statistic(rows)
             if np.ndim(values) != 1:
                 raise ValueError("it is not one value for each row")
             values = pd.Series(values, index=rows.index, dtype=float)
         except (NameError, SyntaxError, ValueError, TypeError, KeyError) as error:
             raise CardsimError(
-                f"Can't evaluate {brief(statistic)}: {error}. The columns are {', '.join(rows)}."
+                f"Can't evaluate {brief(statistic)}: {error}. Columns: {', '.join(rows.columns)}."
             ) from error
         is_rate = bool(values.dropna().isin((0, 1)).all())
         keys = [rows[name] for name in groups] or [pd.Series("all", rows.index, name="rows")]
@@ -185,7 +185,8 @@ class Result:
             return pd.Series(interval(sums, critical)._asdict(), dtype=float)
 
         levels = list(range(len(keys)))
-        return deals.groupby(level=levels, observed=True).apply(summarise).reset_index()
+        table: pd.DataFrame = deals.groupby(level=levels, observed=True).apply(summarise)
+        return table.reset_index()
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw a chart; by default, the measure that the run is ranked by.
@@ -227,7 +228,7 @@ class Result:
         }
         if cell.is_duel:
             own = frames.entrants(record).assign(**no_drinks).drop(columns="played")
-            summary |= own.iloc[0].to_dict() | {"rival": cell.names[1]}  # type: ignore[operator]
+            summary |= own.iloc[0].to_dict() | {"rival": cell.names[1]}  # type: ignore[arg-type]
         summary["conclusion"] = self.conclusion
         summary |= self.overall["value"].to_dict()  # type: ignore[arg-type]
         summary |= {

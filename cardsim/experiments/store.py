@@ -20,12 +20,12 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from cardsim import __version__
 from cardsim.errors import CardsimError, brief
 from cardsim.experiments.layout import MILESTONES, Layout
 from cardsim.experiments.plan import Plan, Stored
 from cardsim.experiments.tally import Tally
 from cardsim.files import claim_folder, read_json, write_whole
+from cardsim.version import __version__
 
 FORMAT = 1
 MANIFEST = "manifest.json"

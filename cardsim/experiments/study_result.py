@@ -10,6 +10,7 @@ from cardsim.errors import CardsimError, whole_number
 from cardsim.experiments import frames, sweep, wording
 from cardsim.experiments.record import CellRecord
 from cardsim.experiments.result import Result, jsonable, result_of
+from cardsim.rules.words import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -135,8 +136,8 @@ class StudyResult:
 
     def _heading(self) -> str:
         matches = all(cell.rules.is_match for cell in self._plan.cells)
-        size = wording.counted(len(self._records), "cell")
-        played = wording.counted(self.games, "match" if matches else "game")
+        size = counted(len(self._records), "cell")
+        played = counted(self.games, "match" if matches else "game")
         return f"{self._plan.title}: {size}, {played}, seed {self.seed}"
 
     def _notes(self) -> list[str]:

@@ -12,6 +12,7 @@ from cardsim.experiments.frames import COLUMNS
 from cardsim.experiments.layout import MEASURES
 from cardsim.experiments.plan import Cell
 from cardsim.experiments.record import CellRecord
+from cardsim.rules.words import counted
 from cardsim.stats.intervals import paired_difference
 
 Records = Sequence[CellRecord]
@@ -67,7 +68,7 @@ def differences(record: CellRecord, baseline: CellRecord) -> pd.DataFrame:
     """The same rows as differences from the baseline cell. Agents are matched by their place."""
     cells = record.layout.cell, baseline.layout.cell
     both = min(cell.contenders for cell in cells)
-    rows = [
+    rows: list[tuple[str | None, str, int, int]] = [
         (name, COLUMNS[measure][0], own, base)
         for measure in frames.measures(record)
         if measure in frames.measures(baseline)
@@ -97,7 +98,7 @@ def warnings(records: Records) -> Iterator[str]:
         if swept and not record.tally.declined:
             yield (
                 f"Warning: with {label(cell.place)}, no agent took the choice that {swept[0]} "
-                "opens, so this says nothing about it. Enter an agent that draws or passes by choice."
+                "opens, so this says nothing about it. Enter an agent that draws by choice."
             )
         elif record is not baseline and np.array_equal(record.tally.folds, baseline.tally.folds):
             yield f"No deal came out differently with {label(cell.place)}."
@@ -118,7 +119,7 @@ def conclusion(records: Records) -> list[str]:
     clear = table[(table["low"] > 0) | (table["high"] < 0)]
     sentences = [
         f"Against the baseline ({label(baseline.layout.cell.place)}), an agent's {words} differs "
-        f"in {clear['cell'].nunique()} of the {wording.counted(len(records) - 1, 'other cell')}."
+        f"in {clear['cell'].nunique()} of the {counted(len(records) - 1, 'other cell')}."
     ]
     for word, side in (
         ("rise", clear[clear["difference"] > 0]),
@@ -151,8 +152,9 @@ def main_table(records: Records) -> dict[str, list[str]]:
         for row in frames.contenders(record).head(record.layout.cell.contenders).to_dict("records"):
             change = "baseline" if record.layout.index == plan.baseline else ""
             if row["agent"] in changes.index:
-                size, *ends = changes.loc[row["agent"], ["difference", "low", "high"]]  # type: ignore[misc]
-                change = f"{wording.figure(size, is_rate, True)} ({wording.span(ends[0], ends[1], is_rate, True)})"
+                size, *ends = changes.loc[row["agent"], ["difference", "low", "high"]]
+                interval = wording.span(ends[0], ends[1], is_rate, True)
+                change = f"{wording.figure(size, is_rate, True)} ({interval})"
             rows.append(
                 {axis: spell(at) for axis, at in record.layout.cell.place.items()}
                 | {

@@ -11,7 +11,7 @@ from cardsim.experiments.frames import COLUMNS
 from cardsim.experiments.record import CellRecord
 from cardsim.experiments.stopping import reason_to_stop
 from cardsim.rules import Rules
-from cardsim.rules.words import counted
+from cardsim.rules.words import counted, plural
 
 _TITLES = {"wins": "win rate", "points": "points", "drinks": "drinks", "shots": "shots"}
 
@@ -52,7 +52,7 @@ def _result_of(row: Any, measure: str, noun: str) -> str:
     value, low, high = (row[column] for column in COLUMNS[measure])
     amount = figure(value, measure == "wins")
     deed = {
-        "wins": f"wins {amount} of its {counted(2, noun)[2:]}",
+        "wins": f"wins {amount} of its {plural(noun)}",
         "points": f"scores {amount} points a {noun}",
         "drinks": f"takes {amount} drinks a {noun}",
     }[measure]
@@ -134,7 +134,7 @@ def _caveats(record: CellRecord) -> Iterator[str]:
     elif reason == "margin":
         yield f"It stopped because any difference is within the margin of {plan.margin:g}."
     elif reason == "games" and (plan.precision is not None or plan.margin is not None):
-        yield f"It reached the cap on {counted(2, noun)[2:]} before its stopping rule was met."
+        yield f"It reached the cap on {plural(noun)} before its stopping rule was met."
 
 
 def lengths(record: CellRecord) -> str:

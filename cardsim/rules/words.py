@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from cardsim.rules.parts import Face
 
 
+def plural(noun: str) -> str:
+    return f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
-    """ "1 card", "2 cards", "3 matches"."""
-    plural = f"{noun}es" if noun.endswith("ch") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 def sections(rules: Rules) -> list[tuple[str, str]]:

@@ -31,9 +31,10 @@ def bradley_terry(pairs: Floats, folds: Floats, entrants: int) -> Estimate:
         strength += step / max(1, abs(step).max())
         if abs(step).max() < 1e-10:
             break
-    used = int(folds[:, Y].any(axis=1).sum())
+    filled = folds[:, Y].sum(axis=1) > 0
+    used = int(filled.sum())
     scores = (folds[:, X] - folds[:, Y] * chance) @ sides
-    scores -= scores.sum(axis=0) / max(used, 1) * folds[:, Y].any(axis=1)[:, None]
+    scores -= scores.sum(axis=0) / max(used, 1) * filled[:, None]
     # One wholly surprising game for each pair keeps the intervals open when no deal differed.
     spread = scores.T @ scores * used / max(used - 1, 1) + sides.T @ sides
     half = critical_value(used) * np.sqrt(np.diag(inverse @ spread @ inverse)) * ELO_PER_LOGIT

@@ -1,0 +1,19 @@
+"""Tables in, matplotlib axes out. No chart touches matplotlib's global settings."""
+
+from cardsim.charts.distributions import histogram, ridges, stacks
+from cardsim.charts.estimates import bands, hand_sizes, intervals, matrix
+from cardsim.charts.style import NEUTRAL, colours_for, detached_axes, shorten
+
+__all__ = [
+    "NEUTRAL",
+    "bands",
+    "colours_for",
+    "detached_axes",
+    "hand_sizes",
+    "histogram",
+    "intervals",
+    "matrix",
+    "ridges",
+    "shorten",
+    "stacks",
+]

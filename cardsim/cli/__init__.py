@@ -1,0 +1,78 @@
+"""The command line: thin layers over the Python API. Nothing heavy is imported until needed."""
+
+import contextlib
+import gc
+import io
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+import cardsim
+from cardsim.cli import agents, runs, strength
+from cardsim.errors import CardsimError
+
+app = typer.Typer(
+    name="cardsim",
+    help="Strategy research on shedding card games: Crazy Eights and Last Card.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    runs.simulate, runs.compare, runs.tournament, runs.run, runs.report, runs.replay,
+    agents.agents, agents.rules, agents.check,
+    strength.train, strength.tune, strength.exploit, strength.advise,
+):  # fmt: skip
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version or not context.invoked_subcommand:
+        print(f"cardsim {cardsim.__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def execute(arguments: list[str]) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        return int(app(arguments, prog_name="cardsim", standalone_mode=False) or 0)
+    except CardsimError as error:
+        message, status = str(error), 1 if isinstance(error, cardsim.AgentError) else 2
+    except MemoryError:
+        message, status = "Out of memory. Use a smaller batch size, or fewer workers.", 1
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # Typer's errors of usage have no public class.
+            raise
+        message, status = f"{error.format_message().rstrip('.')}. See --help.".replace("?.", "?"), 2
+    print(f"cardsim: {message}", file=sys.stderr)
+    return status
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A console may lack letters in users' names.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = execute(sys.argv[1:])
+        sys.stdout.flush()
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except BrokenPipeError:
+        os._exit(141)
+    if status == 130:
+        with contextlib.suppress(OSError):
+            print(
+                "cardsim: Stopped. With --out, the same command goes on.",
+                file=sys.stderr,
+                flush=True,
+            )
+        os._exit(status)  # Without waiting for threads that are inside a kernel.
+    gc.freeze()  # Spares a last collection over Numba's and pandas' many objects.
+    sys.exit(status)

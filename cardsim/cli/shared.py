@@ -1,0 +1,61 @@
+"""The options that several commands have, and the way that they all print."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+Game = Annotated[
+    str,
+    Option(
+        metavar="GAME",
+        help="crazy-eights, last-card (or drinky), uno, action-eights, or a TOML file.",
+    ),
+]
+Rule = Annotated[
+    list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule. May be repeated.")
+]
+Players = Annotated[int, Option(help="The size of the table.")]
+Seed = Annotated[int | None, Option(help="Without one, a seed is drawn and shown.")]
+Workers = Annotated[int | None, Option(help="By default, one for each core.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Out = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Store the run and its report here, or resume it.")
+]
+RankBy = Annotated[
+    str | None, Option(metavar="wins|points|drinks", help="What counts.  [default: wins]")
+]
+Precision = Annotated[
+    float | None,
+    Option(
+        help="Play until the intervals are at most this much either way. --games is then a cap."
+    ),
+]
+PerGame = Annotated[bool, Option("--per-game", help="Also store a row for each game and seat.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+MoveTimeout = Annotated[
+    float | None, Option(metavar="SECONDS", help="The longest that an agent may take over a move.")
+]
+OnError = Annotated[
+    str, Option(metavar="stop|disqualify", help="What to do about an agent that fails.")
+]
+
+
+def house_rules(pairs: list[str] | None) -> dict[str, Any]:
+    from cardsim.rules import parse_options
+
+    return parse_options(pairs or [])
+
+
+def quietly(work: Callable[[], Any]) -> Any:
+    """Do some work during which whatever agents print goes to stderr."""
+    with contextlib.redirect_stdout(sys.stderr):
+        return work()
+
+
+def show(result: Any, as_json: bool) -> None:
+    print(json.dumps(result.to_dict(), indent=2, default=str) if as_json else result)

@@ -1,0 +1,14 @@
+"""PettingZoo and Gymnasium environments, from the extra `rl`.
+
+Their observations and moves are `cardsim.Batch`'s, so `cardsim.policy_agent` takes what they train.
+"""
+
+from cardsim.errors import import_extra
+
+import_extra("gymnasium", "rl")
+import_extra("pettingzoo", "rl")
+
+from cardsim.envs.one_seat import GymEnv, GymVectorEnv  # noqa: E402
+from cardsim.envs.whole_table import PettingZooEnv  # noqa: E402
+
+__all__ = ["GymEnv", "GymVectorEnv", "PettingZooEnv"]

@@ -1,0 +1,72 @@
+"""A training folder's checkpoint: JSON, with a version."""
+
+import base64
+import binascii
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cardsim.agents.network import SIZE
+from cardsim.errors import CardsimError, brief
+from cardsim.files import read_json, write_whole
+from cardsim.training.learning import Adam
+from cardsim.training.trainer import Progress
+
+FORMAT = 1
+NAME = "training.json"
+CURVE = ["games", "players", "value", "low", "high"]
+
+
+def _checksum(body: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+
+
+def save(folder: Path, settings: dict[str, Any], progress: Progress, curve: pd.DataFrame) -> None:
+    optimiser = progress.optimiser
+    arrays = np.stack([progress.weights, optimiser.mean, optimiser.square, *progress.earlier])
+    body = {
+        "settings": settings,
+        "rounds": progress.rounds,
+        "steps": optimiser.steps,
+        "curve": curve.to_numpy().tolist(),
+        "arrays": base64.b64encode(arrays.astype("<f4").tobytes()).decode(),
+    }
+    text = json.dumps({"format": FORMAT, "checksum": _checksum(body)} | body)
+    write_whole(folder / NAME, text.encode())
+
+
+def load(folder: Path) -> tuple[dict[str, Any], Progress, pd.DataFrame] | None:
+    """The settings, the progress and the curve; None if there is no checkpoint."""
+    path = folder / NAME
+    if not path.exists():
+        return None
+    body = read_json(path, "a training checkpoint", FORMAT, 16 << 20)
+    del body["format"]
+    try:
+        if body.pop("checksum") != _checksum(body):
+            raise ValueError
+        arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4").reshape(-1, SIZE).copy()
+        weights, mean, square, *earlier = arrays
+        progress = Progress(weights, Adam(mean, square, body["steps"]), earlier, body["rounds"])
+        return dict(body["settings"]), progress, pd.DataFrame(body["curve"], columns=CURVE)
+    except (KeyError, TypeError, ValueError, binascii.Error):
+        raise CardsimError(
+            f"{path} is damaged. It is left as it is: restore it, or use another --out."
+        ) from None
+
+
+def check_same(folder: Path, stored: dict[str, Any], asked: dict[str, Any]) -> None:
+    for key, now in json.loads(json.dumps(asked)).items():
+        before = stored.get(key)
+        if isinstance(before, dict) and before != now:
+            key = next(name for name in before | now if before.get(name) != now.get(name))
+            before, now = before.get(key), now.get(key)
+        if before != now:
+            raise CardsimError(
+                f"{folder} holds another training run: {key} was {brief(before)} and is now "
+                f"{brief(now)}. Use another --out."
+            )

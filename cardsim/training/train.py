@@ -1,0 +1,278 @@
+"""Training an agent, and training a best response to one."""
+
+import contextlib
+import io
+import os
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from cardsim import api
+from cardsim.agents.base import Agent
+from cardsim.agents.builtin import LEARNED
+from cardsim.agents.loading import AgentLike, listed, load_agent
+from cardsim.agents.table import Lineup
+from cardsim.agents.weights import shipped_for
+from cardsim.engine.flight import settle_seed
+from cardsim.errors import CardsimError, whole_number
+from cardsim.experiments.frames import COLUMNS
+from cardsim.experiments.plan import MAX_GAMES
+from cardsim.experiments.result import Comparison, jsonable
+from cardsim.experiments.runner import count_workers
+from cardsim.experiments.summaries import as_csv
+from cardsim.experiments.wording import figure, span
+from cardsim.files import claim_folder, write_whole
+from cardsim.progress import progress_bar
+from cardsim.rules import GameLike, load_rules
+from cardsim.rules.measures import check_measure
+from cardsim.rules.model import check_table
+from cardsim.training import checkpoint
+from cardsim.training.learning import first_weights
+from cardsim.training.trainer import GAMES_A_ROUND, Course, Progress, train_round
+from cardsim.view import Setting
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+RIVALS = ("heuristic", "save-the-eight", "random")
+_RATE, _RATE_FROM_TRAINED = 3e-3, 1e-3
+_POINTS_ON_CURVE = 16
+_GAMES_A_POINT = 10_000
+_CHECKPOINT_SECONDS = 5.0
+
+
+@dataclass(frozen=True, repr=False)
+class Training:
+    """What `train` made."""
+
+    agent: Agent
+    curve: pd.DataFrame
+    """The objective against `rival` as training went on, on deals that it didn't train on."""
+    rival: str
+    objective: str
+    games: int
+    seed: int
+    weights: Path | None
+    """The file that names the agent from now on, if there was an output folder."""
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the learning curve."""
+        from cardsim import charts
+        from cardsim.experiments.plots import axis_label
+
+        sizes = self.curve.groupby("players")
+        lines = {f"{players} players": part.set_index("games") for players, part in sizes}
+        label = f"{axis_label(self.objective, 'game')} against {charts.shorten(self.rival)}"
+        return charts.bands(
+            lines, "Games trained on", label, percent=self.objective == "wins", ax=ax
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        weights = self.weights and self.weights.as_posix()
+        about = {key: getattr(self, key) for key in ("games", "seed", "objective", "rival")}
+        return dict(jsonable(about | {"weights": weights, "curve": self.curve}))
+
+    def __repr__(self) -> str:
+        lines = [f"Trained on {self.games:,} games, seed {self.seed}. Against {self.rival}:"]
+        is_rate, name = self.objective == "wins", COLUMNS[self.objective][0].replace("_", " ")
+        for row in self.curve.groupby("players").tail(1).to_dict("records"):
+            lines.append(
+                f"  {row['players']} players: {name} {figure(row['value'], is_rate)} "
+                f"(95% interval {span(row['low'], row['high'], is_rate)})"
+            )
+        return "\n".join([*lines, *([f"Enter it as: {self.weights}"] if self.weights else [])])
+
+
+def train(
+    game: GameLike = "crazy-eights",
+    players: int | Sequence[int] = 2,
+    *,
+    rules: Mapping[str, Any] | None = None,
+    objective: str = "wins",
+    games: int = 1_000_000,
+    rivals: Sequence[AgentLike] = RIVALS,
+    self_play: bool = True,
+    start: AgentLike | None = None,
+    seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Training:
+    """Train a network against `rivals` and, with `self_play`, itself and its earlier versions.
+
+    Several table sizes are taken in turn, so one that is listed twice gets twice the games.
+    `start` is a trained agent to go on from. With `out`, the same call resumes.
+    """
+    played = load_rules(game, **(rules or {}))
+    sizes = [
+        check_table(played, n) for n in (players if isinstance(players, Sequence) else [players])
+    ]
+    opponents = [load_agent(rival) for rival in listed([rivals])]
+    if not sizes or not opponents:
+        raise CardsimError("Training needs at least one table size and one rival.")
+    for size in set(sizes):
+        Lineup(Setting(played, size), opponents)
+    first = None if start is None else load_agent(start)
+    if first is not None and not isinstance(first, type(LEARNED)):
+        raise CardsimError(f"{first.name} has no weights. Start from learned, or a weights file.")
+    origin = first and first.weights_for(played)
+
+    folder = None if out is None else Path(out).expanduser()
+    stored = checkpoint.load(folder) if folder else None
+    course = Course(
+        rules=played,
+        players=sizes,
+        objective=check_measure(objective, played),
+        rivals=opponents,
+        self_play=self_play,
+        seed=settle_seed(stored[0].get("seed") if stored and seed is None else seed),
+        rounds=-(-whole_number("games", games, 1, MAX_GAMES) // GAMES_A_ROUND),
+        rate=_RATE_FROM_TRAINED if origin else _RATE,
+    )
+    settings = {
+        "rules": played.model_dump(mode="json"),
+        "players": sizes,
+        "objective": course.objective,
+        "rivals": [[rival.name, rival._digest()] for rival in opponents],
+        "self_play": self_play,
+        "start": origin and origin.checksum(),
+        "seed": course.seed,
+    }
+    # Python agents hold the GIL, and a module's own state isn't safe across threads.
+    threads = count_workers(workers) if all(r._way == "compiled" for r in opponents) else 1
+    with claim_folder(folder, checkpoint.NAME) if folder else contextlib.nullcontext():
+        if folder and stored:
+            checkpoint.check_same(folder, stored[0], settings)
+            _, state, curve = stored
+        else:
+            random = np.random.default_rng(course.seed)
+            state = Progress(origin.values.copy() if origin else first_weights(random))
+            curve = _measure(course, state, workers)
+        curve = _run(course, state, curve, folder, settings, threads, progress)
+        return _finish(course, state, curve, folder)
+
+
+def _run(
+    course: Course,
+    state: Progress,
+    curve: pd.DataFrame,
+    folder: Path | None,
+    settings: dict[str, Any],
+    workers: int,
+    progress: bool | None,
+) -> pd.DataFrame:
+    marks = {
+        round(course.rounds * (n / _POINTS_ON_CURVE) ** 2) for n in range(_POINTS_ON_CURVE + 1)
+    }
+    total, done = course.rounds * GAMES_A_ROUND, state.rounds * GAMES_A_ROUND
+    saved_at = -np.inf
+    with (
+        threadpool_limits(1),
+        ThreadPoolExecutor(workers) as threads,
+        progress_bar(total, "games", progress, done) as bar,
+    ):
+        while state.rounds < course.rounds:
+            train_round(course, state, threads)
+            bar.update(GAMES_A_ROUND)
+            if state.rounds in marks:
+                point = _measure(course, state, workers)
+                curve = pd.concat([curve, point], ignore_index=True)
+                bar.set_postfix_str(f"{course.objective} {point['value'].iloc[0]:.3f}")
+            due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS
+            if folder and (due or state.rounds == course.rounds):
+                checkpoint.save(folder, settings, state, curve)
+                saved_at = time.monotonic()
+    return curve.astype({"games": int, "players": int})
+
+
+def _measure(course: Course, state: Progress, workers: int | None) -> pd.DataFrame:
+    """A point of the learning curve for each table size."""
+    agent, rows = LEARNED.with_weights(course.weights(state.weights), "trained"), []
+    games = min(_GAMES_A_POINT, course.rounds * GAMES_A_ROUND // 10)
+    for players in sorted(set(course.players)):
+        result = api.compare(
+            agent,
+            course.rivals[0],
+            game=course.rules,
+            players=players,
+            games=games,
+            seed=course.seed,
+            workers=workers,
+            progress=False,
+        )
+        figures = [float(result._own(column)) for column in COLUMNS[course.objective]]
+        rows.append([state.rounds * GAMES_A_ROUND, players, *figures])
+    return pd.DataFrame(rows, columns=checkpoint.CURVE)
+
+
+def _finish(course: Course, state: Progress, curve: pd.DataFrame, folder: Path | None) -> Training:
+    games = state.rounds * GAMES_A_ROUND
+    rivals = [rival.name for rival in course.rivals]
+    made = {"games": games, "seed": course.seed, "players": list(course.players), "rivals": rivals}
+    weights = course.weights(state.weights, made | {"self_play": course.self_play})
+    agent = LEARNED.with_weights(weights, "trained")
+    result = Training(agent, curve, rivals[0], course.objective, games, course.seed, None)
+    if folder is None:
+        return result
+    from cardsim import charts
+
+    path, picture = folder / "weights.json", io.BytesIO()
+    weights.save(path)
+    write_whole(folder / "curve.csv", as_csv(curve))
+    ax = result.plot(charts.detached_axes())
+    ax.figure.figure.savefig(picture, format="png", dpi=150)
+    write_whole(folder / "curve.png", picture.getvalue())
+    return replace(result, agent=load_agent(path), weights=path)
+
+
+def exploit(
+    agent: AgentLike,
+    *,
+    game: GameLike = "crazy-eights",
+    rules: Mapping[str, Any] | None = None,
+    players: int = 2,
+    games: int = 1_000_000,
+    test_games: int = 200_000,
+    seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Train a best response to an agent for `games`, and compare the two on fresh deals.
+
+    What the response wins is a lower bound on how exploitable the agent is. It starts from
+    `learned` where that knows the deck, which makes the bound tighter.
+    """
+    target, played = load_agent(agent), load_rules(game, **(rules or {}))
+    test_games = whole_number("test_games", test_games, 1, MAX_GAMES)
+    training = train(
+        played,
+        players,
+        games=games,
+        rivals=[target],
+        self_play=False,
+        start=LEARNED if shipped_for(played) else None,
+        seed=seed,
+        out=out,
+        workers=workers,
+        progress=progress,
+    )
+    return api.compare(
+        training.agent(name="best response"),
+        target,
+        game=played,
+        players=players,
+        games=test_games,
+        seed=training.seed,
+        out=None if out is None else Path(out, f"result-{training.games}"),
+        workers=workers,
+        progress=progress,
+    )

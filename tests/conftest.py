@@ -1,0 +1,30 @@
+import contextlib
+import io
+from dataclasses import dataclass
+
+import matplotlib
+import pytest
+
+from cardsim.cli import execute
+
+matplotlib.use("Agg")
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli():
+    """Run a command in this process, which spares starting Python and loading the kernels."""
+
+    def run(*words):
+        out, err = io.StringIO(), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            status = execute([str(word) for word in words])
+        return Ran(status, out.getvalue(), err.getvalue())
+
+    return run
