@@ -1,8 +1,10 @@
 """Tables in, matplotlib axes out. No chart touches matplotlib's global settings."""
 
 from cardsim.charts.distributions import histogram, ridges, stacks
-from cardsim.charts.estimates import bands, hand_sizes, intervals, matrix
-from cardsim.charts.style import NEUTRAL, colours_for, detached_axes, shorten
+from cardsim.charts.estimates import intervals, matrix
+from cardsim.charts.lines import bands, hand_sizes
+from cardsim.charts.style import NEUTRAL, colours_for, detached_axes
+from cardsim.charts.text import shorten
 
 __all__ = [
     "NEUTRAL",

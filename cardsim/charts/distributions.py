@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from cardsim.charts import style
+from cardsim.charts import style, text
 
 Counts: TypeAlias = "pd.Series[int]"
 
@@ -19,12 +19,10 @@ _MOST_BINS = 50
 
 
 def _quantile(counts: Counts, share: float) -> float:
+    if not len(counts):
+        return 0
     running = counts.sort_index().cumsum()
-    return (
-        float(running.index[int(running.searchsorted(share * running.iloc[-1]))])
-        if len(counts)
-        else 0
-    )
+    return float(running.index[int(running.searchsorted(share * running.iloc[-1]))])
 
 
 def _edges(end: float) -> NDArray[Any]:
@@ -38,6 +36,16 @@ def _shares(counts: Counts, edges: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(binned / max(counts.sum(), 1))
 
 
+def _finish(ax: Axes, label: str, edges: NDArray[Any], counts: Counts) -> None:
+    """Mark the axis, and own up to the values that it leaves out."""
+    beyond = counts[counts.index > edges[-1]]
+    if len(beyond):
+        label += f"\n({beyond.sum() / counts.sum():.1%} lie beyond, up to {beyond.index.max():,})"
+    ax.set_xlim(edges[0], edges[-1])
+    ax.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
+    style.caption(ax, label)
+
+
 def histogram(counts: Counts, label: str, *, ax: Axes | None = None) -> Axes:
     """One distribution, with its median and its mean."""
     ax = style.prepare(ax, 3.0, "y")
@@ -48,12 +56,10 @@ def histogram(counts: Counts, label: str, *, ax: Axes | None = None) -> Axes:
     ax.axvline(median, color="black", linewidth=1, label=f"median {median:,.0f}")
     ax.axvline(mean, color="black", linewidth=1, linestyle="--", label=f"mean {mean:,.1f}")
     ax.legend(frameon=False)
-    beyond = counts[counts.index > edges[-1]]
-    if len(beyond):
-        label += f" ({beyond.sum() / counts.sum():.1%} lie beyond, up to {beyond.index.max():,})"
-    ax.set(xlabel=label, ylabel="Share", xlim=(edges[0], edges[-1]))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_ylabel("Share")
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(text.ticks(percent=True))
+    _finish(ax, label, edges, counts)
     return ax
 
 
@@ -61,7 +67,7 @@ def ridges(
     rows: Mapping[str, Counts], label: str, *, colours: Mapping[str, str], ax: Axes | None = None
 ) -> Axes:
     """A distribution in each row, all on one scale, with a tick at each median."""
-    ax = style.with_rows(ax, list(rows), 0.5, 0.15)
+    ax = style.with_rows(ax, list(rows), 0.5)
     edges = _edges(max(_quantile(counts, _SHOWN) for counts in rows.values()))
     shares = {name: _shares(counts, edges) for name, counts in rows.items()}
     tallest = max(max(each.max() for each in shares.values()), 1e-9)
@@ -72,36 +78,31 @@ def ridges(
         ax.axhline(floor, color=style.FAINT, linewidth=0.8, zorder=0)
         if len(counts):
             ax.vlines(_quantile(counts, 0.5), floor - 0.85, floor, color="black", linewidth=1)
-    ax.set_xlim(edges[0], edges[-1])
+    if not any(map(len, rows.values())):
+        style.say_empty(ax)
     ax.set_ylim(len(rows) - 0.5, -0.6)
-    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    ax.set_xlabel(f"{label}\n(lines mark medians; the top 1% may lie beyond)")
+    _finish(ax, f"{label}, with medians", edges, pd.concat(list(rows.values())))
     return ax
 
 
 def stacks(table: pd.DataFrame, label: str, *, ax: Axes | None = None) -> Axes:
-    """A bar for each row, made up of its columns."""
-    ax = style.with_rows(ax, list(table.index), 0.38, 0.6)
-    left, longest = np.zeros(len(table)), table.sum(axis=1).max()
+    """A bar for each row, made up of its columns, with the total beside it."""
+    ax = style.with_rows(ax, list(table.index), 0.38)
+    totals = table.sum(axis=1)
+    left, handles = np.zeros(len(table)), {}
     for column, colour in zip(table, style.PALETTE, strict=False):
         widths = table[column].fillna(0).to_numpy()
         if widths.any():
-            bars = ax.barh(
-                range(len(table)), widths, 0.7, left, color=colour, edgecolor="white", label=column
-            )
-            light = colour in ("#E69F00", "#56B4E9", "#CC79A7", "#999933")
-            figures = [f"{width:.1f}" if width > 0.07 * longest else "" for width in widths]
-            ax.bar_label(
-                bars,
-                figures,
-                label_type="center",
-                size="small",
-                color="black" if light else "white",
-            )
+            bars = ax.barh(range(len(table)), widths, 0.7, left, color=colour, edgecolor="white")
+            figures = [f"{width:.1f}" if width > 0.065 * totals.max() else "" for width in widths]
+            ink = style.ink_on(colour)
+            ax.bar_label(bars, figures, label_type="center", size="small", color=ink)
+            handles[str(column)] = bars[0]
             left += widths
-    if left.any():
-        ax.legend(
-            ncols=3, loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize="small"
-        )
-    ax.set_xlabel(label)
+    for row, total in enumerate(totals):
+        ax.text(1.02, row, f"{total:,.1f}", transform=ax.get_yaxis_transform(), va="center")
+    style.legend(ax, handles, 66)
+    ax.set_xlim(0, totals.max() * 1.01 or 1)
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    style.caption(ax, label)
     return ax

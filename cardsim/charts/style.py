@@ -1,12 +1,17 @@
-"""What the charts share: colours, labels and the look of their axes."""
+"""What the charts share: colours, legends and the look of their axes."""
 
-import textwrap
+import math
 import weakref
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.typing import ColorType
+
+from cardsim.charts import text
 
 # Okabe and Ito's colours, and then some of Paul Tol's "muted" set. Both were designed for
 # colour-blind readers. The charts also name every mark, so none relies on colour alone.
@@ -17,9 +22,12 @@ PALETTE = (
 NEUTRAL = "#4A5568"
 FAINT = "#E2E5E9"
 WIDTH = 6.4
+CAPTION = 54
+"""The letters in a line beneath the axes."""
 
 _RESERVED = ("heuristic", "greedy", "save-the-eight", "learned", "search", "random")
-_LONGEST_LABEL = 26
+_LINE = 0.16
+"""The height of a line of text, in inches."""
 _ours: weakref.WeakSet[Axes] = weakref.WeakSet()
 """Axes whose figures a chart may resize to suit its rows."""
 
@@ -36,24 +44,10 @@ def colours_for(names: Iterable[str]) -> dict[str, str]:
     return colours
 
 
-def shorten(name: object, limit: int = 2 * _LONGEST_LABEL - 6) -> str:
-    """Cut the middle out of a long name: agents' names tend to differ at their ends."""
-    text = str(name)
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-(limit // 2) + 1 :]}"
-
-
-def literal(text: str) -> str:
-    """Text that matplotlib won't read as mathematics."""
-    return text.replace("$", r"\$")
-
-
-def label(name: object) -> str:
-    """A name on one or two short lines."""
-    lines = textwrap.wrap(shorten(name), _LONGEST_LABEL, break_on_hyphens=False)
-    if len(lines) > 2:
-        text = shorten(name)
-        lines = [text[: len(text) // 2], text[len(text) // 2 :]]
-    return literal("\n".join(lines))
+def ink_on(background: ColorType) -> str:
+    """Black or white, whichever reads better."""
+    red, green, blue = to_rgb(background)
+    return "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.5 else "black"
 
 
 def detached_axes() -> Axes:
@@ -63,14 +57,14 @@ def detached_axes() -> Axes:
     return ax
 
 
-def prepare(ax: Axes | None, height: float, grid: str | None, width: float = WIDTH) -> Axes:
+def prepare(ax: Axes | None, height: float, grid: str | None) -> Axes:
     if ax is None:
         import matplotlib.pyplot as plt
 
         ax = plt.subplots(layout="constrained")[1]
         _ours.add(ax)
     if ax in _ours:
-        ax.figure.figure.set_size_inches(width, min(height, 100))
+        ax.figure.figure.set_size_inches(WIDTH, min(height, 100))
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color("#9AA1AB")
     ax.tick_params(color="#9AA1AB")
@@ -80,13 +74,52 @@ def prepare(ax: Axes | None, height: float, grid: str | None, width: float = WID
     return ax
 
 
-def with_rows(ax: Axes | None, names: Sequence[object], pitch: float, extra: float = 0) -> Axes:
+def with_rows(
+    ax: Axes | None, names: Sequence[object], pitch: float, extra: float = 0, letters: int = 26
+) -> Axes:
     """Axes with a named row for each name, from the top down."""
-    labels = [label(name) for name in names]
-    pitch = max(pitch, 0.42) if any("\n" in each for each in labels) else pitch
-    ax = prepare(ax, 1.0 + extra + pitch * len(names), "x")
-    ax.set_yticks(range(len(names)), labels)
+    labels = text.labels(names, letters)
+    lines = max(label.count("\n") + 1 for label in labels)
+    ax = prepare(ax, 1.0 + extra + max(pitch, _LINE * lines + 0.06) * len(names), "x")
+    ax.set_yticks(range(len(names)), labels, size="small" if lines > 2 else "medium")
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     return ax
+
+
+def caption(ax: Axes, words: str) -> None:
+    """Say beneath the axes what they show."""
+    lines = [line for part in words.split("\n") for line in text.wrap(part, CAPTION)]
+    ax.set_xlabel(text.literal("\n".join(lines)))
+    _grow(ax, _LINE * (len(lines) - 1))
+
+
+def legend(ax: Axes, handles: Mapping[str, Artist], letters: int = 84) -> None:
+    """A key above the axes, in as many columns as fit within about that many `letters`."""
+    if not handles:
+        return
+    labels = text.labels(handles, letters // 2 - 8)
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    rows = math.ceil(len(labels) / (letters // (longest + 7)))
+    ax.legend(
+        handles.values(),
+        labels,
+        ncols=math.ceil(len(labels) / rows),
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        frameon=False,
+        fontsize="small",
+        columnspacing=1.2,
+        handletextpad=0.5,
+    )
+    _grow(ax, _LINE * rows * max(label.count("\n") + 1 for label in labels))
+
+
+def say_empty(ax: Axes) -> None:
+    ax.text(0.5, 0.5, "no data", transform=ax.transAxes, ha="center", va="center", color=NEUTRAL)
+
+
+def _grow(ax: Axes, inches: float) -> None:
+    if ax in _ours:
+        ax.figure.figure.set_figheight(ax.figure.figure.get_figheight() + inches)

@@ -16,12 +16,12 @@ _MOST_LINES = 12
 _CAUSES = {
     "match": "card matched",
     "call": "a rival's call",
-    "caught": "caught",
+    "caught": "forgot to call",
     "no_play": "nothing to play",
     "skip": "skipped",
-    "gift": "given",
-    "draw_card": "drawing card",
-    "draw_wild": "drawing wild",
+    "gift": "given by a rival",
+    "draw_card": "draw penalty",
+    "draw_wild": "wild draw penalty",
     "table_rule": "table rule",
 }
 _WITH_DRINKS = ("drinks", "shots", "drink_causes", "drink_counts", "shot_counts")
@@ -53,12 +53,12 @@ def _noun(record: CellRecord) -> str:
     return wording.unit(record.layout.cell.rules)
 
 
-def _colours(record: CellRecord) -> dict[str, str]:
+def colours(record: CellRecord) -> dict[str, str]:
     entrants = record.layout.cell.entrants
     fixed_seats = record.layout.cell.mode == "simulate"
     keys = {entrant.name: entrant.agent if fixed_seats else entrant.name for entrant in entrants}
-    colours = charts.colours_for(keys.values())
-    return {name: colours[key] for name, key in keys.items()}
+    of_key = charts.colours_for(keys.values())
+    return {name: of_key[key] for name, key in keys.items()}
 
 
 def _order(record: CellRecord) -> pd.DataFrame:
@@ -70,7 +70,7 @@ def _estimates(table: pd.DataFrame, label: str, columns: tuple[str, ...]) -> pd.
     return table.set_index(label)[list(columns)].set_axis(["value", "low", "high"], axis=1)
 
 
-def _fair_share(record: CellRecord) -> float:
+def fair_share(record: CellRecord) -> float:
     counts = frames.outcomes(record)
     return counts["won"] / sum(counts.values()) / record.layout.cell.players
 
@@ -80,8 +80,8 @@ def _means(measure: str) -> Callable[[CellRecord, Axes | None], Axes]:
         return charts.intervals(
             _estimates(_order(record), "agent", COLUMNS[measure]),
             axis_label(measure, _noun(record)),
-            colours=_colours(record),
-            reference=("fair share", _fair_share(record)) if measure == "wins" else None,
+            colours=colours(record),
+            reference=("fair share", fair_share(record)) if measure == "wins" else None,
             percent=measure == "wins",
             ax=ax,
         )
@@ -94,11 +94,12 @@ def _spread(measure: str) -> Callable[[CellRecord, Axes | None], Axes]:
         table = frames.distributions(record)
         table = table[table["measure"] == measure]
         label = f"{measure.capitalize()} in one {_noun(record)}"
-        if measure == "points" and not record.layout.cell.rules.is_match:
-            table, label = table[table["value"] > 0], "Points, in the games where it scored"
+        if measure == "points":  # The losers' zeros would flatten the rest.
+            table = table[table["value"] > 0]
+            label = f"Points in the {plural(_noun(record))} where it scored"
         names = _order(record)["agent"]
         counts = {name: table[table["agent"] == name].set_index("value")["games"] for name in names}
-        return charts.ridges(counts, label, colours=_colours(record), ax=ax)
+        return charts.ridges(counts, label, colours=colours(record), ax=ax)
 
     return draw
 
@@ -110,15 +111,15 @@ def _head_to_head(record: CellRecord, ax: Axes | None) -> Axes:
 
 def _ratings(record: CellRecord, ax: Axes | None) -> Axes:
     table = _estimates(frames.elo(record), "agent", ("rating", "low", "high"))
-    colours = _colours(record)
-    return charts.intervals(table, "Elo rating", colours=colours, reference=("mean", 1500), ax=ax)
+    mean = ("mean", 1500)
+    return charts.intervals(table, "Elo rating", colours=colours(record), reference=mean, ax=ax)
 
 
 def _seats(record: CellRecord, ax: Axes | None) -> Axes:
     table = frames.seats(record)
     names = [f"seat {seat}" for seat in table["seat"]]
     estimates = _estimates(table.assign(seat=names), "seat", COLUMNS["wins"])
-    reference = ("fair share", _fair_share(record))
+    reference = ("fair share", fair_share(record))
     return charts.intervals(estimates, "Win rate by seat", reference=reference, percent=True, ax=ax)
 
 
@@ -137,8 +138,8 @@ def _convergence(record: CellRecord, ax: Axes | None) -> Axes:
         },
         f"{plural(_noun(record)).capitalize()} played",
         axis_label(measure, _noun(record)),
-        colours=_colours(record),
-        reference=("fair share", _fair_share(record)) if measure == "wins" else None,
+        colours=colours(record),
+        reference=("fair share", fair_share(record)) if measure == "wins" else None,
         percent=measure == "wins",
         logarithmic=True,
         ax=ax,

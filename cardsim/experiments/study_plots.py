@@ -1,5 +1,6 @@
 """The plots across a study's cells."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -7,10 +8,70 @@ from matplotlib.axes import Axes
 
 from cardsim import charts
 from cardsim.errors import CardsimError, one_of, unknown
-from cardsim.experiments import plots, sweep
+from cardsim.experiments import plots, sweep, wording
 from cardsim.experiments.frames import COLUMNS
+from cardsim.experiments.record import CellRecord
 
 KINDS = ("sweep", "heatmap", "differences")
+
+_TITLES = {
+    "mean_turns_finished": "Mean turns when finished",
+    "blocked_rate": "Share blocked",
+    "capped_rate": "Share capped",
+    "drinks_per_seat": "Drinks a seat",
+    "drinks_per_seat_finished": "Drinks a seat when finished",
+    "shots_per_seat": "Shots a seat",
+}
+
+
+@dataclass(frozen=True)
+class _Points:
+    """One measure across the cells: a row of the table for each point, and where it belongs."""
+
+    table: pd.DataFrame
+    records: list[CellRecord]
+    agents: list[str]
+    """Empty names for a measure of the whole table."""
+    measure: str
+
+    @property
+    def percent(self) -> bool:
+        return self.measure.endswith("rate")
+
+    @property
+    def title(self) -> str:
+        title = _TITLES.get(self.measure, self.measure.replace("_", " ").capitalize())
+        if len(set(self.agents)) == 1 and self.agents[0]:
+            title += f" of {charts.shorten(self.agents[0])}"
+        units = {wording.unit(record.layout.cell.rules) for record in self.records}
+        return f"{title}, in matches" if units == {"match"} else title
+
+    def at(self, axis: str) -> list[Any]:
+        return [record.layout.cell.place[axis] for record in self.records]
+
+    def is_numeric(self, axis: str) -> bool:
+        return all(type(value) in (int, float) for value in self.at(axis))
+
+    def labels(self, without: str | None = None) -> list[str]:
+        """Each point's coordinates, and its agent if cells have more than one."""
+        shared = len(self.table) > self.table["cell"].nunique()
+        labels = []
+        for record, agent in zip(self.records, self.agents, strict=True):
+            place = {k: v for k, v in record.layout.cell.place.items() if k != without}
+            labels.append(", ".join(filter(None, [agent * shared, sweep.label(place)])))
+        return labels
+
+    def colours(self, labels: list[str]) -> dict[str, str]:
+        cells = {record.layout.index: record for record in self.records}
+        colours = {index: plots.colours(record) for index, record in cells.items()}
+        return {
+            label: colours[record.layout.index].get(agent, charts.NEUTRAL)
+            for label, record, agent in zip(labels, self.records, self.agents, strict=True)
+        }
+
+    def fair_shares(self) -> list[float]:
+        """Those of the points, if they are win rates."""
+        return [plots.fair_share(each) for each in self.records if self.measure == "win_rate"]
 
 
 def plot(
@@ -34,58 +95,88 @@ def plot(
 
     if kind == "differences":
         table = sweep.stacked(records, lambda record: sweep.differences(record, baseline))
+        table = table.rename(columns={"difference": "value"})
     else:
         table = sweep.stacked(records, sweep.estimates)
-    measure = measure or plan.rank_by
-    measure = one_of("measure", COLUMNS.get(measure, [measure])[0], table["measure"].unique())
-    table = table[table["measure"] == measure].rename(columns={"difference": "value"})
-    if agent is not None:
-        if agent not in set(table["agent"]):
-            raise unknown("agent for this measure", agent, table["agent"].dropna().unique())
-        table = table[table["agent"] == agent]
-
-    places = [plan.cells[index].place for index in table["cell"]]
-    numeric = [axis for axis in axes if all(_is_number(place[axis]) for place in places)]
-    along = x or max(numeric or axes, key=lambda axis: len({str(p[axis]) for p in places}))
-    names = list(table["agent"].fillna(""))
-    # An agent that is swept under one name, or is the only one, needs no mention in each label.
-    shown = names if len(table) > table["cell"].nunique() else [""] * len(names)
-    title, percent = measure.replace("_", " ").capitalize(), measure.endswith("rate")
-    if len(set(names)) == 1 and names[0]:
-        title += f" of {charts.shorten(names[0])}"
-    agent_colours = charts.colours_for(name for name in names if name)
-
-    def labels(without: str | None) -> list[str]:
-        rest = [sweep.label({k: v for k, v in place.items() if k != without}) for place in places]
-        return [", ".join(filter(None, pair)) for pair in zip(rest, shown, strict=True)]
-
+    points = _select(records, table, measure or plan.rank_by, agent)
+    numeric = [axis for axis in axes if points.is_numeric(axis)]
+    along = x or max(numeric or axes, key=lambda axis: len(set(map(str, points.at(axis)))))
     if kind == "heatmap":
-        columns = [sweep.label({along: place[along]}) for place in places]
-        table = table.assign(row=[label or title for label in labels(along)], column=columns)
-        grid = table.pivot_table("value", "row", "column", sort=False, dropna=False)
-        return charts.matrix(
-            grid.T if len(grid.columns) > 8 else grid, title, percent=percent, ax=ax
-        )
+        return _heatmap(points, along, ax)
     if kind == "sweep" and along in numeric:
-        table = table.assign(line=labels(along), at=[place[along] for place in places])
-        lines = {
-            str(k): part.set_index("at").sort_index()
-            for k, part in table.groupby("line", sort=False)
-        }
-        colours = charts.colours_for(lines) if len(axes) > 1 else agent_colours
-        colours = colours | {"": agent_colours.get(names[0], charts.NEUTRAL)}
-        return charts.bands(lines, along, title, colours=colours, percent=percent, ax=ax)
-    colours = {
-        row: agent_colours[name] for row, name in zip(labels(None), names, strict=True) if name
-    }
-    reference = None
-    if kind == "differences":
-        title, reference = f"{title}, less the baseline's", ("baseline", 0.0)
-    rows = table.set_axis(pd.Index(labels(None)))
+        return _lines(points, along, ax)
+    return _rows(points, kind == "differences", ax)
+
+
+def _select(
+    records: sweep.Records, table: pd.DataFrame, measure: str, agent: str | None
+) -> _Points:
+    measure = one_of("measure", COLUMNS.get(measure, [measure])[0], table["measure"].unique())
+    table = table[table["measure"] == measure]
+    if agent is not None:
+        if table["agent"].isna().all():
+            raise CardsimError(f"{measure} is a measure of the whole table. Leave out agent.")
+        if agent not in set(table["agent"]):
+            raise unknown("agent", agent, table["agent"].unique())
+        table = table[table["agent"] == agent]
+    agents = list(table["agent"].fillna(""))
+    return _Points(table, [records[index] for index in table["cell"]], agents, measure)
+
+
+def _rows(points: _Points, are_differences: bool, ax: Axes | None) -> Axes:
+    labels, shares = points.labels(), points.fair_shares()
+    title, reference = points.title, None
+    if are_differences:
+        title, reference = f"{title}: change from the baseline", ("baseline", 0.0)
+    elif _are_alike(shares):
+        reference = ("fair share", shares[0])
     return charts.intervals(
-        rows, title, colours=colours, reference=reference, percent=percent, ax=ax
+        points.table.set_axis(pd.Index(labels)),
+        title,
+        colours=points.colours(labels),
+        reference=reference,
+        percent=points.percent,
+        signed=are_differences,
+        ax=ax,
     )
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+def _lines(points: _Points, along: str, ax: Axes | None) -> Axes:
+    labels, places = points.labels(without=along), points.at(along)
+    parts = points.table.set_axis(pd.Index(places)).groupby(pd.Index(labels), sort=False)
+    lines = {str(label): part.sort_index() for label, part in parts}
+    colours = points.colours(labels)
+    if (
+        len(set(colours.values())) == 1 < len(lines)
+    ):  # The colours are free to tell the lines apart.
+        colours = {}
+    reference = None
+    if shares := points.fair_shares():
+        by_place = pd.Series(shares, places).groupby(level=0)
+        if all(_are_alike(list(part)) for _, part in by_place):
+            reference = ("fair share", by_place.mean())
+    return charts.bands(
+        lines,
+        along,
+        points.title,
+        colours=colours,
+        reference=reference,
+        percent=points.percent,
+        ax=ax,
+    )
+
+
+def _heatmap(points: _Points, along: str, ax: Axes | None) -> Axes:
+    rows, columns = points.labels(without=along), [sweep.spell(at) for at in points.at(along)]
+    table = points.table.assign(row=rows, column=columns)
+    grid = table.pivot_table("value", "row", "column", sort=False, dropna=False)
+    grid = grid.loc[list(dict.fromkeys(rows)), list(dict.fromkeys(columns))]
+    title = f"{points.title}, by {along}"
+    if not points.is_numeric(along) and len(grid.columns) > len(grid):  # Words read best in rows.
+        grid = grid.T
+    return charts.matrix(grid, title, percent=points.percent, ax=ax)
+
+
+def _are_alike(shares: list[float]) -> bool:
+    """Whether one line can stand for these fair shares, which unfinished games set apart."""
+    return bool(shares) and max(shares) - min(shares) < 0.005
