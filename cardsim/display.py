@@ -29,16 +29,30 @@ def panel(title: str, rows: Iterable[tuple[str, str]]) -> str:
     body = "".join(
         f"<tr><th {cell}>{escape(label)}</th><td {cell}>{value}</td></tr>" for label, value in rows
     )
-    return f"<div><p><strong>{escape(title)}</strong></p><table>{body}</table></div>"
+    return _titled(title, f"<table>{body}</table>")
 
 
 def sheet(title: str, columns: Mapping[str, Sequence[str]], notes: Iterable[str]) -> str:
-    """A titled table of text, with paragraphs below."""
+    """A titled table with names up to the column `agent` and then figures, and notes below."""
+
+    names = list(columns).index("agent") + 1 if "agent" in columns else 0
 
     def row(tag: str, cells: Iterable[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+        parts = (
+            f'<{tag} style="text-align:left">{escape(cell)}</{tag}>'
+            if place < names
+            else f"<{tag}>{escape(cell).replace('+/-', '±')}</{tag}>"
+            for place, cell in enumerate(cells)
+        )
+        return f"<tr>{''.join(parts)}</tr>"
 
     body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
     table = f"<table><thead>{row('th', columns)}</thead><tbody>{body}</tbody></table>"
     paragraphs = "".join(f"<p>{escape(note)}</p>" for note in notes)
-    return f"<div><p><strong>{escape(title)}</strong></p>{table}{paragraphs}</div>"
+    return _titled(title, table + paragraphs)
+
+
+def _titled(title: str, body: str) -> str:
+    # The classes keep MathJax, old and new, from reading the dollars in a name as mathematics.
+    heading = f"<p><strong>{escape(title)}</strong></p>"
+    return f'<div class="tex2jax_ignore mathjax_ignore">{heading}{body}</div>'

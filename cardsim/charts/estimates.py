@@ -39,7 +39,7 @@ def intervals(
         colour = (colours or {}).get(name, style.NEUTRAL)
         if reference and math.isfinite(value):
             bar = ax.barh(row, value - reference[1], 0.56, reference[1], color=colour, alpha=0.2)
-            bar[0].sticky_edges.x.clear()  # type: ignore[union-attr]
+            bar[0].sticky_edges.x.clear()
         if math.isfinite(high - low):
             ax.plot([low, high], [row, row], color=colour, linewidth=2.2)
         ax.plot(value, row, "o", color=colour, markersize=6)

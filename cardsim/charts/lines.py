@@ -1,12 +1,13 @@
 """Charts of something that changes along an axis."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle, pairwise
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.transforms import ScaledTranslation
 
 from cardsim.charts import style, text
 
@@ -63,11 +64,12 @@ def bands(
 
 def _mark_x(ax: Axes, places: Sequence[float], logarithmic: bool) -> None:
     first, last = places[0], places[-1]
+    fit = len(places) * max(len(f"{place:g}") for place in places) <= 30
     if logarithmic and last >= 10 * first:
         ax.set_xscale("log")
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if last < 300 * first else (1,)))
         ax.xaxis.set_minor_formatter(NullFormatter())
-    elif len(places) <= 12 and all(b - a > (last - first) / 15 for a, b in pairwise(places)):
+    elif fit and all(b - a > (last - first) / 15 for a, b in pairwise(places)):
         ax.set_xticks(places)
     elif all(place == int(place) for place in places):
         ax.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
@@ -80,10 +82,15 @@ def hand_sizes(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     agents = [str(name).rsplit(" (seat ", 1)[0] for name in table.columns]
     colours, handles = style.colours_for(agents), {}
     inks = [colours[agent] for agent in agents]
+    if len(colours) < len(agents) or agents == list(table):  # Tell seats apart, not agents.
+        inks = list(islice(cycle(style.PALETTE), len(agents)))
     for seat, (name, ink, dashes) in enumerate(zip(table, inks, _dashes(inks), strict=True)):
         sizes = table.iloc[:, seat]
         (line,) = ax.step(sizes.index, sizes, where="post", color=ink, linestyle=dashes)
-        ax.plot(sizes.index[-1], sizes.iloc[-1], "o", color=ink, markersize=4, clip_on=False)
+        line.set(marker="o", markersize=4, markevery=[len(sizes) - 1], clip_on=False)
+        # Nudge the lines apart, or equal hands would hide one another.
+        nudge = (seat - (len(inks) - 1) / 2) * min(1.6, 6 / len(inks)) / 72
+        line.set_transform(ax.transData + ScaledTranslation(0, nudge, ax.figure.dpi_scale_trans))
         handles[f"{name} (seat {seat})" if list(table).count(name) > 1 else str(name)] = line
     style.legend(ax, handles)
     for axis in (ax.xaxis, ax.yaxis):

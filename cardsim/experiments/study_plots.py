@@ -1,5 +1,6 @@
 """The plots across a study's cells."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,9 +50,6 @@ class _Points:
     def at(self, axis: str) -> list[Any]:
         return [record.layout.cell.place[axis] for record in self.records]
 
-    def is_numeric(self, axis: str) -> bool:
-        return all(type(value) in (int, float) for value in self.at(axis))
-
     def labels(self, without: str | None = None) -> list[str]:
         """Each point's coordinates, and its agent if cells have more than one."""
         shared = len(self.table) > self.table["cell"].nunique()
@@ -99,13 +97,20 @@ def plot(
     else:
         table = sweep.stacked(records, sweep.estimates)
     points = _select(records, table, measure or plan.rank_by, agent)
-    numeric = [axis for axis in axes if points.is_numeric(axis)]
+    numeric = [axis for axis in axes if _are_numbers(points.at(axis))]
     along = x or max(numeric or axes, key=lambda axis: len(set(map(str, points.at(axis)))))
     if kind == "heatmap":
         return _heatmap(points, along, ax)
     if kind == "sweep" and along in numeric:
         return _lines(points, along, ax)
     return _rows(points, kind == "differences", ax)
+
+
+def points_on_a_line(records: sweep.Records) -> int:
+    """How many cells the default sweep strings together. Without a numeric axis, one."""
+    places = [record.layout.cell.place for record in records]
+    axes = ({place[axis] for place in places} for axis in places[0])
+    return max((len(values) for values in axes if _are_numbers(values)), default=1)
 
 
 def _select(
@@ -172,9 +177,15 @@ def _heatmap(points: _Points, along: str, ax: Axes | None) -> Axes:
     grid = table.pivot_table("value", "row", "column", sort=False, dropna=False)
     grid = grid.loc[list(dict.fromkeys(rows)), list(dict.fromkeys(columns))]
     title = f"{points.title}, by {along}"
-    if not points.is_numeric(along) and len(grid.columns) > len(grid):  # Words read best in rows.
+    if not _are_numbers(points.at(along)) and len(grid.columns) > len(
+        grid
+    ):  # Words read best in rows.
         grid = grid.T
     return charts.matrix(grid, title, percent=points.percent, ax=ax)
+
+
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return all(type(value) in (int, float) for value in values)
 
 
 def _are_alike(shares: list[float]) -> bool:

@@ -27,7 +27,7 @@ def paragraphs(records: Sequence[CellRecord]) -> list[str]:
     if len(records) > 1:
         text.append(
             "Cells with one seed share their deals, and the differences' intervals allow for that. "
-            "They are not corrected for the number of cells."
+            "They are not corrected for the number of cells, but the count in the conclusion is."
         )
     elif len(cell.entrants) > 2:
         text.append(

@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import jinja2
@@ -13,6 +14,7 @@ from matplotlib.axes import Axes
 
 from cardsim import charts
 from cardsim.experiments import frames, plots, study_plots, sweep, wording
+from cardsim.experiments.plan import Plan
 from cardsim.experiments.record import CellRecord
 from cardsim.experiments.study_result import StudyResult
 from cardsim.report import method
@@ -21,6 +23,9 @@ from cardsim.version import __version__
 
 _MOST_ROWS_IN_A_CHART = 60
 _MOST_PAIRS = 500
+_WORTH_A_CHART = 0.001
+"""The share of games without a winner."""
+_OPPOSITE = {"better": "worse", "worse": "better", "undecided": "undecided"}
 _NOTABLE = {
     "longest": "The longest that was won",
     "highest_score": "The highest score",
@@ -50,7 +55,8 @@ def render(records: Sequence[CellRecord]) -> str:
     first = records[plan.baseline]
     if len(records) > 1:
         study = StudyResult(records)
-        title, subtitle = plan.title, study._heading().removeprefix(f"{plan.title}: ")
+        size = study._heading().removeprefix(f"{plan.title}: ")
+        title, subtitle = plan.title, ", ".join([*_common_to_all(plan), size])
         conclusion, sections = [*sweep.conclusion(records), *study.warnings], _of_study(records)
     else:
         title, subtitle = plan.title or _title(first), wording.heading(first)
@@ -69,7 +75,7 @@ def render(records: Sequence[CellRecord]) -> str:
         sections=list(sections),
         disqualified=plan.disqualified,
         notable={_NOTABLE[kind]: game for kind, game in _notable(records).items()},
-        entrants={e.agent: e for cell in plan.cells for e in cell.entrants}.values(),
+        agents=_agents(plan),
         method=method.paragraphs(records),
         rules_title="Rules of the baseline cell" if len(records) > 1 else "Rules",
         rules=rule_sections(first.layout.cell.rules),
@@ -84,6 +90,21 @@ def _title(record: CellRecord) -> str:
     if cell.is_duel:
         return " against ".join(cell.names)
     return f"{'Fixed seats' if cell.mode == 'simulate' else 'Tournament'}: {cell.rules.name}"
+
+
+def _common_to_all(plan: Plan) -> Iterator[str]:
+    """The game and the table size, unless they are swept."""
+    games = {cell.rules.name for cell in plan.cells}
+    sizes = {f"{cell.players} players" for cell in plan.cells}
+    return (each.pop() for each in (games, sizes) if len(each) == 1)
+
+
+def _agents(plan: Plan) -> dict[str, list[str]]:
+    """The agents under their descriptions, which the variants of one agent share."""
+    described: dict[str, list[str]] = {}
+    for name, text in {e.agent: e.description for c in plan.cells for e in c.entrants}.items():
+        described.setdefault(text, []).append(name)
+    return described
 
 
 def _notable(records: Sequence[CellRecord]) -> dict[str, int]:
@@ -114,7 +135,7 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
 
     def pictures(*kinds: str) -> list[Picture]:
         shown = [kind for kind in dict.fromkeys(kinds) if small or kind in ("lengths", "seats")]
-        return [_picture(lambda ax: plots.plot(record, kind, ax)) for kind in shown]  # noqa: B023
+        return [_picture(partial(plots.plot, record, kind)) for kind in shown]
 
     main = pictures(plots.default_kind(record), "win_rates")
     yield Section("Standings", "", main, wording.main_table(record), 1 + fixed)
@@ -140,7 +161,15 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
 
 
 def _pairs(record: CellRecord) -> dict[str, list[str]]:
+    """Each pair from the side of the agent that stands higher, in the order of the standings."""
+    ranked = dict.fromkeys([*frames.standings(record)["agent"], *record.layout.cell.names])
+    rank = {name: place for place, name in enumerate(ranked)}
     rows = frames.pairs(record).to_dict("records")
+    for row in rows:
+        if rank[row["agent"]] > rank[row["rival"]]:
+            row.update(agent=row["rival"], rival=row["agent"], verdict=_OPPOSITE[row["verdict"]])
+            row.update(share=1 - row["share"], low=1 - row["high"], high=1 - row["low"])
+    rows.sort(key=lambda row: (rank[row["agent"]], rank[row["rival"]]))
     return {
         "agent": [row["agent"] for row in rows],
         "rival": [row["rival"] for row in rows],
@@ -152,26 +181,28 @@ def _pairs(record: CellRecord) -> dict[str, list[str]]:
 
 def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
     plan, table = records[0].plan, sweep.main_table(records)
-    axes, rows = len(plan.cells[0].place), len(table["agent"])
+    axes, cells, rows = len(plan.cells[0].place), len(records), len(table["agent"])
+    along = study_plots.points_on_a_line(records)
 
-    def pictures(count: int, *charted: tuple[str, str | None]) -> list[Picture]:
+    def pictures(height: float, kind: str, *measures: str | None) -> list[Picture]:
         return [
-            _picture(lambda ax: study_plots.plot(records, kind, ax, measure, None, None))  # noqa: B023
-            for kind, measure in (charted if count <= _MOST_ROWS_IN_A_CHART else ())
+            _picture(partial(study_plots.plot, records, kind, measure=measure, x=None, agent=None))
+            for measure in (measures if height <= _MOST_ROWS_IN_A_CHART else ())
         ]
 
-    kinds = ["sweep", *(["heatmap"] if axes > 1 or rows > len(records) else [])]
+    main = pictures(rows / along, "sweep", None)
+    if axes > 1 or rows > cells:
+        main += pictures(max(rows / along, along), "heatmap", None)
+    yield Section("Across the sweep", "", main, table, axes + 1)
+    text = f"The baseline cell: {sweep.label(plan.cells[plan.baseline].place)}."
+    yield Section("Against the baseline", text, pictures(rows, "differences", None))
+    worst = sweep.stacked(records, sweep.estimates).groupby("measure")["value"].max()
+    common = [rate for rate in ("blocked_rate", "capped_rate") if worst[rate] >= _WORTH_A_CHART]
     yield Section(
-        "Across the sweep", "", pictures(rows, *((k, None) for k in kinds)), table, axes + 1
+        "Length",
+        "Blocked and capped games are left out of the turns. The table above counts them.",
+        pictures(cells / along, "sweep", "mean_turns_finished", *common),
     )
-    baseline = sweep.label(plan.cells[plan.baseline].place)
-    yield Section(
-        "Against the baseline",
-        f"The baseline is {baseline}.",
-        pictures(rows, ("differences", None)),
-    )
-    text = "Blocked and capped games are left out here. The table above counts them."
-    yield Section("Length", text, pictures(len(records), ("sweep", "mean_turns_finished")))
     if any(cell.rules.drinks for cell in plan.cells):
-        drinks = pictures(len(records), ("sweep", "drinks_per_seat"), ("sweep", "shots_per_seat"))
+        drinks = pictures(cells / along, "sweep", "drinks_per_seat", "shots_per_seat")
         yield Section("Drinks and shots", "", drinks)
