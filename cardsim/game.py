@@ -11,6 +11,7 @@ import numpy as np
 from cardsim import display, position
 from cardsim.cards import Card
 from cardsim.engine.flight import MAX_SEED, Flight, settle_seed
+from cardsim.engine.piles import shuffle
 from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.errors import CardsimError, brief, one_of, whole_number
 from cardsim.history import Event, History, narrate, sizes_by_turn
@@ -81,6 +82,8 @@ class Game:
         assert self._flight.logs is not None
         position.lay_out(state, self._flight.logs[0], setting, held, upcard, suit, **piles)
         state.public.direction, state.scripted = direction, len(scripted)
+        if not scripted:
+            shuffle(state)
         self._flight.advance(_SLOT)
         return self
 

@@ -1,6 +1,6 @@
 """The baseline policies. Their definitions are fixed, so that studies can be compared."""
 
-from cardsim.engine.bits import lowest, only, rest
+from cardsim.engine.bits import choose, lowest, only, rest
 from cardsim.engine.choosing import longest_suits, pick, playable
 from cardsim.engine.jit import kernel
 from cardsim.engine.players import Player
@@ -33,4 +33,4 @@ def dearest_card(view: View, rules: Tables, me: Player) -> int:
 @kernel
 def plain_card_first(view: View, rules: Tables, me: Player) -> int:
     plain = playable(view) & ~rules.wilds
-    return pick(view, plain if plain else playable(view))
+    return pick(view, choose(plain, plain, playable(view)))

@@ -30,6 +30,7 @@ BUILT_IN: dict[str, Agent] = {
             "Plays any playable card, and names any suit.",
             {PLAY: baselines.any_option, SUIT: baselines.any_option},
             reads_clues=False,
+            habit=lambda rules: rules.deck,
         ),
         BuiltIn(
             "greedy",
@@ -42,6 +43,7 @@ BUILT_IN: dict[str, Agent] = {
             "Plays a wild only when it has nothing else, and names its longest suit.",
             {PLAY: baselines.plain_card_first},
             reads_clues=False,
+            habit=lambda rules: rules.deck & ~rules.wilds,
         ),
         BuiltIn(
             "heuristic",

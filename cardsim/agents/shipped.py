@@ -2,13 +2,14 @@
 
 import hashlib
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cardsim.agents.base import Agent
 from cardsim.engine.players import Player, Policy
+from cardsim.engine.tables import Tables
 from cardsim.view import Setting
 
 
@@ -37,15 +38,17 @@ class BuiltIn(Agent):
         policies: Mapping[int, Policy],
         defaults: Mapping[str, Any] | None = None,
         reads_clues: bool = True,
+        habit: Callable[[Tables], int] | None = None,
     ) -> None:
         super().__init__(name, description, policies, defaults or {})
-        self._origin, self._reads_clues = Shipped(name), reads_clues
+        self._origin, self._reads_clues, self._habit = Shipped(name), reads_clues, habit
 
     def _policy(self, phase: int) -> Policy:
         return self._hooks[phase]
 
     def _install(self, player: Player, setting: Setting) -> None:
         super()._install(player, setting)
+        player.habit = self._habit(setting.tables) if self._habit else 0
         numbers = [value for value in self.parameters.values() if not isinstance(value, str)]
         player.parameters[: len(numbers)] = numbers
 

@@ -94,7 +94,7 @@ class Table(Flight):
         in_loop = lineup.players.copy()
         for index, agent in enumerate(lineup.agents):
             if observer or (self._pulse.watched and _is_users_code(agent)):
-                in_loop["code"][index] = 0
+                in_loop["code"][index] = in_loop["habit"][index] = 0
         logged = bool(observer) or any(agent._way == "python" for agent in lineup.outside)
         super().__init__(lineup.setting.tables, size, in_loop, logged)
         self.numbers = np.zeros(size, np.int64)

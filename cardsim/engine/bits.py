@@ -16,6 +16,12 @@ def contains(members: int, member: int) -> bool:
     return members >> member & 1 != 0
 
 
+@compiled_as(primitives.select)
+def choose(members: int, if_any: int, if_none: int) -> int:
+    """One number or the other, by whether a set has members, and without a branch."""
+    return if_any if members else if_none
+
+
 @compiled_as(primitives.population)
 def count(members: int) -> int:
     """How many members a set has."""

@@ -6,6 +6,7 @@ from cardsim.engine.jit import inline
 from cardsim.engine.records import widen
 from cardsim.engine.state import CARDS, CLUES, View
 from cardsim.engine.tables import Tables
+from cardsim.rules.limits import MAX_SEATS
 
 
 @inline
@@ -72,6 +73,8 @@ def unseen(view: View, rules: Tables, cards: int) -> int:
 @inline
 def known_outside(view: View, seat: int, cards: int) -> int:
     """How many of a seat's cards are sure to lie outside a set, by the play so far."""
+    if not 0 <= seat < MAX_SEATS:
+        raise IndexError("known_outside: there is no such seat")
     known = 0
     for i in range(CLUES):
         if view.clue_cards[seat, i] & cards == cards:

@@ -3,8 +3,8 @@
 from cardsim.engine import clues, events, rng
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import inline, routine
-from cardsim.engine.piles import add_to_hand, card_at, pick_place, take_from_stock
+from cardsim.engine.jit import aside, inline, routine
+from cardsim.engine.piles import add_to_hand, card_at, next_card, shuffle, take_from_stock
 from cardsim.engine.records import fill_from
 from cardsim.engine.state import (
     CAPPED,
@@ -101,11 +101,12 @@ def _may_start(rules: Tables, card: int) -> bool:
 def _deal_hands(state: State, rules: Tables, first: int, log: Log | None) -> bool:
     """Deal from a full deck, and say whether a starter is left in the stock."""
     clear_table(state, rules)
+    shuffle(state)
     note(log, events.NEW_DEAL, first, 0, state.public.games)
     for turn in range(first, first + rules.players):
         seat = turn if turn < rules.players else turn - rules.players
         for _ in range(rules.hand_size):
-            card = take_from_stock(state, pick_place(state))
+            card = take_from_stock(state)
             add_to_hand(state, seat, card)
             note(log, events.DEALT, seat, card, 1)
     for place in range(state.public.stock_size):  # noqa: SIM110
@@ -124,10 +125,9 @@ def deal(state: State, rules: Tables, log: Log | None) -> None:
     logged = events.mark(log)
     while not _deal_hands(state, rules, first, log):
         events.rewind(log, logged)
-    place = pick_place(state)
-    while not _may_start(rules, card_at(state, place)):
-        place = pick_place(state)
-    starter = take_from_stock(state, place)
+    while not _may_start(rules, next_card(state)):
+        shuffle(state)
+    starter = take_from_stock(state)
     note(log, events.STARTER, NOBODY, starter, 1)
     view.suit, view.face, view.fits = NO_SUIT, 0, 0
     put_on_top(view, rules, starter)
@@ -159,7 +159,7 @@ def _leader(view: View, rules: Tables) -> int:
     return leader
 
 
-@routine
+@aside
 def end_game(state: State, rules: Tables, outcome: int, log: Log | None) -> None:
     """Score a game. Then the match, if there is one, is over or goes on to its next deal."""
     view = state.public

@@ -3,7 +3,7 @@
 from cardsim.engine import events, rng
 from cardsim.engine.bits import contains, lowest, rest
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import inline, routine
+from cardsim.engine.jit import aside, inline
 from cardsim.engine.piles import cards_remain, draw_card
 from cardsim.engine.state import (
     ACTION,
@@ -46,7 +46,7 @@ def others_drink(
         drink(state, other, amount if other != seat else 0, cause, log)
 
 
-@routine
+@aside
 def enforce_table_rules(
     state: State, rules: Tables, seat: int, trigger: int, times: int, log: Log | None
 ) -> None:
@@ -77,7 +77,7 @@ def punish_match(state: State, rules: Tables, card: int, log: Log | None) -> Non
     drink(state, view.laid_by, 1 if same_face else 0, MATCHED, log)
 
 
-@routine
+@aside
 def draw_penalty(state: State, rules: Tables, seat: int, cards: int, log: Log | None) -> None:
     """Draw so many cards, or as many as there are."""
     taken = 0
@@ -94,7 +94,7 @@ def _happens(state: State, probability: float) -> bool:
     return rng.uniform(state.chance_rng) < probability
 
 
-@routine
+@aside
 def make_call(state: State, rules: Tables, log: Log | None) -> None:
     """The mover is down to one card, and calls or forgets to."""
     seat = state.public.seat
@@ -109,7 +109,7 @@ def make_call(state: State, rules: Tables, log: Log | None) -> None:
         draw_penalty(state, rules, seat, CARDS_WHEN_CAUGHT, log)
 
 
-@routine
+@aside
 def pay_debt(state: State, rules: Tables, seat: int, log: Log | None) -> None:
     """A seat takes the drinks and cards that have piled up, and loses its turn."""
     view = state.public
@@ -120,7 +120,7 @@ def pay_debt(state: State, rules: Tables, seat: int, log: Log | None) -> None:
     note(log, events.SKIPPED, seat, 0, 0)
 
 
-@routine
+@aside
 def take_effect(state: State, rules: Tables, log: Log | None) -> None:
     """The top card flips the direction, and then falls on the next player."""
     view = state.public

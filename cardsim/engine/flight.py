@@ -38,7 +38,7 @@ class Flight:
         """Put a new deal in each slot. `lineups` gives each seat's index in `players`."""
         if lineups is None:
             lineups = np.zeros((len(slots), self.tables.players), np.int64)
-        loop.seat_games(self.states, self.tables, slots, seed, deals, lineups)
+        loop.seat_games(self.states, self.tables, self.players, slots, seed, deals, lineups)
         if self.logs is not None:
             self.logs["length"][slots] = 0
             for slot in slots.tolist():

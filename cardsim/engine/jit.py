@@ -12,7 +12,8 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core.caching import FunctionCache
-from numba.extending import overload, register_jitable
+
+from cardsim.engine import linking
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,7 +32,7 @@ def kernel(function: F) -> F:
     Call a kernel with one set of types only. Numba's cache can mix up two variants of a function
     when two processes write them at once.
     """
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=linking.Compiler, **_OPTIONS)(function)
     if ENABLED and (folder := cache_folder()):
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
@@ -44,22 +45,33 @@ def kernel(function: F) -> F:
 
 def inline(function: F) -> F:
     """Let kernels call a function, at no cost. From Python it stays plain Python."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    linking.offer(function, function, ("alwaysinline",))
+    return function
 
 
 def routine(function: F) -> F:
-    """Like `inline`, for code that is large or off the hot path."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    """Like `inline`, for code that is large, or that several places call."""
+    linking.offer(function, function, ("noinline",))
+    return function
+
+
+def aside(function: F) -> F:
+    """Like `routine`, for code off the hot path, which is compiled small and kept out of its way."""
+    linking.offer(function, function, ("noinline", "optsize", "cold"))
+    return function
 
 
 def compiled_as(primitive: Any) -> Callable[[F], F]:
     """Let kernels use an LLVM intrinsic in place of a Python function with the same results."""
 
     def attach(function: F) -> F:
-        options = {"forceinline": True, **_OPTIONS}
-        overload(function, jit_options=options, strict=False)(
-            lambda *_: lambda *arguments: primitive(*arguments)
-        )
+        bodies: list[Callable[..., Any]] = [
+            lambda a: primitive(a),
+            lambda a, b: primitive(a, b),
+            lambda a, b, c: primitive(a, b, c),
+            lambda a, b, c, d: primitive(a, b, c, d),
+        ]
+        linking.offer(function, bodies[function.__code__.co_argcount - 1], ("alwaysinline",))
         return function
 
     return attach

@@ -1,13 +1,14 @@
 """The loop that plays a game until it is over or waits for an answer from outside."""
 
-from cardsim.engine.bits import contains, lowest, rest
+from cardsim.engine import rng
+from cardsim.engine.bits import choose, contains, count, lowest, nth, rest
 from cardsim.engine.dealing import begin
 from cardsim.engine.events import Log, is_full, is_stepwise
 from cardsim.engine.jit import inline, kernel, routine
 from cardsim.engine.moves import apply, legal
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.records import Array, fill_from
-from cardsim.engine.state import OVER, PASS, PLAY, State
+from cardsim.engine.state import CARDS, OVER, PASS, PLAY, State
 from cardsim.engine.tables import Tables
 from cardsim.rules.measures import CAUSES
 
@@ -29,39 +30,58 @@ def show(state: State, seat: int, options: int) -> None:
     fill_from(view.copies, state.copies[seat])
 
 
+@inline
+def _by_habit(state: State, options: int) -> int:
+    """A random card, of those that the seat prefers if it can.
+
+    Whether a play is forced is a coin flip to the processor, so this doesn't branch on it. Only a
+    real choice uses up the stream, just as if the agent had been asked.
+    """
+    seat, cards = state.public.seat, options & CARDS
+    preferred, stream = cards & state.habits[seat], rng.step(state.streams[seat])
+    cards = choose(preferred, preferred, cards)
+    state.streams[seat] = choose(rest(options), stream, state.streams[seat])
+    return nth(cards, rng.below(stream, count(cards)))
+
+
 @routine
 def advance(state: State, rules: Tables, players: Array, answer: int, log: Log | None) -> int:
     """Play on from `answer`, the move that the game waited for, or NO_MOVE. Say why it stopped."""
     view = state.public
+    if answer != NO_MOVE:
+        state.answer, state.streams[view.seat] = answer, view.rng
     while view.phase != OVER:
-        options = legal(state, rules)
-        if answer != NO_MOVE:
-            move, answer = answer, NO_MOVE
-            state.streams[view.seat] = view.rng
-        elif is_full(log):
+        if is_full(log):
             return LOG_FULL
+        options = legal(state, rules)
+        if view.phase == PLAY and options & CARDS and state.habits[view.seat]:
+            move = _by_habit(state, options)
         elif not rest(options) and not (is_stepwise(log) and view.phase == PLAY):
             move = lowest(options)
         else:
             seat = view.seat
             show(state, seat, options)
             player = players[state.lineup[seat]]
-            if player.code[view.phase] == OUTSIDE:
+            if player.code[view.phase] != OUTSIDE:
+                move = call(player.code[view.phase], view, rules, player)
+                state.streams[seat] = view.rng
+            elif state.answer == NO_MOVE:
                 return WAITING
-            move = call(player.code[view.phase], view, rules, player)
-            state.streams[seat] = view.rng
-        if not (0 <= move <= PASS and contains(options, move)):
-            state.refused = move
-            return ILLEGAL
+            else:
+                move, state.answer = state.answer, NO_MOVE
+            if not (0 <= move <= PASS and contains(options, move)):
+                state.refused = move
+                return ILLEGAL
         apply(state, rules, move, log)
     return FINISHED
 
 
 @inline
-def _seat(state: State, rules: Tables, seed: int, deal: int, lineup: Array) -> None:
+def _seat(state: State, rules: Tables, players: Array, seed: int, deal: int, lineup: Array) -> None:
     begin(state, rules, seed, deal)
+    state.answer = NO_MOVE
     for seat in range(rules.players):
-        state.lineup[seat] = lineup[seat]
+        state.lineup[seat], state.habits[seat] = lineup[seat], players[lineup[seat]].habit
 
 
 @inline
@@ -95,7 +115,7 @@ def play_through(
     """
     for n in range(len(deals)):
         played[0] = n
-        _seat(state, rules, seed, deals[n], lineups[n])
+        _seat(state, rules, players, seed, deals[n], lineups[n])
         stop = advance(state, rules, players, NO_MOVE, None)
         if stop != FINISHED:
             return stop
@@ -105,13 +125,19 @@ def play_through(
 
 @kernel
 def seat_games(
-    states: Array, rules: Tables, slots: Array, seed: int, deals: Array, lineups: Array
+    states: Array,
+    rules: Tables,
+    players: Array,
+    slots: Array,
+    seed: int,
+    deals: Array,
+    lineups: Array,
 ) -> None:
     """Start a deal in each of these slots."""
     for n in range(len(slots)):
         state = states[slots[n]]
         state.keeps_clues = True
-        _seat(state, rules, seed, deals[n], lineups[n])
+        _seat(state, rules, players, seed, deals[n], lineups[n])
 
 
 @kernel

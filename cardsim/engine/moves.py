@@ -13,7 +13,7 @@ from cardsim.engine.effects import (
     take_effect,
 )
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import inline, routine
+from cardsim.engine.jit import aside, inline, routine
 from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
 from cardsim.engine.state import (
     BLOCKED,
@@ -88,7 +88,7 @@ def _draw_or_pass(view: View, rules: Tables) -> int:
     return only(DRAW) if may_draw else only(PASS)
 
 
-@routine
+@aside
 def _plays_by_house_rules(state: State, rules: Tables) -> int:
     view = state.public
     playable = playable_cards(view, rules, state.hands[view.seat])
@@ -105,7 +105,7 @@ def _plays_by_house_rules(state: State, rules: Tables) -> int:
     return playable | _draw_or_pass(view, rules) if may_decline or not playable else playable
 
 
-@routine
+@inline
 def _other_options(view: View, rules: Tables) -> int:
     if view.phase == SUIT:
         must_change = contains(rules.must_change, view.top) and view.suit != NO_SUIT
@@ -157,12 +157,12 @@ def _draw(state: State, rules: Tables, log: Log | None) -> None:
         enforce_table_rules(state, rules, view.seat, A_DRAW, 1, log)
 
 
-@routine
+@aside
 def _count_if_declined(state: State, rules: Tables) -> None:
     state.declined += _plays_by_house_rules(state, rules) & CARDS != 0
 
 
-@routine
+@aside
 def _give_up_turn(state: State, rules: Tables, log: Log | None) -> None:
     """Pass, or take a stacked penalty, which doesn't count as a turn."""
     view = state.public

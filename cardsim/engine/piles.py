@@ -3,7 +3,7 @@
 from cardsim.engine import clues, rng
 from cardsim.engine.bits import only
 from cardsim.engine.events import REFILLED, Log, note
-from cardsim.engine.jit import inline, routine
+from cardsim.engine.jit import aside, inline
 from cardsim.engine.records import widen
 from cardsim.engine.state import NOBODY, WIDTH, State, View
 from cardsim.engine.tables import AT_ONCE, NO_REFILL, Tables
@@ -16,21 +16,31 @@ def card_at(state: State, place: int) -> int:
 
 
 @inline
-def pick_place(state: State) -> int:
-    """The place in the stock of the next card. The stock is shuffled only as it is drawn."""
-    if state.scripted:
-        state.scripted -= 1
-        return state.public.stock_size - 1
-    state.stock_rng = rng.step(state.stock_rng)
-    return rng.below(state.stock_rng, state.public.stock_size)
+def next_card(state: State) -> int:
+    return card_at(state, state.public.stock_size - 1)
 
 
 @inline
-def take_from_stock(state: State, place: int) -> int:
-    view = state.public
-    card = card_at(state, place)
-    view.stock_size -= 1
-    state.cards[place] = state.cards[view.stock_size]
+def shuffle(state: State) -> None:
+    """Choose the stock's next card. That is all the shuffling that a stock needs.
+
+    It is chosen a draw ahead, so that the processor has it ready.
+    """
+    size = state.public.stock_size
+    if size > 1:
+        state.stock_rng = rng.step(state.stock_rng)
+        place = rng.below(state.stock_rng, size)
+        state.cards[place], state.cards[size - 1] = state.cards[size - 1], state.cards[place]
+
+
+@inline
+def take_from_stock(state: State) -> int:
+    card = next_card(state)
+    state.public.stock_size -= 1
+    if state.scripted > 1:
+        state.scripted -= 1
+    else:
+        shuffle(state)
     return card
 
 
@@ -62,7 +72,7 @@ def cards_remain(view: View, rules: Tables) -> bool:
     return view.stock_size > 0 or (view.pile_size > 0 and rules.refill != NO_REFILL)
 
 
-@routine
+@aside
 def refill(state: State, rules: Tables, log: Log | None) -> None:
     """Turn the discards under the top card into the stock, which is empty."""
     view = state.public
@@ -74,6 +84,7 @@ def refill(state: State, rules: Tables, log: Log | None) -> None:
     for card in range(WIDTH):
         view.discards[card] = 0
     view.stock_size, view.pile_size = size, 0
+    shuffle(state)
     note(log, REFILLED, NOBODY, 0, size)
 
 
@@ -83,7 +94,7 @@ def draw_card(state: State, rules: Tables, seat: int, event: int, log: Log | Non
     view = state.public
     if view.stock_size == 0:
         refill(state, rules, log)
-    card = take_from_stock(state, pick_place(state))
+    card = take_from_stock(state)
     add_to_hand(state, seat, card)
     note(log, event, seat, card, 1)
     if view.stock_size == 0:

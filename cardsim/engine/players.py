@@ -20,8 +20,13 @@ OUTSIDE = 0
 class Player(Record):
     """An agent as the loop sees it."""
 
-    code: Array = array("i8", OVER + 2)
+    code: Array = array("i8", OVER + 1)
     """An address for each phase."""
+    habit: int
+    """If not 0, its code for PLAY comes down to a random card, from this set where it can.
+
+    The loop then does that in place, and saves the call.
+    """
     parameters: Array = array("f8", MAX_PARAMETERS)
     weights: Array = array("f4", MAX_WEIGHTS)
 

@@ -19,9 +19,12 @@ def _on_words(arity: int, emit: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, words: Any) -> Any:
         return emit(builder, *words)
 
-    if arity == 1:
-        return intrinsic(lambda typing, a: (signature, generate))
-    return intrinsic(lambda typing, a, b: (signature, generate))
+    typers: list[Callable[..., Any]] = [
+        lambda typing, a: (signature, generate),
+        lambda typing, a, b: (signature, generate),
+        lambda typing, a, b, c: (signature, generate),
+    ]
+    return intrinsic(typers[arity - 1])
 
 
 def _product(builder: Any, a: Any, b: Any) -> tuple[Any, Any]:
@@ -37,6 +40,12 @@ def _deposit(builder: Any, bits: Any, mask: Any) -> Any:
     return builder.call(pdep, [bits, mask])
 
 
+def _select(builder: Any, word: Any, if_set: Any, if_zero: Any) -> Any:
+    choice = builder.select(builder.icmp_unsigned("!=", word, _WORD(0)), if_set, if_zero)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
 def has_fast_deposit() -> bool:
     """Whether the target has `pdep` in hardware. AMD's before Zen 3 emulate it, slowly."""
     _, processor, features = cpu_target.target_context.codegen().magic_tuple()
@@ -45,6 +54,7 @@ def has_fast_deposit() -> bool:
 
 population = _on_words(1, lambda builder, a: builder.ctpop(a))
 trailing_zeros = _on_words(1, lambda builder, a: builder.cttz(a, cgutils.false_bit))
+select = _on_words(3, _select)
 deposit = _on_words(2, _deposit)
 wrapping_sum = _on_words(2, lambda builder, a, b: builder.add(a, b))
 high_product = _on_words(2, lambda builder, a, b: _product(builder, a, b)[0])

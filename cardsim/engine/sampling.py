@@ -44,12 +44,9 @@ def _deal_rivals(state: State, view: View, rules: Tables, may_bend: bool) -> boo
             size = widen(view.clue_sizes[seat, clue]) if clue >= 0 else view.sizes[seat]
             barred = view.clue_cards[seat, clue] if clue >= 0 else 0
             while sizes[seat] < size:
-                place = _place_outside(state, barred)
-                if place < 0:
-                    if not may_bend:
-                        return False
-                    place = piles.pick_place(state)
-                piles.add_to_hand(state, seat, piles.take_from_stock(state, place))
+                if not _offer_outside(state, barred) and not may_bend:
+                    return False
+                piles.add_to_hand(state, seat, piles.take_from_stock(state))
     return True
 
 
@@ -70,15 +67,15 @@ def _pool_unseen(state: State, view: View, rules: Tables) -> None:
             state.cards[size] = card
             size += 1
     public.stock_size = size
+    piles.shuffle(state)
 
 
 @inline
-def _place_outside(state: State, barred: int) -> int:
-    """The place of a random stock card that isn't barred; -1 if there is none."""
+def _offer_outside(state: State, barred: int) -> bool:
+    """Shuffle until the stock's next card isn't barred. False if all are."""
     for place in range(state.public.stock_size):
         if not contains(barred, piles.card_at(state, place)):
-            place = piles.pick_place(state)
-            while contains(barred, piles.card_at(state, place)):
-                place = piles.pick_place(state)
-            return place
-    return -1
+            while contains(barred, piles.next_card(state)):
+                piles.shuffle(state)
+            return True
+    return False

@@ -108,9 +108,13 @@ class State(Record):
     total_turns: int
     declined: int
     """Draws and passes by a seat that could have played."""
+    answer: int
+    """A move from outside that has yet to be made."""
     refused: int
     """The illegal move that stopped the loop."""
     lineup: Array = array("i8", MAX_SEATS)
+    habits: Array = array("i8", MAX_SEATS)
+    """Each seat's `Player.habit`."""
     hands: Array = array("i8", MAX_SEATS)
     streams: Array = array("i8", MAX_SEATS)
     copies: Array = array("u1", MAX_SEATS, WIDTH)

@@ -4,12 +4,19 @@ import numpy as np
 
 from cardsim.agents.table import Fixtures
 from cardsim.engine import loop, state
-from cardsim.engine.jit import inline, kernel
+from cardsim.engine.jit import inline, kernel, routine
 from cardsim.engine.records import Array, Record
 from cardsim.experiments import layout as ratios
 from cardsim.experiments.layout import FOLDS, TABLE_RATIOS, Layout
 from cardsim.experiments.tally import BINS_AN_OCTAVE, EXACT_BELOW, Tally
 from cardsim.stats.intervals import XX, XY, YY, X, Y
+
+# Having freed one large block, glibc keeps freed memory and stops handing it back to the system.
+# That spares every chunk's arrays their page faults, which cost as much as all the counting here.
+np.empty(24 << 20, np.uint8)
+
+Deal = tuple[Array, Array]
+"""One deal's x and y for each ratio."""
 
 
 class Shape(Record):
@@ -17,6 +24,7 @@ class Shape(Record):
 
     first_deal: int
     games_a_deal: int
+    ratios: int
     width: int
     first_seat_group: int
     beats_every_copy: bool
@@ -28,6 +36,7 @@ def count(layout: Layout, fixtures: Fixtures, games: Array, seats: Array) -> Tal
     shape = Shape.one()
     shape.first_deal, shape.games_a_deal = fixtures.deals[0], layout.games_a_deal
     shape.width, shape.first_seat_group = layout.width, layout.first_seat_group
+    shape.ratios = layout.ratios
     shape.beats_every_copy = layout.tables is not None
     entrants = len(layout.cell.entrants)
     pair_of = np.full((entrants, entrants), -1)
@@ -36,8 +45,10 @@ def count(layout: Layout, fixtures: Fixtures, games: Array, seats: Array) -> Tal
 
     tally = Tally.empty(layout, _bin(games[:, loop.TURNS].max()) + 1, _bin(seats.max()) + 1)
     tally.counts[:] = len(games) // layout.games_a_deal, games[:, loop.DECLINED].sum()
-    deal = np.zeros((2, layout.ratios))
-    _add_ratios(games, seats, fixtures.lineups, shape, pair_of, deal, tally.sums, tally.folds)
+    recent, totals = np.zeros((2, FOLDS, layout.ratios)), np.zeros((5, FOLDS, layout.ratios))
+    flat = recent.reshape(2, -1), totals.reshape(5, -1)
+    _add_ratios(games, seats, fixtures.lineups, shape, pair_of, *flat)
+    tally.sums[:], tally.folds[:] = totals.sum(axis=1), totals[[X, Y]].swapaxes(0, 1)
     spreads = tally.lengths, tally.results, tally.causes, tally.notable
     _add_spreads(games, seats, fixtures.lineups, fixtures.numbers, *spreads)
     return tally
@@ -54,10 +65,9 @@ def _bin(value: int) -> int:
 
 
 @inline
-def _add(deal: Array, ratio: int, x: int, y: int) -> None:
-    place = np.uint64(ratio)  # Unsigned, so that Numba doesn't check for a negative index.
-    deal[X, place] += x
-    deal[Y, place] += y
+def _add(deal: Deal, ratio: int, x: int, y: int) -> None:
+    deal[X][ratio] += x
+    deal[Y][ratio] += y
 
 
 @kernel
@@ -67,13 +77,14 @@ def _add_ratios(
     lineups: Array,
     shape: Shape,
     pair_of: Array,
-    deal: Array,
-    sums: Array,
-    folds: Array,
+    recent: Array,
+    totals: Array,
 ) -> None:
+    """`recent` holds x and y for the latest deal of each fold, and `totals` each fold's sums."""
     players, has_drinks = lineups.shape[1], seats.shape[2] > loop.DRINKS
     fold, left = shape.first_deal % FOLDS, shape.games_a_deal
     for n in range(len(games)):
+        deal = recent[X, fold * shape.ratios :], recent[Y, fold * shape.ratios :]
         winner, turns, outcome = games[n, loop.WINNER], games[n, loop.TURNS], games[n, loop.OUTCOME]
         won = 1 if outcome == state.WON else 0
         points = drinks = shots = 0
@@ -109,12 +120,13 @@ def _add_ratios(
 
         left -= 1
         if left == 0:
-            _close_deal(deal, sums, folds[fold])
             fold, left = (fold + 1) % FOLDS, shape.games_a_deal
+        if (fold == 0 and left == shape.games_a_deal) or n == len(games) - 1:
+            _close_deals(recent, totals)
 
 
 @inline
-def _add_pairs(deal: Array, lineup: Array, winner: int, pair_of: Array, every_copy: bool) -> None:
+def _add_pairs(deal: Deal, lineup: Array, winner: int, pair_of: Array, every_copy: bool) -> None:
     victor, seat = lineup[winner], winner
     for _ in range(len(lineup) - 1):
         seat = seat + 1 if seat + 1 < len(lineup) else 0
@@ -126,18 +138,23 @@ def _add_pairs(deal: Array, lineup: Array, winner: int, pair_of: Array, every_co
             _add(deal, pair_of[victor, rival], 1 if victor < rival else 0, 1)
 
 
-@inline
-def _close_deal(deal: Array, sums: Array, fold: Array) -> None:
-    for ratio in range(deal.shape[1]):
-        x, y = deal[X, ratio], deal[Y, ratio]
-        deal[X, ratio] = deal[Y, ratio] = 0
-        sums[X, ratio] += x
-        sums[Y, ratio] += y
-        sums[XX, ratio] += x * x
-        sums[XY, ratio] += x * y
-        sums[YY, ratio] += y * y
-        fold[X, ratio] += x
-        fold[Y, ratio] += y
+@routine
+def _close_deals(recent: Array, totals: Array) -> None:
+    """Add up a deal for each fold at once, in loops long and plain enough to vectorise."""
+    x, y = recent[X], recent[Y]
+    _add_products(totals[XX], x, x)
+    _add_products(totals[XY], x, y)
+    _add_products(totals[YY], y, y)
+    for kind in (X, Y):
+        for n in range(len(x)):
+            totals[kind, n] += recent[kind, n]
+            recent[kind, n] = 0
+
+
+@routine
+def _add_products(totals: Array, a: Array, b: Array) -> None:
+    for n in range(len(totals)):
+        totals[n] += a[n] * b[n]
 
 
 @inline
