@@ -56,7 +56,7 @@ def routine(function: F) -> F:
 
 
 def aside(function: F) -> F:
-    """Like `routine`, for code off the hot path, which is compiled small and kept out of its way."""
+    """Like `routine`, for code off the hot path: compiled small, and kept out of its way."""
     linking.offer(function, function, ("noinline", "optsize", "cold"))
     return function
 
