@@ -51,23 +51,16 @@ def batch_agent(
 
 
 @overload
-def compiled_agent(
-    code: Hook, /, *, name: str | None = None, clues: bool = False
-) -> FunctionAgent: ...
+def compiled_agent(code: Hook, /, *, name: str | None = None) -> FunctionAgent: ...
 @overload
-def compiled_agent(*, name: str | None = None, clues: bool = False) -> Decorator: ...
+def compiled_agent(*, name: str | None = None) -> Decorator: ...
 def compiled_agent(
-    code: Hook | None = None, /, *, name: str | None = None, clues: bool = False
+    code: Hook | None = None, /, *, name: str | None = None
 ) -> FunctionAgent | Decorator:
-    """Compile `function(view, rules)` with Numba. `cardsim.compiled` has helpers for it.
-
-    `clues=True` has the engine keep what `compiled.known_outside` reads, at some cost in speed.
-    """
+    """Compile `function(view, rules)` with Numba. `cardsim.compiled` has helpers for it."""
 
     def make(code: Hook) -> FunctionAgent:
-        made = CompiledAgent(code, name)
-        made._reads_clues = clues
-        return made
+        return CompiledAgent(code, name)
 
     return make if code is None else make(code)
 
