@@ -1,8 +1,9 @@
 """Trying an agent under many rules and at many tables."""
 
 import contextlib
+import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 
 from cardsim.agents.base import Agent
 from cardsim.agents.builtin import BUILT_IN
-from cardsim.agents.loading import AgentLike, expand_folders, resolve
+from cardsim.agents.loading import AgentLike, expand_folders, listed, resolve
 from cardsim.agents.pulse import Pulse
 from cardsim.agents.sources import InFile
 from cardsim.agents.table import Fixtures, Lineup, play
@@ -38,7 +39,13 @@ _MORE: list[tuple[str, int, dict[str, Any]]] = [
     ("last-card", 4, {"make_a_rule": "wild, 0, 7"}),
     ("last-card", 15, {}),
 ]
-_SECONDS_A_TABLE = 0.5
+_SECONDS_A_TABLE = 0.25
+_SECONDS_TIMED = 0.05
+_FINAL = ("timed out after", "crashed its process", "can't be compiled", "doesn't repeat", "leaks")
+"""Problems that would only come up again at every other table."""
+
+_on_trial: dict[bytes, Agent] = {}
+"""The agent that this process is checking. It is loaded once, so that what it keeps piles up."""
 
 
 @dataclass
@@ -51,7 +58,7 @@ class Check:
     """The combinations of rules and table size that it got through."""
     games: int = 0
     games_per_second: float | None = None
-    """Against `random`, with two players."""
+    """Against `random`, at the first table."""
 
     @property
     def passed(self) -> bool:
@@ -69,7 +76,7 @@ class Check:
 
 
 def check(
-    *agents: AgentLike,
+    *agents: AgentLike | Sequence[AgentLike],
     game: GameLike | None = None,
     games: int = 40,
     seed: int | None = 0,
@@ -82,11 +89,12 @@ def check(
     """
     games, seed = whole_number("games", games, 2, 100_000), settle_seed(seed)
     tables = list(_tables(game))
+    if not (entries := expand_folders(listed(agents), Path())):
+        raise CardsimError("Name an agent to check, or a folder of them.")
     with contextlib.ExitStack() as stack:
         sandbox = None
         if move_timeout is not None:
             sandbox = stack.enter_context(contextlib.closing(Sandbox(check_timeout(move_timeout))))
-        entries = expand_folders(agents, Path())
         return [_check_one(name, agent, tables, games, seed, sandbox) for name, agent in entries]
 
 
@@ -95,6 +103,7 @@ def _tables(game: GameLike | None) -> Iterator[tuple[Setting, str]]:
     plans = [(name, players, options) for name in names for players, options in _VARIANTS]
     for name, players, options in [*plans, *(_MORE if game is None else [])]:
         base = load_rules(name)
+        players = min(players, base.max_players) if game else players
         with contextlib.suppress(CardsimError):  # Not every variant suits a user's game.
             changes = ", ".join(f"{key}={value}" for key, value in options.items())
             yield Setting(base.change(**options), players), changes
@@ -117,23 +126,22 @@ def _check_one(
     except Exception as error:
         raise CardsimError(f"{name} can't be copied ({error}). Check it from a file.") from None
     try:
-        run(None, _unpack_alone, packed)
+        run(None, _put_on_trial, packed)
     except CardsimError as error:
         result.problems.append(str(error))
         return result
     for setting, changes in tables:
+        table, timed = (setting.rules, setting.players), result.games_per_second is None
         try:
-            played, rate = run(
-                setting, _try_table, packed, setting.rules, setting.players, games, seed
-            )
+            played, rate = run(setting, _try_table, packed, *table, games, seed, timed)
         except CardsimError as error:
-            deed = str(error).split("\n")[0].split("), ")[-1]
-            if (kind := " ".join(deed.split()[:2])) not in kinds:
+            deed = str(error).split("\n")[0].split("players), ")[-1]
+            if (kind := re.sub(r"returned .*|: .*", "", deed)) not in kinds:
                 kinds.add(kind)
                 result.problems.append(
                     f"{error}\nRule changes: {changes}" if changes else str(error)
                 )
-            if "timed out" in deed or "crashed" in deed:
+            if any(words in deed for words in _FINAL):
                 break
         else:
             result.tables += 1
@@ -152,22 +160,28 @@ def _fresh(packed: bytes, pulse: Pulse | None) -> Agent:
         return agent
 
 
-def _unpack_alone(ticket: Ticket | None, packed: bytes) -> None:
-    _fresh(packed, ticket.open() if ticket else None)
+def _put_on_trial(ticket: Ticket | None, packed: bytes) -> None:
+    _on_trial.clear()
+    _on_trial[packed] = _fresh(packed, ticket.open() if ticket else None)
 
 
 def _try_table(
-    ticket: Ticket | None, packed: bytes, rules: Rules, players: int, games: int, seed: int
-) -> tuple[int, float]:
+    ticket: Ticket | None,
+    packed: bytes,
+    rules: Rules,
+    players: int,
+    games: int,
+    seed: int,
+    timed: bool,
+) -> tuple[int, float | None]:
     """Returns the games played and their rate, or raises the problem."""
     pulse, setting = (ticket.open() if ticket else None), Setting(rules, players)
-    numbers = np.arange(games)
+    numbers, agent = np.arange(games), _on_trial[packed]
     # The agent takes each seat in turn, and every third seat from there.
     lineups = np.minimum((np.arange(players) - numbers[:, None]) % players % 3, 1)
     fixtures = Fixtures(seed, numbers, numbers, lineups)
 
-    def seated() -> Lineup:
-        agent = _fresh(packed, pulse)
+    def seated(agent: Agent) -> Lineup:
         Lineup(setting, [BUILT_IN["random"]])  # Compiling our own code is not the agent's time.
         with loading(pulse, 0):
             return Lineup(setting, [agent, BUILT_IN["random"]])
@@ -176,40 +190,40 @@ def _try_table(
         rows, seats = play(lineup, part, pulse)
         return np.hstack([rows, seats.reshape(len(rows), -1)])
 
-    lineup = seated()
-    results(lineup, fixtures[:1])
-    started = time.perf_counter()
-    results(lineup, fixtures[:1])
-    fixtures = fixtures[: max(2, int(_SECONDS_A_TABLE / (time.perf_counter() - started)))]
-    together = results(seated(), fixtures)
-    agent = lineup.agents[0]
-    assert agent is not None
-    if not np.array_equal(together, results(seated(), fixtures)):
-        raise AgentError(
-            f"{agent.name} doesn't repeat: one seed gave different games. "
-            "Take all randomness from view.rng, or from views.random and views.sample."
-        )
-    lineup = seated()
-    backwards = [results(lineup, fixtures[n : n + 1]) for n in reversed(range(len(fixtures)))]
-    if not np.array_equal(together, np.vstack(backwards[::-1])):
+    lineup = seated(agent)
+    alone = [results(lineup, fixtures[:1])]
+    deadline = time.perf_counter() + _SECONDS_A_TABLE
+    while (n := len(alone)) < games and (n < 2 or time.perf_counter() < deadline):
+        alone.append(results(lineup, fixtures[n : n + 1]))
+    fixtures = fixtures[: len(alone)]
+    if np.array_equal(np.vstack(alone), results(lineup, fixtures)):
+        return len(fixtures), _rate(lineup, fixtures, pulse) if timed else None
+    once, again = (results(seated(_fresh(packed, pulse)), fixtures) for _ in range(2))
+    if np.array_equal(once, again):
         raise AgentError(
             f"{agent.name} leaks memory from one game to another: its games change with their "
             "order. Keep state on `self` in a class, and take all randomness from the view."
         )
-    return len(fixtures), _rate(lineup, fixtures, pulse) if players == 2 else 0.0
+    raise AgentError(
+        f"{agent.name} doesn't repeat: one seed gave different games. "
+        "Take all randomness from view.rng, or from views.random and views.sample."
+    )
 
 
 def _rate(lineup: Lineup, fixtures: Fixtures, pulse: Pulse | None) -> float:
-    """Games a second. A compiled agent that got this far is timed unwatched, at full speed."""
-    games, seconds = 1, 0.0
-    while seconds < 0.03:
-        games *= 4
-        numbers = np.arange(games)
-        many = Fixtures(fixtures.seed, numbers, numbers, np.resize(fixtures.lineups, (games, 2)))
-        if not lineup.outside:  # Only the games that are known to end.
-            many = Fixtures(fixtures.seed, numbers, np.resize(fixtures.deals, games), many.lineups)
-            play(lineup, many[:1])
+    """Games a second. Watching each move would slow a quick agent, so one limit covers them all."""
+
+    def seconds_for(games: int, watcher: Pulse | None) -> float:
+        again = np.arange(games) % len(fixtures)
+        many = Fixtures(fixtures.seed, again, fixtures.deals[again], fixtures.lineups[again])
         started = time.perf_counter()
-        play(lineup, many, pulse if lineup.outside else None)
-        seconds = time.perf_counter() - started
+        play(lineup, many, watcher)
+        return time.perf_counter() - started
+
+    games, seconds = len(fixtures), seconds_for(len(fixtures), pulse)
+    if seconds < _SECONDS_A_TABLE:
+        with loading(pulse, 0):
+            seconds_for(1, None)
+            while (seconds := seconds_for(games, None)) < _SECONDS_TIMED:
+                games *= 4
     return games / seconds

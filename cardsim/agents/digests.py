@@ -41,6 +41,8 @@ def _pieces(value: Any, modules: set[str | None], seen: set[int]) -> Iterator[by
         parts = [*value, *value.values()]
     elif isinstance(value, functools.partial):
         parts = [value.func, *value.args, value.keywords]
+    elif inspect.ismethod(value):
+        parts = [value.__func__, value.__self__]
     elif isinstance(value, types.CodeType):
         yield value.co_code
         parts = [*value.co_names, *value.co_consts]
@@ -51,6 +53,8 @@ def _pieces(value: Any, modules: set[str | None], seen: set[int]) -> Iterator[by
         parts = [*value.__bases__, *_constants(own)]
     elif callable(value) and hasattr(value, "_digest"):
         yield f"{value.parameters}{value._digest()}".encode()
+    elif type(value).__module__ in modules and hasattr(value, "__dict__"):
+        parts = [type(value), *_constants(vars(value))]
     if parts:
         seen.add(id(value))
     for part in parts:

@@ -48,18 +48,18 @@ def resolve(agent: AgentLike, base: Path) -> Agent:
     if len(text) > MAX_SPEC:
         raise CardsimError(f"An agent's name is limited to {MAX_SPEC:,} characters.")
     head, call = _BUILT_IN.fullmatch(text).groups()  # type: ignore[union-attr]
-    name = plain_key(head).replace("_", "-")
-    if name in BUILT_IN:
-        found = BUILT_IN[name]
-    elif match := _FILE.fullmatch(text):
+    name, match = plain_key(head).replace("_", "-"), _FILE.fullmatch(text)
+    if match:
         file, attribute, call = match.groups()
         found = _from_file(base / Path(os.path.expanduser(file)), attribute)
-    elif is_folder(base / text):
+    elif name in BUILT_IN:
+        found = BUILT_IN[name]
+    elif text and is_folder(base / text):
         raise CardsimError(f"{text} is a folder. Name one agent in it, as FILE.py or FILE.py:NAME.")
     else:
         raise CardsimError(f"{unknown('agent', head, BUILT_IN)} Your own are FILE.py:NAME.")
     parameters = _parse_parameters(call) if call else {}
-    if name in BUILT_IN and parameters.get("weights") and isinstance(parameters["weights"], str):
+    if not match and parameters.get("weights") and isinstance(parameters["weights"], str):
         parameters["weights"] = (base / parameters["weights"]).as_posix()
     return found(**parameters) if parameters else found
 

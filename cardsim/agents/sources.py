@@ -1,22 +1,24 @@
 """Users' agent files: reading, running and shipping them."""
 
 import ast
-import atexit
 import hashlib
+import importlib.util
 import linecache
-import shutil
+import os
+import signal
 import sys
-import tempfile
 import traceback
 import types
 from dataclasses import dataclass
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 
 from cardsim.agents.base import Agent
 from cardsim.agents.decorators import agent
-from cardsim.engine.jit import PACKAGE
 from cardsim.errors import AgentError, CardsimError, unknown
 from cardsim.files import read_text
+
+_OUR_FRAMES = ("<frozen", f"{Path(__file__).parents[1]}{os.sep}")
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,13 @@ class Source:
 
     @classmethod
     def read(cls, path: Path) -> "Source":
-        text = read_text(path)
+        text = _read_code(path)
         helpers: dict[str, str] = {}
         waiting = [text]
         while waiting:
             for name in _imports(waiting.pop()) - helpers.keys() - {path.stem}:
                 if (beside := path.with_name(f"{name}.py")).is_file():
-                    helpers[name] = read_text(beside)
+                    helpers[name] = _read_code(beside)
                     waiting.append(helpers[name])
         return cls(path.as_posix(), str(path.resolve()), text, tuple(sorted(helpers.items())))
 
@@ -50,13 +52,13 @@ class Source:
         if name in sys.modules and not fresh:
             return sys.modules[name]
         module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = self.location
-        linecache.cache[self.location] = (0, None, self.text.splitlines(True), self.location)
+        _HELPERS.offer(Path(self.location).parent, dict(self.helpers))
         try:
-            self._offer_helpers()
-            exec(compile(self.text, self.location, "exec", dont_inherit=True), vars(module))
-        except (Exception, SystemExit) as error:
+            _run(self.text, self.location, module)
+        except BaseException as error:
             del sys.modules[name]
+            if is_ctrl_c(error):
+                raise
             raise AgentError(
                 f"{self.path} doesn't load: {summary(error)}. Mend the file.{user_frames(error)}"
             ) from None
@@ -79,30 +81,49 @@ class Source:
             )
         ]
         if not names:
-            raise AgentError(f"{self.path} has no agent. Put @cardsim.agent above its function.")
+            raise AgentError(
+                f"{self.path} has no agent. Put @cardsim.agent above its function. "
+                "In a folder of agents, start a helper file's name with _."
+            )
         return own or names
 
-    def _offer_helpers(self) -> None:
-        folder = Path(self.location).parent
-        files = {folder / f"{name}.py": text for name, text in self.helpers}
-        if not all(file.is_file() and read_text(file) == text for file, text in files.items()):
-            folder = Path(tempfile.mkdtemp(prefix="cardsim-"))
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
-            for file, text in files.items():
-                (folder / file.name).write_text(text, "utf-8")
-        if files:
-            # A helper of the same name may have come from another folder, or been edited since.
-            for name, text in self.helpers:
-                if _helper_texts.get(name, text) != text:
-                    sys.modules.pop(name, None)
-                _helper_texts[name] = text
-            sys.path[:] = [entry for entry in sys.path if entry not in _helper_folders]
-            _helper_folders[:] = dict.fromkeys([str(folder), *_helper_folders])
-            sys.path += _helper_folders
+
+def _run(text: str, location: str, module: types.ModuleType) -> None:
+    module.__file__ = location
+    linecache.cache[location] = (0, None, text.splitlines(True), location)
+    exec(compile(text, location, "exec", dont_inherit=True), vars(module))
 
 
-_helper_texts: dict[str, str] = {}
-_helper_folders: list[str] = []
+class _Helpers:
+    """Imports the files beside agents from their texts, so that a worker needs no shared disk."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, tuple[str, str]] = {}
+
+    def offer(self, folder: Path, texts: dict[str, str]) -> None:
+        files = {name: (text, str(folder / f"{name}.py")) for name, text in texts.items()}
+        # A helper of the same name may have come from another folder, or been edited since.
+        # Then all are run anew, as the others may hold on to what it defined.
+        if any(self._files.get(name, file) != file for name, file in files.items()):
+            for name in files:
+                sys.modules.pop(name, None)
+        self._files |= files
+        if files and self not in sys.meta_path:
+            sys.meta_path.append(self)
+
+    def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:
+        if fullname not in self._files:
+            return None
+        return importlib.util.spec_from_loader(fullname, self)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        _run(*self._files[module.__name__], module)
+
+
+_HELPERS = _Helpers()
 
 
 @dataclass(frozen=True)
@@ -119,7 +140,10 @@ class InFile:
             error = unknown("agent", self.name, known or ["a function with @cardsim.agent"])
             raise AgentError(f"{self.source.path}: {error}")
         found = names[self.name]
-        made = found._copy() if isinstance(found, Agent) else agent(found)
+        try:
+            made = found._copy() if isinstance(found, Agent) else agent(found)
+        except CardsimError as error:
+            raise AgentError(f"{self.source.path}: {error}") from None
         made._origin = self
         return made
 
@@ -130,6 +154,14 @@ class InFile:
         return f"{self.source.path}:{self.name}"
 
 
+def _read_code(path: Path) -> str:
+    """A file that is there but can't be read is its author's fault, and not the caller's."""
+    try:
+        return read_text(path)
+    except CardsimError as error:
+        raise (AgentError(str(error)) if os.path.isfile(path) else error) from None
+
+
 def _imports(text: str) -> set[str]:
     try:
         nodes = list(ast.walk(ast.parse(text)))
@@ -137,7 +169,13 @@ def _imports(text: str) -> set[str]:
         return set()
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return {name.split(".")[0] for name in names} - sys.stdlib_module_names
+    return {name.split(".")[0] for name in names} - sys.stdlib_module_names - {"cardsim"}
+
+
+def is_ctrl_c(error: BaseException) -> bool:
+    """Workers ignore Ctrl-C, so there a KeyboardInterrupt is an agent's own doing."""
+    heeded = signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
+    return heeded and isinstance(error, KeyboardInterrupt)
 
 
 def summary(error: BaseException) -> str:
@@ -153,6 +191,6 @@ def user_frames(error: BaseException) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(("<frozen", str(PACKAGE / "_")[:-1]))
+        if not frame.filename.startswith(_OUR_FRAMES)
     ]
     return "".join(f"\n{lines.rstrip()}" for lines in traceback.format_list(frames[-20:]))

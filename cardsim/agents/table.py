@@ -9,7 +9,7 @@ import numpy as np
 from cardsim.agents.base import Agent, BadAnswer, Question, illegal_option
 from cardsim.agents.pulse import IDLE, Pulse
 from cardsim.agents.shipped import BuiltIn
-from cardsim.agents.sources import summary, user_frames
+from cardsim.agents.sources import is_ctrl_c, summary, user_frames
 from cardsim.engine import loop
 from cardsim.engine.flight import Flight
 from cardsim.engine.players import Player
@@ -154,7 +154,9 @@ class Table(Flight):
             options = agent._answer(
                 Question(lineup.setting, player, phase, views, games, mind, pulse)
             )
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
+            if is_ctrl_c(error):
+                raise
             raise lineup.failure(index, games[pulse.row], view(pulse.row), error) from None
         finally:
             pulse.activity = IDLE

@@ -117,7 +117,8 @@ class Watchdog:
                     self._since[index] = pulse.beat, time.monotonic()
                 allowed = self._timeout + (LOADING_GRACE if pulse.activity == LOADING else 0)
                 if time.monotonic() - self._since[index][1] > allowed:
-                    raise _blame(pulse, f"timed out after {allowed:g} seconds", names, setting)
+                    deed = f"timed out after {allowed:g} second{'s' * (allowed != 1)}"
+                    raise _blame(pulse, deed, names, setting)
         try:
             return future.result()
         except BrokenExecutor:

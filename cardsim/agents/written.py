@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +11,12 @@ import numpy as np
 from cardsim.agents.base import Agent, BadAnswer, Question
 from cardsim.agents.digests import digest_of_code
 from cardsim.agents.pulse import beat
+from cardsim.engine import state
+from cardsim.engine.players import Player
 from cardsim.engine.records import Array
 from cardsim.engine.state import DECISIONS, GIVE, PLAY, RULE, SUIT
 from cardsim.errors import CardsimError, brief
-from cardsim.view import View
+from cardsim.view import Setting, View
 from cardsim.views import Views, whole_moves
 
 Hook = Callable[..., Any]
@@ -42,6 +45,8 @@ class FunctionAgent(Agent):
     """An agent made of a function for playing, and optional ones for the other decisions."""
 
     _fixed: tuple[str, ...] = ("view",)
+    _takes: Mapping[int, tuple[str, ...]] = MappingProxyType({})
+    """The names of each function's parameters."""
 
     def __init__(self, play: Hook, name: str | None = None) -> None:
         if not callable(play):
@@ -64,22 +69,19 @@ class FunctionAgent(Agent):
         return self._add(RULE, function)
 
     def _add(self, phase: int, function: Hook) -> Self:
-        self._defaults = defaults_of(function, self._fixed) | self._defaults
+        defaults = defaults_of(function, self._fixed)
+        self._defaults = defaults | self._defaults
+        self._takes = {**self._takes, phase: tuple(defaults)}
         self._hooks[phase] = function
         return self
 
     def _arguments(self, phase: int) -> dict[str, Any]:
         """The parameters that one of the functions takes."""
         parameters = self.parameters
-        return {key: parameters[key] for key in _parameter_names(self._hooks[phase], self._fixed)}
+        return {key: parameters[key] for key in self._takes[phase]}
 
     def _digest(self) -> str:
         return self._origin.digest() if self._origin else digest_of_code(self._hooks.values())
-
-
-@functools.lru_cache(maxsize=1024)
-def _parameter_names(function: Hook, fixed: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(defaults_of(function, fixed))
 
 
 class PythonAgent(FunctionAgent):
@@ -116,6 +118,8 @@ def _hint(move: object) -> str:
         return " (is a `return` missing?)"
     if isinstance(move, tuple):
         return " (return the card alone: `name_suit` is asked for the suit)"
+    if isinstance(move, list):
+        return " (return one move, and not a list)"
     return ""
 
 
@@ -134,7 +138,6 @@ class ClassAgent(PythonAgent):
 
     def _decider(self, phase: int) -> Callable[[View], object]:
         method = next(name for name, number in DECISIONS.items() if number == phase)
-
         key = (self._kind, self.name)
 
         def decide(view: View) -> object:
@@ -154,6 +157,13 @@ class BatchAgent(FunctionAgent):
 
     _way = "numpy"
     _fixed = ("views",)
+
+    def _install(self, player: Player, setting: Setting) -> None:
+        super()._install(player, setting)
+        # Loading these kernels takes a while, which must not count against the first move.
+        views = Views(setting.rules, setting.players, state.View.many(0))
+        views.random()
+        views.sample(views.legal)
 
     def _answer_outside(self, question: Question) -> Array:
         setting, pulse = question.setting, question.pulse

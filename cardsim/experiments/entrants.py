@@ -73,13 +73,14 @@ def admit(
 
     With a timeout, each file is first loaded in a process that can be killed.
     """
-    entries = expand_folders(agents, base)
+    given = list(agents)
+    entries = expand_folders(given, base)
     if len(entries) > MAX_ENTRANTS:
         raise CardsimError(f"A run is limited to {MAX_ENTRANTS:,} agents, not {len(entries):,}.")
     admitted = []
     with contextlib.closing(Sandbox(timeout or 0)) as sandbox:
         for name, named in entries:
-            in_file = not isinstance(named, Agent) and ".py" in str(named).lower()
+            in_file = not callable(named) and ".py" in str(named).lower()
             try:
                 if timeout and in_file:
                     table = setting.rules, setting.players
@@ -90,8 +91,8 @@ def admit(
                 admitted.append(agent)
             except CardsimError as error:
                 # A misspelt name is the caller's mistake, and not an entrant's.
-                is_entrants = isinstance(error, AgentError) or "(name=" in str(named)
-                if dropped is None or not is_entrants:
+                is_callers = not isinstance(error, AgentError) and named in given
+                if dropped is None or is_callers:
                     raise
                 dropped.append(Dropped(agent=name, reason=str(error)))
     return admitted
