@@ -278,8 +278,11 @@ class View:
 
     def _repr_html_(self) -> str:
         lines = self._lines().items()
-        rows = [(k, escape(v) if isinstance(v, str) else show_cards(v)) for k, v in lines]
-        return display.panel(f"View of seat {self.seat}, turn {self.turn}", rows)
+        rows = {k: escape(v) if isinstance(v, str) else show_cards(v) for k, v in lines}
+        if self.playable:
+            words = self.legal_moves[len(self.playable) :]
+            rows["legal moves"] = " ".join([show_cards(self.playable), *map(str, words)])
+        return display.panel(f"View of seat {self.seat}, turn {self.turn}", list(rows.items()))
 
 
 def show_cards(cards: list[Card]) -> str:

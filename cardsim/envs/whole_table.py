@@ -16,6 +16,8 @@ from cardsim.views import MOVES, Views
 class PettingZooEnv(AECEnv):  # type: ignore[misc]
     """An AEC environment. A seat is selected only when it has a choice; illegal moves raise."""
 
+    metadata = {"name": "cardsim_v0", "render_modes": shared.RENDER_MODES}  # noqa: RUF012
+
     def __init__(
         self,
         game: GameLike = "crazy-eights",
@@ -26,7 +28,6 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
-        self.metadata = {"name": "cardsim_v0", "render_modes": shared.RENDER_MODES}
         self.render_mode = shared.check_render_mode(render_mode)
         self._batch = batch = Batch(1, game, players, rules=rules, reward=reward)
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
@@ -65,8 +66,6 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         rewards, _ = self._batch.step(np.array([action]))
         self._take_stock(rewards[0].tolist())
         self._accumulate_rewards()
-        if self.render_mode == "human":
-            self.render()
 
     def render(self) -> str | None:
         return shared.render(self._batch, self.render_mode)
@@ -80,3 +79,5 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         self.terminations: dict[str, bool] = dict.fromkeys(self.agents, terminated)
         self.truncations: dict[str, bool] = dict.fromkeys(self.agents, truncated)
         self.agent_selection: str = self.agents[self._batch.seat[0]]
+        if self.render_mode == "human":
+            self.render()
