@@ -1,0 +1,38 @@
+"""The manual's tables name what exists, and all of it."""
+
+import re
+from pathlib import Path
+
+import cardsim
+from cardsim import compiled
+from cardsim.engine import events, state, tables
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def first_column(page, heading):
+    section = (DOCS / page).read_text("utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    cells = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
+    return re.findall(r"`([\w.]+)[^`]*`", " ".join(cells))
+
+
+def public(thing):
+    return {name for name in dir(thing) if not name.startswith("_")}
+
+
+def test_the_python_view_and_its_history():
+    assert set(first_column("agents.md", "The view")) == public(cardsim.View)
+    assert set(first_column("agents.md", "Classes and history")) == {"kind", *events.KINDS}
+
+
+def test_the_compiled_records_and_helpers():
+    names = set(first_column("agents.md", "Compiled agents"))
+    fields = {f"view.{name}" for name in state.View.dtype.names}
+    fields |= {f"rules.{name}" for name in tables.Tables.dtype.names}
+    assert names - fields == set(compiled.__all__) - {"DRAW", "PASS"}
+
+
+def test_batches_of_views():
+    views = cardsim.Batch(1, seed=0).views
+    assert set(first_column("batch.md", "Views")) == public(views)
+    assert first_column("batch.md", "Observations") == list(views.fields)
