@@ -20,8 +20,6 @@ from cardsim.engine.tables import Tables
 
 LAMBDA = 0.7
 """How far a reward reaches back before the network's own values take over (GAE's lambda)."""
-_STRAGGLERS = 0.004
-"""The share of games, the longest, that are cut short and judged by their value."""
 _MAX_ROWS = 1 << 20
 _REWARD_SCALE = {"wins": 1.0, "points": 1 / 100, "drinks": 1 / 20}
 
@@ -60,13 +58,13 @@ def collect(lineup: Lineup, learner: Player, fixtures: Fixtures, objective: str)
     rows, steps = np.empty((_MAX_ROWS, POSITION + OPTION), "f4"), Step.many(_MAX_ROWS // 2)
     used, scale = np.zeros(2, np.int64), _REWARD_SCALE[objective]
     worth = scale * (objective == "points"), -scale * (objective == "drinks")
-    while len(slots := slots[table.stops[slots] == loop.WAITING]) > _STRAGGLERS * len(fixtures):
+    while len(slots := slots[table.stops[slots] == loop.WAITING]):
         answers = np.empty(len(slots), np.int64)
         if not _explore(table.states, slots, tables, learner, *worth, steps, rows, used, answers):
             break
         table.advance(slots, answers)
     finals = rewards_of(table.states, tables.players, objective).astype(float) * scale
-    finals[table.public["phase"] != OVER] = np.nan
+    finals[table.public["phase"] != OVER] = np.nan  # The record filled up; their values stand in.
     _look_back(steps[: used[0]], finals)
     return Episodes(steps[: used[0]], rows[: used[1]])
 

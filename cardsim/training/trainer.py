@@ -1,5 +1,6 @@
 """One round of training: play against the pool, then learn from those games."""
 
+import functools
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
@@ -101,8 +102,14 @@ def _play(course: Course, progress: Progress, table: int) -> Episodes:
     learner = Player.one()
     learner.weights[:SIZE] = progress.weights
     deals = FIRST_DEAL + table * GAMES_A_TABLE + np.arange(GAMES_A_TABLE)
-    lineup = Lineup(Setting(course.rules, players), pool)
+    lineup = Lineup(Setting(_shortened(course.rules, players), players), pool)
     return collect(lineup, learner, Fixtures(course.seed, deals, deals, lineups), course.objective)
+
+
+@functools.lru_cache(maxsize=32)
+def _shortened(rules: Rules, players: int) -> Rules:
+    """Cap games far beyond their usual length, or a few endless ones would supply most steps."""
+    return rules.change(max_turns=min(rules.max_turns, 100 + 10 * rules.hand_size * players))
 
 
 def _split(episodes: Episodes) -> list[Episodes]:
