@@ -3,7 +3,7 @@ from cardsim.compiled import DRAW, PASS, contains, pick, playable, seat_after
 
 
 @cardsim.compiled_agent
-def keeper(view, rules, own_cards=4, rival_cards=3):
+def keeper(view, rules, own_cards=5, rival_cards=3):
     """Plays as save-the-eight does, but draws or passes to keep a wild where the rules allow it.
 
     It does so only while it holds at least `own_cards` and the next player `rival_cards`.

@@ -185,23 +185,29 @@ class Reference:
         self, hand: list[Card], held: list[Card], drawn: list[Card], ran_out: bool
     ) -> list[Move]:
         rules, playable = self.rules, self.playable(hand)
-        if drawn and drawn[-1] in playable:
-            if rules.play_drawn == "must":
-                return [drawn[-1]]
-            if not rules.voluntary_draw:
-                return [drawn[-1], "pass"] if rules.play_drawn == "may" else ["pass"]
-        if rules.play_drawn == "never":
-            playable = [card for card in playable if card in held]
-
-        only_wilds = all(card.is_wild for card in playable)
-        if playable and not (rules.voluntary_draw or (rules.wild_optional and only_wilds)):
-            return playable
         may_draw = (
             self.can_get_a_card()
             and len(drawn) != rules.draw_limit
             and not (ran_out and rules.pass_on_empty_stock)
         )
-        return [*playable, "draw" if may_draw else "pass"]
+        decline = "draw" if may_draw else "pass"
+
+        def may_keep(cards: list[Card]) -> bool:
+            return rules.wild_optional and all(card.is_wild for card in cards)
+
+        if drawn and drawn[-1] in playable:
+            keep = [decline] if may_keep(playable) else []
+            if rules.play_drawn == "must":
+                return [drawn[-1], *keep]
+            if not rules.voluntary_draw:
+                offered = [drawn[-1], *keep] if rules.play_drawn == "may" else []
+                return list(dict.fromkeys([*offered, "pass"]))
+        if rules.play_drawn == "never":
+            playable = [card for card in playable if card in held]
+
+        if playable and not (rules.voluntary_draw or may_keep(playable)):
+            return playable
+        return [*playable, decline]
 
     # The stock
 

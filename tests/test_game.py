@@ -78,6 +78,11 @@ class TestPlaying:
     def test_who_may_decline_to_play(self, rules, hand, moves):
         assert legal(eights([hand, "2C"], "5H", rules)) == moves
 
+    @pytest.mark.parametrize(("drawn", "moves"), [("8C", "8C draw"), ("2H", "2H")])
+    def test_wild_optional_covers_a_wild_just_drawn(self, drawn, moves):
+        game = eights(["KD", "2C"], "5H", {"wild_optional": True}, stock=drawn)
+        assert legal(after(game, "draw")) == moves
+
     @pytest.mark.parametrize(
         ("wild_draw", "hand", "moves"),
         [

@@ -95,14 +95,20 @@ def _plays_by_house_rules(state: State, rules: Tables) -> int:
     if view.debt:
         return playable | only(DRAW)
     if view.drawn and contains(playable, state.just_drawn):
+        keeping = _draw_or_pass(view, rules) if _may_keep_wilds(rules, playable) else 0
         if rules.play_drawn == MUST:
-            return only(state.just_drawn)
+            return only(state.just_drawn) | keeping
         if not rules.voluntary_draw:
-            return only(PASS) | (only(state.just_drawn) if rules.play_drawn == MAY else 0)
+            return only(PASS) | (only(state.just_drawn) | keeping if rules.play_drawn == MAY else 0)
     if view.drawn and rules.play_drawn == NEVER:
         playable &= state.held_before
-    may_decline = rules.voluntary_draw or (rules.wild_optional and not playable & ~rules.wilds)
+    may_decline = rules.voluntary_draw or _may_keep_wilds(rules, playable)
     return playable | _draw_or_pass(view, rules) if may_decline or not playable else playable
+
+
+@inline
+def _may_keep_wilds(rules: Tables, playable: int) -> bool:
+    return rules.wild_optional != 0 and not playable & ~rules.wilds
 
 
 @inline
