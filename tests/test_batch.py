@@ -1,5 +1,7 @@
 """`Batch`: masks, the numbering of moves, rewards, resets, and agreement with `Game`."""
 
+import copy
+
 import numpy as np
 import pytest
 
@@ -209,3 +211,13 @@ def test_sampling_follows_the_weights_and_the_seed():
 def test_sampling_refuses_bad_weights(row):
     with pytest.raises(CardsimError, match="finite weights"):
         Batch(1, seed=0).views.sample([row])
+
+
+def test_a_deep_copy_plays_on_like_its_original():
+    batch = cardsim.Batch(50, "last-card", 3, seed=1)
+    twin = copy.deepcopy(batch)
+    while not batch.done.all():
+        rewards = [each.step(each.legal.argmax(axis=1))[0] for each in (batch, twin)]
+        assert np.array_equal(*rewards)
+        assert np.array_equal(batch.observation, twin.observation)
+    assert twin.done.all()

@@ -29,10 +29,13 @@ class Flight:
         self.tables = tables
         self.players = Player.many(1) if players is None else players
         self.states = State.many(size)
-        self.public: Array = self.states["public"]
         self.stops = np.full(size, loop.FINISHED)
         self.logs = Log.many(size) if logged else None
         self._spilled: list[list[Array]] = [[] for _ in range(size if logged else 0)]
+
+    @property
+    def public(self) -> Array:
+        return self.states["public"]
 
     def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
         """Put a new deal in each slot. `lineups` gives each seat's index in `players`."""
