@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
-from cardsim.agents.builtin import QUICK
+from cardsim.agents.builtin import BUILT_IN, QUICK
 from cardsim.agents.loading import AgentLike, is_folder, listed
 from cardsim.engine.flight import settle_seed
 from cardsim.errors import CardsimError, unknown
@@ -20,6 +20,7 @@ from cardsim.experiments.result import Comparison, Result
 from cardsim.experiments.runner import count_workers
 from cardsim.experiments.study import Admit, StudyFile, StudyLike
 from cardsim.experiments.study_result import StudyResult
+from cardsim.files import plain_keys
 from cardsim.launch import Door, Out, launch
 from cardsim.rules import GameLike, load_rules
 from cardsim.rules.model import check_table
@@ -125,12 +126,16 @@ def _play(
     on_error: str = "stop",
     **sequential: Any,
 ) -> CellRecord:
-    means, rules = _means(options), load_rules(game, **(changes or {}))
+    if not isinstance(changes, Mapping | None):
+        raise CardsimError(
+            'rules takes changes, such as {"hand_size": 7}. A whole game goes in game=.'
+        )
+    means, rules = _means(options), load_rules(game, **plain_keys(changes or {}))
     players = check_table(rules, players)
     goal = Goal(options.get("rank_by") or "wins", options.get("precision"), **sequential)
     settings = goal.settings(rules)
     for folder in filter(is_folder, named) if mode != "tournament" else ():
-        if folder not in QUICK:
+        if folder not in BUILT_IN:
             raise CardsimError(f"{folder} is a folder. Name one agent, or hold a tournament.")
 
     def prepare(seed: int, admit: Admit) -> Ready:

@@ -19,6 +19,12 @@ class AgentError(CardsimError):
         self.agent = agent
 
 
+def reworded(error: CardsimError, message: str) -> CardsimError:
+    """The same error with another message."""
+    error.args = (message,)
+    return error
+
+
 def brief(value: object, limit: int = 60) -> str:
     """Quote a user's value on one line, shortened if it is long."""
     if isinstance(value, int) and value.bit_length() > 256:

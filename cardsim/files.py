@@ -17,13 +17,23 @@ MAX_NESTING = 16
 PARTIAL = ".partial"
 LOCK = ".lock"
 
-# Lower-case tokens of TOML that people capitalise, outside strings and comments.
+# Lower-case tokens of TOML that people capitalise, outside strings and comments. A string may be
+# left open, or each quote within it would start another search for its end.
 _BARE_WORD = re.compile(
-    r"""("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#[^\n]*+)"""
+    r"""("{3}(?:[^"\\]|\\[\s\S]|"(?!""))*+"*+|'{3}(?:[^']|'(?!''))*+'*+"""
+    r"""|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#[^\n]*+)"""
     r"|(?<![\w.-])(true|false|yes|no|none)(?=[ \t]*+(?:[,\]}#\n]|$))",
     re.IGNORECASE,
 )
 _SPELLED = {"yes": "true", "no": "false", "none": '"none"'}
+
+
+def user_path(path: object) -> Path:
+    """A path as a user gave it, with `~` for the home folder."""
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or "\0" in text:
+        raise CardsimError(f"{brief(path)} is not a path. Give the path of a file or folder.")
+    return Path(os.path.expanduser(text))
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -64,33 +74,38 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    """Read a TOML file, also one with True, YES or no for its booleans."""
+def parse_toml(text: str) -> dict[str, Any]:
+    """Read TOML, also with True, YES or no for its booleans."""
 
     def respell(match: re.Match[str]) -> str:
         return match[1] or _SPELLED.get(match[2].lower(), match[2].lower())
 
+    table = tomllib.loads(_BARE_WORD.sub(respell, text))
+    _check_sizes(table, MAX_NESTING)
+    return table
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Read a TOML file. Its errors name it."""
     text = read_text(path).replace("\xa0", " ")
     for number, line in enumerate(text.split("\n"), 1):
         # The TOML parser takes quadratic time over a key of very many parts.
         if len(line) > 10_000:
             raise CardsimError(f"{path}: line {number} is over 10,000 characters. Break it up.")
     try:
-        table = tomllib.loads(_BARE_WORD.sub(respell, text))
-        _check_nesting(table, MAX_NESTING)
+        return parse_toml(text)
     except RecursionError:
         raise CardsimError(f"{path} nests over {MAX_NESTING} levels deep. Flatten it.") from None
     except ValueError as error:
         hint = "Write each setting as name = value, with text in straight quotes."
         raise CardsimError(f"{path} is not valid TOML: {str(error)[:200]}. {hint}") from None
-    return table
 
 
 def read_json(path: Path, what: str, newest: int, limit: int) -> dict[str, Any]:
     """Read one of our own JSON files, whose format may be `newest` at most."""
     try:
         data = json.loads(read_text(path, limit))
-        _check_nesting(data, MAX_NESTING)
+        _check_sizes(data, MAX_NESTING)
     except CardsimError:
         raise
     except (ValueError, RecursionError):
@@ -107,12 +122,14 @@ def read_json(path: Path, what: str, newest: int, limit: int) -> dict[str, Any]:
     return data
 
 
-def _check_nesting(value: object, allowed: int) -> None:
+def _check_sizes(value: object, allowed: int) -> None:
+    if isinstance(value, int) and value.bit_length() > 256:
+        raise ValueError("a number is too long")
     if isinstance(value, dict | list):
         if allowed == 0:
             raise RecursionError
         for item in value.values() if isinstance(value, dict) else value:
-            _check_nesting(item, allowed - 1)
+            _check_sizes(item, allowed - 1)
 
 
 def plain_key(key: object) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from cardsim.agents.base import Agent
 from cardsim.agents.watchdog import DEFAULT_TIMEOUT
 from cardsim.engine.flight import settle_seed
-from cardsim.errors import AgentError, CardsimError, one_of
+from cardsim.errors import AgentError, CardsimError, one_of, reworded
 from cardsim.experiments import entrants
 from cardsim.experiments.commands import command_for
 from cardsim.experiments.conduct import Means, conduct
@@ -91,7 +91,7 @@ def launch(
             ready = prepare(seed, door.admit)
         except CardsimError as error:
             reasons = "".join(f"\nDisqualified {d.agent}: {d.reason}" for d in door.dropped)
-            raise type(error)(f"{error}{reasons}") from None
+            raise reworded(error, f"{error}{reasons}") from None
         plan = ready.plan.model_copy(update={"disqualified": door.dropped})
         if plan.study is None:
             plan = plan.model_copy(update={"command": command_for(plan)})

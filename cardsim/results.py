@@ -11,7 +11,7 @@ from cardsim.experiments.result import Result, result_of
 from cardsim.experiments.store import MANIFEST, Folder
 from cardsim.experiments.study_result import StudyResult
 from cardsim.experiments.summaries import csv_files
-from cardsim.files import write_whole
+from cardsim.files import user_path, write_whole
 
 PAGE = "report.html"
 
@@ -34,8 +34,8 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
 def write_report(result: Result | StudyResult, path: str | os.PathLike[str]) -> Path:
     """Write a result as one HTML page that needs no other file."""
     records = result._records if isinstance(result, StudyResult) else [result._record]
-    _write_page(records, Path(path))
-    return Path(path)
+    _write_page(records, user_path(path))
+    return user_path(path)
 
 
 def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:

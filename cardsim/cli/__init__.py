@@ -42,11 +42,17 @@ def _start(
 def execute(arguments: list[str]) -> int:
     """Run a command, and return its exit status."""
     try:
-        return int(app(arguments, prog_name="cardsim", standalone_mode=False) or 0)
+        status = int(app(arguments, prog_name="cardsim", standalone_mode=False) or 0)
+        sys.stdout.flush()
+        return status
     except CardsimError as error:
         message, status = str(error), 1 if isinstance(error, cardsim.AgentError) else 2
     except MemoryError:
         message, status = "Out of memory. Use a smaller batch size, or fewer workers.", 1
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message, status = f"{error.filename or 'Input or output'}: {error.strerror or error}.", 1
     except Exception as error:
         if not hasattr(error, "format_message"):  # Typer's errors of usage have no public class.
             raise
@@ -61,7 +67,6 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     try:
         status = execute(sys.argv[1:])
-        sys.stdout.flush()
     except (KeyboardInterrupt, typer.Abort):
         status = 130
     except BrokenPipeError:
@@ -74,5 +79,9 @@ def main() -> NoReturn:
                 flush=True,
             )
         os._exit(status)  # Without waiting for threads that are inside a kernel.
+    try:
+        sys.stdout.flush()
+    except OSError:  # Already reported, and Python would report it again.
+        os._exit(status)
     gc.freeze()  # Spares a last collection over Numba's and pandas' many objects.
     sys.exit(status)

@@ -1,6 +1,7 @@
 """The commands that play runs, and those that read their folders."""
 
 import json
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -23,13 +24,19 @@ from cardsim.cli.shared import (
     Scheduler,
     Seed,
     Workers,
+    count,
     house_rules,
     quietly,
     show,
 )
 from cardsim.errors import CardsimError
 
-Games = Annotated[int | None, Option(help="Rounded up to whole rotations.  [default: 10000]")]
+
+def _games(text: str) -> Any:
+    return Option(parser=count, metavar="N", help=text)
+
+
+Games = Annotated[int | None, _games("Rounded up to whole rotations.  [default: 10000]")]
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="A folder that --out wrote.")]
 
 
@@ -106,7 +113,7 @@ def tournament(
     players: Players = 2,
     games: Annotated[
         int | None,
-        Option(help="For each pairing with two players, and in all with more.  [default: 10000]"),
+        _games("For each pairing with two players, and in all with more.  [default: 10000]"),
     ] = None,
     precision: Precision = None,
     rank_by: RankBy = None,
@@ -129,7 +136,7 @@ def run(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the cells and estimate the time.")
     ] = False,
-    games: Annotated[int | None, Option(help="In place of the study's.")] = None,
+    games: Annotated[int | None, _games("In place of the study's.")] = None,
     precision: Precision = None,
     rank_by: RankBy = None,
     seed: Seed = None,
@@ -153,9 +160,12 @@ def run(
         cells = table.to_dict("records")
         print(json.dumps({"cells": cells, "games": total, "seconds": seconds}, indent=2))
     else:
-        print(table.to_string(index=False, float_format="{:.1f}".format))
-        time = f"{seconds:,.0f} seconds" if seconds < 120 else f"{seconds / 60:,.0f} minutes"
-        print(f"\n{len(table):,} cells, {total:,} games at most: an estimated {time}.")
+        from cardsim.rules.words import counted
+
+        print(table.to_string(index=False, formatters={"seconds": "{:.1f}".format}))
+        size = f"{counted(len(table), 'cell')}, {counted(total, 'game')} at most"
+        amount, unit = (seconds, "second") if seconds < 120 else (seconds / 60, "minute")
+        print(f"\n{size}: an estimated {counted(math.ceil(amount), unit)}.")
 
 
 def report(folder: Folder, as_json: Json = False) -> None:

@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 Game = Annotated[
     str,
@@ -43,6 +44,17 @@ MoveTimeout = Annotated[
 OnError = Annotated[
     str, Option(metavar="stop|disqualify", help="What to do about an agent that fails.")
 ]
+
+
+def count(text: str) -> int:
+    """Read a large number in the ways that people type one: 1000000, 1,000,000 or 1e6."""
+    plain = text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text
+    with contextlib.suppress(ValueError):
+        if "e" not in plain.lower():
+            return int(plain)
+        if float(plain).is_integer():
+            return int(float(plain))
+    raise BadParameter(f"Write a whole number, such as 100000 or 1e5, not {text[:60]!r}")
 
 
 def house_rules(pairs: list[str] | None) -> dict[str, Any]:

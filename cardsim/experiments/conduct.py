@@ -17,7 +17,7 @@ from cardsim.experiments.plan import Plan
 from cardsim.experiments.record import CellRecord
 from cardsim.experiments.runner import Runner, count_workers
 from cardsim.experiments.signature import signature
-from cardsim.experiments.stopping import reason_to_stop
+from cardsim.experiments.stopping import overshoots, reason_to_stop
 from cardsim.experiments.store import Folder, Manifest
 from cardsim.experiments.tally import Tally
 from cardsim.experiments.work import Job
@@ -74,12 +74,20 @@ def conduct(
         for index in range(len(plan.cells)):
             folder.rewind(index, 0)
     stored = folder.manifest() if folder and not afresh else None
+    if folder and stored and not (stored.finished or folder.has_sums()):
+        stored = None
     records = _take_up(plan, agents, folder, stored)
-    unplayed = [each for each in records if not reason_to_stop(plan, each.layout, each.tally)]
-    if folder and stored and not unplayed:
-        if stored.finished and _asks_for_less(records, stored.plan):
-            logging.getLogger("cardsim").warning("%s holds more games. All are shown.", folder.path)
-            return _take_up(stored.plan, agents, folder, stored), False
+    within = [each for each in records if not overshoots(plan, each.layout, each.tally)]
+    unplayed = [each for each in within if not reason_to_stop(plan, each.layout, each.tally)]
+    if folder and stored and len(within) < len(records):
+        if unplayed or not stored.finished:
+            raise CardsimError(
+                f"{folder.path} already holds more games than this asks for. "
+                "Ask for as many as before, or use another --out."
+            )
+        logging.getLogger("cardsim").warning("%s holds more games. All are shown.", folder.path)
+        return _take_up(_as_shown(stored.plan, plan), agents, folder, stored), False
+    if stored and not unplayed:
         return records, not stored.finished or stored.plan != plan
 
     _check_memory(plan, [record.layout for record in records], folder)
@@ -101,7 +109,7 @@ def _take_up(
     """Each cell as far as it has been played."""
     layouts = [Layout(plan, index) for index in range(len(plan.cells))]
     tallies = [Tally.empty(layout) for layout in layouts]
-    if folder and stored and (stored.finished or folder.has_sums()):
+    if folder and stored:
         for difference in resuming.differences(stored.plan, plan):
             raise _another_run(folder, difference)
         tallies = [folder.tally(layout, stored.finished) for layout in layouts]
@@ -111,9 +119,9 @@ def _take_up(
     return [CellRecord(plan, layout, tally, folder, seated) for layout, tally, seated in parts]
 
 
-def _asks_for_less(records: list[CellRecord], stored: Plan) -> bool:
-    looser = (records[0].plan.precision or 0) > (stored.precision or 0)
-    return looser or any(record.tally.deals > record.layout.deals for record in records)
+def _as_shown(stored: Plan, asked: Plan) -> Plan:
+    """A stored run's games, read in the way that is asked for."""
+    return stored.model_copy(update={"rank_by": asked.rank_by, "baseline": asked.baseline})
 
 
 def _another_run(folder: Folder, difference: str) -> CardsimError:

@@ -218,7 +218,7 @@ def notable(record: CellRecord) -> dict[str, int]:
 
 
 def never_differed(record: CellRecord) -> bool:
-    """Whether, on every deal, every entrant got exactly its share of the wins and the points."""
-    layout = record.layout
-    edges = [layout.of_entrants(ratio) for ratio in (ratios.WINS_EDGE, ratios.POINTS_EDGE)]
+    """Whether, on every deal, every entrant got exactly its share of every measure."""
+    layout, kinds = record.layout, (ratios.WINS_EDGE, ratios.POINTS_EDGE, ratios.DRINKS_EDGE)
+    edges = [layout.of_entrants(ratio) for ratio in kinds if ratio < layout.width]
     return not record.tally.sums[intervals.XX, np.concatenate(edges)].any()

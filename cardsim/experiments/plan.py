@@ -1,9 +1,11 @@
 """What a run plays: its cells, each with rules, a table size, entrants and a seating design."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from cardsim.errors import CardsimError
 from cardsim.rules import Rules
 from cardsim.rules.measures import check_measure
 from cardsim.rules.model import check_table
@@ -12,8 +14,13 @@ MAX_GAMES = 10**12
 MAX_ENTRANTS = 1000
 MAX_ROUND_ROBIN = 200
 MAX_CELLS = 1000
+MAX_SEATINGS = 20_000
+MAX_PAIRINGS = 100_000
+"""Entrants, and pairs of them that meet, over all cells. Each takes memory for its sums."""
 
 Mode = Literal["simulate", "compare", "tournament"]
+Text = Annotated[str, Field(max_length=1 << 20)]
+"""Text that is shown. A constraint also makes pydantic refuse what UTF-8 can't hold."""
 
 
 class Stored(BaseModel):
@@ -21,9 +28,9 @@ class Stored(BaseModel):
 
 
 class Entrant(Stored):
-    name: str
+    name: Text
     """Unique within its cell."""
-    agent: str
+    agent: Text
     """The agent's own name, which several entrants may share."""
     spec: str | None
     """The text that loads it again, if there is one."""
@@ -47,7 +54,7 @@ class Cell(Stored):
     games: Annotated[int, Field(ge=1, le=MAX_GAMES)]
     """As asked for: for each pairing, or in all at mixed tables."""
     seed: Annotated[int, Field(ge=0, lt=2**63)]
-    place: dict[str, Any] = Field(default_factory=dict)
+    place: dict[str, bool | int | float | Text] = Field(default_factory=dict)
     """Its coordinates in a sweep."""
 
     @model_validator(mode="after")
@@ -73,8 +80,19 @@ class Cell(Stored):
         return len(self.entrants) - self.panel
 
     @property
+    def pairings(self) -> int:
+        return self.contenders * self.panel or self.contenders * (self.contenders - 1) // 2
+
+    @property
     def is_duel(self) -> bool:
         return self.mode == "compare" and len(self.entrants) == 2
+
+
+def check_size(cells: Sequence[Cell]) -> None:
+    if sum(len(cell.entrants) for cell in cells) > MAX_SEATINGS:
+        raise CardsimError(f"The cells have over {MAX_SEATINGS:,} entrants. Split the study.")
+    if sum(cell.pairings for cell in cells) > MAX_PAIRINGS:
+        raise CardsimError(f"The cells have over {MAX_PAIRINGS:,} pairings. Split the study.")
 
 
 class Dropped(Stored):
@@ -90,7 +108,7 @@ class Plan(Stored):
 
     cells: Annotated[tuple[Cell, ...], Field(min_length=1, max_length=MAX_CELLS)]
     seed: int
-    title: str | None = None
+    title: Text | None = None
     study: str | None = None
     """The study's file, "" for a study given in Python, and None for any other run."""
     baseline: Annotated[int, Field(ge=0)] = 0
@@ -106,6 +124,9 @@ class Plan(Stored):
     def _fits_its_cells(self) -> Self:
         if self.baseline >= len(self.cells):
             raise ValueError("the baseline is not one of the cells")
+        check_size(self.cells)
         for cell in self.cells:
             check_measure(self.rank_by, cell.rules)
+            if cell.place.keys() != self.cells[0].place.keys():
+                raise ValueError("the cells don't lie on one grid")
         return self

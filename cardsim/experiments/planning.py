@@ -1,6 +1,7 @@
 """From what a user asks for to a checked plan, with the agents that will play it."""
 
 import math
+import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -65,9 +66,10 @@ class Goal:
         return _CAP_UNTIL_DECIDED if self.until_decided else DEFAULT_GAMES
 
 
-def _small(name: str, value: object, measure: str, least: float = 1e-6) -> float:
+def _small(name: str, value: Any, measure: str, least: float = 1e-6) -> float:
     most = 0.5 if measure == "wins" else 1e6
-    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < most:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (is_number and least <= value < most):
         hint = " For 0.2 percentage points, write 0.002." if measure == "wins" else ""
         raise CardsimError(
             f"{name} must be from {least:g} to under {most:g}, not {brief(value)}.{hint}"
@@ -87,7 +89,7 @@ def make_cell(
 ) -> Cell:
     most = MAX_ROUND_ROBIN if mode == "tournament" else MAX_ENTRANTS
     if not 2 <= len(agents) <= most or len(agents) == panel:
-        raise CardsimError(f"A {mode} run takes 2 to {most:,} agents, and has {len(agents)}.")
+        raise CardsimError(f"{mode} takes 2 to {most:,} agents, not {len(agents):,}.")
     names = [agent.name for agent in agents]
     if mode == "simulate":
         names = [f"{name} (seat {seat})" for seat, name in enumerate(names)]

@@ -37,5 +37,5 @@ class CellRecord:
         try:
             parts = [pq.ParquetFile(p, page_checksum_verification=True).read() for p in paths]
             return pa.concat_tables(parts)
-        except (OSError, pa.ArrowException):
+        except (OSError, ValueError, pa.ArrowException):
             raise self.folder.damaged("its per-game rows can't be read") from None

@@ -160,7 +160,7 @@ class Result:
         each. Rows whose value is missing are left out.
         """
         rows = self.per_game
-        groups = [by] if isinstance(by, str) else list(by or ())
+        groups = [by] if isinstance(by, str) else list(dict.fromkeys(by or ()))
         for name in set(groups) - set(rows):
             raise unknown("column", name, rows.columns)
         try:
@@ -168,7 +168,9 @@ class Result:
             if np.ndim(values) != 1:
                 raise ValueError("it is not one value for each row")
             values = pd.Series(values, index=rows.index, dtype=float)
-        except (NameError, SyntaxError, ValueError, TypeError, KeyError) as error:
+            if np.isinf(values).any():
+                raise ValueError("some values are infinite")
+        except Exception as error:
             raise CardsimError(
                 f"Can't evaluate {brief(statistic)}: {error}. Columns: {', '.join(rows.columns)}."
             ) from error

@@ -85,9 +85,10 @@ class Runner:
             yield from self._in_threads(job, pace)
 
     def _in_threads(self, job: Job, pace: Pace) -> Iterator[Piece]:
-        yield from pace.note(job.play(*pace.take(0)))  # Any compiling is best done here.
         pool = ThreadPoolExecutor(self._workers)
         try:
+            # The first deal sets the pace. Not in this thread: a kernel would hold up Ctrl-C.
+            yield from pace.note(pool.submit(job.play, *pace.take(0)).result())
             yield from self._in_order(
                 pace, _SECONDS_IN_THREAD, lambda *d: pool.submit(job.play, *d)
             )

@@ -47,20 +47,35 @@ def verdicts(
 
 def reason_to_stop(plan: Plan, layout: Layout, tally: Tally) -> str | None:
     """ "decided", "margin", "precision" or "games"; None to play on."""
+    early = _rule_met(plan, layout, tally.deals, tally.sums)
+    return early or ("games" if tally.deals >= layout.deals else None)
+
+
+def overshoots(plan: Plan, layout: Layout, tally: Tally) -> bool:
+    """Whether the plan, played from the start, would have stopped short of this tally."""
+    looks = zip(MILESTONES, tally.running, strict=False)
+    return tally.deals > layout.deals or any(
+        _rule_met(plan, layout, deals, sums) for deals, sums in looks if deals < tally.deals
+    )
+
+
+def _rule_met(plan: Plan, layout: Layout, deals: int, sums: Array) -> str | None:
     may_stop = plan.precision is not None or plan.margin is not None
-    if may_stop and tally.deals >= sequential.FIRST_LOOK and tally.deals in MILESTONES:
-        places = layout.of_entrants(WINS)[: layout.cell.contenders]
-        critical, measure = multiplier(plan, tally.deals), plan.rank_by
-        # Without variance there is nothing to go by: rare deals may yet differ.
-        if standard_error(tally.sums[:, places + MEASURES[measure] + 1]).any():
-            if plan.margin is not None:
-                gap = edge(layout, tally.sums, places, measure, critical)
-                if "undecided" not in verdicts(layout, tally.sums, places, measure, critical):
-                    return "decided"
-                if max(-gap.low.min(), gap.high.max()) < plan.margin:
-                    return "margin"
-            if plan.precision is not None:
-                value, low, high = level(tally.sums, places, measure, critical)
-                if np.maximum(high - value, value - low).max() <= plan.precision:
-                    return "precision"
-    return "games" if tally.deals >= layout.deals else None
+    if not may_stop or deals < sequential.FIRST_LOOK or deals not in MILESTONES:
+        return None
+    places = layout.of_entrants(WINS)[: layout.cell.contenders]
+    critical, measure = multiplier(plan, deals), plan.rank_by
+    # Without variance there is nothing to go by: rare deals may yet differ.
+    if not standard_error(sums[:, places + MEASURES[measure] + 1]).any():
+        return None
+    if plan.margin is not None:
+        if "undecided" not in verdicts(layout, sums, places, measure, critical):
+            return "decided"
+        gap = edge(layout, sums, places, measure, critical)
+        if max(-gap.low.min(), gap.high.max()) < plan.margin:
+            return "margin"
+    if plan.precision is not None:
+        value, low, high = level(sums, places, measure, critical)
+        if np.maximum(high - value, value - low).max() <= plan.precision:
+            return "precision"
+    return None

@@ -12,7 +12,6 @@ import os
 import platform
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,13 +23,14 @@ from cardsim.errors import CardsimError, brief
 from cardsim.experiments.layout import MILESTONES, Layout
 from cardsim.experiments.plan import Plan, Stored
 from cardsim.experiments.tally import Tally
-from cardsim.files import claim_folder, read_json, write_whole
+from cardsim.files import PARTIAL, claim_folder, read_json, user_path, write_whole
 from cardsim.version import __version__
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 _MAX_MANIFEST_BYTES = 64 << 20
 _MAX_BINS = 4096
+_LARGEST_SUM = 1e60
 _PART = re.compile(r"deal-(\d{15})\.parquet")
 
 
@@ -47,7 +47,7 @@ class Manifest(Stored):
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = user_path(path)
 
     def damaged(self, what: str) -> CardsimError:
         return CardsimError(
@@ -96,9 +96,12 @@ class Folder:
         """Whether the run got as far as a checkpoint. If not, there is nothing to lose."""
         return any((self.path / "sums").glob("cell-*.npz"))
 
+    def _games(self, index: int) -> Path:
+        return self.path / "games" / f"cell-{index:04}"
+
     def _parts(self, index: int) -> Iterator[tuple[int, Path]]:
         """A cell's files of rows, each with its first deal."""
-        for path in sorted((self.path / "games" / f"cell-{index:04}").glob("*.parquet")):
+        for path in sorted(self._games(index).glob("*.parquet")):
             if match := _PART.fullmatch(path.name):
                 yield int(match[1]), path
 
@@ -122,15 +125,9 @@ class Folder:
                 }
             tally = Tally(**arrays)
             _check_tally(tally, empty, layout)
-        except (
-            OSError,
-            ValueError,
-            KeyError,
-            EOFError,
-            RuntimeError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ):
+        except MemoryError:
+            raise
+        except Exception:  # Each decompressor, and NumPy's header parser, has errors of its own.
             raise self.damaged(f"{name} can't be read, or belongs to another run") from None
         return tally
 
@@ -144,7 +141,7 @@ class Folder:
             if first == reached < deals:
                 try:
                     rows = pq.read_metadata(path).num_rows
-                except (OSError, pa.ArrowException):
+                except (OSError, ValueError, pa.ArrowException):
                     raise self.damaged(f"{path.relative_to(self.path)} can't be read") from None
                 paths.append(path)
                 reached += rows // (layout.games_a_deal * layout.cell.players)
@@ -159,6 +156,8 @@ class Folder:
         for first, path in self._parts(index):
             if first >= deals:
                 path.unlink()
+        for path in self._games(index).glob(f".*{PARTIAL}"):
+            path.unlink()
 
     def checkpoint(self, index: int, tally: Tally, rows: list[Any]) -> None:
         """Store a cell's tally, with the rows that came since its last checkpoint."""
@@ -173,7 +172,7 @@ class Folder:
                 table, sink, use_dictionary=others, column_encoding=rising, write_page_checksum=True
             )
             name = f"deal-{table['deal'][0].as_py():015}.parquet"
-            write_whole(self.path / "games" / f"cell-{index:04}" / name, sink.getvalue())
+            write_whole(self._games(index) / name, sink.getvalue())
         buffer = io.BytesIO()
         np.savez_compressed(buffer, **tally.arrays())  # type: ignore[arg-type]
         write_whole(self._sums(index), buffer.getvalue())
@@ -183,10 +182,7 @@ def _read_array(data: bytes, model: Any) -> Any:
     """Read an .npy file of the model's type. Its header is trusted for nothing but the shape."""
     file = io.BytesIO(data)
     np.lib.format.read_magic(file)
-    try:
-        shape, fortran, kind = np.lib.format.read_array_header_1_0(file)
-    except Exception as error:
-        raise ValueError from error
+    shape, fortran, kind = np.lib.format.read_array_header_1_0(file)
     if fortran or kind != model.dtype or len(shape) != model.ndim:
         raise ValueError
     return np.frombuffer(file.read(), kind).reshape(shape).copy()
@@ -198,8 +194,13 @@ def _check_tally(tally: Tally, empty: Tally, layout: Layout) -> None:
         shape, expected = list(array.shape), list(getattr(empty, key).shape)
         if key in free_axis:
             expected[free_axis[key]] = shape[free_axis[key]]
-        if shape != expected or not np.isfinite(array).all():
+        if shape != expected or not (abs(array) < _LARGEST_SUM).all():
             raise ValueError
+    for counts in (tally.lengths, tally.results):
+        if not 1 <= counts.shape[-1] <= _MAX_BINS or counts.min() < 0:
+            raise ValueError
+    if not np.allclose(tally.folds.sum(axis=0), tally.sums[:2], rtol=1e-9):
+        raise ValueError
     milestones = sum(deals <= tally.deals for deals in MILESTONES)
     games = tally.deals * layout.games_a_deal
     if tally.deals < 1 or tally.lengths.sum() != games or len(tally.running) != milestones:

@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
 from cardsim.agents.base import Agent
-from cardsim.errors import CardsimError, brief, unknown, whole_number
-from cardsim.experiments.plan import MAX_CELLS, MAX_GAMES, Cell, Plan
+from cardsim.errors import CardsimError, brief, reworded, unknown, whole_number
+from cardsim.experiments.plan import MAX_CELLS, MAX_GAMES, Cell, Plan, check_size
 from cardsim.experiments.planning import Goal, Ready, make_cell
 from cardsim.experiments.sweep import spell
-from cardsim.files import plain_key, plain_keys, read_toml
+from cardsim.files import plain_key, plain_keys, read_toml, user_path
 from cardsim.rules import Rules, load_rules
 from cardsim.rules.loading import names_a_file
 from cardsim.rules.model import check_table
@@ -26,8 +27,7 @@ Admit = Callable[[Sequence[Any], Path, Rules, int], list[Agent]]
 """Loads a list of agents, with paths counted from a folder, for some rules and table size."""
 
 _SETTINGS = ("game", "players", "games", "seed", "agents", "rules")
-MAX_SEATINGS = 20_000
-"""Entrants over all cells."""
+_LISTS = (list, tuple, range, np.ndarray)
 
 
 def _as_list(value: object) -> list[Any]:
@@ -60,17 +60,20 @@ class StudyFile:
     """A study and where it came from. Its errors name the file."""
 
     def __init__(self, source: StudyLike, overrides: Mapping[str, Any]) -> None:
-        self.path = None if isinstance(source, Mapping) else Path(source)
+        self.path = None if isinstance(source, Mapping) else user_path(source)
         self.base = self.path.parent if self.path else Path()
         self._overrides = overrides
-        table = source if isinstance(source, Mapping) else read_toml(Path(source))
+        table = source if isinstance(source, Mapping) else read_toml(user_path(source))
         try:
-            self.study = Study._checked(plain_keys(table) | dict(overrides))
+            keys = plain_keys(table)
+            for key in filter(_is_option, keys.keys() - {"name"}):
+                raise CardsimError(f"{key} is a house rule. Put it under [rules] or [sweep].")
+            self.study = Study._checked(keys | dict(overrides))
         except CardsimError as error:
             raise self._located(error) from None
 
     def _located(self, error: CardsimError) -> CardsimError:
-        return type(error)(f"{self.path or 'The study'}: {error}")
+        return reworded(error, f"{self.path or 'The study'}: {error}")
 
     def ready(self, seed: int, admit: Admit) -> Ready:
         try:
@@ -81,32 +84,37 @@ class StudyFile:
     def _ready(self, seed: int, admit: Admit) -> Ready:
         study, axes = self.study, _axes(self.study)
         goal = Goal(study.rank_by, study.precision)
-        cells, agents, settings = [], [], {}
-        for values in itertools.product(*axes.values()):
-            chosen = dict(zip(axes, values, strict=True))
+        for key in axes.keys() & self._overrides.keys():
+            raise CardsimError(f"{key} is swept, so --{key} can't replace it. Edit sweep.{key}.")
+        grid = [dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values())]
+        cells, agents = [], []
+        for chosen in grid:
             cell, seated = self._cell(chosen, seed, goal, admit)
-            settings = _under("rank_by or precision", goal.settings, cell.rules)
             cells.append(cell)
             agents.append(seated)
-            if sum(map(len, agents)) > MAX_SEATINGS:
-                raise CardsimError(
-                    f"The cells have over {MAX_SEATINGS:,} entrants. Split the study."
-                )
-        flags = {"seed": seed} | {k: v for k, v in self._overrides.items() if k != "per_game"}
-        words = [word for k, v in flags.items() for word in (f"--{k.replace('_', '-')}", str(v))]
+            check_size(cells)
+        stem = self.path.stem if self.path else "Study"
         plan = Plan(
             cells=tuple(cells),
-            seed=seed,
-            title=study.title or (self.path.stem if self.path else "Study"),
+            seed=cells[0].seed,
+            title=study.title or stem.encode(errors="replace").decode(),
             study=self.path.as_posix() if self.path else "",
-            baseline=_baseline(study, cells),
+            baseline=_baseline(study, grid, cells),
             per_game=study.per_game,
-            command=shlex.join(["cardsim", "run", self.path.as_posix(), *words])
-            if self.path
-            else "",
-            **settings,
+            command=self._command(None if "seed" in axes else seed),
+            **goal.settings(cells[0].rules),
         )
         return Ready(plan, agents)
+
+    def _command(self, seed: int | None) -> str:
+        if self.path is None:
+            return ""
+        words = ["cardsim", "run", self.path.as_posix()]
+        flags = {key: getattr(self.study, key) for key in self._overrides} | {"seed": seed}
+        for key, value in flags.items():
+            flag = f"--{key.replace('_', '-')}"
+            words += [] if value is None else [flag] if value is True else [flag, str(value)]
+        return shlex.join(words)
 
     def _cell(
         self,
@@ -122,10 +130,11 @@ class StudyFile:
 
         key, game = setting("game")
         in_file = isinstance(game, str) and names_a_file(game)
-        rules = _under(key, load_rules, self.base / game if in_file else game)
+        source = self.base / _under(key, user_path, game) if in_file else game
+        rules = _under(key, load_rules, source)
         swept = {axis: value for axis, value in chosen.items() if _is_option(axis)}
-        options = plain_keys(study.rules) | plain_keys(chosen.get("rules", {})) | swept
         where = "rules or sweep" if swept or "rules" in chosen else "rules"
+        options = _under(where, _merged, study.rules, chosen.get("rules", {}), swept)
         rules = _under(where, lambda: rules.change(**options))
 
         agents_key, named = setting("agents")
@@ -159,6 +168,7 @@ class StudyFile:
             if axis not in _SETTINGS and not _is_option(axis):
                 _under(f"sweep.{axis}", _set_parameter, agents, axis, value, mode == "simulate")
 
+        _under("rank_by or precision", goal.settings, rules)
         key, games = setting("games")
         games = _under(key, goal.games, games, rules, players, len(agents))
         seed = _under("sweep.seed", whole_number, "seed", chosen.get("seed", seed), 0, 2**63 - 1)
@@ -174,7 +184,18 @@ def _under(key: str, function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
     except CardsimError as error:
-        raise type(error)(f"{key}: {error}") from None
+        raise reworded(error, f"{key}: {error}") from None
+
+
+def _merged(*tables: Mapping[str, Any]) -> dict[str, Any]:
+    """Options from several tables, the later ones winning. Changes to the deck add up."""
+    options: dict[str, Any] = {}
+    for table in map(plain_keys, tables):
+        decks = options.get("deck"), table.get("deck")
+        if isinstance(decks[0], Mapping) and isinstance(decks[1], Mapping):
+            table["deck"] = {**decks[0], **decks[1]}
+        options |= table
+    return options
 
 
 def _is_option(axis: str) -> bool:
@@ -184,16 +205,18 @@ def _is_option(axis: str) -> bool:
 def _axes(study: Study) -> dict[str, list[Any]]:
     """Each axis of the grid with its values."""
     axes: dict[str, list[Any]] = {}
-    listed = {"players": study.players} if isinstance(study.players, list) else {}
+    listed = {"players": study.players} if isinstance(study.players, _LISTS) else {}
     for axis, values in [*listed.items(), *_flattened(study.sweep)]:
         if axis in axes:
             raise CardsimError(f"sweep.{axis} is given twice. Keep one.")
         if axis not in _SETTINGS and not _is_option(axis) and "." not in axis:
             error = unknown("axis", axis, [*_SETTINGS, *Rules.model_fields])
             raise CardsimError(f"sweep: {error} An agent's parameter is AGENT.PARAMETER.")
-        values = list(values) if isinstance(values, range | tuple) else values
-        if not isinstance(values, list) or not values:
+        if not isinstance(values, _LISTS) or not len(values[:1]):
             raise CardsimError(f"sweep.{axis} should be a list of values, not {brief(values)}.")
+        if len(values[MAX_CELLS:][:1]):
+            raise CardsimError(f"sweep.{axis} is over the limit of {MAX_CELLS:,} cells. Split it.")
+        values = [value.item() if isinstance(value, np.generic) else value for value in values]
         if axis == "rules" and not all(isinstance(value, Mapping) for value in values):
             raise CardsimError(
                 "sweep.rules should be a list of tables, like [{}, {stacking = true}]."
@@ -237,31 +260,44 @@ def _coordinate(axis: str, value: Any, rules: Rules) -> Any:
     if axis == "game":
         return rules.name
     if axis == "rules":
-        changes = (f"{k}={_coordinate(k, v, rules)}" for k, v in plain_keys(value).items())
-        return ", ".join(changes).replace("True", "yes").replace("False", "no") or "as they are"
+        changes = (f"{k}={_text(_coordinate(k, v, rules))}" for k, v in plain_keys(value).items())
+        return ", ".join(changes) or "as they are"
     if _is_option(axis) and axis not in ("deck", "rule_menu"):
         value = getattr(rules, axis)
     if isinstance(value, list | tuple):
-        return ", ".join(getattr(item, "name", spell(item)) for item in value) or "none"
-    return (
-        value if isinstance(value, bool | int | float | str) else str(value).replace("None", "none")
-    )
+        return ", ".join(map(_text, value)) or "none"
+    plain = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+    return value if plain else _text(value)
 
 
-def _baseline(study: Study, cells: Sequence[Cell]) -> int:
-    """The first cell at the coordinates under [baseline]."""
+def _text(value: Any) -> str:
+    """A swept value in words, the same in every process."""
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key}={_text(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_text, value))}]"
+    if isinstance(value, Agent):
+        return value.name
+    return "none" if value is None else getattr(value, "__name__", None) or spell(value)
+
+
+def _baseline(study: Study, grid: Sequence[dict[str, Any]], cells: Sequence[Cell]) -> int:
+    """The first cell with the values under [baseline], as swept or as the results show them."""
     places = [cell.place for cell in cells]
     if len({repr(place) for place in places}) < len(places):
         raise CardsimError("sweep has two values that mean the same, or have one name. Keep one.")
-    wanted = dict(_flattened(study.baseline))
+    whole = {plain_key(k): v for k, v in study.baseline.items() if plain_key(k) in places[0]}
+    nested = {k: v for k, v in study.baseline.items() if plain_key(k) not in whole}
+    wanted = whole | dict(_flattened(nested))
     for axis in wanted.keys() - places[0].keys():
         raise CardsimError(f"baseline: {unknown('axis', axis, places[0] or ['a [sweep]'])}")
-    for index, place in enumerate(places):
-        if all(_same(place[axis], value) for axis, value in wanted.items()):
+    for index, (chosen, place) in enumerate(zip(grid, places, strict=True)):
+        if all(_same(chosen[a], v) or _same(place[a], v) for a, v in wanted.items()):
             return index
     raise CardsimError(f"baseline: no cell is at {brief(wanted)}. Use values from the sweep.")
 
 
-def _same(coordinate: Any, value: Any) -> bool:
-    text = ", ".join(map(spell, value)) if isinstance(value, list) else spell(value)
-    return bool(coordinate == value) or plain_key(spell(coordinate)) == plain_key(text)
+def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, int | float) and isinstance(other, int | float):
+        return one == other
+    return plain_key(_text(one)) == plain_key(_text(other))

@@ -13,7 +13,7 @@ from cardsim.experiments.layout import MEASURES
 from cardsim.experiments.plan import Cell
 from cardsim.experiments.record import CellRecord
 from cardsim.rules.words import counted
-from cardsim.stats.intervals import paired_difference
+from cardsim.stats.intervals import ALPHA, paired_difference
 
 Records = Sequence[CellRecord]
 
@@ -64,26 +64,30 @@ def estimates(record: CellRecord) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["agent", "measure", "value", "low", "high"])
 
 
-def differences(record: CellRecord, baseline: CellRecord) -> pd.DataFrame:
-    """The same rows as differences from the baseline cell. Agents are matched by their place."""
+def _counterparts(cell: Cell, baseline: Cell) -> Iterator[tuple[int, int]]:
+    """Each contender's place, and in the baseline that of its namesake or the one it replaces."""
+    own, base = (each.names[: each.contenders] for each in (cell, baseline))
+    for place, name in enumerate(own):
+        if name in base:
+            yield place, base.index(name)
+        elif place < len(base) and base[place] not in own:
+            yield place, place
+
+
+def differences(record: CellRecord, baseline: CellRecord, alpha: float = ALPHA) -> pd.DataFrame:
+    """The same rows as differences from the baseline cell."""
     cells = record.layout.cell, baseline.layout.cell
-    both = min(cell.contenders for cell in cells)
-    rows: list[tuple[str | None, str, int, int]] = [
-        (name, COLUMNS[measure][0], own, base)
-        for measure in frames.measures(record)
-        if measure in frames.measures(baseline)
-        for name, own, base in zip(
-            cells[0].names[:both],
-            record.layout.of_entrants(MEASURES[measure]),
-            baseline.layout.of_entrants(MEASURES[measure]),
-            strict=False,
-        )
-    ]
+    names, matched = cells[0].names, list(_counterparts(*cells))
+    rows: list[tuple[str | None, str, int, int]] = []
+    for measure in (m for m in frames.measures(record) if m in frames.measures(baseline)):
+        here, there = (each.layout.of_entrants(MEASURES[measure]) for each in (record, baseline))
+        rows += [(names[a], COLUMNS[measure][0], here[a], there[b]) for a, b in matched]
     drinks = all(cell.rules.drinks for cell in cells)
     rows += [(None, k, r, r) for k, r in _OF_THE_TABLE.items() if drinks or "per_seat" not in k]
     agents, measures, own, base = map(list, zip(*rows, strict=True))
+    deals = min(record.tally.deals, baseline.tally.deals)
     value, low, high = paired_difference(
-        record.tally.folds[..., own], baseline.tally.folds[..., base]
+        record.tally.folds[..., own], baseline.tally.folds[..., base], deals, alpha
     )
     table = {"agent": agents, "measure": measures, "difference": value, "low": low, "high": high}
     return pd.DataFrame(table).head(0 if record is baseline else len(rows))
@@ -112,32 +116,65 @@ def conclusion(records: Records) -> list[str]:
     plan = records[0].plan
     if len(records) == 1:
         return wording.conclusion(records[0])
-    baseline, measure = records[plan.baseline], COLUMNS[plan.rank_by][0]
-    is_rate, words = plan.rank_by == "wins", measure.replace("_", " ")
-    table = stacked(records, lambda record: differences(record, baseline))
-    table = table[table["measure"] == measure]
-    clear = table[(table["low"] > 0) | (table["high"] < 0)]
-    sentences = [
-        f"Against the baseline ({label(baseline.layout.cell.place)}), an agent's {words} differs "
-        f"in {clear['cell'].nunique()} of the {counted(len(records) - 1, 'other cell')}."
-    ]
-    for word, side in (
-        ("rise", clear[clear["difference"] > 0]),
-        ("fall", clear[clear["difference"] < 0]),
-    ):
-        for row in side.loc[side["difference"].abs().nlargest(1).index].to_dict("records"):
-            sentences.append(
-                f"The largest {word} is for {row['agent']} with "
-                f"{label(plan.cells[row['cell']].place)}: "
-                f"{wording.figure(row['difference'], is_rate, True)} "
-                f"(95% interval {wording.span(row['low'], row['high'], is_rate, True)})."
-            )
+    baseline = records[plan.baseline]
+    # That win rates fall as the table grows is no finding.
+    players = baseline.layout.cell.players
+    alike = [r for r in records if plan.rank_by != "wins" or r.layout.cell.players == players]
+    sentences = list(_changes(alike, baseline)) if alike[1:] else []
+    if len(alike) < len(records):
+        sentences += _across_sizes(records)
     unfinished = sum(
         frames.outcomes(record)[o] for record in records for o in ("blocked", "capped")
     )
     if unfinished:
         sentences.append(f"{unfinished:,} ended blocked or capped, with no winner.")
     return sentences
+
+
+def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
+    plan = baseline.plan
+    measure, is_rate = COLUMNS[plan.rank_by][0], plan.rank_by == "wins"
+
+    def changes(alpha: float) -> pd.DataFrame:
+        table = stacked(records, lambda record: differences(record, baseline, alpha))
+        return table[table["measure"] == measure]
+
+    table = changes(ALPHA)
+    strict = changes(ALPHA / max(len(table), 1))  # Bonferroni: a large grid has flukes.
+    clear = table[(strict["low"] > 0) | (strict["high"] < 0)]
+    yield (
+        f"Against the baseline ({label(baseline.layout.cell.place)}), a change in "
+        f"{measure.replace('_', ' ')} is shown in {clear['cell'].nunique()} of "
+        f"{counted(len(records) - 1, 'other cell')}"
+        f"{' of its table size' * (len(records) < len(plan.cells))}."
+    )
+    for word, side in (
+        ("rise", clear[clear["difference"] > 0]),
+        ("fall", clear[clear["difference"] < 0]),
+    ):
+        for row in side.loc[side["difference"].abs().nlargest(1).index].to_dict("records"):
+            yield (
+                f"The largest {word} is for {row['agent']}{_where(plan.cells[row['cell']])}: "
+                f"{wording.figure(row['difference'], is_rate, True)} "
+                f"(95% interval {wording.span(row['low'], row['high'], is_rate, True)})."
+            )
+
+
+def _across_sizes(records: Records) -> Iterator[str]:
+    table = stacked(records, lambda r: frames.entrants(r).head(r.layout.cell.contenders))
+    row = table.nlargest(1, "edge").to_dict("records")[0]
+    yield (
+        f"Across table sizes, the largest lead over a fair share of wins is for {row['agent']}"
+        f"{_where(records[0].plan.cells[row['cell']])}: {wording.figure(row['edge'], True, True)} "
+        f"(95% interval {wording.span(row['edge_low'], row['edge_high'], True, True)})."
+    )
+
+
+def _where(cell: Cell) -> str:
+    """A cell's coordinates, to follow an agent's name. A lone contender needs no second naming."""
+    named = cell.contenders == 1 and "," not in str(cell.place.get("agents"))
+    place = {axis: at for axis, at in cell.place.items() if not (named and axis == "agents")}
+    return f" with {label(place)}" if place else ""
 
 
 def main_table(records: Records) -> dict[str, list[str]]:
@@ -164,9 +201,7 @@ def main_table(records: Records) -> dict[str, list[str]]:
                     "change": change,
                     "turns": f"{overall['mean_turns']:,.1f}",
                     "median": f"{overall['median_turns']:,.0f}",
-                    "no winner": wording.figure(
-                        overall["blocked_rate"] + overall["capped_rate"], True
-                    ),
+                    "no winner": wording.share(overall["blocked_rate"] + overall["capped_rate"]),
                 }
             )
     return {title: [row[title] for row in rows] for title in rows[0]}

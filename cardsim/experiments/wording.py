@@ -27,6 +27,11 @@ def figure(value: float, is_rate: bool, signed: bool = False) -> str:
     return f"{value:{sign}.2%}" if is_rate else f"{value:{sign},.2f}"
 
 
+def share(rate: float) -> str:
+    """A percentage that reads as zero only if it is."""
+    return "<0.01%" if 0 < rate < 1e-4 else figure(rate, True)
+
+
 def span(low: float, high: float, is_rate: bool, signed: bool = False) -> str:
     """An interval, with as many digits as keep its ends apart."""
     if not math.isfinite(high - low):
@@ -60,10 +65,10 @@ def _result_of(row: Any, measure: str, noun: str) -> str:
 
 
 def _against_share(row: Any, measure: str) -> str:
-    share = f"its fair share of {measure} ({figure(row['fair_share'], measure == 'wins')})"
+    fair = f"its fair share of {measure} ({figure(row['fair_share'], measure == 'wins')})"
     if row["verdict"] == "undecided":
-        return f"which can't be told from {share} yet"
-    return f"which is {'above' if row['edge'] > 0 else 'below'} {share}"
+        return f"which can't be told from {fair} yet"
+    return f"which is {'above' if row['edge'] > 0 else 'below'} {fair}"
 
 
 def conclusion(record: CellRecord) -> list[str]:
@@ -124,8 +129,8 @@ def _caveats(record: CellRecord) -> Iterator[str]:
     counts = frames.outcomes(record)
     for outcome in ("blocked", "capped"):
         if counts[outcome]:
-            share = figure(counts[outcome] / sum(counts.values()), True)
-            yield f"{counted(counts[outcome], noun)} ({share}) ended {outcome}, with no winner."
+            part = share(counts[outcome] / sum(counts.values()))
+            yield f"{counted(counts[outcome], noun)} ({part}) ended {outcome}, with no winner."
     reason = reason_to_stop(plan, record.layout, record.tally)
     if reason is None:
         yield "The run is not finished: the same command goes on with it."
@@ -200,6 +205,7 @@ def plain_table(columns: Mapping[str, Sequence[str]], labels: int) -> str:
 
 def disqualified(record: CellRecord) -> list[str]:
     return [
-        f"Disqualified {dropped.agent}: {dropped.reason.splitlines()[0]}"
+        f"Disqualified {dropped.agent}: {line}"
         for dropped in record.plan.disqualified
+        for line in dropped.reason.splitlines()[:1]
     ]

@@ -2,13 +2,12 @@
 
 import functools
 import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from cardsim.errors import CardsimError, brief, unknown
-from cardsim.files import plain_key, plain_keys, read_toml
+from cardsim.files import parse_toml, plain_key, plain_keys, read_toml, user_path
 from cardsim.rules.model import Rules
 
 GameLike: TypeAlias = str | os.PathLike[str] | Rules
@@ -22,7 +21,7 @@ def load_rules(game: GameLike = "crazy-eights", /, **options: Any) -> Rules:
     if isinstance(game, Rules):
         rules = game
     elif isinstance(game, os.PathLike) or names_a_file(str(game)):
-        rules = _from_file(Path(game))
+        rules = _from_file(user_path(game))
     else:
         rules = _preset(_preset_name(game))
     return rules.change(**options) if options else rules
@@ -43,7 +42,7 @@ def parse_options(pairs: Iterable[str]) -> dict[str, Any]:
         if plain_key(name) in options:
             raise CardsimError(f"{brief(name)} is given twice. Keep one.")
         try:
-            value = tomllib.loads(f"value = {text}")["value"] if text[0] in "[{\"'" else text
+            value = parse_toml(f"value = {text}")["value"] if text[0] in "[{\"'" else text
         except (ValueError, RecursionError):
             raise CardsimError(
                 f'{brief(pair)} is not valid TOML. Write a list as ["a", "b"], '

@@ -29,10 +29,10 @@ def sums_of(x: Floats, y: Floats) -> Floats:
     return np.stack([part.sum(axis=0) for part in (x, y, x * x, x * y, y * y)])
 
 
-def critical_value(units: Floats | int) -> Floats:
+def critical_value(units: Floats | int, alpha: float = ALPHA) -> Floats:
     """Student's multiplier for a 95% interval; infinite for fewer than two units."""
     freedom = np.asarray(units) - 1
-    return np.where(freedom > 0, special.stdtrit(np.maximum(freedom, 1), 1 - ALPHA / 2), np.inf)
+    return np.where(freedom > 0, special.stdtrit(np.maximum(freedom, 1), 1 - alpha / 2), np.inf)
 
 
 def ratio(sums: Floats) -> Floats:
@@ -93,22 +93,25 @@ def p_value(sums: Floats, expected: float) -> Floats:
         return np.where(units > 1, 2 * special.stdtr(np.maximum(units - 1, 1), -score), 1.0)
 
 
-def paired_difference(folds: Floats, baseline: Floats) -> Estimate:
+def paired_difference(
+    folds: Floats, baseline: Floats, units: int, alpha: float = ALPHA
+) -> Estimate:
     """One ratio less another, from their x and y summed over the same folds of units.
 
     The arrays run (fold, x or y, ...). Units that the two share cancel, and others don't.
+    `units` is the number of them in the smaller sample.
     """
-    used = int((np.maximum(folds[:, Y], baseline[:, Y]) > 0).any(axis=-1).sum())
+    used = np.minimum((folds[:, Y] > 0).sum(axis=0), (baseline[:, Y] > 0).sum(axis=0))
     with np.errstate(all="ignore"):
         values, errors = [], []
         for part in (folds, baseline):
             total = part.sum(axis=0)
             values.append(ratio(total))
             errors.append((part[:, X] - values[-1] * part[:, Y]) / total[Y])
-        variance = ((errors[0] - errors[1]) ** 2).sum(axis=0) * used / max(used - 1, 1)
+        variance = ((errors[0] - errors[1]) ** 2).sum(axis=0) * used / np.maximum(used - 1, 1)
         scale = np.maximum(np.maximum(abs(values[0]), abs(values[1])), 1)
-        count = np.minimum(folds[:, Y].sum(axis=0), baseline[:, Y].sum(axis=0))
-        half = np.fmax(critical_value(used) * np.sqrt(variance), least_half_width(scale, count))
+        half = critical_value(used, alpha) * np.sqrt(variance)
+        half = np.where(used > 1, np.fmax(half, least_half_width(scale, units)), np.inf)
         difference = values[0] - values[1]
         return Estimate(difference, difference - half, difference + half)
 
