@@ -95,25 +95,29 @@ def _drawing(rules: Rules) -> Iterator[str]:
     yield "With nothing left to draw, the player passes."
 
 
+def _listing(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
 def _effects(face: Face, drinks: bool) -> Iterator[str]:
     if face.wild:
-        yield "wild"
+        yield "is wild"
     if face.reverse:
-        yield "the direction flips"
-    victim = [f"takes {counted(face.drinks, 'drink')}"] if drinks and face.drinks else []
-    victim += [f"draws {counted(face.draw, 'card')}"] if face.draw else []
-    victim += ["loses the turn"] if face.draw or face.skip else []
+        yield "flips the direction"
+    victim = [f"take {counted(face.drinks, 'drink')}"] if drinks and face.drinks else []
+    victim += [f"draw {counted(face.draw, 'card')}"] if face.draw else []
+    victim += ["lose the turn"] if face.draw or face.skip else []
     if victim:
-        yield f"the next player {' and '.join(victim)}"
+        yield f"makes the next player {_listing(victim)}"
     if drinks and face.gives:
-        yield f"the player gives {counted(face.gives, 'drink')} to another"
+        yield f"lets the player give {counted(face.gives, 'drink')} to another"
 
 
 def _cards(rules: Rules) -> Iterator[str]:
     deck = [face for face in rules.deck if face.copies]
     for face in deck:
-        if effects := "; ".join(_effects(face, rules.drinks)):
-            yield f"{face.face}: {effects}."
+        if effects := ", and ".join(_effects(face, rules.drinks)):
+            yield f"The {face.face} card {effects}."
     if any(face.draw for face in deck):
         if rules.stacking:
             yield "A draw penalty may be passed on, added up, with a card of the same face."
@@ -152,8 +156,14 @@ def _call(rules: Rules) -> Iterator[str]:
 
 
 def _end(rules: Rules) -> Iterator[str]:
-    points = ", ".join(f"{face.face} = {face.points}" for face in rules.deck if face.copies)
-    yield f"The first empty hand wins, and scores the cards left in the others: {points}."
+    worth: dict[str, list[str]] = {}
+    for face in (face for face in rules.deck if face.copies):
+        if face.face == str(face.points):
+            worth["their number"] = ["other cards"]
+        else:
+            worth.setdefault(str(face.points), []).append(face.face)
+    points = "; ".join(f"{_listing(worth[value])}: {value}" for value in sorted(worth))
+    yield f"The first empty hand wins, and scores the cards left in the others ({points})."
     yield "A game is blocked when every player in a row has neither played nor drawn,"
     yield f"and capped after {counted(rules.max_turns, 'turn')}. Nobody wins those."
     if rules.is_match:

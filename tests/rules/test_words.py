@@ -18,7 +18,7 @@ CHANGES = {
     "wild_starter": ("named", "A wild starter stays"),
     "starter_acts": (True, "as if the dealer had played it"),
     "last_card_acts": (False, "ends the game has no effect"),
-    "drinks": (False, "skip: the next player loses the turn"),
+    "drinks": (False, "skip card makes the next player lose the turn"),
     "refill": ("never", "never refilled"),
     "pass_on_empty_stock": (True, "Taking the stock's last card"),
     "stacking": (True, "may be passed on"),
@@ -32,7 +32,7 @@ CHANGES = {
     "hands": (3, "for 3 hands"),
     "max_hands": (7, "capped after 7 hands"),
     "suits": ("a, b, c, e", "in a, b, c, e"),
-    "deck": ({"7": {"draw": 1}}, "7: the next player draws 1 card and loses the turn"),
+    "deck": ({"7": {"draw": 1}}, "7 card makes the next player draw 1 card and lose the turn"),
 }
 NEEDS = {
     "catch_call": {"forget_call": 0.5},
