@@ -3,12 +3,13 @@
 from cardsim.charts.distributions import histogram, ridges, stacks
 from cardsim.charts.estimates import intervals, matrix
 from cardsim.charts.lines import bands, hand_sizes
-from cardsim.charts.style import NEUTRAL, colours_for, detached_axes
+from cardsim.charts.style import NEUTRAL, colours_afresh, colours_for, detached_axes
 from cardsim.charts.text import shorten
 
 __all__ = [
     "NEUTRAL",
     "bands",
+    "colours_afresh",
     "colours_for",
     "detached_axes",
     "hand_sizes",

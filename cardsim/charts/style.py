@@ -3,7 +3,9 @@
 import math
 import weakref
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -17,7 +19,7 @@ from cardsim.charts import text
 # colour-blind readers. The charts also name every mark, so none relies on colour alone.
 PALETTE = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9",
-    "#332288", "#999933", "#882255", "#44AA99", "#117733", "#000000",
+    "#332288", "#999933", "#882255", "#AA4499", "#117733", "#000000",
 )  # fmt: skip
 NEUTRAL = "#4A5568"
 FAINT = "#E2E5E9"
@@ -30,18 +32,38 @@ _LINE = 0.16
 """The height of a line of text, in inches."""
 _ours: weakref.WeakSet[Axes] = weakref.WeakSet()
 """Axes whose figures a chart may resize to suit its rows."""
+_given: ContextVar[dict[str, str] | None] = ContextVar("given", default=None)
+_given_in_this_process: dict[str, str] = {}
 
 
 def colours_for(names: Iterable[str]) -> dict[str, str]:
-    """A colour for each name, which follows from the name unless another here has taken it."""
+    """A colour for each name: the one that it had before, unless another here has that too.
+
+    A new name's colour follows from the name, but avoids those that are taken.
+    """
+    given = _given_in_this_process if (own := _given.get()) is None else own
     unique = set(names)
     colours = {name: PALETTE[n] for n, name in enumerate(_RESERVED) if name in unique}
+    for name, colour in given.items():
+        if name in unique and colour not in colours.values():
+            colours[name] = colour
     spare = PALETTE[len(_RESERVED) :]
     for name in sorted(unique - colours.keys()):
         start = zlib.crc32(name.encode()) % len(spare)
-        choices = [*spare[start:], *spare[:start], *PALETTE]
-        colours[name] = min(choices, key=list(colours.values()).count)
+        choices = sorted([*spare[start:], *spare[:start]], key=list(given.values()).count)
+        colours[name] = min([*choices, *PALETTE], key=list(colours.values()).count)
+        given.setdefault(name, colours[name])
     return colours
+
+
+@contextmanager
+def colours_afresh() -> Iterator[None]:
+    """Within this, colours don't depend on what was drawn before, nor bear on what comes after."""
+    token = _given.set({})
+    try:
+        yield
+    finally:
+        _given.reset(token)
 
 
 def ink_on(background: ColorType) -> str:

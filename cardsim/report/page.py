@@ -50,6 +50,7 @@ class Section:
     """How many of the table's columns are names and not figures."""
 
 
+@charts.colours_afresh()
 def render(records: Sequence[CellRecord]) -> str:
     plan = records[0].plan
     first = records[plan.baseline]

@@ -9,6 +9,7 @@ from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
 import cardsim
+from cardsim.charts import colours_afresh, colours_for
 from tests.samples import MARKUP, TWELVE, sample
 
 KINDS = ["win_rates", "head_to_head", "ratings", "points", "scores", "lengths", "seats"]
@@ -149,6 +150,14 @@ def test_an_agent_keeps_its_colour():
         own["save-the-eight"],
         own["random"],
     }
+
+
+@colours_afresh()
+def test_new_agents_keep_their_colours_as_others_join_them():
+    names = ["switcher", "patient", "watcher", "mine", "yours", "theirs"]
+    alone = {name: colours_for([name])[name] for name in names}
+    assert colours_for([*names, "random"]).items() > alone.items()
+    assert len(set(colours_for([*names, "one more"]).values())) == 7
 
 
 @pytest.mark.parametrize(

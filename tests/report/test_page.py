@@ -5,6 +5,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 
 import cardsim
+from cardsim.charts import colours_for
 from tests.samples import sample
 
 
@@ -52,6 +53,7 @@ def test_a_run_without_winners_has_a_page(report):
 
 def test_writing_is_repeatable_and_leaves_matplotlib_alone(report, tmp_path):
     settings, figures = dict(matplotlib.rcParams), plt.get_fignums()
-    again = cardsim.write_report(sample("two"), tmp_path / "again.html")
-    assert again.read_bytes() == report("two").read_bytes()
+    first = report("markup").read_bytes()
+    colours_for(["drawn", "in", "between"])
+    assert cardsim.write_report(sample("markup"), tmp_path / "again.html").read_bytes() == first
     assert (dict(matplotlib.rcParams), plt.get_fignums()) == (settings, figures)
