@@ -2,7 +2,7 @@
 
 import math
 
-from cardsim.agents.network import SCORE, THOUGHT, consider, favourite, weigh
+from cardsim.agents.network import favourite
 from cardsim.engine import rng
 from cardsim.engine.bits import count, lowest, only, rest
 from cardsim.engine.choosing import below
@@ -16,16 +16,14 @@ from cardsim.engine.state import DEAL, PLAY, SUIT, WIDTH, State, View
 from cardsim.engine.tables import Tables
 
 DEFAULTS = {
-    "simulations": 1000,  # For one decision, over all of its options.
+    "simulations": 2000,  # For one decision, over all of its options.
     "depth": 4,  # Decisions of my own in a simulation, before the network's value stands in.
-    "caution": 1.0,  # Standard errors by which an option must beat the network's choice.
+    "caution": 0.5,  # Standard errors by which an option must beat the network's choice.
 }
 SIMULATIONS, DEPTH, CAUTION = range(len(DEFAULTS))
 TO_THE_END = 1 << 30
 
 _STATE = State.dtype
-_HOPELESS = 8.0
-"""An option whose score is this far below the best is not tried."""
 _ROUND = 32
 """Imagined games between looks at which options can be dropped."""
 
@@ -63,19 +61,6 @@ def play_out(world: State, rules: Tables, me: Player, option: int, depth: int) -
 
 
 @inline
-def _worth_trying(view: View, rules: Tables, me: Player, best: int) -> int:
-    thought = scratch(THOUGHT)
-    consider(view, rules, me, thought)
-    weigh(view, rules, me, best, thought)
-    least, options, worth = thought.heads[SCORE] - _HOPELESS, view.legal & ~only(best), 0
-    while options:
-        option, options = lowest(options), rest(options)
-        weigh(view, rules, me, option, thought)
-        worth |= only(option) if thought.heads[SCORE] > least else 0
-    return worth
-
-
-@inline
 def _gain(ledger: Ledger, option: int, worlds: int, errors: float) -> float:
     """An option's mean gain, plus so many of its standard errors."""
     mean = ledger.gains[option] / worlds
@@ -92,7 +77,7 @@ def best_by_search(view: View, rules: Tables, me: Player) -> int:
     world, ledger = scratch(_STATE), scratch(_LEDGER)
     for option in range(WIDTH):
         ledger.gains[option] = ledger.squares[option] = 0
-    rivals, key = _worth_trying(view, rules, me, usual), below(view, 1 << 62)
+    rivals, key = view.legal & ~only(usual), below(view, 1 << 62)
     budget, depth, worlds = int(me.parameters[SIMULATIONS]), int(me.parameters[DEPTH]), 0
     while rivals and budget > count(rivals):
         imagine(world, view, rules, rng.derive(key, worlds))

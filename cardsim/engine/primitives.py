@@ -79,15 +79,12 @@ def _call(typing: Any, address: Any, view: Any, rules: Any, player: Any) -> Any:
     return types.int64(address, *arguments), generate
 
 
-def _on_stack(typing: Any, dtype: Any) -> Any:
+def on_stack(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """A record in the caller's stack frame, not initialised."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        space = cgutils.alloca_once(builder, context.get_data_type(dtype.dtype))
-        space.align = 64
-        return space
-
-    return dtype.dtype(dtype), generate
+    with builder.goto_entry_block():
+        space = builder.alloca(context.get_data_type(signature.return_type))
+    space.align = 64
+    return space
 
 
 def _copy_record(typing: Any, target: Any, source: Any) -> Any:
@@ -138,6 +135,5 @@ def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list[Any
 
 dense = intrinsic(_dense)
 call = intrinsic(_call)
-on_stack = intrinsic(_on_stack)
 copy_record = intrinsic(_copy_record)
 copy_bytes = intrinsic(_copy_bytes)

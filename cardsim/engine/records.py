@@ -4,7 +4,8 @@ import inspect
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numba.extending import overload
+from numba import types
+from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
 from cardsim.engine import primitives
@@ -50,8 +51,9 @@ def scratch(dtype: np.dtype[Any]) -> Any:
     return np.zeros(1, dtype)[0]
 
 
-# Inlined by Numba and not by LLVM, so that the space belongs to the caller's frame.
-overload(scratch, inline="always", strict=False)(lambda _: lambda dtype: primitives.on_stack(dtype))
+# Not `compiled_as`, whose helper would own the space and give it up on returning.
+type_callable(scratch)(lambda typing: lambda dtype: dtype.dtype)
+lower_builtin(scratch, types.DType)(primitives.on_stack)
 
 
 @compiled_as(primitives.copy_record)
