@@ -65,7 +65,7 @@ class Game:
         The cards of `stock` are drawn first, in their order. All cards that aren't named lie
         shuffled beneath them or, with `rest="discards"`, among the discards.
         """
-        if isinstance(hands, str):
+        if isinstance(hands, str) or not isinstance(hands, Sequence):
             raise CardsimError('Give a hand for each seat, such as ["8S KH", "2C 9C"].')
         if direction not in (1, -1):
             raise CardsimError(f"direction must be 1 or -1, not {brief(direction)}.")

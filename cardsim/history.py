@@ -1,8 +1,8 @@
 """What has happened in a game, as events and as a transcript."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from cardsim.cards import Card, spell
 from cardsim.engine.events import KINDS
@@ -26,8 +26,7 @@ _REASONS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     """One thing that happened. The manual's "Write an agent" lists the kinds."""
 
     kind: str
@@ -48,7 +47,13 @@ class History:
     """A game's log, read into events as far as anyone asks for it."""
 
     def __init__(self, rules: Rules, blocks: Callable[[], list[Array]]) -> None:
-        self._rules, self._cards, self._blocks = rules, rules.cards, blocks
+        self._cards, self._blocks = rules.cards, blocks
+        self._details: dict[str, Sequence[object]] = {
+            "suit": rules.suits,
+            "drink": CAUSES,
+            "rule": rules.rule_menu,
+            "end": OUTCOMES,
+        }
         self._blocks_read = self._game_start = self._turn = 0
         self._in_turn = False
         self._top: Card | None = None
@@ -71,7 +76,7 @@ class History:
         seen = self._seen.setdefault(seat, [])
         for event in events[self._game_start + len(seen) :]:
             hidden = event.kind in _PRIVATE and event.seat != seat
-            seen.append(replace(event, card=None) if hidden else event)
+            seen.append(event._replace(card=None) if hidden else event)
         return tuple(seen)
 
     def _add(self, kind: str, seat: int, what: int, amount: int) -> None:
@@ -82,13 +87,7 @@ class History:
             self._turn += not self._in_turn
             self._in_turn = kind == "draw"
         card = self._cards[what] if kind in _WITH_A_CARD else None
-        names: dict[str, Sequence[object]] = {
-            "suit": self._rules.suits,
-            "drink": CAUSES,
-            "rule": self._rules.rule_menu,
-            "end": OUTCOMES,
-        }
-        detail = str(names[kind][what]) if kind in names else None
+        detail = str(self._details[kind][what]) if kind in self._details else None
         who = seat if seat >= 0 else None
         self._events.append(
             Event(kind, who, self._turn, card, self._top, self._suit, amount, detail)

@@ -97,14 +97,14 @@ class View:
         self._setting, self._records, self._row = setting, records, row
         self._legal, self._mind = legal, mind
 
-    def _get(self, field: str) -> Any:
-        return self._records[field][self._row].tolist()
+    def _get(self, field: str) -> int:
+        return self._records[field].item(self._row)  # type: ignore[no-any-return]
 
     def _by_seat(self, field: str) -> list[int]:
-        return list(self._get(field)[: self.players])
+        return list(self._records[field][self._row, : self.players].tolist())
 
-    def _with_copies(self, counts: list[int]) -> list[Card]:
-        cards = zip(self._setting.pack.cards, counts, strict=False)
+    def _with_copies(self, counts: Array) -> list[Card]:
+        cards = zip(self._setting.pack.cards, counts.tolist(), strict=False)
         return [card for card, copies in cards if copies for _ in range(copies)]
 
     @property
@@ -120,7 +120,7 @@ class View:
     @property
     def seat(self) -> int:
         """The seat whose view this is."""
-        return int(self._get("seat"))
+        return self._get("seat")
 
     @property
     def decision(self) -> str | None:
@@ -135,7 +135,7 @@ class View:
     @property
     def playable(self) -> list[Card]:
         """The cards that may be played now, with copies listed once."""
-        is_play = self._records["phase"][self._row] == PLAY
+        is_play = self._get("phase") == PLAY
         return list(self._setting.pack.in_set(self._legal)) if is_play else []
 
     @property
@@ -151,23 +151,23 @@ class View:
     @property
     def hand(self) -> list[Card]:
         """The seat's cards, with their copies."""
-        return self._with_copies(self._get("copies"))
+        return self._with_copies(self._records["copies"][self._row])
 
     @property
     def top(self) -> Card:
         """The card to follow."""
-        return self._setting.pack.cards[int(self._get("top"))]
+        return self._setting.pack.cards[self._get("top")]
 
     @property
     def suit(self) -> str | None:
         """The suit in force: None only before a wild starter's has been named."""
-        suit = int(self._get("suit"))
+        suit = self._get("suit")
         return None if suit == NO_SUIT else self.rules.suits[suit]
 
     @property
     def discards(self) -> list[Card]:
         """The cards under the top card, sorted."""
-        return self._with_copies(self._get("discards"))
+        return self._with_copies(self._records["discards"][self._row])
 
     @property
     def unseen(self) -> list[Card]:
@@ -175,7 +175,7 @@ class View:
         record = self._records[self._row]
         counts = self._setting.tables.copies - record["copies"] - record["discards"]
         counts[record["top"]] -= 1
-        return self._with_copies(counts.tolist())
+        return self._with_copies(counts)
 
     @property
     def hand_sizes(self) -> list[int]:
@@ -185,12 +185,12 @@ class View:
     @property
     def stock_size(self) -> int:
         """Cards left in the stock."""
-        return int(self._get("stock_size"))
+        return self._get("stock_size")
 
     @property
     def direction(self) -> int:
         """1 while play goes up the seats, and -1 while it goes down."""
-        return int(self._get("direction"))
+        return self._get("direction")
 
     @property
     def next_seat(self) -> int:
@@ -200,17 +200,17 @@ class View:
     @property
     def turn(self) -> int:
         """The number of the present turn, from 1."""
-        return int(self._get("turns") + (self._get("phase") == PLAY))
+        return self._get("turns") + (self._get("phase") == PLAY)
 
     @property
     def drawn(self) -> int:
         """Cards drawn so far in this turn."""
-        return int(self._get("drawn"))
+        return self._get("drawn")
 
     @property
     def debt(self) -> int:
         """With `stacking`: the cards that "draw" would bring."""
-        return int(self._get("debt"))
+        return self._get("debt")
 
     @property
     def scores(self) -> list[int]:

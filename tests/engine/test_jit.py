@@ -1,0 +1,91 @@
+"""The kernel cache, and the bit tricks' compiled twins."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from cardsim.engine import bits, rng
+from cardsim.engine.jit import PACKAGE, kernel
+
+PROGRAM = """
+from cardsim.agents.builtin import BUILT_IN
+from cardsim.agents.baselines import any_option
+from cardsim.engine.players import Player
+from cardsim.engine.state import View
+from cardsim.engine.tables import Tables
+view, picks = View.one(), []
+view.legal = 0b1011010011
+for _ in range(20):
+    picks.append(any_option(view, Tables.one(), Player.one()))
+print(picks)
+"""
+
+
+@pytest.fixture
+def install(tmp_path):
+    """A copy of the package, in a folder with a space in its name."""
+    folder = tmp_path / "my install"
+    shutil.copytree(PACKAGE, folder / "cardsim", ignore=shutil.ignore_patterns("__pycache__"))
+    return folder
+
+
+def start(folder, **env):
+    env = os.environ | {"NUMBA_CACHE_DIR": str(folder.parent / "cache")} | env
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-B", "-c", PROGRAM], cwd=folder, env=env, **pipes)
+
+
+def finish(process):
+    """What it printed, and whether it compiled."""
+    out, err = process.communicate()
+    assert process.returncode == 0, err
+    return out, "Compiling" in err or "every run compiles" in err
+
+
+def test_the_cache_is_shared_and_mended_and_never_stale(install):
+    files = sorted(install.rglob("*"))
+    (picks, _), (twin, _) = map(finish, [start(install), start(install)])  # Two first runs at once.
+    assert twin == picks
+    assert finish(start(install)) == (picks, False)
+    assert sorted(install.rglob("*")) == files, "a read-only install would have failed"
+
+    for path in (install.parent / "cache").rglob("*.nb?"):
+        path.write_bytes(path.read_bytes()[:40])
+    assert finish(start(install)) == (picks, True)
+    assert finish(start(install)) == (picks, False)
+
+    callee = install / "cardsim/engine/choosing.py"  # As another version would have it.
+    callee.write_text(callee.read_text().replace("below(view, count(members))", "0"))
+    assert finish(start(install)) == (f"{[0] * 20}\n", True)
+
+
+def test_every_way_of_compiling_gives_the_same_picks(install):
+    expected, _ = finish(start(install))
+    (install / "file").touch()
+    assert finish(start(install, NUMBA_CACHE_DIR=str(install / "file/cache"))) == (expected, True)
+    assert finish(start(install, NUMBA_BOUNDSCHECK="1")) == (expected, True)
+    portable = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    assert finish(start(install, **portable)) == (expected, True)
+
+
+@kernel
+def tricks(members, n, stream):
+    return (
+        (bits.count(members), bits.lowest(members), bits.choose(n, members, stream)),
+        (bits.nth(members, n), bits.nth_by_stepping(members, n)),
+        (rng.step(stream), rng.below(stream, 1000), rng.derive(stream, n)),
+    )
+
+
+def test_compiled_tricks_equal_their_python_twins():
+    chance = random.Random(0)
+    for _ in range(300):
+        members, stream = chance.getrandbits(62) | 2, chance.getrandbits(64) - 2**63
+        listed = [bit for bit in range(62) if members >> bit & 1]
+        n = chance.randrange(len(listed))
+        assert tricks(members, n, stream) == tricks.py_func(members, n, stream)
+        assert tricks(members, n, stream)[1] == (listed[n], listed[n])

@@ -1,0 +1,173 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import cardsim
+from cardsim.agents.builtin import LEARNED
+from cardsim.agents.network import SCORE, SIZE, VALUE
+from cardsim.agents.weights import SHIPPED, Weights
+from cardsim.training import checkpoint, episodes, learning, trainer
+from cardsim.training import train as training
+
+
+def played(objective="wins", game="last-card"):
+    rivals = [cardsim.load_agent("random")]
+    course = trainer.Course(cardsim.load_rules(game), [3], objective, rivals, False, 5, 1, 0.0)
+    weights = LEARNED.weights_for(course.rules).values
+    return weights, trainer._play(course, trainer.Progress(weights), 0)
+
+
+def test_the_gradient_matches_finite_differences():
+    weights, record = played()
+    steps = record.steps[:60]
+    rows = record.rows[: steps["options"].sum()].astype(float)
+    random = np.random.default_rng(0)
+    weights = weights + random.normal(0, 0.02, SIZE)  # Off the policy, so that some ratios clip.
+
+    def loss(at):
+        return learning.loss_and_gradient(at, steps, rows, 3.0, 0.05)
+
+    gradient = loss(weights)[1]
+    places = [*random.choice(SIZE, 200), *range(SIZE - 64, SIZE)]
+    assert np.count_nonzero(gradient[places]) > 100
+    for place in places:
+        nudge = 1e-7 * (np.arange(SIZE) == place)
+        slope = (loss(weights + nudge)[0] - loss(weights - nudge)[0]) / 2e-7
+        assert slope == pytest.approx(gradient[place], rel=1e-4, abs=1e-5)
+
+
+def test_the_compiled_network_is_the_one_that_is_trained():
+    weights, record = played()
+    heads = learning.forward(weights.astype(float), record.rows)[2]
+    for step, part in zip(
+        record.steps[:500], np.split(heads, record.steps["options"].cumsum()), strict=False
+    ):
+        chances = np.exp(part[:, SCORE] - part[:, SCORE].max())
+        chances /= chances.sum()
+        assert step.chance == pytest.approx(chances[step.choice], abs=1e-3)
+        assert step.value == pytest.approx(chances @ part[:, VALUE], abs=1e-3)
+
+
+def test_exploring_follows_the_softmax():
+    weights, record = played()
+    scores = np.split(
+        learning.forward(weights, record.rows)[2][:, SCORE], record.steps["options"].cumsum()
+    )[:-1]
+    first = np.array([1 / np.exp(part - part[0]).sum() for part in scores])
+    error = np.sqrt((first * (1 - first)).sum())
+    assert abs((record.steps["choice"] == 0).sum() - first.sum()) < 4 * error
+
+
+def test_targets_are_lambda_returns_of_what_is_still_to_come():
+    steps = episodes.Step.many(3)
+    steps["seat"], steps["value"], steps["banked"] = [0, 1, 0], [0.1, 0.2, 0.4], [1, 0, 2]
+    episodes._look_back(steps, np.array([[5.0, np.nan]]))
+    later = episodes.LAMBDA * 3 + (1 - episodes.LAMBDA) * 0.4
+    assert steps["target"].tolist() == pytest.approx([1 + later, 0.2, 3])
+
+
+@pytest.mark.parametrize(
+    ("game", "objective", "sign"),
+    [("crazy-eights", "wins", 1), ("crazy-eights", "points", 1), ("last-card", "drinks", -1)],
+)
+def test_a_short_run_really_improves(game, objective, sign):
+    curve = cardsim.train(game, objective=objective, games=50_000, seed=1).curve
+    first, last = curve.iloc[0], curve.iloc[-1]
+    error = np.hypot(first["high"] - first["low"], last["high"] - last["low"]) / 2 / 1.96
+    assert sign * (last["value"] - first["value"]) > 3 * error
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights_on_any_workers(tmp_path, monkeypatch, cli):
+    command = ["train", "--games", 16_000, "--players", "2,3", "--out"]
+    assert cli(*command, tmp_path / "whole", "--seed", 3, "--workers", 1).status == 0
+
+    def until_round_two(course, progress, threads):
+        if progress.rounds == 2:
+            raise KeyboardInterrupt
+        trainer.train_round(course, progress, threads)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(training, "train_round", until_round_two)
+        cardsim.train(players=[2, 3], games=16_000, seed=3, out=tmp_path / "broken")
+    assert not (tmp_path / "broken/weights.json").exists()
+    ran = cli(*command, tmp_path / "broken", "--workers", 2, "--json")
+    assert json.loads(ran.out)["seed"] == 3
+    for name in ("weights.json", "curve.csv"):
+        assert (tmp_path / "broken" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+    assert (tmp_path / "whole/curve.png").read_bytes().startswith(b"\x89PNG")
+
+    assert "objective was 'wins'" in cli(*command, tmp_path / "whole", "--objective", "points").err
+    assert "hand_size was 5" in cli(*command, tmp_path / "whole", "--rule", "hand_size=6").err
+    assert (
+        "whole wins" in cli("compare", tmp_path / "whole/weights.json", "random", "--games", 10).out
+    )
+    stored = tmp_path / "whole/training.json"
+    stored.write_text(stored.read_text().replace('"rounds": 4', '"rounds": 3'))
+    assert "damaged" in cli(*command, tmp_path / "whole").err
+
+
+def test_a_deck_of_ones_own_needs_and_takes_its_own_weights(tmp_path):
+    rules = cardsim.load_rules(deck={"K": {"copies": 0}}, target=30)
+    with pytest.raises(cardsim.CardsimError, match="no weights for the deck"):
+        cardsim.compare("learned", "random", game=rules)
+    rival = cardsim.agent(lambda view: view.playable[0], name="first")
+    made = cardsim.train(rules, rivals=[rival], games=4000, seed=1, out=tmp_path)
+    search = cardsim.load_agent("search", weights=made.weights, simulations=5)
+    assert cardsim.compare(search, made.agent, game=rules, games=4).games == 4
+    with pytest.raises(cardsim.CardsimError, match="has another"):
+        cardsim.compare(made.agent, "random")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text[:5000], "damaged"),
+        (lambda text: text.replace('"weights": [', '"weights": [0, '), "damaged"),
+        (lambda text: text[:-30] + text[-30:].translate(str.maketrans("1234", "2341")), "damaged"),
+        (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade cardsim"),
+    ],
+)
+def test_spoilt_weights_are_refused(tmp_path, cli, spoil, message):
+    (tmp_path / "w.json").write_text(spoil((SHIPPED / "crazy-eights.json").read_text()))
+    ran = cli("compare", tmp_path / "w.json", "random")
+    assert ran.status and message in ran.err and ran.err.count("\n") == 1
+
+
+def test_weights_survive_saving_bit_for_bit(tmp_path):
+    values = np.random.default_rng(0).normal(size=SIZE).astype("f4")
+    Weights(values, "game", ["AC"], "wins", {}).save(tmp_path / "w.json")
+    assert np.array_equal(Weights.load(tmp_path / "w.json").values, values)
+
+
+def test_training_refuses_a_folder_that_holds_something_else(tmp_path, cli):
+    (tmp_path / "thesis.txt").write_text("mine")
+    assert "holds something else" in cli("train", "--out", tmp_path).err
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
+
+
+def test_a_best_response_exploits_a_baseline(cli, tmp_path):
+    command = (
+        "exploit",
+        "greedy",
+        "--games",
+        8000,
+        "--test-games",
+        4000,
+        "--json",
+        "--out",
+        tmp_path,
+    )
+    found = json.loads(cli(*command, "--seed", 1).out)
+    assert found["low"] > 0.6 and found["rival"] == "greedy"
+    assert json.loads(cli(*command).out) == found
+
+
+def test_format_1_of_weights_and_checkpoints_still_opens():
+    folder = Path(__file__).parent.parent / "data" / "training-1"
+    settings, progress, curve = checkpoint.load(folder)
+    assert (settings["seed"], progress.rounds, curve["games"].tolist()) == (1, 1, [0, 4096])
+    assert np.array_equal(progress.weights, Weights.load(folder / "weights.json").values)
+    result = cardsim.compare(folder / "weights.json", "random", games=4000, seed=1)
+    assert result.verdict == "better"
