@@ -214,7 +214,7 @@ def test_sampling_refuses_bad_weights(row):
 
 
 def test_a_deep_copy_plays_on_like_its_original():
-    batch = cardsim.Batch(50, "last-card", 3, seed=1)
+    batch = Batch(50, "last-card", 3, seed=1)
     twin = copy.deepcopy(batch)
     while not batch.done.all():
         rewards = [each.step(each.legal.argmax(axis=1))[0] for each in (batch, twin)]

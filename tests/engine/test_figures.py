@@ -12,7 +12,7 @@ GAMES = 400_000
 ERRORS = 4
 SAVER = "save-the-eight"
 
-# From two C models of the rules, 2 to 10 million games a row. Rates are good to 0.001, means to 0.1.
+# From two C models, at 2 to 10 million games a row. Rates are good to 0.001, and means to 0.1.
 FIGURES = [
     ("crazy-eights", ["random"] * 2, [0.5086, 0.4914], 35.8, {"winner_scores": 29.4}),
     ("crazy-eights", [SAVER, "random"], [0.6050, 0.3950], 32.4, {}),
