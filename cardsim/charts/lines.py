@@ -46,6 +46,8 @@ def bands(
         handles += ax.plot(
             table["value"], color=ink, linestyle=dashes, marker=marker, ms=4, markevery=marked
         )
+    if all(table["value"].isna().all() for table in lines.values()):
+        style.say_empty(ax)
     names = list(lines)
     if reference:
         name, place = reference

@@ -48,6 +48,13 @@ def test_the_fair_share_falls_with_the_size_of_the_table():
     assert ax.lines[-1].get_ydata() == pytest.approx([1 / 2, 1 / 3, 1 / 4], abs=0.01)
 
 
+def test_a_sweep_owns_up_to_missing_data():
+    study = cardsim.run({"agents": ["greedy", "random"], "sweep": {"max_turns": [1, 2]}}, games=2)
+    assert [text.get_text() for text in study.plot(measure="mean_turns_finished").texts] == [
+        "no data"
+    ]
+
+
 def test_the_heat_map_is_the_estimates():
     study = sample("grid")
     table = study.estimates.query("measure == 'mean_turns'")
