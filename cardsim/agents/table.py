@@ -121,6 +121,11 @@ class Table(Flight):
                 asked = topics == topic
                 answers[asked] = self._ask(*divmod(topic, OVER), slots[asked])
 
+    def dismiss(self) -> None:
+        """Drop the seats' minds. They refer back to the table, and would keep its memory in use."""
+        self._minds.clear()
+        self._histories.clear()
+
     def _advance_in_loop(self, slots: Array, answers: Array | None) -> None:
         error = None
         try:
@@ -210,6 +215,7 @@ def play(
         table.numbers[slots] = wave.numbers
         table.advance(slots)
         loop.write_rows(table.states, tables, games[part], seats[part])
+    table.dismiss()
     return games, seats
 
 

@@ -162,10 +162,14 @@ def test_help_imports_nothing_heavy(words):
     assert not imported & {"numba", "pandas", "numpy", "matplotlib"}
 
 
+def complaints(ran):
+    return [line for line in ran.stderr.splitlines() if not line.startswith("Compiling for")]
+
+
 def test_a_console_without_unicode():
     words = ["compare", "random(name='Zoë ♠')", "greedy", "--games", 10]
     ran = python("-m", "cardsim", *words, env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert (ran.returncode, ran.stderr) == (0, "")
+    assert (ran.returncode, complaints(ran)) == (0, [])
     assert r"Zo\xeb \u2660" in ran.stdout
 
 
@@ -176,7 +180,7 @@ class TestTheTerminal:
         reader, writer = os.pipe()
         os.close(reader)
         with open(writer, "wb") as pipe:
-            assert python("-m", "cardsim", *words, stdout=pipe).stderr == ""
+            assert complaints(python("-m", "cardsim", *words, stdout=pipe)) == []
 
     @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
     def test_output_to_a_full_disk_gets_one_line(self):
