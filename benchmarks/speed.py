@@ -6,7 +6,7 @@ import numpy as np
 
 import cardsim
 from benchmarks import peers
-from benchmarks.timing import Player, figure, goal, one_core, rates
+from benchmarks.timing import Player, figure, goal, one_core, rates, seconds
 from cardsim.agents import baselines
 from cardsim.agents.shipped import BuiltIn
 from cardsim.compiled import pick, playable
@@ -115,7 +115,9 @@ def agents(program: str | None) -> None:
     players["OpenSpiel, a Python loop"] = peers.open_spiel_python
     with one_core():
         rate = rates(players)
-        rate |= rates({"search against learned": simulating("search", "learned")}, each=2)
+        searching = simulating("search", "learned")
+        searching(1)
+        rate["search against learned"] = 200 / seconds(lambda: searching(200))
     for name, value in rate.items():
         figure(name, value, "games/s")
     loop = rate["OpenSpiel, a Python loop"]

@@ -1,5 +1,6 @@
 """What one seat knows, in plain Python terms."""
 
+import functools
 import numbers
 import random
 from collections.abc import Callable, Mapping
@@ -10,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from cardsim import display
-from cardsim.cards import Card, spell
+from cardsim.cards import Card, Pack, spell
 from cardsim.engine.records import Array
 from cardsim.engine.state import DECISIONS, DRAW, GIVE, NO_SUIT, PASS, PLAY, RULE, SUIT
 from cardsim.engine.tables import compile_rules
@@ -27,6 +28,10 @@ _DECISION_OF = {phase: name for name, phase in DECISIONS.items()}
 _WORDS = {DRAW: "draw", PASS: "pass"}
 
 
+def _cards_in(pack: Pack, members: int) -> tuple[Card, ...]:
+    return tuple(pack.in_set(members))
+
+
 class Setting:
     """What all views at a table share, and the translation between moves and options."""
 
@@ -35,6 +40,7 @@ class Setting:
         self.rules, self.players, self.pack = rules, int(players), pack_of(rules)
         self.installed: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
         """The loop's record of each agent that has been called with a view."""
+        self.cards_in = functools.lru_cache(1 << 15)(functools.partial(_cards_in, self.pack))
         cards = {card.id: card for card in self.pack.cards}
         self._moves: dict[int, Mapping[int, Move]] = {
             PLAY: cards | _WORDS,
@@ -136,7 +142,7 @@ class View:
     def playable(self) -> list[Card]:
         """The cards that may be played now, with copies listed once."""
         is_play = self._get("phase") == PLAY
-        return list(self._setting.pack.in_set(self._legal)) if is_play else []
+        return list(self._setting.cards_in(self._legal)) if is_play else []
 
     @property
     def can_draw(self) -> bool:

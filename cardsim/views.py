@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from cardsim.engine.bits import contains
 from cardsim.engine.choosing import uniform
 from cardsim.engine.jit import kernel
 from cardsim.engine.records import Array
@@ -158,12 +159,9 @@ class Views:
 
     def _options(self, moves: Array) -> Array:
         """The engine's options for these moves, with -1 for each that is illegal."""
-        phases = self._records["phase"]
-        options = moves - _FIRST_MOVE[phases]
-        known = (options >= 0) & (options < np.where(phases == GIVE, self.players - 1, PASS + 1))
-        options = np.where(phases == GIVE, (self.seat + 1 + options) % self.players, options)
-        legal = known & (self._records["legal"] >> np.where(known, options, 0) & 1 == 1)
-        return np.where(legal, options, -1)
+        options = np.empty(len(self), np.int64)
+        _translate(self._records, self.players, moves, options)
+        return options
 
     def _parts(self) -> dict[str, Array]:
         records = self._records
@@ -207,6 +205,17 @@ def whole_moves(moves: object, games: int) -> Array:
 
 
 @kernel
+def _translate(records: Array, players: int, moves: Array, options: Array) -> None:
+    for n in range(len(records)):
+        view = records[n]
+        option = moves[n] - _FIRST_MOVE[view.phase]
+        known = 0 <= option < (players - 1 if view.phase == GIVE else PASS + 1)
+        if view.phase == GIVE:
+            option = (view.seat + 1 + option) % players
+        options[n] = option if known and contains(view.legal, option) else -1
+
+
+@kernel
 def _draw_uniforms(records: Array, numbers: Array) -> None:
     for n in range(len(records)):
         numbers[n] = uniform(records[n])
@@ -215,16 +224,15 @@ def _draw_uniforms(records: Array, numbers: Array) -> None:
 @kernel
 def _draw_columns(records: Array, weights: Array, columns: Array) -> None:
     for n in range(len(records)):
-        total, lightest = 0.0, 0.0
-        for weight in weights[n]:
-            if weight:
-                total, lightest = total + weight, min(lightest, weight)
+        total, negatives = 0.0, 0
+        for column in range(weights.shape[1]):
+            total += weights[n, column]
+            negatives += weights[n, column] < 0
         columns[n] = -1
-        if lightest == 0 and 0 < total < np.inf:
-            left = uniform(records[n]) * total
+        if negatives == 0 and 0 < total < np.inf:
+            # Counting the running totals up to the point needs no branch.
+            point, running, passed = uniform(records[n]) * total, 0.0, 0
             for column in range(weights.shape[1]):
-                if weights[n, column]:
-                    columns[n] = column
-                    left -= weights[n, column]
-                    if left < 0:
-                        break
+                running += weights[n, column]
+                passed += running <= point
+            columns[n] = passed

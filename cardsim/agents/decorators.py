@@ -31,11 +31,11 @@ def agent(code: Hook | None = None, /, *, name: str | None = None) -> FunctionAg
 
 
 @overload
-def batch_agent(code: Hook, /, *, name: str | None = None, size: int = 8192) -> FunctionAgent: ...
+def batch_agent(code: Hook, /, *, name: str | None = None, size: int = 1024) -> FunctionAgent: ...
 @overload
-def batch_agent(*, name: str | None = None, size: int = 8192) -> Decorator: ...
+def batch_agent(*, name: str | None = None, size: int = 1024) -> Decorator: ...
 def batch_agent(
-    code: Hook | None = None, /, *, name: str | None = None, size: int = 8192
+    code: Hook | None = None, /, *, name: str | None = None, size: int = 1024
 ) -> FunctionAgent | Decorator:
     """Make an agent of `function(views)`, which returns a move's number for each view.
 

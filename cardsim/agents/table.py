@@ -111,15 +111,21 @@ class Table(Flight):
 
     def advance(self, slots: Array, answers: Array | None = None) -> None:
         while len(slots):
-            self._advance_in_loop(slots, answers)
-            slots = slots[self.stops[slots] == loop.WAITING]
-            agents = self.states["lineup"][slots, self.public["seat"][slots]]
+            slots, answers = self.round(slots, answers)
+
+    def round(self, slots: Array, answers: Array | None) -> tuple[Array, Array]:
+        """Advance once, and ask the agents. Returns the slots that they answered, and how."""
+        self._advance_in_loop(slots, answers)
+        slots = slots[self.stops[slots] == loop.WAITING]
+        agents = self.states["lineup"][slots, self.public["seat"][slots]]
+        if self._waits.any():
             slots, agents = slots[~self._waits[agents]], agents[~self._waits[agents]]
-            topics = agents * OVER + self.public["phase"][slots]
-            answers = np.empty(len(slots), np.int64)
-            for topic in np.flatnonzero(np.bincount(topics)).tolist():
-                asked = topics == topic
-                answers[asked] = self._ask(*divmod(topic, OVER), slots[asked])
+        topics = agents * OVER + self.public["phase"][slots]
+        answers = np.empty(len(slots), np.int64)
+        for topic in np.flatnonzero(np.bincount(topics)).tolist():
+            asked = topics == topic
+            answers[asked] = self._ask(*divmod(topic, OVER), slots[asked])
+        return slots, answers
 
     def dismiss(self) -> None:
         """Drop the seats' minds. They refer back to the table, and would keep its memory in use."""
@@ -203,20 +209,30 @@ def play(
     columns = loop.SEAT_COLUMNS if tables.drinks else 1
     seats = np.empty((len(fixtures), tables.players, columns), np.int64)
     watched = pulse is not None and any(map(_is_users_code, lineup.agents))
-    if not (lineup.outside or watched or observer):
+    if lineup.outside or watched or observer:
+        table = Table(lineup, min(lineup.wave, len(fixtures)), pulse, observer)
+        _play_in_flight(table, fixtures, games, seats)
+        table.dismiss()
+    else:
         _play_in_loop(lineup, fixtures, games, seats)
-        return games, seats
-    table = Table(lineup, min(lineup.wave, len(fixtures)), pulse, observer)
-    for start in range(0, len(fixtures), lineup.wave):
-        part = slice(start, start + lineup.wave)
-        wave = fixtures[part]
-        slots = np.arange(len(wave))
-        table.seat(slots, wave.seed, wave.deals, wave.lineups)
-        table.numbers[slots] = wave.numbers
-        table.advance(slots)
-        loop.write_rows(table.states, tables, games[part], seats[part])
-    table.dismiss()
     return games, seats
+
+
+def _play_in_flight(table: Table, fixtures: Fixtures, games: Array, seats: Array) -> None:
+    """Whenever a game ends, the next takes its slot, so that agents get full batches."""
+    free, rows = np.arange(len(table.states)), np.empty(len(table.states), np.int64)
+    slots, answers, dealt = free[:0], free[:0], 0
+    while len(slots) or dealt < len(fixtures):
+        if len(fresh := fixtures[dealt : dealt + len(free)]):
+            free = free[: len(fresh)]
+            table.seat(free, fresh.seed, fresh.deals, fresh.lineups)
+            table.numbers[free], rows[free] = fresh.numbers, np.arange(dealt, dealt + len(fresh))
+            slots = np.concatenate([slots, free])
+            answers = np.concatenate([answers, np.full(len(free), loop.NO_MOVE)])
+            dealt += len(fresh)
+        advanced, (slots, answers) = slots, table.round(slots, answers)
+        free = advanced[table.stops[advanced] == loop.FINISHED]
+        loop.write_rows(table.states, table.tables, free, rows, games, seats)
 
 
 def _play_in_loop(lineup: Lineup, fixtures: Fixtures, games: Array, seats: Array) -> None:

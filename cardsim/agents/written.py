@@ -163,11 +163,12 @@ class BatchAgent(FunctionAgent):
         # Loading these kernels takes a while, which must not count against the first move.
         views = Views(setting.rules, setting.players, state.View.many(0))
         views.random()
-        views.sample(views.legal)
+        views._options(views.sample(views.legal))
 
     def _answer_outside(self, question: Question) -> Array:
         setting, pulse = question.setting, question.pulse
-        beat(pulse, question.views, question.games, 0)
+        if pulse.watched:
+            beat(pulse, question.views, question.games, 0)
         views = Views(setting.rules, setting.players, question.views)
         answer = self._hooks[question.phase](views, **self._arguments(question.phase))
         try:

@@ -6,12 +6,12 @@ never contradict the true hand. Only the newest few are kept.
 """
 
 from cardsim.engine.bits import contains, only
-from cardsim.engine.jit import aside, inline
+from cardsim.engine.jit import inline, routine
 from cardsim.engine.state import CLUES, WIDTH, View
 from cardsim.engine.tables import Tables
 
 
-@aside
+@routine
 def holds_none(view: View, seat: int, cards: int) -> None:
     """Learn that a seat's whole hand lies outside `cards`."""
     sets, sizes = view.clue_cards[seat], view.clue_sizes[seat]
@@ -24,7 +24,7 @@ def holds_none(view: View, seat: int, cards: int) -> None:
         sets[i] |= cards
 
 
-@aside
+@routine
 def played(view: View, seat: int, card: int) -> None:
     """Weaken every clue that may have been about this card."""
     sets, sizes = view.clue_cards[seat], view.clue_sizes[seat]
@@ -40,7 +40,7 @@ def had_no_play(view: View, rules: Tables) -> None:
         holds_none(view, view.seat, view.fits & ~rules.wilds if rules.wild_optional else view.fits)
 
 
-@aside
+@routine
 def stock_is_empty(view: View, rules: Tables) -> None:
     """Before the discards vanish into a new stock, remember that no hand holds them."""
     all_seen = 0
@@ -51,7 +51,7 @@ def stock_is_empty(view: View, rules: Tables) -> None:
         holds_none(view, seat, all_seen)
 
 
-@aside
+@routine
 def forget(view: View, rules: Tables) -> None:
     for seat in range(rules.players):
         for i in range(CLUES):

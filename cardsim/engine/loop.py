@@ -167,6 +167,8 @@ def advance_logged_games(
 
 
 @kernel
-def write_rows(states: Array, rules: Tables, games: Array, seats: Array) -> None:
-    for n in range(len(games)):
-        _write_row(states[n], rules, games[n], seats[n])
+def write_rows(
+    states: Array, rules: Tables, slots: Array, rows: Array, games: Array, seats: Array
+) -> None:
+    for slot in slots:
+        _write_row(states[slot], rules, games[rows[slot]], seats[rows[slot]])

@@ -78,7 +78,7 @@ class Rules(Settings):
             changes["deck"] = _merged_deck(current["deck"], changes["deck"])
         return Rules._checked(current | changes)
 
-    @property
+    @functools.cached_property
     def cards(self) -> tuple[Card, ...]:
         """One of each kind of card, in the order of their numbers."""
         return pack_of(self).cards
