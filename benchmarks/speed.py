@@ -84,19 +84,19 @@ def against_yardstick(program: str | None) -> None:
     two, four = ["random"] * 2, ["save-the-eight"] * 4
     sides = {"one worker": simulating(*two), "two workers": simulating(*two, workers=2)}
     if program is None:
-        rate = rates(sides, each=1.5)
+        rate = rates(sides, each=3)
         figure("two workers over one", rate["two workers"] / rate["one worker"])
         return
     for seats, letters in ((two, "rr"), (four, "ssss")):
         with one_core():
             rate = rates(
-                {"ours": simulating(*seats), "theirs": peers.yardstick(program, letters)}, 1.5
+                {"ours": simulating(*seats), "theirs": peers.yardstick(program, letters)}, 3
             )
         figure(f"yardstick, {len(seats)} {seats[0]}", rate["theirs"], "games/s")
         figure("cardsim", rate["ours"], "games/s")
         goal("cardsim over the yardstick", rate["ours"] / rate["theirs"], least=0.65)
     sides |= {f"{n} yardsticks": peers.yardstick(program, "rr", n) for n in (1, 2)}
-    one, both, alone, side_by_side = rates(sides, each=1.5).values()
+    one, both, alone, side_by_side = rates(sides, each=3).values()
     figure("two workers over one", both / one)
     goal("that gain over two yardsticks'", both / one / (side_by_side / alone), least=0.9)
 

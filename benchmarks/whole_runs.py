@@ -8,7 +8,7 @@ from benchmarks.timing import REPEATS, figure, goal, python, seconds
 
 _COMPARE = ("-m", "cardsim", "compare", "save-the-eight", "random", "--games", "100000")
 _MEASURED = """
-import json, resource, sys, time
+import json, re, resource, sys, time
 import cardsim
 from cardsim.experiments import store
 
@@ -24,8 +24,10 @@ games, rows, out = int(sys.argv[1]), sys.argv[2] == "True", sys.argv[3]
 cardsim.compare("save-the-eight", "random", games=100, per_game=rows, out=out + "-warm")
 started = time.perf_counter()
 cardsim.compare("save-the-eight", "random", games=games, seed=1, per_game=rows, out=out)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-peak /= 1024**2 if sys.platform == "darwin" else 1024
+try:  # Linux's ru_maxrss would include this process's parent.
+    peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
+except OSError:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
 print(json.dumps([time.perf_counter() - started, peak, sum(spent)]))
 """
 

@@ -58,14 +58,15 @@ class Setting:
 
     def option(self, phase: int, legal: int, move: object) -> int | None:
         """The option that a move stands for, or None if it isn't legal."""
+        if phase == PLAY and type(move) is Card and self._moves[PLAY].get(move.id) is move:
+            return move.id if legal >> move.id & 1 else None  # The usual case, first.
         option = None
         if phase == PLAY:
             if isinstance(move, str):
                 word = move.strip().casefold()
                 move = word if word in _WORDS.values() else self.pack.find(word[:200])
             if isinstance(move, Card):
-                known = self._moves[PLAY].get(move.id)
-                option = move.id if known is move or known == move else None
+                option = move.id if self._moves[PLAY].get(move.id) == move else None
             elif isinstance(move, str):
                 option = DRAW if move == "draw" else PASS
         elif phase == SUIT and isinstance(move, str):
@@ -141,7 +142,7 @@ class View:
     @property
     def playable(self) -> list[Card]:
         """The cards that may be played now, with copies listed once."""
-        is_play = self._get("phase") == PLAY
+        is_play = self._records["phase"].item(self._row) == PLAY
         return list(self._setting.cards_in(self._legal)) if is_play else []
 
     @property

@@ -29,8 +29,7 @@ class Question:
     views: Array
     games: Array
     """The games' numbers."""
-    mind: Callable[[int], Mind]
-    """The mind of the seat in a row of `views`."""
+    minds: list[Mind]
     pulse: Pulse
     """Where the agent notes the row that it is at."""
 
@@ -173,7 +172,7 @@ class Agent:
             phase,
             records,
             games,
-            lambda _: view._mind,
+            [view._mind],
             Pulse.one(),
         )
         try:

@@ -1,6 +1,7 @@
 """Playing games between any agents, in the loop or outside it."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -99,7 +100,7 @@ class Table(Flight):
         super().__init__(lineup.setting.tables, size, in_loop, logged)
         self.numbers = np.zeros(size, np.int64)
         self._waits = np.array([agent is None for agent in lineup.agents])
-        self._minds: dict[int, dict[int, Mind]] = {}
+        self._minds: defaultdict[int, dict[int, Mind]] = defaultdict(dict)
         self._histories: dict[int, History] = {}
 
     def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
@@ -147,23 +148,16 @@ class Table(Flight):
         lineup, pulse, views = self._lineup, self._pulse, self.views(slots)
         agent = lineup.agents[index]
         assert agent is not None
-        if self.logs is None:
-            keys = []
-        else:
-            columns = slots.tolist(), views["seat"].tolist(), views["games"].tolist()
-            keys = list(zip(*columns, strict=True))
-
-        def mind(row: int) -> Mind:
-            return self._mind(*keys[row]) if keys else Mind(0, tuple)
+        minds = self._minds_of(slots, views)
 
         def view(row: int) -> View:
-            return View(lineup.setting, views, row, int(views["legal"][row]), mind(row))
+            return View(lineup.setting, views, row, int(views["legal"][row]), minds[row])
 
         games, player = self.numbers[slots], lineup.players[index]
         pulse.agent, pulse.row = index, 0
         try:
             options = agent._answer(
-                Question(lineup.setting, player, phase, views, games, mind, pulse)
+                Question(lineup.setting, player, phase, views, games, minds, pulse)
             )
         except BaseException as error:
             if is_ctrl_c(error):
@@ -179,12 +173,18 @@ class Table(Flight):
                 self._observer(shown, lineup.setting.move(phase, option))
         return options
 
-    def _mind(self, slot: int, seat: int, game: int) -> Mind:
-        minds = self._minds.setdefault(slot, {})
-        mind = minds.get(seat)
-        if mind is None or mind.game != game:
-            mind = minds[seat] = Mind(game, functools.partial(self._seen_by, slot, seat))
-        return mind
+    def _minds_of(self, slots: Array, views: Array) -> list[Mind]:
+        """The mind of the seat to move in each slot. Only Python agents have a use for one."""
+        if self.logs is None:
+            return [Mind(0, tuple)] * len(slots)
+        found, columns = [], (slots.tolist(), views["seat"].tolist(), views["games"].tolist())
+        for slot, seat, game in zip(*columns, strict=True):
+            minds = self._minds[slot]
+            mind = minds.get(seat)
+            if mind is None or mind.game != game:
+                mind = minds[seat] = Mind(game, functools.partial(self._seen_by, slot, seat))
+            found.append(mind)
+        return found
 
     def _seen_by(self, slot: int, seat: int) -> tuple[Event, ...]:
         if slot not in self._histories:

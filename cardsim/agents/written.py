@@ -88,7 +88,7 @@ class PythonAgent(FunctionAgent):
     """Is asked about one `View` at a time."""
 
     _way = "python"
-    _wave = 512
+    _wave = 256
 
     def _decider(self, phase: int) -> Callable[[View], object]:
         arguments, hook = self._arguments(phase), self._hooks[phase]
@@ -101,7 +101,7 @@ class PythonAgent(FunctionAgent):
             for row, legal in enumerate(views["legal"].tolist()):
                 if watched:
                     beat(question.pulse, views, question.games, row)
-                move = decide(View(setting, views, row, legal, question.mind(row)))
+                move = decide(View(setting, views, row, legal, question.minds[row]))
                 option = setting.option(phase, legal, move)
                 if option is None:
                     raise BadAnswer(

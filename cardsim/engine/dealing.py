@@ -3,7 +3,7 @@
 from cardsim.engine import clues, events, rng
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import aside, inline, routine
+from cardsim.engine.jit import inline, routine
 from cardsim.engine.piles import add_to_hand, card_at, next_card, shuffle, take_from_stock
 from cardsim.engine.records import fill_from
 from cardsim.engine.state import (
@@ -159,7 +159,7 @@ def _leader(view: View, rules: Tables) -> int:
     return leader
 
 
-@aside
+@routine
 def end_game(state: State, rules: Tables, outcome: int, log: Log | None) -> None:
     """Score a game. Then the match, if there is one, is over or goes on to its next deal."""
     view = state.public

@@ -142,7 +142,7 @@ def _lay(state: State, rules: Tables, card: int, log: Log | None) -> None:
     put_on_top(view, rules, card)
     view.laid_by, view.idle = seat, 0
     view.turns += 1
-    if (rules.drinks or rules.forget_call) and view.sizes[seat] == 1:
+    if rules.calls and view.sizes[seat] == 1:
         make_call(state, rules, log)
     elif view.sizes[seat] == 0:
         view.pending &= only(EFFECT) | only(GIVE) if rules.last_card_acts else 0
@@ -186,7 +186,7 @@ def _give_up_turn(state: State, rules: Tables, log: Log | None) -> None:
     view.turns += 1
 
 
-@routine
+@inline
 def _resolve(state: State, rules: Tables, move: int, log: Log | None) -> None:
     """Take a step of any phase but PLAY."""
     view = state.public

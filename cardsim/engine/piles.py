@@ -3,8 +3,8 @@
 from cardsim.engine import clues, rng
 from cardsim.engine.bits import only
 from cardsim.engine.events import REFILLED, Log, note
-from cardsim.engine.jit import aside, inline
-from cardsim.engine.records import widen
+from cardsim.engine.jit import inline, routine
+from cardsim.engine.records import fill_from, widen
 from cardsim.engine.state import NOBODY, WIDTH, State, View
 from cardsim.engine.tables import AT_ONCE, NO_REFILL, Tables
 from cardsim.rules.limits import MAX_CARDS
@@ -72,15 +72,14 @@ def cards_remain(view: View, rules: Tables) -> bool:
     return view.stock_size > 0 or (view.pile_size > 0 and rules.refill != NO_REFILL)
 
 
-@aside
+@routine
 def refill(state: State, rules: Tables, log: Log | None) -> None:
     """Turn the discards under the top card into the stock, which is empty."""
     view = state.public
     if state.keeps_clues:
         clues.stock_is_empty(view, rules)
     size = view.pile_size
-    for place in range(size):
-        state.cards[place] = state.cards[MAX_CARDS - size + place]
+    fill_from(state.cards[:size], state.cards[MAX_CARDS - size :])
     for card in range(WIDTH):
         view.discards[card] = 0
     view.stock_size, view.pile_size = size, 0

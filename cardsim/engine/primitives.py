@@ -98,7 +98,7 @@ def _copy_record(typing: Any, target: Any, source: Any) -> Any:
 def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         into, out_of = _arrays(context, builder, signature, values)
-        cgutils.raw_memcpy(builder, into.data, out_of.data, into.nitems, into.itemsize)
+        cgutils.raw_memmove(builder, into.data, out_of.data, into.nitems, into.itemsize)
         return context.get_dummy_value()
 
     return types.none(target, source), generate

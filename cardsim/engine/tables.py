@@ -43,6 +43,8 @@ class Tables(Record):
     max_hands: int
     plain: bool
     """Whoever holds a card that fits must play one, and may play any."""
+    calls: bool
+    """The call on one's last card has consequences."""
     unique: bool
     """No card has a copy."""
     deck_size: int
@@ -105,6 +107,7 @@ def _copy_options(tables: Tables, rules: Rules) -> None:
     tables.play_drawn = ("must", "may", "never").index(rules.play_drawn)
     tables.refill = ("at-once", "when-needed", "never").index(rules.refill)
     tables.wild_starter_stays = rules.wild_starter == "named"
+    tables.calls = rules.drinks or rules.forget_call > 0
     tables.plain = not (
         rules.voluntary_draw
         or rules.wild_optional

@@ -22,7 +22,8 @@ def fixtures(layout: Layout, first: int, last: int) -> Fixtures:
         lineups = tables[:, layout.rotations].reshape(-1, cell.players)
     else:
         one_deal = layout.tables[:, layout.rotations].reshape(-1, cell.players)
-        lineups = np.tile(one_deal, (len(deals), 1))
+        repeated = bytearray(one_deal.tobytes()) * len(deals)  # Many times faster than np.tile.
+        lineups = np.frombuffer(repeated, one_deal.dtype).reshape(-1, cell.players)
     start, stop = (layout.number(deal * layout.games_a_deal) for deal in (first, last))
     numbers = np.arange(start, stop, layout.cells)
     deals = deals.repeat(layout.games_a_deal) if layout.games_a_deal > 1 else deals
