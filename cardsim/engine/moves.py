@@ -13,7 +13,7 @@ from cardsim.engine.effects import (
     take_effect,
 )
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import aside, inline, routine
+from cardsim.engine.jit import aside, inline
 from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
 from cardsim.engine.state import (
     BLOCKED,
