@@ -25,7 +25,7 @@ from cardsim.engine.tables import Tables
 from cardsim.errors import CardsimError, whole_number
 from cardsim.experiments.runner import count_workers
 from cardsim.game import Game
-from cardsim.rules import GameLike, load_rules
+from cardsim.rules import GameLike, rules_for
 from cardsim.rules.limits import MAX_CARDS
 from cardsim.stats.intervals import mean_interval, rate_interval, sums_of
 from cardsim.view import Move, Setting
@@ -57,7 +57,7 @@ def advise(
     simulations = whole_number("simulations", simulations, 2, MAX_SIMULATIONS)
     sizes = list(rivals) if isinstance(rivals, Sequence) else [rivals]
     sizes = [whole_number("A rival's hand size", size, 1, MAX_CARDS) for size in sizes]
-    setting = Setting(load_rules(game, **(rules or {})), 1 + len(sizes))
+    setting = Setting(rules_for(game, rules), 1 + len(sizes))
     player = Lineup(setting, [LEARNED(weights=os.fspath(weights or ""))]).players[0]
     start = _stand_in(setting, setting.pack.parse(hand), top, suit, setting.pack.parse(seen), sizes)
     names, plans = zip(*_plans(start, setting), strict=True)

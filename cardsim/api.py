@@ -20,9 +20,8 @@ from cardsim.experiments.result import Comparison, Result
 from cardsim.experiments.runner import count_workers
 from cardsim.experiments.study import Admit, StudyFile, StudyLike
 from cardsim.experiments.study_result import StudyResult
-from cardsim.files import plain_keys
 from cardsim.launch import Door, Out, launch
-from cardsim.rules import GameLike, load_rules
+from cardsim.rules import GameLike, rules_for
 from cardsim.rules.model import check_table
 
 
@@ -92,13 +91,13 @@ def tournament(
 
 def run(study: StudyLike, *, on_error: str = "stop", **options: Unpack[RunOptions]) -> StudyResult:
     """Run a study, given as a TOML file or as a dict. Options override the study's own keys."""
-    means, file = _means(options), _study(study, options)
+    file, means = _study(study, options), _means(options)
     return StudyResult(launch(file.ready, file.study.seed, options.get("out"), means, on_error))
 
 
 def dry_run(study: StudyLike, **options: Unpack[RunOptions]) -> pd.DataFrame:
     """Check a study, and list its cells with their games and an estimate of their seconds."""
-    means, file = _means(options), _study(study, options)
+    file, means = _study(study, options), _means(options)
     ready = file.ready(settle_seed(file.study.seed), Door(False, means.move_timeout, ()).admit)
     return forecast(ready, count_workers(means.workers))
 
@@ -111,8 +110,10 @@ def _means(options: RunOptions) -> Means:
 
 
 def _study(study: StudyLike, options: RunOptions) -> StudyFile:
+    for name in options.keys() & {"game", "rules", "players", "agents"}:
+        raise CardsimError(f"{name} belongs in the study, and is no argument of its run.")
     keys = ("games", "seed", "rank_by", "precision", "per_game")
-    given = {k: v for k, v in options.items() if k in keys and v is not None and v is not False}
+    given = {k: v for k, v in options.items() if k in keys and v is not None}
     return StudyFile(study, given)
 
 
@@ -126,11 +127,7 @@ def _play(
     on_error: str = "stop",
     **sequential: Any,
 ) -> CellRecord:
-    if not isinstance(changes, Mapping | None):
-        raise CardsimError(
-            'rules takes changes, such as {"hand_size": 7}. A whole game goes in game=.'
-        )
-    means, rules = _means(options), load_rules(game, **plain_keys(changes or {}))
+    means, rules = _means(options), rules_for(game, changes)
     players = check_table(rules, players)
     goal = Goal(options.get("rank_by") or "wins", options.get("precision"), **sequential)
     settings = goal.settings(rules)

@@ -11,7 +11,7 @@ from cardsim.engine.records import Array
 from cardsim.engine.state import OVER
 from cardsim.engine.tables import Tables, compile_rules
 from cardsim.errors import CardsimError, whole_number
-from cardsim.rules import GameLike, load_rules
+from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import check_measure
 from cardsim.views import MOVES, Views, whole_moves
 
@@ -47,7 +47,7 @@ class Batch:
         reward: str = "wins",
         auto_reset: bool = False,
     ) -> None:
-        self.rules = load_rules(game, **(rules or {}))
+        self.rules = rules_for(game, rules)
         tables = compile_rules(self.rules, players)
         self.players = int(players)
         self.seed = settle_seed(seed)

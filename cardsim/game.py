@@ -15,7 +15,7 @@ from cardsim.engine.piles import shuffle
 from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.errors import CardsimError, brief, one_of, whole_number
 from cardsim.history import Event, History, narrate, sizes_by_turn
-from cardsim.rules import GameLike, Rules, load_rules
+from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.measures import OUTCOMES
 from cardsim.rules.words import counted
 from cardsim.view import Mind, Move, Setting, View, show_cards
@@ -41,7 +41,7 @@ class Game:
         deal: int = 0,
         rules: Mapping[str, Any] | None = None,
     ) -> None:
-        self._prepare(load_rules(game, **(rules or {})), players, seed, deal)
+        self._prepare(rules_for(game, rules), players, seed, deal)
         self._flight.advance(_SLOT)
 
     @classmethod
@@ -70,7 +70,7 @@ class Game:
         if direction not in (1, -1):
             raise CardsimError(f"direction must be 1 or -1, not {brief(direction)}.")
         self = cls.__new__(cls)
-        self._prepare(load_rules(game, **(rules or {})), len(hands), seed, 0)
+        self._prepare(rules_for(game, rules), len(hands), seed, 0)
         setting, state = self._setting, self._state
         held = [setting.pack.parse(hand) for hand in hands]
         upcard = position.one_card(setting, top)

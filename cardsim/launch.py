@@ -95,15 +95,23 @@ def launch(
         plan = ready.plan.model_copy(update={"disqualified": door.dropped})
         if plan.study is None:
             plan = plan.model_copy(update={"command": command_for(plan)})
+        elif plan.command and door.dropped:
+            timeout = means.move_timeout or DEFAULT_TIMEOUT
+            flags = f"--on-error disqualify --move-timeout {timeout:g}"
+            plan = plan.model_copy(update={"command": f"{plan.command} {flags}"})
         return replace(ready, plan=plan)
 
     ready, afresh = prepared(), False
     with folder.claim() if folder else contextlib.nullcontext():
+        has_earlier_games = bool(folder and folder.has_sums())
         while True:
             try:
                 records, changed = conduct(ready.plan, ready.agents, means, folder, afresh)
                 break
             except AgentError as error:
+                if disqualifies and has_earlier_games:
+                    advice = f"{out} keeps its earlier games. To go on without it, use a new --out."
+                    raise reworded(error, f"{error}\n{advice}") from None
                 door.bar(error, ready)
                 ready, afresh = prepared(), True
         if folder and (changed or not (folder.path / PAGE).exists()):

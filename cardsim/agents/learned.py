@@ -9,6 +9,7 @@ from cardsim.agents.shipped import BuiltIn
 from cardsim.agents.weights import Weights, cards_of, shipped, shipped_for
 from cardsim.engine.players import Player
 from cardsim.errors import CardsimError, whole_number
+from cardsim.files import user_path
 from cardsim.rules import Rules
 from cardsim.view import Setting
 
@@ -46,7 +47,7 @@ class Trained(BuiltIn):
         twin = super()._variant(name, parameters)
         if "weights" in parameters:
             path = parameters["weights"]
-            twin._weights = Weights.load(Path(path)) if path else None
+            twin._weights = Weights.load(user_path(path)) if path else None
         return twin
 
     def _check_parameter(self, key: str, value: Any) -> Any:

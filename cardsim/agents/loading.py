@@ -12,7 +12,7 @@ from cardsim.agents.builtin import BUILT_IN
 from cardsim.agents.decorators import agent as make_agent
 from cardsim.agents.sources import InFile, Source
 from cardsim.errors import AgentError, CardsimError, brief, unknown
-from cardsim.files import plain_key
+from cardsim.files import plain_key, user_path
 
 AgentLike: TypeAlias = Agent | str | os.PathLike[str] | Callable[..., Any]
 
@@ -60,7 +60,7 @@ def resolve(agent: AgentLike, base: Path) -> Agent:
         raise CardsimError(f"{unknown('agent', head, BUILT_IN)} Your own are FILE.py:NAME.")
     parameters = _parse_parameters(call) if call else {}
     if not match and parameters.get("weights") and isinstance(parameters["weights"], str):
-        parameters["weights"] = (base / parameters["weights"]).as_posix()
+        parameters["weights"] = (base / user_path(parameters["weights"])).as_posix()
     return found(**parameters) if parameters else found
 
 

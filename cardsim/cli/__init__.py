@@ -72,12 +72,10 @@ def main() -> NoReturn:
     except BrokenPipeError:
         os._exit(141)
     if status == 130:
+        resumes = "tune" not in sys.argv[1:2] and any(w.startswith("--out") for w in sys.argv)
         with contextlib.suppress(OSError):
-            print(
-                "cardsim: Stopped. With --out, the same command goes on.",
-                file=sys.stderr,
-                flush=True,
-            )
+            advice = " The same command goes on from here." if resumes else ""
+            print(f"cardsim: Stopped.{advice}", file=sys.stderr, flush=True)
         os._exit(status)  # Without waiting for threads that are inside a kernel.
     try:
         sys.stdout.flush()

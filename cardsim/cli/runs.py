@@ -24,19 +24,14 @@ from cardsim.cli.shared import (
     Scheduler,
     Seed,
     Workers,
-    count,
     house_rules,
+    how_many,
     quietly,
     show,
 )
 from cardsim.errors import CardsimError
 
-
-def _games(text: str) -> Any:
-    return Option(parser=count, metavar="N", help=text)
-
-
-Games = Annotated[int | None, _games("Rounded up to whole rotations.  [default: 10000]")]
+Games = Annotated[int | None, how_many("Rounded up to whole rotations.  [default: 10000]")]
 Folder = Annotated[Path, Argument(metavar="FOLDER", help="A folder that --out wrote.")]
 
 
@@ -113,7 +108,7 @@ def tournament(
     players: Players = 2,
     games: Annotated[
         int | None,
-        _games("For each pairing with two players, and in all with more.  [default: 10000]"),
+        how_many("For each pairing with two players, and in all with more.  [default: 10000]"),
     ] = None,
     precision: Precision = None,
     rank_by: RankBy = None,
@@ -136,7 +131,7 @@ def run(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the cells and estimate the time.")
     ] = False,
-    games: Annotated[int | None, _games("In place of the study's.")] = None,
+    games: Annotated[int | None, how_many("In place of the study's.")] = None,
     precision: Precision = None,
     rank_by: RankBy = None,
     seed: Seed = None,
@@ -149,10 +144,15 @@ def run(
     move_timeout: MoveTimeout = None,
 ) -> None:
     """Run a study, with its sweeps."""
-    flags = locals().copy()
+    flags: dict[str, Any] = locals() | {"per_game": per_game or None}
     if not flags.pop("dry_run"):
         _play(cardsim.run, **flags)
         return
+    if on_error != "stop" or move_timeout:
+        raise CardsimError(
+            "--dry-run tries every agent unwatched. Leave out --on-error and --move-timeout, "
+            "and find broken agents with `cardsim check`."
+        )
     del flags["as_json"], flags["on_error"]
     table = quietly(lambda: cardsim.dry_run(**flags))
     total, seconds = int(table["games_in_all"].sum()), float(table["seconds"].sum())

@@ -46,8 +46,9 @@ OnError = Annotated[
 ]
 
 
-def count(text: str) -> int:
+def count(typed: str | int) -> int:
     """Read a large number in the ways that people type one: 1000000, 1,000,000 or 1e6."""
+    text = str(typed)
     plain = text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text
     with contextlib.suppress(ValueError):
         if "e" not in plain.lower():
@@ -55,6 +56,11 @@ def count(text: str) -> int:
         if float(plain).is_integer():
             return int(float(plain))
     raise BadParameter(f"Write a whole number, such as 100000 or 1e5, not {text[:60]!r}")
+
+
+def how_many(text: str) -> Any:
+    """An option for a number of games."""
+    return Option(parser=count, metavar="N", help=text)
 
 
 def house_rules(pairs: list[str] | None) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from cardsim.cli.shared import (
     Seed,
     Workers,
     house_rules,
+    how_many,
     quietly,
     show,
 )
@@ -24,7 +25,7 @@ from cardsim.errors import CardsimError, brief
 
 Agent = Annotated[str, Argument(metavar="AGENT")]
 Measure = Annotated[str, Option(metavar="wins|points|drinks", help="What to do well at.")]
-TrainingGames = Annotated[int, Option(help="Games to train on.")]
+TrainingGames = Annotated[int, how_many("Games to train on.")]
 
 
 def _sizes(flag: str, texts: list[str]) -> list[int]:
@@ -86,8 +87,8 @@ def tune(
         Option("--parameter", metavar="NAME", help="Tune only this one. May be repeated."),
     ] = None,
     generations: Annotated[int, Option(help="Rounds of the search.")] = 30,
-    games: Annotated[int, Option(help="For each candidate of a generation.")] = 10_000,
-    test_games: Annotated[int | None, Option(help="By default, ten times --games.")] = None,
+    games: Annotated[int, how_many("For each candidate of a generation.")] = 10_000,
+    test_games: Annotated[int | None, how_many("By default, ten times --games.")] = None,
     seed: Seed = None,
     out: Annotated[Path | None, Option(metavar="FOLDER", help="Store the final test here.")] = None,
     workers: Workers = None,
@@ -103,7 +104,7 @@ def exploit(
     rule: Rule = None,
     players: Players = 2,
     games: TrainingGames = 1_000_000,
-    test_games: Annotated[int, Option(help="Fresh games to test on.")] = 200_000,
+    test_games: Annotated[int, how_many("Fresh games to test on.")] = 200_000,
     seed: Seed = None,
     out: Out = None,
     workers: Workers = None,
@@ -127,7 +128,7 @@ def advise(
     game: Game = "crazy-eights",
     rule: Rule = None,
     weights: Annotated[Path | None, Option(metavar="FILE", help="For a deck of your own.")] = None,
-    simulations: Annotated[int, Option(help="Games to play out for each move.")] = 10_000,
+    simulations: Annotated[int, how_many("Games to play out for each move.")] = 10_000,
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:

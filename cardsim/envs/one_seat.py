@@ -16,7 +16,7 @@ from cardsim.engine.records import Array
 from cardsim.engine.tables import Tables
 from cardsim.envs import shared
 from cardsim.errors import CardsimError, one_of, whole_number
-from cardsim.rules import GameLike, load_rules
+from cardsim.rules import GameLike, rules_for
 from cardsim.view import Setting
 from cardsim.views import MOVES, whole_moves
 
@@ -37,7 +37,7 @@ class _Seat(Batch):
         seat: int | None,
         on_illegal: str,
     ) -> None:
-        setting = Setting(load_rules(game, **(rules or {})), players)
+        setting = Setting(rules_for(game, rules), players)
         named = list(rivals) if isinstance(rivals, list | tuple) else [rivals] * (players - 1)
         if len(named) != players - 1:
             raise CardsimError(f"Give one rival, or one for each of the {players - 1} other seats.")

@@ -76,14 +76,14 @@ def _fixture(record: CellRecord, number: int) -> Fixtures:
 
 def _lineup(record: CellRecord, given: Sequence[AgentLike]) -> Lineup:
     cell, agents = record.layout.cell, record.agents
+    manifest = record.folder.manifest() if record.folder else None
+    if manifest and manifest.engine != signature():
+        raise CardsimError(
+            "This engine plays other games than the one that made the run. "
+            f"Replay it with cardsim {manifest.versions.get('cardsim')}."
+        )
     if agents is None:
-        manifest = record.folder.manifest() if record.folder else None
         assert record.folder is not None and manifest is not None
-        if manifest.engine != signature():
-            raise CardsimError(
-                "This engine plays other games than the one that made the run. "
-                f"Replay it with cardsim {manifest.versions.get('cardsim')}."
-            )
         at_hand = {agent.name: agent for agent in (resolve(each, Path()) for each in given)}
         home = record.folder.path.resolve() / manifest.workdir
         agents = [_find(entrant, at_hand, home) for entrant in cell.entrants]

@@ -27,6 +27,15 @@ def load_rules(game: GameLike = "crazy-eights", /, **options: Any) -> Rules:
     return rules.change(**options) if options else rules
 
 
+def rules_for(game: GameLike, changes: Mapping[str, Any] | None) -> Rules:
+    """The rules that a function's arguments `game` and `rules` stand for."""
+    if not isinstance(changes, Mapping | None):
+        raise CardsimError(
+            'rules takes changes, such as {"hand_size": 7}. A whole game goes in game=.'
+        )
+    return load_rules(game, **plain_keys(changes or {}))
+
+
 def names_a_file(game: str) -> bool:
     """Whether a game's name is a path and not a preset."""
     return any(mark in game for mark in "./\\")

@@ -28,9 +28,9 @@ from cardsim.experiments.result import Comparison, jsonable
 from cardsim.experiments.runner import count_workers
 from cardsim.experiments.summaries import as_csv
 from cardsim.experiments.wording import figure, span
-from cardsim.files import claim_folder, write_whole
+from cardsim.files import claim_folder, user_path, write_whole
 from cardsim.progress import progress_bar
-from cardsim.rules import GameLike, load_rules
+from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import check_measure
 from cardsim.rules.model import check_table
 from cardsim.training import checkpoint
@@ -111,7 +111,7 @@ def train(
     Several table sizes are taken in turn, so one that is listed twice gets twice the games.
     `start` is a trained agent to go on from. With `out`, the same call resumes.
     """
-    played = load_rules(game, **(rules or {}))
+    played = rules_for(game, rules)
     sizes = [
         check_table(played, n) for n in (players if isinstance(players, Sequence) else [players])
     ]
@@ -125,7 +125,7 @@ def train(
         raise CardsimError(f"{first.name} has no weights. Start from learned, or a weights file.")
     origin = first and first.weights_for(played)
 
-    folder = None if out is None else Path(out).expanduser()
+    folder = None if out is None else user_path(out)
     stored = checkpoint.load(folder) if folder else None
     course = Course(
         rules=played,
@@ -174,11 +174,11 @@ def _run(
     }
     total, done = course.rounds * GAMES_A_ROUND, state.rounds * GAMES_A_ROUND
     saved_at = -np.inf
-    with (
-        threadpool_limits(1),
-        ThreadPoolExecutor(workers) as threads,
-        progress_bar(total, "games", progress, done) as bar,
-    ):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1))
+        bar = stack.enter_context(progress_bar(total, "games", progress, done))
+        threads = ThreadPoolExecutor(workers)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)  # Ctrl-C waits for none.
         while state.rounds < course.rounds:
             train_round(course, state, threads)
             bar.update(GAMES_A_ROUND)
@@ -251,7 +251,7 @@ def exploit(
     What the response wins is a lower bound on how exploitable the agent is. It starts from
     `learned` where that knows the deck, which makes the bound tighter.
     """
-    target, played = load_agent(agent), load_rules(game, **(rules or {}))
+    target, played = load_agent(agent), rules_for(game, rules)
     test_games = whole_number("test_games", test_games, 1, MAX_GAMES)
     training = train(
         played,

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from cardsim.experiments.store import Folder
 from cardsim.experiments.study_result import StudyResult
 from cardsim.experiments.wording import figure, span
 from cardsim.progress import progress_bar
-from cardsim.rules import GameLike, load_rules
+from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import SIGNS, check_measure
 from cardsim.rules.model import check_table
 
@@ -91,18 +90,18 @@ def tune(
     """
     cmaes = import_extra("cmaes", "tune")
     start, opponent = load_agent(agent), load_agent(rival)
-    played = load_rules(game, **(rules or {}))
+    played = rules_for(game, rules)
     measure, names = check_measure(rank_by, played), _tunable(start, parameters)
     generations = whole_number("generations", generations, 1, 100_000)
     games = whole_number("games", games, 1, MAX_GAMES // 10)
     tests = whole_number(
         "test_games", 10 * games if test_games is None else test_games, 1, MAX_GAMES
     )
-    stored = Folder(out).manifest() if out is not None else None
-    seed = stored.plan.seed if stored and seed is None else settle_seed(seed)
-    if out is not None:
-        with Folder(Path(out)).claim():  # Found out now, and not after the search.
-            pass
+    seed = settle_seed(seed)
+    if out is not None:  # Found out now, and not after the search.
+        with Folder(out).claim():
+            if Folder(out).manifest():
+                raise CardsimError(f"{out} already holds a run. Give --out a new or empty folder.")
     table = {"game": played, "players": check_table(played, players), "panel": [opponent]}
     table["rank_by"] = measure
 

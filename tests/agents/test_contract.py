@@ -84,7 +84,7 @@ def test_keeper_is_save_the_eight_unless_it_may_keep_its_wild():
     plain, keeper = (against("random", AGENTS[name]) for name in ("save-the-eight", "keeper"))
     assert keeper.drop(columns="agent").equals(plain.drop(columns="agent"))
     house = {"wild_optional": True}
-    view = Game.from_position(["8S 2C 3C 4C", "KD QD JD"], "5H", rules=house).view()
+    view = Game.from_position(["8S 2C 3C 4C 6C", "KD QD JD"], "5H", rules=house).view()
     assert AGENTS["keeper"](view) == "draw"
     result = cardsim.compare(AGENTS["keeper"], "save-the-eight", rules=house, games=600_000, seed=1)
     assert result.verdict == "better"
