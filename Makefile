@@ -15,9 +15,10 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# YARDSTICK=PROGRAM adds an outside program to compare with; see docs/performance.md.
+# YARDSTICK=PROGRAM and BASE=COMMIT give something to compare with; see docs/performance.md.
 bench: .venv/dev
-	$(BIN)/python -m benchmarks $(if $(YARDSTICK),--yardstick "$(YARDSTICK)") $(ONLY)
+	$(BIN)/python -m benchmarks $(if $(YARDSTICK),--yardstick "$(YARDSTICK)") \
+		$(if $(BASE),--base "$(BASE)") $(ONLY)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

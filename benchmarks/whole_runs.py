@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.timing import REPEATS, figure, goal, python, seconds
 
-_COMPARE = ("-m", "cardsim", "compare", "save-the-eight", "random", "--games", "100000")
+COMPARE = ("-m", "cardsim", "compare", "save-the-eight", "random", "--games", "100000")
 _MEASURED = """
 import json, re, resource, sys, time
 import cardsim
@@ -36,15 +36,15 @@ def starting(program: str | None) -> None:
     commands = {
         "import": ("-c", "import numba, pandas"),
         "help": ("-m", "cardsim", "--help"),
-        "compare": _COMPARE,
+        "compare": COMPARE,
     }
-    python(*_COMPARE)
+    python(*COMPARE)
     best = {
         name: min(seconds(lambda: python(*command)) for _ in range(REPEATS))  # noqa: B023
         for name, command in commands.items()
     }
     with tempfile.TemporaryDirectory() as cache:
-        cold = seconds(lambda: python(*_COMPARE, env={"NUMBA_CACHE_DIR": cache}))
+        cold = seconds(lambda: python(*COMPARE, env={"NUMBA_CACHE_DIR": cache}))
     figure("import numba, pandas", best["import"], "s")
     goal("--help over that", best["help"] / best["import"], most=0.5)
     goal("compare, 100,000 games, over that", best["compare"] / best["import"], most=3)

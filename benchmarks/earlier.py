@@ -1,0 +1,87 @@
+"""The working tree beside an earlier commit. Each runs in a process of its own, and in turn."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.timing import REPEATS, Player, figure, one_core, python, rates, seconds
+from benchmarks.whole_runs import COMPARE
+
+ROOT = Path(__file__).parent.parent
+TABLES = {
+    "random": ("random", "crazy-eights"),
+    "random, Last Card": ("random", "last-card"),
+    "heuristic": ("heuristic", "crazy-eights"),
+    "learned": ("learned", "crazy-eights"),
+} | {
+    f"agents/{name}.py": (str(ROOT / f"agents/{name}.py"), "crazy-eights")
+    for name in ("hoarder", "counter", "vectorised", "keeper")
+}
+"""An agent that plays against `random`, and the game. Both trees play today's example files."""
+
+_SERVER = """
+import json, sys, cardsim
+print(cardsim.__path__[0], flush=True)
+for line in sys.stdin:
+    agent, game, games = json.loads(line)
+    cardsim.simulate(agent, "random", game=game, games=games, seed=1, workers=1).to_dict()
+    print("done", flush=True)
+"""
+
+
+def beside(commit: str) -> None:
+    with _checked_out(commit) as base, one_core():
+        with _serving(ROOT) as now, _serving(base) as then:
+            for name, table in TABLES.items():
+                rate = rates({"now": _playing(now, *table), "then": _playing(then, *table)})
+                speeds = f"({rate['now']:,.0f} over {rate['then']:,.0f} games/s)"
+                figure(name, rate["now"] / rate["then"], speeds)
+        warm, cold = ([], []), ([], [])
+        for repeat in range(REPEATS):
+            for side, tree in enumerate((ROOT, base)):
+                warm[side].append(_seconds_to_compare(tree))
+                if repeat < 2:
+                    with tempfile.TemporaryDirectory() as cache:
+                        cold[side].append(_seconds_to_compare(tree, NUMBA_CACHE_DIR=cache))
+    for name, times in (("a short compare", warm), ("the same with compiling", cold)):
+        now_s, then_s = map(min, times)
+        figure(f"{name}, in speed", then_s / now_s, f"({now_s:.2f} against {then_s:.2f} s)")
+
+
+def _seconds_to_compare(tree: Path, **env: str) -> float:
+    return seconds(lambda: python("-P", *COMPARE, env=env | {"PYTHONPATH": str(tree)}))
+
+
+@contextlib.contextmanager
+def _checked_out(commit: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "tree.tar")
+        command = ["git", "-C", str(ROOT), "archive", "-o", str(archive), commit, "cardsim"]
+        if subprocess.run(command, check=False).returncode:
+            sys.exit(f"Can't check out {commit}. Give BASE a commit of this repository.")
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder, filter="data")
+        yield Path(folder)
+
+
+@contextlib.contextmanager
+def _serving(tree: Path) -> Iterator[subprocess.Popen[str]]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", _SERVER], cwd=tree, text=True, **pipes) as server:
+        if not Path(server.stdout.readline().strip()).samefile(tree / "cardsim"):
+            sys.exit(f"The process for {tree} imported another cardsim.")
+        yield server
+
+
+def _playing(server: subprocess.Popen[str], agent: str, game: str) -> Player:
+    def play(games: int) -> None:
+        print(json.dumps([agent, game, games]), file=server.stdin, flush=True)
+        if server.stdout.readline() != "done\n":
+            sys.exit(f"{agent} failed to play {game}.")
+
+    return play
