@@ -102,7 +102,9 @@ def against_yardstick(program: str | None) -> None:
 
 
 def agents(program: str | None) -> None:
-    called = BuiltIn("called", "", {PLAY: baselines.plain_card_first}, reads_clues=False)
+    called = BuiltIn(
+        "called", "", {PLAY: baselines.plain_card_first}, revision=1, reads_clues=False
+    )
     entrants = {
         "Python function": in_python,
         "NumPy function": in_numpy,

@@ -1,13 +1,11 @@
 """The kind of agent that comes with cardsim."""
 
-import hashlib
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from cardsim.agents.base import Agent
+from cardsim.agents.revisions import digest_of_revision
 from cardsim.engine.players import Player, Policy
 from cardsim.engine.tables import Tables
 from cardsim.view import Setting
@@ -37,11 +35,14 @@ class BuiltIn(Agent):
         description: str,
         policies: Mapping[int, Policy],
         defaults: Mapping[str, Any] | None = None,
+        *,
+        revision: int,
         reads_clues: bool = True,
         habit: Callable[[Tables], int] | None = None,
     ) -> None:
         super().__init__(name, description, policies, defaults or {})
         self._origin, self._reads_clues, self._habit = Shipped(name), reads_clues, habit
+        self._revision = revision
 
     def _policy(self, phase: int) -> Policy:
         return self._hooks[phase]
@@ -53,6 +54,4 @@ class BuiltIn(Agent):
         player.parameters[: len(numbers)] = numbers
 
     def _digest(self) -> str:
-        files = {inspect.getfile(inspect.unwrap(policy)) for policy in self._hooks.values()}
-        source = "".join(Path(file).read_text("utf-8") for file in sorted(files))
-        return hashlib.sha256(source.encode()).hexdigest()
+        return digest_of_revision(self._title, self._revision)

@@ -8,6 +8,7 @@ import numpy as np
 
 from cardsim.agents.builtin import BUILT_IN
 from cardsim.agents.table import Fixtures, Lineup, play
+from cardsim.engine import loop
 from cardsim.rules import load_rules
 from cardsim.view import Setting
 
@@ -19,6 +20,9 @@ _TABLES: list[tuple[str, int, dict[str, Any]]] = [
     ("last-card", 3, {"stacking": True, "wild_draw": "must-change", "play_drawn": "never"}),
     ("uno", 2, {"refill": "when-needed", "pass_on_empty_stock": True, "last_card_acts": False}),
 ]
+_GAME_COLUMNS = [loop.OUTCOME, loop.WINNER, loop.TURNS, loop.GAMES, loop.DECLINED]
+_DRINK_COLUMNS = [loop.DRINKS, loop.SHOTS, *range(loop.FIRST_CAUSE, loop.FIRST_CAUSE + 9)]
+"""Stored runs hold the signature, so these tables and columns are fixed, whatever rows gain."""
 
 
 @functools.cache
@@ -28,6 +32,8 @@ def signature() -> str:
     for game, players, options in _TABLES:
         lineup = Lineup(Setting(load_rules(game, **options), players), [BUILT_IN["random"]])
         schedule = Fixtures(0, deals, deals, np.zeros((len(deals), players), np.int64))
-        for rows in play(lineup, schedule):
+        games, seats = play(lineup, schedule)
+        seat_columns = [loop.POINTS, *(_DRINK_COLUMNS if lineup.setting.rules.drinks else [])]
+        for rows in (games[:, _GAME_COLUMNS], seats[:, :, seat_columns]):
             digest.update(rows.astype("<i8").tobytes())
     return digest.hexdigest()[:16]

@@ -13,6 +13,7 @@ import pandas as pd
 from cardsim.agents.network import SIZE
 from cardsim.errors import CardsimError, brief
 from cardsim.files import read_json, write_whole
+from cardsim.rules import Rules
 from cardsim.training.learning import Adam
 from cardsim.training.trainer import Progress
 
@@ -52,7 +53,10 @@ def load(folder: Path) -> tuple[dict[str, Any], Progress, pd.DataFrame] | None:
         arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4").reshape(-1, SIZE).copy()
         weights, mean, square, *earlier = arrays
         progress = Progress(weights, Adam(mean, square, body["steps"]), earlier, body["rounds"])
-        return dict(body["settings"]), progress, pd.DataFrame(body["curve"], columns=CURVE)
+        settings = dict(body["settings"])
+        # Options that are newer than the checkpoint take their defaults, as they did then.
+        settings["rules"] = Rules.model_validate(settings["rules"]).model_dump(mode="json")
+        return settings, progress, pd.DataFrame(body["curve"], columns=CURVE)
     except (KeyError, TypeError, ValueError, binascii.Error):
         raise CardsimError(
             f"{path} is damaged. It is left as it is: restore it, or use another --out."
