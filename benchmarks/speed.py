@@ -7,8 +7,8 @@ import numpy as np
 import cardsim
 from benchmarks import peers
 from benchmarks.timing import Player, figure, goal, one_core, rates, seconds
-from cardsim.agents import baselines
-from cardsim.agents.shipped import BuiltIn
+from cardsim.agents.builtin import baselines
+from cardsim.agents.builtin.agent import BuiltIn
 from cardsim.compiled import pick, playable
 from cardsim.engine.state import PLAY
 

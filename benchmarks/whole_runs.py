@@ -10,16 +10,16 @@ COMPARE = ("-m", "cardsim", "compare", "save-the-eight", "random", "--games", "1
 _MEASURED = """
 import json, re, resource, sys, time
 import cardsim
-from cardsim.experiments import store
+from cardsim.runs import store
 
-spent, checkpoint = [], store.Folder.checkpoint
+spent, checkpoint = [], store.RunFolder.checkpoint
 
 def timed(*arguments):
     started = time.perf_counter()
     checkpoint(*arguments)
     spent.append(time.perf_counter() - started)
 
-store.Folder.checkpoint = timed
+store.RunFolder.checkpoint = timed
 games, rows, out = int(sys.argv[1]), sys.argv[2] == "True", sys.argv[3]
 cardsim.compare("save-the-eight", "random", games=100, per_game=rows, out=out + "-warm")
 started = time.perf_counter()

@@ -6,69 +6,66 @@ The names in `__all__` are the public API. Each is imported when it is first use
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from cardsim.version import __version__ as __version__
+from cardsim.support.version import __version__ as __version__
 
 _HOMES = {
-    "advice": ["advise"],
-    "agents.base": ["Agent"],
     "agents.checking": ["Check", "check"],
-    "agents.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
+    "agents.interface": ["Agent"],
     "agents.loading": ["list_agents", "load_agent"],
+    "agents.user.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
+    "analysis.advice": ["advise"],
     "api": ["compare", "dry_run", "run", "simulate", "tournament"],
-    "batch": ["Batch"],
-    "cards": ["Card"],
-    "errors": ["AgentError", "CardsimError"],
-    "experiments.result": ["Comparison", "Result"],
-    "experiments.study_result": ["StudyResult"],
-    "game": ["Game"],
-    "history": ["Event"],
-    "results": ["load", "write_report"],
-    "rules": ["Rules", "TableRule", "load_rules"],
+    "games.batch": ["Batch"],
+    "games.game": ["Game"],
+    "games.history": ["Event"],
+    "games.view": ["View"],
+    "games.views": ["Views"],
+    "results.folders": ["load", "write_report"],
+    "results.result": ["Comparison", "Result"],
+    "results.study_result": ["StudyResult"],
+    "rules": ["Card", "Rules", "TableRule", "load_rules"],
+    "support.errors": ["AgentError", "CardsimError"],
     "training.train": ["Training", "exploit", "train"],
     "training.tune": ["Tuning", "tune"],
-    "view": ["View"],
-    "views": ["Views"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)
 
 if TYPE_CHECKING:
-    from cardsim.advice import advise as advise
-    from cardsim.agents.base import Agent as Agent
-    from cardsim.agents.checking import Check as Check
-    from cardsim.agents.checking import check as check
-    from cardsim.agents.decorators import agent as agent
-    from cardsim.agents.decorators import batch_agent as batch_agent
-    from cardsim.agents.decorators import compiled_agent as compiled_agent
-    from cardsim.agents.decorators import policy_agent as policy_agent
-    from cardsim.agents.loading import list_agents as list_agents
-    from cardsim.agents.loading import load_agent as load_agent
-    from cardsim.api import compare as compare
-    from cardsim.api import dry_run as dry_run
-    from cardsim.api import run as run
-    from cardsim.api import simulate as simulate
-    from cardsim.api import tournament as tournament
-    from cardsim.batch import Batch as Batch
-    from cardsim.cards import Card as Card
-    from cardsim.errors import AgentError as AgentError
-    from cardsim.errors import CardsimError as CardsimError
-    from cardsim.experiments.result import Comparison as Comparison
-    from cardsim.experiments.result import Result as Result
-    from cardsim.experiments.study_result import StudyResult as StudyResult
-    from cardsim.game import Game as Game
-    from cardsim.history import Event as Event
-    from cardsim.results import load as load
-    from cardsim.results import write_report as write_report
-    from cardsim.rules import Rules as Rules
-    from cardsim.rules import TableRule as TableRule
-    from cardsim.rules import load_rules as load_rules
-    from cardsim.training.train import Training as Training
-    from cardsim.training.train import exploit as exploit
-    from cardsim.training.train import train as train
-    from cardsim.training.tune import Tuning as Tuning
-    from cardsim.training.tune import tune as tune
-    from cardsim.view import View as View
-    from cardsim.views import Views as Views
+    from cardsim.agents.checking import Check as Check, check as check
+    from cardsim.agents.interface import Agent as Agent
+    from cardsim.agents.loading import list_agents as list_agents, load_agent as load_agent
+    from cardsim.agents.user.decorators import (
+        agent as agent,
+        batch_agent as batch_agent,
+        compiled_agent as compiled_agent,
+        policy_agent as policy_agent,
+    )
+    from cardsim.analysis.advice import advise as advise
+    from cardsim.api import (
+        compare as compare,
+        dry_run as dry_run,
+        run as run,
+        simulate as simulate,
+        tournament as tournament,
+    )
+    from cardsim.games.batch import Batch as Batch
+    from cardsim.games.game import Game as Game
+    from cardsim.games.history import Event as Event
+    from cardsim.games.view import View as View
+    from cardsim.games.views import Views as Views
+    from cardsim.results.folders import load as load, write_report as write_report
+    from cardsim.results.result import Comparison as Comparison, Result as Result
+    from cardsim.results.study_result import StudyResult as StudyResult
+    from cardsim.rules import (
+        Card as Card,
+        Rules as Rules,
+        TableRule as TableRule,
+        load_rules as load_rules,
+    )
+    from cardsim.support.errors import AgentError as AgentError, CardsimError as CardsimError
+    from cardsim.training.train import Training as Training, exploit as exploit, train as train
+    from cardsim.training.tune import Tuning as Tuning, tune as tune
 else:
 
     def __getattr__(name: str) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import matplotlib
 import pytest
 
-from cardsim.cli import execute
+from cardsim.cli import run_command
 
 matplotlib.use("Agg")
 
@@ -24,7 +24,7 @@ def cli():
     def run(*words):
         out, err = io.StringIO(), io.StringIO()
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            status = execute([str(word) for word in words])
+            status = run_command([str(word) for word in words])
         return Ran(status, out.getvalue(), err.getvalue())
 
     return run

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cardsim import Card, Game, Rules
 from cardsim.engine.state import CAUSES
-from cardsim.view import Move
+from cardsim.games.context import Move
 
 
 class Question(NamedTuple):

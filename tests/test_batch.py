@@ -134,7 +134,7 @@ def test_exactly_the_masked_moves_are_refused_and_change_nothing(preset):
     )
     for _ in range(25):
         batch.step(any_moves(batch, rng))
-    before = batch._flight.states.tobytes()
+    before = batch._games.states.tobytes()
     decisions, slots = np.unique(batch.views.decision, return_index=True)
     assert len(decisions) == (4 if rules else 2)
     for slot in slots:
@@ -143,7 +143,7 @@ def test_exactly_the_masked_moves_are_refused_and_change_nothing(preset):
             moves[slot] = move
             with pytest.raises(CardsimError, match=f"Move {move} is illegal in game {slot}. Legal"):
                 batch.step(moves)
-    assert batch._flight.states.tobytes() == before
+    assert batch._games.states.tobytes() == before
 
 
 @pytest.mark.parametrize("moves", [[1], 3, [[1, 2]], [1.0, 2.0], ["5H", "8S"], None, [1, [2]]])

@@ -3,9 +3,9 @@
 import pytest
 
 from cardsim import CardsimError, load_rules
-from cardsim.cards import spell
+from cardsim.rules.cards import spell
 from cardsim.rules.loading import PRESETS
-from cardsim.rules.model import pack_of
+from cardsim.rules.options import pack_of
 
 FRENCH, COLOURS = pack_of(load_rules("crazy-eights")), pack_of(load_rules("last-card"))
 

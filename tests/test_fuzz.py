@@ -15,17 +15,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, example, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, example, given, settings, strategies as st
 
 import cardsim
 from cardsim import CardsimError
-from cardsim.agents.weights import SHIPPED
-from cardsim.experiments.study import Study, StudyFile
-from cardsim.experiments.summaries import csv_files
-from cardsim.launch import Door
+from cardsim.agents.builtin.network.weights import SHIPPED
+from cardsim.results.exports import csv_files
 from cardsim.rules import Rules, parse_options
-from cardsim.rules.model import pack_of
+from cardsim.rules.options import pack_of
+from cardsim.runs.builder import build_plan
+from cardsim.runs.entrants import AgentLoader
+from cardsim.runs.study import Study, read_study
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux")
 
@@ -45,7 +45,7 @@ fuzz = settings(
 def home(tmp_path_factory):
     """A folder with a stored study in it. Whatever must be compiled is, outside the caps."""
     with contextlib.chdir(tmp_path_factory.mktemp("fuzz")), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cardsim.report.render", lambda records: "")
+        patch.setattr("cardsim.results.report.render", lambda records: "")
         study = {"agents": ["greedy", "random"], "sweep": {"drinks": [False, True]}}
         cardsim.run(study, games=70, seed=1, out="run")
         str(cardsim.Game.from_position(["2C", "3C"], "4C").view())
@@ -132,7 +132,8 @@ def tables(keys, values=VALUES):
 
 
 def plan(study):
-    return StudyFile(study, {}).ready(1, Door(False, None, ()).admit)
+    request = read_study(study, {})
+    return build_plan(request, 1, AgentLoader(request))[0]
 
 
 @fuzz
@@ -210,7 +211,7 @@ AXES = [*OPTIONS, "game", "players", "games", "seed", "agents", "rules", "heuris
 def test_study_files(keys, sweep, baseline):
     table = {"agents": ["heuristic", "random"], "sweep": sweep, "baseline": baseline} | keys
     with read_or_refused():
-        plan(written("study.toml", table)).plan.model_dump_json()
+        plan(written("study.toml", table)).model_dump_json()
 
 
 def mutated(document, steps, value):

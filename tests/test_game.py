@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cardsim import CardsimError, Game, load_rules
-from cardsim.cards import spell
+from cardsim.rules.cards import spell
 from cardsim.rules.loading import PRESETS
 from tests.reference import at_random, lockstep
 
@@ -101,10 +101,10 @@ class TestPlaying:
     @pytest.mark.parametrize("move", ["KD", "2C", "draw", "pass", "hearts", "", 7, None, 1.5])
     def test_an_illegal_move_changes_nothing(self, move):
         game = eights(["5C 8S KD", "2C"], "5H")
-        before = game._flight.states.tobytes()
+        before = game._games.states.tobytes()
         with pytest.raises(CardsimError, match=r"Seat 0 can't .* turn 1\. Legal moves: 5C, 8S\."):
             game.step(move)
-        assert game._flight.states.tobytes() == before
+        assert game._games.states.tobytes() == before
 
     @pytest.mark.parametrize("suit", ["stars", 4, 0, "5C"])
     def test_there_is_no_fifth_suit(self, suit):

@@ -13,7 +13,7 @@ from pathlib import Path
 import typer
 
 import cardsim
-from cardsim.api import RunOptions
+from cardsim.api import RunKeywords
 from cardsim.cli import app
 
 PINNED = Path(__file__).with_name("public_api.txt")
@@ -45,7 +45,7 @@ def surface():
     yield from (
         f"a decorated function's {name}" for name in members(type(cardsim.agent(lambda view: 0)))
     )
-    yield from (f"run option {name}" for name in RunOptions.__annotations__)
+    yield from (f"run option {name}" for name in RunKeywords.__annotations__)
     for name, command in typer.main.get_command(app).commands.items():
         flags = (flag for each in command.params for flag in each.opts if flag.startswith("-"))
         yield from (f"$ cardsim {name} {flag}" for flag in sorted(flags))

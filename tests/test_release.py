@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.experiments import signature
+from cardsim.runs import signature
 from cardsim.training import checkpoint
-from tests.runs import assert_same, scratch  # noqa: F401
+from tests.running import assert_same, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.1"
 CALLS = runpy.run_path(str(STORED / "calls.py"))

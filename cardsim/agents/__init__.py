@@ -1,1 +1,4 @@
-"""The agent interface, the three ways to write an agent, and the built-in agents."""
+"""The agent interface, loading and checking agents, and seating them at games.
+
+Users' agents are in `user`, and those that come with cardsim are in `builtin`.
+"""

@@ -1,7 +1,6 @@
 """Trying an agent under many rules and at many tables."""
 
 import contextlib
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,18 +10,24 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from cardsim.agents.base import Agent
-from cardsim.agents.builtin import BUILT_IN
+from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.heartbeat import Heartbeat
+from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, expand_folders, listed, resolve
-from cardsim.agents.pulse import Pulse
-from cardsim.agents.sources import InFile
-from cardsim.agents.table import Fixtures, Lineup, play
-from cardsim.agents.watchdog import DEFAULT_TIMEOUT, Sandbox, Ticket, check_timeout, loading
-from cardsim.engine.flight import settle_seed
-from cardsim.engine.records import Array
-from cardsim.errors import AgentError, CardsimError, whole_number
+from cardsim.agents.seating import Lineup, Schedule, play
+from cardsim.agents.user.sources import FileOrigin
+from cardsim.agents.user.watchdog import (
+    DEFAULT_TIMEOUT,
+    HeartbeatSlot,
+    Sandbox,
+    check_timeout,
+    loading,
+)
+from cardsim.engine.native.records import Array
+from cardsim.engine.rng import settle_seed
+from cardsim.games.context import GameContext
 from cardsim.rules import GameLike, Rules, load_rules
-from cardsim.view import Setting
+from cardsim.support.errors import AgentError, CardsimError, Fault, whole_number
 
 _VARIANTS: list[tuple[int, dict[str, Any]]] = [
     (2, {}),
@@ -41,7 +46,7 @@ _MORE: list[tuple[str, int, dict[str, Any]]] = [
 ]
 _SECONDS_A_TABLE = 0.25
 _SECONDS_TIMED = 0.05
-_FINAL = ("timed out after", "crashed its process", "can't be compiled", "doesn't repeat", "leaks")
+_FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
 """Problems that would only come up again at every other table."""
 
 _on_trial: dict[bytes, Agent] = {}
@@ -98,7 +103,7 @@ def check(
         return [_check_one(name, agent, tables, games, seed, sandbox) for name, agent in entries]
 
 
-def _tables(game: GameLike | None) -> Iterator[tuple[Setting, str]]:
+def _tables(game: GameLike | None) -> Iterator[tuple[GameContext, str]]:
     names = ["crazy-eights", "last-card"] if game is None else [game]
     plans = [(name, players, options) for name in names for players, options in _VARIANTS]
     for name, players, options in [*plans, *(_MORE if game is None else [])]:
@@ -106,19 +111,19 @@ def _tables(game: GameLike | None) -> Iterator[tuple[Setting, str]]:
         players = min(players, base.max_players) if game else players
         with contextlib.suppress(CardsimError):  # Not every variant suits a user's game.
             changes = ", ".join(f"{key}={value}" for key, value in options.items())
-            yield Setting(base.change(**options), players), changes
+            yield GameContext(base.change(**options), players), changes
 
 
 def _check_one(
     name: str,
     agent: AgentLike,
-    tables: list[tuple[Setting, str]],
+    tables: list[tuple[GameContext, str]],
     games: int,
     seed: int,
     sandbox: Sandbox | None,
 ) -> Check:
-    def run(setting: Setting | None, task: Callable[..., Any], *arguments: Any) -> Any:
-        return sandbox.run(name, setting, task, *arguments) if sandbox else task(None, *arguments)
+    def run(context: GameContext | None, task: Callable[..., Any], *arguments: Any) -> Any:
+        return sandbox.run(name, context, task, *arguments) if sandbox else task(None, *arguments)
 
     result, kinds = Check(name), set()
     try:
@@ -130,18 +135,18 @@ def _check_one(
     except CardsimError as error:
         result.problems.append(str(error))
         return result
-    for setting, changes in tables:
-        table, timed = (setting.rules, setting.players), result.games_per_second is None
+    for context, changes in tables:
+        table, timed = (context.rules, context.players), result.games_per_second is None
         try:
-            played, rate = run(setting, _try_table, packed, *table, games, seed, timed)
+            played, rate = run(context, _try_table, packed, *table, games, seed, timed)
         except CardsimError as error:
-            deed = str(error).split("\n")[0].split("players), ")[-1]
-            if (kind := re.sub(r"returned .*|: .*", "", deed)) not in kinds:
+            kind = (error._fault, error._raised) if isinstance(error, AgentError) else (None, "")
+            if kind not in kinds:
                 kinds.add(kind)
                 result.problems.append(
                     f"{error}\nRule changes: {changes}" if changes else str(error)
                 )
-            if any(words in deed for words in _FINAL):
+            if kind[0] in _FINAL:
                 break
         else:
             result.tables += 1
@@ -150,23 +155,23 @@ def _check_one(
     return result
 
 
-def _fresh(packed: bytes, pulse: Pulse | None) -> Agent:
+def _fresh(packed: bytes, heartbeat: Heartbeat | None) -> Agent:
     """The agent as it was before it played, with its file run anew."""
-    with loading(pulse, 0):
+    with loading(heartbeat, 0):
         agent = resolve(cloudpickle.loads(packed), Path())
-        if isinstance(agent._origin, InFile) and agent._way != "compiled":
+        if isinstance(agent._origin, FileOrigin) and not agent._is_compiled:
             changes, agent = agent._changes(), agent._origin.load(fresh=True)
             vars(agent).update(changes)
         return agent
 
 
-def _put_on_trial(ticket: Ticket | None, packed: bytes) -> None:
+def _put_on_trial(slot: HeartbeatSlot | None, packed: bytes) -> None:
     _on_trial.clear()
-    _on_trial[packed] = _fresh(packed, ticket.open() if ticket else None)
+    _on_trial[packed] = _fresh(packed, slot.open() if slot else None)
 
 
 def _try_table(
-    ticket: Ticket | None,
+    slot: HeartbeatSlot | None,
     packed: bytes,
     rules: Rules,
     players: int,
@@ -175,54 +180,56 @@ def _try_table(
     timed: bool,
 ) -> tuple[int, float | None]:
     """Returns the games played and their rate, or raises the problem."""
-    pulse, setting = (ticket.open() if ticket else None), Setting(rules, players)
+    heartbeat, context = (slot.open() if slot else None), GameContext(rules, players)
     numbers, agent = np.arange(games), _on_trial[packed]
     # The agent takes each seat in turn, and every third seat from there.
     lineups = np.minimum((np.arange(players) - numbers[:, None]) % players % 3, 1)
-    fixtures = Fixtures(seed, numbers, numbers, lineups)
+    schedule = Schedule(seed, numbers, numbers, lineups)
 
     def seated(agent: Agent) -> Lineup:
-        Lineup(setting, [BUILT_IN["random"]])  # Compiling our own code is not the agent's time.
-        with loading(pulse, 0):
-            return Lineup(setting, [agent, BUILT_IN["random"]])
+        Lineup(context, [BUILT_IN["random"]])  # Compiling our own code is not the agent's time.
+        with loading(heartbeat, 0):
+            return Lineup(context, [agent, BUILT_IN["random"]])
 
-    def results(lineup: Lineup, part: Fixtures) -> Array:
-        rows, seats = play(lineup, part, pulse)
+    def results(lineup: Lineup, part: Schedule) -> Array:
+        rows, seats = play(lineup, part, heartbeat)
         return np.hstack([rows, seats.reshape(len(rows), -1)])
 
     lineup = seated(agent)
-    alone = [results(lineup, fixtures[:1])]
+    alone = [results(lineup, schedule[:1])]
     deadline = time.perf_counter() + _SECONDS_A_TABLE
     while (n := len(alone)) < games and (n < 2 or time.perf_counter() < deadline):
-        alone.append(results(lineup, fixtures[n : n + 1]))
-    fixtures = fixtures[: len(alone)]
-    if np.array_equal(np.vstack(alone), results(lineup, fixtures)):
-        return len(fixtures), _rate(lineup, fixtures, pulse) if timed else None
-    once, again = (results(seated(_fresh(packed, pulse)), fixtures) for _ in range(2))
+        alone.append(results(lineup, schedule[n : n + 1]))
+    schedule = schedule[: len(alone)]
+    if np.array_equal(np.vstack(alone), results(lineup, schedule)):
+        return len(schedule), _rate(lineup, schedule, heartbeat) if timed else None
+    once, again = (results(seated(_fresh(packed, heartbeat)), schedule) for _ in range(2))
     if np.array_equal(once, again):
-        raise AgentError(
-            f"{agent.name} leaks memory from one game to another: its games change with their "
-            "order. Keep state on `self` in a class, and take all randomness from the view."
+        problem = (
+            "leaks memory from one game to another: its games change with their order. "
+            "Keep state on `self` in a class, and take all randomness from the view."
         )
-    raise AgentError(
-        f"{agent.name} doesn't repeat: one seed gave different games. "
-        "Take all randomness from view.rng, or from views.random and views.sample."
-    )
+    else:
+        problem = (
+            "doesn't repeat: one seed gave different games. "
+            "Take all randomness from view.rng, or from views.random and views.sample."
+        )
+    raise AgentError(f"{agent.name} {problem}", agent.name, Fault.UNREPEATABLE)
 
 
-def _rate(lineup: Lineup, fixtures: Fixtures, pulse: Pulse | None) -> float:
+def _rate(lineup: Lineup, schedule: Schedule, heartbeat: Heartbeat | None) -> float:
     """Games a second. Watching each move would slow a quick agent, so one limit covers them all."""
 
-    def seconds_for(games: int, watcher: Pulse | None) -> float:
-        again = np.arange(games) % len(fixtures)
-        many = Fixtures(fixtures.seed, again, fixtures.deals[again], fixtures.lineups[again])
+    def seconds_for(games: int, watcher: Heartbeat | None) -> float:
+        again = np.arange(games) % len(schedule)
+        many = Schedule(schedule.seed, again, schedule.deals[again], schedule.lineups[again])
         started = time.perf_counter()
         play(lineup, many, watcher)
         return time.perf_counter() - started
 
-    games, seconds = len(fixtures), seconds_for(len(fixtures), pulse)
+    games, seconds = len(schedule), seconds_for(len(schedule), heartbeat)
     if seconds < _SECONDS_A_TABLE:
-        with loading(pulse, 0):
+        with loading(heartbeat, 0):
             seconds_for(1, None)
             while (seconds := seconds_for(games, None)) < _SECONDS_TIMED:
                 games *= 4

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardsim.agents.base import Agent, spell_parameters
-from cardsim.agents.builtin import BUILT_IN
-from cardsim.agents.decorators import agent as make_agent
-from cardsim.agents.sources import InFile, Source
-from cardsim.errors import AgentError, CardsimError, brief, unknown
-from cardsim.files import plain_key, user_path
+from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.interface import Agent, spell_parameters
+from cardsim.agents.user.decorators import agent as make_agent
+from cardsim.agents.user.sources import FileOrigin, Source
+from cardsim.support.errors import AgentError, CardsimError, brief, unknown
+from cardsim.support.files import plain_key, user_path
 
 AgentLike: TypeAlias = Agent | str | os.PathLike[str] | Callable[..., Any]
 
@@ -72,7 +72,7 @@ def _from_file(path: Path, name: str | None) -> Agent:
     names = [name] if name else source.agent_names()
     if len(names) > 1:
         raise AgentError(f"{path} has several agents: {', '.join(names)}. Write {path}:{names[0]}.")
-    return InFile(source, names[0]).load()
+    return FileOrigin(source, names[0]).load()
 
 
 def _parse_parameters(call: str) -> dict[str, Any]:

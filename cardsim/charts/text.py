@@ -1,15 +1,13 @@
 """Names and figures as the charts write them."""
 
 import math
-import re
+import textwrap
 from collections.abc import Iterable
 
 from matplotlib.ticker import FuncFormatter
 
 _LINE = 26
 _MOST_LINES = 3
-_AFTER_A_WORD = re.compile(r"(?<=[ (])(?! )")
-_WITHIN_A_WORD = re.compile(r"(?<=[-_=/:])")
 
 
 def shorten(name: object, limit: int = 46) -> str:
@@ -24,18 +22,8 @@ def literal(text: str) -> str:
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Lines broken between words where that is enough, and else at punctuation."""
-    lines = [""]
-    for word in _AFTER_A_WORD.split(" ".join(text.split())):
-        for part in _WITHIN_A_WORD.split(word) if len(word.rstrip()) > width else [word]:
-            for start in range(0, len(part.rstrip()), width):
-                piece = (
-                    part[start:] if len(part.rstrip()) <= start + width else part[start:][:width]
-                )
-                if len((lines[-1] + piece).rstrip()) > width:
-                    lines.append("")
-                lines[-1] += piece
-    return [line.rstrip() for line in lines]
+    """One line or more, none of them over `width` letters."""
+    return textwrap.wrap(" ".join(text.split()), width) or [""]
 
 
 def labels(names: Iterable[object], width: int = _LINE) -> list[str]:

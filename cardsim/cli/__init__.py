@@ -10,8 +10,8 @@ from typing import Annotated, NoReturn
 import typer
 
 import cardsim
-from cardsim.cli import agents, runs, strength
-from cardsim.errors import CardsimError
+from cardsim.cli import describing, playing, strength
+from cardsim.support.errors import CardsimError
 
 app = typer.Typer(
     name="cardsim",
@@ -22,8 +22,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    runs.simulate, runs.compare, runs.tournament, runs.run, runs.report, runs.replay,
-    agents.agents, agents.rules, agents.check,
+    playing.simulate, playing.compare, playing.tournament, playing.run,
+    playing.report, playing.replay, describing.agents, describing.rules, describing.check,
     strength.train, strength.tune, strength.exploit, strength.advise,
 ):  # fmt: skip
     app.command()(command)
@@ -39,7 +39,7 @@ def _start(
         raise typer.Exit
 
 
-def execute(arguments: list[str]) -> int:
+def run_command(arguments: list[str]) -> int:
     """Run a command, and return its exit status."""
     try:
         status = int(app(arguments, prog_name="cardsim", standalone_mode=False) or 0)
@@ -66,7 +66,7 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # A console may lack letters in users' names.
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = execute(sys.argv[1:])
+        status = run_command(sys.argv[1:])
     except (KeyboardInterrupt, typer.Abort):
         status = 130
     except BrokenPipeError:

@@ -8,24 +8,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import cardsim
-from cardsim.cli.shared import (
-    Game,
-    Json,
-    Out,
-    Players,
-    Rule,
-    Seed,
-    Workers,
-    house_rules,
-    how_many,
-    quietly,
-    show,
-)
-from cardsim.errors import CardsimError, brief
+from cardsim.cli import flags
+from cardsim.cli.calling import call, show
+from cardsim.support.errors import CardsimError, brief
+from cardsim.support.text import figure, plain_table, span
 
 Agent = Annotated[str, Argument(metavar="AGENT")]
 Measure = Annotated[str, Option(metavar="wins|points|drinks", help="What to do well at.")]
-TrainingGames = Annotated[int, how_many("Games to train on.")]
+TrainingGames = Annotated[int, flags.how_many("Games to train on.")]
 
 
 def _sizes(flag: str, texts: list[str]) -> list[int]:
@@ -38,21 +28,13 @@ def _sizes(flag: str, texts: list[str]) -> list[int]:
     return [int(word) for word in words]
 
 
-def _call(function: Any, flags: dict[str, Any]) -> Any:
-    flags = {
-        name: value for name, value in flags.items() if name != "as_json" and value is not None
-    }
-    flags["rules"] = house_rules(flags.pop("rule", None))
-    return quietly(lambda: function(**flags))
-
-
 def train(
     out: Annotated[
         Path,
         Option(metavar="FOLDER", help="For the weights, the learning curve and the checkpoint."),
     ],
-    game: Game = "crazy-eights",
-    rule: Rule = None,
+    game: flags.Game = "crazy-eights",
+    rule: flags.Rule = None,
     players: Annotated[
         list[str] | None, Option(metavar="SIZES", help="Table sizes, such as 2,3,4.  [default: 2]")
     ] = None,
@@ -66,52 +48,52 @@ def train(
     start: Annotated[
         str | None, Option(metavar="AGENT", help="Go on from learned, or from a weights file.")
     ] = None,
-    seed: Seed = None,
-    workers: Workers = None,
-    as_json: Json = False,
+    seed: flags.Seed = None,
+    workers: flags.Workers = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Train a network agent for any rules, table size and objective."""
-    flags = locals() | {"players": _sizes("--players", players or ["2"]), "rivals": rivals or None}
-    show(_call(cardsim.train, flags), as_json)
+    given = locals() | {"players": _sizes("--players", players or ["2"]), "rivals": rivals or None}
+    show(call(cardsim.train, **given), as_json)
 
 
 def tune(
     agent: Agent,
     rival: Annotated[str, Option(metavar="AGENT", help="Whom to tune against.")] = "save-the-eight",
-    game: Game = "crazy-eights",
-    rule: Rule = None,
-    players: Players = 2,
+    game: flags.Game = "crazy-eights",
+    rule: flags.Rule = None,
+    players: flags.Players = 2,
     rank_by: Measure = "wins",
     parameters: Annotated[
         list[str] | None,
         Option("--parameter", metavar="NAME", help="Tune only this one. May be repeated."),
     ] = None,
     generations: Annotated[int, Option(help="Rounds of the search.")] = 30,
-    games: Annotated[int, how_many("For each candidate of a generation.")] = 10_000,
-    test_games: Annotated[int | None, how_many("By default, ten times --games.")] = None,
-    seed: Seed = None,
+    games: Annotated[int, flags.how_many("For each candidate of a generation.")] = 10_000,
+    test_games: Annotated[int | None, flags.how_many("By default, ten times --games.")] = None,
+    seed: flags.Seed = None,
     out: Annotated[Path | None, Option(metavar="FOLDER", help="Store the final test here.")] = None,
-    workers: Workers = None,
-    as_json: Json = False,
+    workers: flags.Workers = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Optimise an agent's numeric parameters, and test the gain on fresh deals."""
-    show(_call(cardsim.tune, locals().copy()), as_json)
+    show(call(cardsim.tune, **locals()), as_json)
 
 
 def exploit(
     agent: Agent,
-    game: Game = "crazy-eights",
-    rule: Rule = None,
-    players: Players = 2,
+    game: flags.Game = "crazy-eights",
+    rule: flags.Rule = None,
+    players: flags.Players = 2,
     games: TrainingGames = 1_000_000,
-    test_games: Annotated[int, how_many("Fresh games to test on.")] = 200_000,
-    seed: Seed = None,
-    out: Out = None,
-    workers: Workers = None,
-    as_json: Json = False,
+    test_games: Annotated[int, flags.how_many("Fresh games to test on.")] = 200_000,
+    seed: flags.Seed = None,
+    out: flags.Out = None,
+    workers: flags.Workers = None,
+    as_json: flags.Json = False,
 ) -> None:
     """Train a best response to an agent, and report how much it wins."""
-    show(_call(cardsim.exploit, locals().copy()), as_json)
+    show(call(cardsim.exploit, **locals()), as_json)
     if not as_json:
         print("\nThis is a lower bound: a better response may win more.")
 
@@ -125,21 +107,20 @@ def advise(
     ],
     suit: Annotated[str | None, Option(help="The suit in force, after a wild.")] = None,
     seen: Annotated[str, Option(metavar="CARDS", help="The discards under the top card.")] = "",
-    game: Game = "crazy-eights",
-    rule: Rule = None,
+    game: flags.Game = "crazy-eights",
+    rule: flags.Rule = None,
     weights: Annotated[Path | None, Option(metavar="FILE", help="For a deck of your own.")] = None,
-    simulations: Annotated[int, how_many("Games to play out for each move.")] = 10_000,
-    seed: Seed = None,
-    as_json: Json = False,
+    simulations: Annotated[int, flags.how_many("Games to play out for each move.")] = 10_000,
+    seed: flags.Seed = None,
+    as_json: flags.Json = False,
 ) -> None:
     """List each legal move in a position with its chance of winning."""
-    table = _call(cardsim.advise, locals() | {"rivals": _sizes("--rivals", rivals)})
+    table = call(cardsim.advise, **locals() | {"rivals": _sizes("--rivals", rivals)})
     _print_advice(table, as_json)
 
 
 def _print_advice(table: Any, as_json: bool) -> None:
-    from cardsim.experiments.result import jsonable
-    from cardsim.experiments.wording import figure, plain_table, span
+    from cardsim.results.exports import jsonable
 
     if as_json:
         print(json.dumps(table.attrs | {"moves": jsonable(table)}, indent=2))
@@ -155,8 +136,5 @@ def _print_advice(table: Any, as_json: bool) -> None:
         "behind the first": ["", *behind],
     }
     print(plain_table(columns, 1))
-    print(
-        "\n{simulations:,} games a move, played on as `learned` would; seed {seed}.".format(
-            **table.attrs
-        )
-    )
+    footer = "{simulations:,} games a move, played on as `learned` would; seed {seed}."
+    print(f"\n{footer.format(**table.attrs)}")

@@ -1,7 +1,7 @@
 """Sets of small numbers (cards, suits, seats) as the bits of one int64."""
 
-from cardsim.engine import primitives
-from cardsim.engine.jit import ENABLED, compiled_as, inline
+from cardsim.engine.native import primitives
+from cardsim.engine.native.jit import ENABLED, compiled_as, inline
 
 
 @inline

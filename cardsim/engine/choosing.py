@@ -2,41 +2,41 @@
 
 from cardsim.engine import rng
 from cardsim.engine.bits import contains, count, lowest, nth, only, rest
-from cardsim.engine.jit import inline
-from cardsim.engine.records import widen
-from cardsim.engine.state import CARDS, CLUES, View
-from cardsim.engine.tables import Tables
+from cardsim.engine.native.jit import inline
+from cardsim.engine.native.records import widen
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.state import CARDS, CLUES, ViewRecord
 from cardsim.rules.limits import MAX_SEATS
 
 
 @inline
-def below(view: View, n: int) -> int:
+def below(view: ViewRecord, n: int) -> int:
     """A random whole number from 0 to n - 1, from the seat's own stream."""
     view.rng = rng.step(view.rng)
     return rng.below(view.rng, n)
 
 
 @inline
-def uniform(view: View) -> float:
+def uniform(view: ViewRecord) -> float:
     """A random number from 0 up to 1, from the seat's own stream."""
     view.rng = rng.step(view.rng)
     return rng.uniform(view.rng)
 
 
 @inline
-def pick(view: View, members: int) -> int:
+def pick(view: ViewRecord, members: int) -> int:
     """A random member of a set that isn't empty."""
     return nth(members, below(view, count(members)))
 
 
 @inline
-def playable(view: View) -> int:
+def playable(view: ViewRecord) -> int:
     """The set of cards that may be played now."""
     return view.legal & CARDS
 
 
 @inline
-def held(view: View, rules: Tables, cards: int) -> int:
+def held(view: ViewRecord, rules: RuleTables, cards: int) -> int:
     """How many cards of a set the hand holds, copies counted."""
     cards &= view.hand
     if rules.unique:
@@ -49,7 +49,7 @@ def held(view: View, rules: Tables, cards: int) -> int:
 
 
 @inline
-def longest_suits(view: View, rules: Tables) -> int:
+def longest_suits(view: ViewRecord, rules: RuleTables) -> int:
     """The set of legal suits of which the hand holds most cards that aren't wild."""
     best, most = 0, -1
     for suit in range(4):
@@ -60,7 +60,7 @@ def longest_suits(view: View, rules: Tables) -> int:
 
 
 @inline
-def unseen(view: View, rules: Tables, cards: int) -> int:
+def unseen(view: ViewRecord, rules: RuleTables, cards: int) -> int:
     """How many cards of a set are in the stock or in other hands, copies counted."""
     total = -1 if contains(cards, view.top) else 0
     cards &= rules.deck
@@ -71,7 +71,7 @@ def unseen(view: View, rules: Tables, cards: int) -> int:
 
 
 @inline
-def known_outside(view: View, seat: int, cards: int) -> int:
+def known_outside(view: ViewRecord, seat: int, cards: int) -> int:
     """How many of a seat's cards are sure to lie outside a set, by the play so far."""
     if not 0 <= seat < MAX_SEATS:
         raise IndexError("known_outside: there is no such seat")

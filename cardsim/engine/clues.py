@@ -6,13 +6,13 @@ never contradict the true hand. Only the newest few are kept.
 """
 
 from cardsim.engine.bits import contains, only
-from cardsim.engine.jit import inline, routine
-from cardsim.engine.state import CLUES, WIDTH, View
-from cardsim.engine.tables import Tables
+from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.state import CLUES, WIDTH, ViewRecord
 
 
 @routine
-def holds_none(view: View, seat: int, cards: int) -> None:
+def holds_none(view: ViewRecord, seat: int, cards: int) -> None:
     """Learn that a seat's whole hand lies outside `cards`."""
     sets, sizes = view.clue_cards[seat], view.clue_sizes[seat]
     if sizes[0] < view.sizes[seat]:
@@ -25,7 +25,7 @@ def holds_none(view: View, seat: int, cards: int) -> None:
 
 
 @routine
-def played(view: View, seat: int, card: int) -> None:
+def played(view: ViewRecord, seat: int, card: int) -> None:
     """Weaken every clue that may have been about this card."""
     sets, sizes = view.clue_cards[seat], view.clue_sizes[seat]
     older = 0
@@ -34,14 +34,14 @@ def played(view: View, seat: int, card: int) -> None:
 
 
 @inline
-def had_no_play(view: View, rules: Tables) -> None:
+def had_no_play(view: ViewRecord, rules: RuleTables) -> None:
     """Learn from the mover's drawing or passing whatever the rules allow."""
     if not rules.voluntary_draw:
         holds_none(view, view.seat, view.fits & ~rules.wilds if rules.wild_optional else view.fits)
 
 
 @routine
-def stock_is_empty(view: View, rules: Tables) -> None:
+def stock_is_empty(view: ViewRecord, rules: RuleTables) -> None:
     """Before the discards vanish into a new stock, remember that no hand holds them."""
     all_seen = 0
     for card in range(WIDTH):
@@ -52,7 +52,7 @@ def stock_is_empty(view: View, rules: Tables) -> None:
 
 
 @routine
-def forget(view: View, rules: Tables) -> None:
+def forget(view: ViewRecord, rules: RuleTables) -> None:
     for seat in range(rules.players):
         for i in range(CLUES):
             view.clue_cards[seat, i] = view.clue_sizes[seat, i] = 0

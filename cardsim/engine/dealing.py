@@ -3,9 +3,10 @@
 from cardsim.engine import clues, events, rng
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import inline, routine
+from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.records import fill_from
 from cardsim.engine.piles import add_to_hand, card_at, next_card, shuffle, take_from_stock
-from cardsim.engine.records import fill_from
+from cardsim.engine.rule_tables import REDRAW, RuleTables
 from cardsim.engine.state import (
     CAPPED,
     DEAL,
@@ -18,16 +19,15 @@ from cardsim.engine.state import (
     WIDTH,
     WON,
     State,
-    View,
+    ViewRecord,
 )
-from cardsim.engine.tables import Tables
 from cardsim.rules.measures import CAUSES
 
 _CAUSES = len(CAUSES)
 
 
 @inline
-def begin(state: State, rules: Tables, seed: int, deal: int) -> None:
+def begin(state: State, rules: RuleTables, seed: int, deal: int) -> None:
     """Set a state to the start of a deal, whatever it held before."""
     view = state.public
     state.key = rng.derive(seed, deal)
@@ -41,13 +41,13 @@ def begin(state: State, rules: Tables, seed: int, deal: int) -> None:
 
 
 @inline
-def dealer(view: View, rules: Tables) -> int:
+def dealer(view: ViewRecord, rules: RuleTables) -> int:
     """The last seat deals first, and the deal moves one seat left with each game of a match."""
     return (view.games - 1) % rules.players if view.games else rules.players - 1
 
 
 @inline
-def clear_table(state: State, rules: Tables) -> None:
+def clear_table(state: State, rules: RuleTables) -> None:
     """Empty the hands and the discards, and put every card in the stock."""
     view = state.public
     for seat in range(rules.players):
@@ -61,7 +61,7 @@ def clear_table(state: State, rules: Tables) -> None:
 
 
 @inline
-def open_game(state: State, rules: Tables) -> None:
+def open_game(state: State, rules: RuleTables) -> None:
     """Forget the last game, and start this one's random streams."""
     view = state.public
     view.turns = view.idle = view.drawn = view.debt = view.debt_drinks = view.table_rules = 0
@@ -77,7 +77,7 @@ def open_game(state: State, rules: Tables) -> None:
 
 
 @inline
-def put_on_top(view: View, rules: Tables, card: int) -> None:
+def put_on_top(view: ViewRecord, rules: RuleTables, card: int) -> None:
     """Make `card` the one to follow. After a wild, `name_suit` says what fits."""
     view.top = card
     if not contains(rules.wilds, card):
@@ -87,18 +87,18 @@ def put_on_top(view: View, rules: Tables, card: int) -> None:
 
 
 @inline
-def name_suit(view: View, rules: Tables, suit: int) -> None:
+def name_suit(view: ViewRecord, rules: RuleTables, suit: int) -> None:
     view.suit = suit
     view.fits = rules.suits[suit] | view.face | rules.wilds
 
 
 @inline
-def _may_start(rules: Tables, card: int) -> bool:
-    return rules.wild_starter_stays != 0 or not contains(rules.wilds, card)
+def _may_start(rules: RuleTables, card: int) -> bool:
+    return rules.wild_starter != REDRAW or not contains(rules.wilds, card)
 
 
 @inline
-def _deal_hands(state: State, rules: Tables, first: int, log: Log | None) -> bool:
+def _deal_hands(state: State, rules: RuleTables, first: int, log: Log | None) -> bool:
     """Deal from a full deck, and say whether a starter is left in the stock."""
     clear_table(state, rules)
     shuffle(state)
@@ -116,7 +116,7 @@ def _deal_hands(state: State, rules: Tables, first: int, log: Log | None) -> boo
 
 
 @routine
-def deal(state: State, rules: Tables, log: Log | None) -> None:
+def deal(state: State, rules: RuleTables, log: Log | None) -> None:
     """Deal the hands and turn the starter, which then stands as if the dealer had laid it."""
     view = state.public
     open_game(state, rules)
@@ -138,7 +138,7 @@ def deal(state: State, rules: Tables, log: Log | None) -> None:
 
 
 @inline
-def points_left(state: State, rules: Tables) -> int:
+def points_left(state: State, rules: RuleTables) -> int:
     """The points of all cards still held."""
     points = 0
     for seat in range(rules.players):
@@ -150,7 +150,7 @@ def points_left(state: State, rules: Tables) -> int:
 
 
 @inline
-def _leader(view: View, rules: Tables) -> int:
+def _leader(view: ViewRecord, rules: RuleTables) -> int:
     """The seat with most points, or NOBODY in a tie."""
     leader, most = NOBODY, -1
     for seat in range(rules.players):
@@ -160,7 +160,7 @@ def _leader(view: View, rules: Tables) -> int:
 
 
 @routine
-def end_game(state: State, rules: Tables, outcome: int, log: Log | None) -> None:
+def end_game(state: State, rules: RuleTables, outcome: int, log: Log | None) -> None:
     """Score a game. Then the match, if there is one, is over or goes on to its next deal."""
     view = state.public
     winner, points = NOBODY, 0

@@ -3,8 +3,9 @@
 from cardsim.engine import events, rng
 from cardsim.engine.bits import contains, lowest, rest
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import aside, inline
+from cardsim.engine.native.jit import cold, inline
 from cardsim.engine.piles import cards_remain, draw_card
+from cardsim.engine.rule_tables import A_DRAW, A_REVERSAL, NEXT, PLAYER, RuleTables
 from cardsim.engine.state import (
     ACTION,
     CALLED,
@@ -15,15 +16,14 @@ from cardsim.engine.state import (
     NOBODY,
     TABLE_RULE,
     State,
-    View,
+    ViewRecord,
 )
-from cardsim.engine.tables import A_DRAW, A_REVERSAL, NEXT, PLAYER, Tables
 
 CARDS_WHEN_CAUGHT = 2
 
 
 @inline
-def seat_after(view: View, rules: Tables, seat: int) -> int:
+def seat_after(view: ViewRecord, rules: RuleTables, seat: int) -> int:
     """The seat that follows `seat` in the direction of play."""
     seat += view.direction
     seat = 0 if seat == rules.players else seat
@@ -40,15 +40,15 @@ def drink(state: State, seat: int, amount: int, cause: int, log: Log | None) -> 
 
 @inline
 def others_drink(
-    state: State, rules: Tables, seat: int, amount: int, cause: int, log: Log | None
+    state: State, rules: RuleTables, seat: int, amount: int, cause: int, log: Log | None
 ) -> None:
     for other in range(rules.players):
         drink(state, other, amount if other != seat else 0, cause, log)
 
 
-@aside
+@cold
 def enforce_table_rules(
-    state: State, rules: Tables, seat: int, trigger: int, times: int, log: Log | None
+    state: State, rules: RuleTables, seat: int, trigger: int, times: int, log: Log | None
 ) -> None:
     """Deal out the drinks for something that `seat` did, by the rules made in this game."""
     in_force = state.public.table_rules
@@ -64,7 +64,7 @@ def enforce_table_rules(
 
 
 @inline
-def punish_match(state: State, rules: Tables, card: int, log: Log | None) -> None:
+def punish_match(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     """Whoever laid the top card drinks if `card` has its face, or takes a shot if it is a copy."""
     view = state.public
     if view.laid_by == NOBODY:
@@ -77,8 +77,8 @@ def punish_match(state: State, rules: Tables, card: int, log: Log | None) -> Non
     drink(state, view.laid_by, 1 if same_face else 0, MATCHED, log)
 
 
-@aside
-def draw_penalty(state: State, rules: Tables, seat: int, cards: int, log: Log | None) -> None:
+@cold
+def draw_penalty(state: State, rules: RuleTables, seat: int, cards: int, log: Log | None) -> None:
     """Draw so many cards, or as many as there are."""
     taken = 0
     while taken < cards and cards_remain(state.public, rules):
@@ -94,8 +94,8 @@ def _happens(state: State, probability: float) -> bool:
     return rng.uniform(state.chance_rng) < probability
 
 
-@aside
-def make_call(state: State, rules: Tables, log: Log | None) -> None:
+@cold
+def make_call(state: State, rules: RuleTables, log: Log | None) -> None:
     """The mover is down to one card, and calls or forgets to."""
     seat = state.public.seat
     if not _happens(state, rules.forget_call):
@@ -109,8 +109,8 @@ def make_call(state: State, rules: Tables, log: Log | None) -> None:
         draw_penalty(state, rules, seat, CARDS_WHEN_CAUGHT, log)
 
 
-@aside
-def pay_debt(state: State, rules: Tables, seat: int, log: Log | None) -> None:
+@cold
+def pay_debt(state: State, rules: RuleTables, seat: int, log: Log | None) -> None:
     """A seat takes the drinks and cards that have piled up, and loses its turn."""
     view = state.public
     cause = DRAW_WILD if contains(rules.wilds, view.top) else DRAW_CARD
@@ -120,8 +120,8 @@ def pay_debt(state: State, rules: Tables, seat: int, log: Log | None) -> None:
     note(log, events.SKIPPED, seat, 0, 0)
 
 
-@aside
-def take_effect(state: State, rules: Tables, log: Log | None) -> None:
+@cold
+def take_effect(state: State, rules: RuleTables, log: Log | None) -> None:
     """The top card flips the direction, and then falls on the next player."""
     view = state.public
     card = view.top

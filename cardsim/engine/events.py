@@ -1,7 +1,7 @@
 """The log of what happens in a game. Kernels that are given None for it compile without it."""
 
-from cardsim.engine.jit import inline
-from cardsim.engine.records import Array, Record, array
+from cardsim.engine.native.jit import inline
+from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.limits import MAX_CARDS
 
 KINDS = (

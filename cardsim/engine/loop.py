@@ -4,20 +4,20 @@ from cardsim.engine import rng
 from cardsim.engine.bits import choose, contains, count, lowest, nth, rest
 from cardsim.engine.dealing import begin
 from cardsim.engine.events import Log, is_full, is_stepwise
-from cardsim.engine.jit import inline, kernel, routine
 from cardsim.engine.moves import apply, legal
+from cardsim.engine.native.jit import inline, kernel, routine
+from cardsim.engine.native.records import Array, fill_from
 from cardsim.engine.players import OUTSIDE, call
-from cardsim.engine.records import Array, fill_from
+from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import CARDS, OVER, PASS, PLAY, State
-from cardsim.engine.tables import Tables
-from cardsim.rules.measures import CAUSES
+from cardsim.rules.measures import CAUSES, COUNTED
 
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
 NO_MOVE = -1
 
 OUTCOME, WINNER, TURNS, GAMES, DECLINED = range(5)
 GAME_COLUMNS = 5
-POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(4)
+POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
 
@@ -31,21 +31,21 @@ def show(state: State, seat: int, options: int) -> None:
 
 
 @inline
-def _by_habit(state: State, options: int) -> int:
+def _random_card(state: State, options: int) -> int:
     """A random card, of those that the seat prefers if it can.
 
     Whether a play is forced is a coin flip to the processor, so this doesn't branch on it. Only a
     real choice uses up the stream, just as if the agent had been asked.
     """
     seat, cards = state.public.seat, options & CARDS
-    preferred, stream = cards & state.habits[seat], rng.step(state.streams[seat])
+    preferred, stream = cards & state.preferred_cards[seat], rng.step(state.streams[seat])
     cards = choose(preferred, preferred, cards)
     state.streams[seat] = choose(rest(options), stream, state.streams[seat])
     return nth(cards, rng.below(stream, count(cards)))
 
 
 @routine
-def advance(state: State, rules: Tables, players: Array, answer: int, log: Log | None) -> int:
+def advance(state: State, rules: RuleTables, players: Array, answer: int, log: Log | None) -> int:
     """Play on from `answer`, the move that the game waited for, or NO_MOVE. Say why it stopped."""
     view = state.public
     if answer != NO_MOVE:
@@ -54,8 +54,8 @@ def advance(state: State, rules: Tables, players: Array, answer: int, log: Log |
         if is_full(log):
             return LOG_FULL
         options = legal(state, rules)
-        if view.phase == PLAY and options & CARDS and state.habits[view.seat]:
-            move = _by_habit(state, options)
+        if view.phase == PLAY and options & CARDS and state.preferred_cards[view.seat]:
+            move = _random_card(state, options)
         elif not rest(options) and not (is_stepwise(log) and view.phase == PLAY):
             move = lowest(options)
         else:
@@ -77,15 +77,18 @@ def advance(state: State, rules: Tables, players: Array, answer: int, log: Log |
 
 
 @inline
-def _seat(state: State, rules: Tables, players: Array, seed: int, deal: int, lineup: Array) -> None:
+def _seat(
+    state: State, rules: RuleTables, players: Array, seed: int, deal: int, lineup: Array
+) -> None:
     begin(state, rules, seed, deal)
     state.answer = NO_MOVE
     for seat in range(rules.players):
-        state.lineup[seat], state.habits[seat] = lineup[seat], players[lineup[seat]].habit
+        state.lineup[seat] = lineup[seat]
+        state.preferred_cards[seat] = players[lineup[seat]].preferred_cards
 
 
 @inline
-def _write_row(state: State, rules: Tables, game: Array, seats: Array) -> None:
+def _write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> None:
     view = state.public
     game[OUTCOME], game[WINNER], game[TURNS] = state.outcome, state.winner, state.total_turns
     game[GAMES], game[DECLINED] = view.games, state.declined
@@ -100,7 +103,7 @@ def _write_row(state: State, rules: Tables, game: Array, seats: Array) -> None:
 @kernel
 def play_through(
     state: State,
-    rules: Tables,
+    rules: RuleTables,
     players: Array,
     seed: int,
     deals: Array,
@@ -126,7 +129,7 @@ def play_through(
 @kernel
 def seat_games(
     states: Array,
-    rules: Tables,
+    rules: RuleTables,
     players: Array,
     slots: Array,
     seed: int,
@@ -142,7 +145,7 @@ def seat_games(
 
 @kernel
 def advance_games(
-    states: Array, rules: Tables, players: Array, slots: Array, answers: Array, stops: Array
+    states: Array, rules: RuleTables, players: Array, slots: Array, answers: Array, stops: Array
 ) -> None:
     """Advance each of these slots. If an agent raises, its game's stop is left as RUNNING."""
     for n in range(len(slots)):
@@ -153,7 +156,7 @@ def advance_games(
 @kernel
 def advance_logged_games(
     states: Array,
-    rules: Tables,
+    rules: RuleTables,
     players: Array,
     slots: Array,
     answers: Array,
@@ -168,7 +171,7 @@ def advance_logged_games(
 
 @kernel
 def write_rows(
-    states: Array, rules: Tables, slots: Array, rows: Array, games: Array, seats: Array
+    states: Array, rules: RuleTables, slots: Array, rows: Array, games: Array, seats: Array
 ) -> None:
     for slot in slots:
         _write_row(states[slot], rules, games[rows[slot]], seats[rows[slot]])

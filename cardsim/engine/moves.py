@@ -13,8 +13,9 @@ from cardsim.engine.effects import (
     take_effect,
 )
 from cardsim.engine.events import Log, note
-from cardsim.engine.jit import aside, inline
+from cardsim.engine.native.jit import cold, inline
 from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
+from cardsim.engine.rule_tables import A_DRAW, MAY, MUST, NEVER, RuleTables
 from cardsim.engine.state import (
     BLOCKED,
     CAPPED,
@@ -34,15 +35,14 @@ from cardsim.engine.state import (
     SUIT,
     WON,
     State,
-    View,
+    ViewRecord,
 )
-from cardsim.engine.tables import A_DRAW, MAY, MUST, NEVER, Tables
 
 ALL_SUITS = 0b1111
 
 
 @inline
-def legal(state: State, rules: Tables) -> int:
+def legal(state: State, rules: RuleTables) -> int:
     """The set of options at this step. It is empty only when play is over."""
     view = state.public
     if view.phase != PLAY:
@@ -54,7 +54,7 @@ def legal(state: State, rules: Tables) -> int:
 
 
 @inline
-def apply(state: State, rules: Tables, move: int, log: Log | None) -> None:
+def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
     """Take one step with a legal move."""
     view = state.public
     if view.phase != PLAY:
@@ -74,7 +74,7 @@ def apply(state: State, rules: Tables, move: int, log: Log | None) -> None:
 
 
 @inline
-def playable_cards(view: View, rules: Tables, hand: int) -> int:
+def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
     """The cards of a hand that may go on the top card."""
     if rules.restricted and hand & rules.suits[view.suit]:
         hand &= ~rules.restricted
@@ -82,14 +82,14 @@ def playable_cards(view: View, rules: Tables, hand: int) -> int:
 
 
 @inline
-def _draw_or_pass(view: View, rules: Tables) -> int:
+def _draw_or_pass(view: ViewRecord, rules: RuleTables) -> int:
     stopped = view.stock_ran_out and rules.pass_on_empty_stock
     may_draw = view.drawn < rules.draw_limit and cards_remain(view, rules) and not stopped
     return only(DRAW) if may_draw else only(PASS)
 
 
-@aside
-def _plays_by_house_rules(state: State, rules: Tables) -> int:
+@cold
+def _plays_by_house_rules(state: State, rules: RuleTables) -> int:
     view = state.public
     playable = playable_cards(view, rules, state.hands[view.seat])
     if view.debt:
@@ -107,12 +107,12 @@ def _plays_by_house_rules(state: State, rules: Tables) -> int:
 
 
 @inline
-def _may_keep_wilds(rules: Tables, playable: int) -> bool:
+def _may_keep_wilds(rules: RuleTables, playable: int) -> bool:
     return rules.wild_optional != 0 and not playable & ~rules.wilds
 
 
 @inline
-def _other_options(view: View, rules: Tables) -> int:
+def _other_options(view: ViewRecord, rules: RuleTables) -> int:
     if view.phase == SUIT:
         must_change = contains(rules.must_change, view.top) and view.suit != NO_SUIT
         return ALL_SUITS & ~only(view.suit) if must_change else ALL_SUITS
@@ -124,7 +124,7 @@ def _other_options(view: View, rules: Tables) -> int:
 
 
 @inline
-def _lay(state: State, rules: Tables, card: int, log: Log | None) -> None:
+def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     view = state.public
     seat = view.seat
     take_from_hand(state, seat, card)
@@ -149,7 +149,7 @@ def _lay(state: State, rules: Tables, card: int, log: Log | None) -> None:
 
 
 @inline
-def _draw(state: State, rules: Tables, log: Log | None) -> None:
+def _draw(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
     if not rules.plain:
         _count_if_declined(state, rules)
@@ -163,13 +163,13 @@ def _draw(state: State, rules: Tables, log: Log | None) -> None:
         enforce_table_rules(state, rules, view.seat, A_DRAW, 1, log)
 
 
-@aside
-def _count_if_declined(state: State, rules: Tables) -> None:
+@cold
+def _count_if_declined(state: State, rules: RuleTables) -> None:
     state.declined += _plays_by_house_rules(state, rules) & CARDS != 0
 
 
-@aside
-def _give_up_turn(state: State, rules: Tables, log: Log | None) -> None:
+@cold
+def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     """Pass, or take a stacked penalty, which doesn't count as a turn."""
     view = state.public
     if view.debt:
@@ -187,7 +187,7 @@ def _give_up_turn(state: State, rules: Tables, log: Log | None) -> None:
 
 
 @inline
-def _resolve(state: State, rules: Tables, move: int, log: Log | None) -> None:
+def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
     """Take a step of any phase but PLAY."""
     view = state.public
     if view.phase == SUIT:
@@ -207,7 +207,7 @@ def _resolve(state: State, rules: Tables, move: int, log: Log | None) -> None:
 
 
 @inline
-def _end_turn(state: State, rules: Tables, log: Log | None) -> None:
+def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
     if view.sizes[view.seat] == 0:
         end_game(state, rules, WON, log)

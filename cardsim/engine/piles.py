@@ -3,10 +3,10 @@
 from cardsim.engine import clues, rng
 from cardsim.engine.bits import only
 from cardsim.engine.events import REFILLED, Log, note
-from cardsim.engine.jit import inline, routine
-from cardsim.engine.records import fill_from, widen
-from cardsim.engine.state import NOBODY, WIDTH, State, View
-from cardsim.engine.tables import AT_ONCE, NO_REFILL, Tables
+from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.records import fill_from, widen
+from cardsim.engine.rule_tables import AT_ONCE, NO_REFILL, RuleTables
+from cardsim.engine.state import NOBODY, WIDTH, State, ViewRecord
 from cardsim.rules.limits import MAX_CARDS
 
 
@@ -67,13 +67,13 @@ def discard(state: State, card: int) -> None:
 
 
 @inline
-def cards_remain(view: View, rules: Tables) -> bool:
+def cards_remain(view: ViewRecord, rules: RuleTables) -> bool:
     """Whether there is a card to draw, if need be after a refill."""
     return view.stock_size > 0 or (view.pile_size > 0 and rules.refill != NO_REFILL)
 
 
 @routine
-def refill(state: State, rules: Tables, log: Log | None) -> None:
+def refill(state: State, rules: RuleTables, log: Log | None) -> None:
     """Turn the discards under the top card into the stock, which is empty."""
     view = state.public
     if state.keeps_clues:
@@ -88,7 +88,7 @@ def refill(state: State, rules: Tables, log: Log | None) -> None:
 
 
 @inline
-def draw_card(state: State, rules: Tables, seat: int, event: int, log: Log | None) -> int:
+def draw_card(state: State, rules: RuleTables, seat: int, event: int, log: Log | None) -> int:
     """Move one card from the stock to a hand. There must be one: see `cards_remain`."""
     view = state.public
     if view.stock_size == 0:

@@ -4,9 +4,13 @@ The generator is Wang Yi's wyrand: a counter, hashed by one folded 128-bit produ
 travel in an int64, because Numba turns a mix of signed and unsigned words into floats.
 """
 
-from cardsim.engine import primitives
-from cardsim.engine.jit import compiled_as, inline
+import secrets
 
+from cardsim.engine.native import primitives
+from cardsim.engine.native.jit import compiled_as, inline
+from cardsim.support.errors import whole_number
+
+MAX_SEED = 2**63 - 1
 STOCK, CHANCE, LINEUP, FIRST_SEAT = range(4)
 """What a stream is for. Seat s has the purpose FIRST_SEAT + s."""
 
@@ -65,3 +69,8 @@ def uniform(stream: int) -> float:
 def derive(key: int, part: int) -> int:
     """The key or stream that is called `part` under `key`."""
     return _bits(_add(_bits(step(key)), _fold(part ^ _SALT, _GOLDEN)))
+
+
+def settle_seed(seed: object) -> int:
+    """Check a seed, or draw one."""
+    return secrets.randbelow(10**9) if seed is None else whole_number("seed", seed, 0, MAX_SEED)

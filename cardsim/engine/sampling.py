@@ -2,17 +2,17 @@
 
 from cardsim.engine import piles, rng
 from cardsim.engine.bits import contains
-from cardsim.engine.jit import inline, routine
-from cardsim.engine.records import assign, widen
-from cardsim.engine.state import CLUES, DRAW, WIDTH, State, View
-from cardsim.engine.tables import Tables
+from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.records import assign, widen
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.state import CLUES, DRAW, WIDTH, State, ViewRecord
 from cardsim.rules.limits import MAX_CARDS
 
 _ATTEMPTS = 200
 
 
 @routine
-def imagine(state: State, view: View, rules: Tables, key: int) -> None:
+def imagine(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None:
     """Fill a state with hidden hands that fit the clues, and with new luck, all from `key`.
 
     With one rival the first attempt fits. Several can take each other's cards, and then it starts
@@ -36,7 +36,7 @@ def imagine(state: State, view: View, rules: Tables, key: int) -> None:
 
 
 @inline
-def _deal_rivals(state: State, view: View, rules: Tables, may_bend: bool) -> bool:
+def _deal_rivals(state: State, view: ViewRecord, rules: RuleTables, may_bend: bool) -> bool:
     sizes = state.public.sizes
     _pool_unseen(state, view, rules)
     for clue in range(CLUES - 1, -2, -1):  # From the tightest clue, down to none at all.
@@ -51,7 +51,7 @@ def _deal_rivals(state: State, view: View, rules: Tables, may_bend: bool) -> boo
 
 
 @inline
-def _pool_unseen(state: State, view: View, rules: Tables) -> None:
+def _pool_unseen(state: State, view: ViewRecord, rules: RuleTables) -> None:
     """Put every unseen card in the stock, and leave only the viewer holding any."""
     public = state.public
     for seat in range(rules.players):

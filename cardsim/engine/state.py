@@ -12,7 +12,7 @@ A game is a sequence of steps. Each belongs to a phase, and has a set of legal o
 A seat is asked only where there are two options or more.
 """
 
-from cardsim.engine.records import Array, Record, array
+from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.limits import MAX_CARDS, MAX_KINDS, MAX_SEATS
 from cardsim.rules.measures import CAUSES, OUTCOMES
 
@@ -34,7 +34,7 @@ WIDTH = 64
 """The length of an array with an entry for each kind of card: one cache line."""
 
 
-class View(Record):
+class ViewRecord(Record):
     """What the seat that is asked can know. It is all that an agent gets of a game."""
 
     seat: int
@@ -92,7 +92,7 @@ class View(Record):
 class State(Record):
     """A whole game or match: the view that is shown to seats, and all that is hidden."""
 
-    public: View
+    public: ViewRecord
     key: int
     """What all of this deal's random streams derive from."""
     stock_rng: int
@@ -113,8 +113,8 @@ class State(Record):
     refused: int
     """The illegal move that stopped the loop."""
     lineup: Array = array("i8", MAX_SEATS)
-    habits: Array = array("i8", MAX_SEATS)
-    """Each seat's `Player.habit`."""
+    preferred_cards: Array = array("i8", MAX_SEATS)
+    """Each seat's `Player.preferred_cards`."""
     hands: Array = array("i8", MAX_SEATS)
     streams: Array = array("i8", MAX_SEATS)
     copies: Array = array("u1", MAX_SEATS, WIDTH)

@@ -3,7 +3,7 @@
 Their observations and moves are `cardsim.Batch`'s, so `cardsim.policy_agent` takes what they train.
 """
 
-from cardsim.errors import import_extra
+from cardsim.support.errors import import_extra
 
 import_extra("gymnasium", "rl")
 import_extra("pettingzoo", "rl")

@@ -9,16 +9,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from cardsim.agents.loading import AgentLike, load_agent
-from cardsim.agents.table import Lineup, Table
-from cardsim.batch import Batch
-from cardsim.engine.flight import Flight
-from cardsim.engine.records import Array
-from cardsim.engine.tables import Tables
-from cardsim.envs import shared
-from cardsim.errors import CardsimError, one_of, whole_number
+from cardsim.agents.seating import Lineup, SeatedGames
+from cardsim.engine.native.records import Array
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.slots import GameSlots
+from cardsim.envs import common
+from cardsim.games.batch import Batch
+from cardsim.games.context import GameContext
+from cardsim.games.views import MOVES, whole_moves
 from cardsim.rules import GameLike, rules_for
-from cardsim.view import Setting
-from cardsim.views import MOVES, whole_moves
+from cardsim.support.errors import CardsimError, one_of, whole_number
 
 Rivals = AgentLike | Sequence[AgentLike]
 
@@ -37,17 +37,17 @@ class _Seat(Batch):
         seat: int | None,
         on_illegal: str,
     ) -> None:
-        setting = Setting(rules_for(game, rules), players)
+        context = GameContext(rules_for(game, rules), players)
         named = list(rivals) if isinstance(rivals, list | tuple) else [rivals] * (players - 1)
         if len(named) != players - 1:
             raise CardsimError(f"Give one rival, or one for each of the {players - 1} other seats.")
-        self._lineup = Lineup(setting, [None, *map(load_agent, named)])  # type: ignore[arg-type]
+        self._lineup = Lineup(context, [None, *map(load_agent, named)])  # type: ignore[arg-type]
         self._place = None if seat is None else whole_number("seat", seat, 0, players - 1)
         self._forgives = one_of("on_illegal", on_illegal, ("replace", "raise")) == "replace"
-        super().__init__(games, setting.rules, players, reward=reward)
+        super().__init__(games, context.rules, players, reward=reward)
 
-    def _make_flight(self, tables: Tables) -> Flight:
-        return Table(self._lineup, len(self))
+    def _make_games(self, tables: RuleTables) -> GameSlots:
+        return SeatedGames(self._lineup, len(self))
 
     def _lineups(self, deals: Array) -> Array:
         rounds, slots = np.divmod(deals, len(self))
@@ -55,7 +55,7 @@ class _Seat(Batch):
         return np.asarray((np.arange(self.players) - places[:, None]) % self.players)
 
     def _viewers(self) -> Array:
-        return np.asarray(self._flight.states["lineup"][:, : self.players].argmin(axis=1))
+        return np.asarray(self._games.states["lineup"][:, : self.players].argmin(axis=1))
 
     def move(self, actions: Any) -> tuple[Array, Array, Array, Array]:
         """Step. Returns the seat's rewards, both kinds of ending, and which moves were illegal."""
@@ -66,7 +66,7 @@ class _Seat(Batch):
             moves = np.where(illegal, self.legal.argmax(axis=1), moves)
         seats = self.seat
         rewards, _ = self.step(moves)
-        return rewards[games, seats], *shared.endings(self), illegal
+        return rewards[games, seats], *common.endings(self), illegal
 
     def info(self) -> dict[str, Any]:
         return {"action_mask": self.legal.astype(np.int8), "seat": self.seat.copy()}
@@ -79,7 +79,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
     lowest legal one and flagged in `info["illegal"]`. With `on_illegal="raise"` it is an error.
     """
 
-    metadata = {"render_modes": shared.RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": common.RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -93,10 +93,10 @@ class GymEnv(gymnasium.Env[Array, Any]):
         on_illegal: str = "replace",
         render_mode: str | None = None,
     ) -> None:
-        self.render_mode = shared.check_render_mode(render_mode)
+        self.render_mode = common.check_render_mode(render_mode)
         self._batch = _Seat(1, rivals, game, players, rules, reward, seat, on_illegal)
-        self.observation_space = shared.observation_space(self._batch)
-        self.action_space = shared.action_space()
+        self.observation_space = common.observation_space(self._batch)
+        self.action_space = common.action_space()
 
     def action_masks(self) -> Array:
         """A boolean for each action."""
@@ -117,7 +117,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         return observation, reward, terminated, truncated, info | {"illegal": illegal}
 
     def render(self) -> Any:
-        return shared.render(self._batch, self.render_mode)
+        return common.render(self._batch, self.render_mode)
 
     def _observe(self) -> tuple[Array, dict[str, Any]]:
         if self.render_mode == "human":
@@ -144,11 +144,11 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         on_illegal: str = "replace",
         render_mode: str | None = None,
     ) -> None:
-        self.render_mode = shared.check_render_mode(render_mode)
+        self.render_mode = common.check_render_mode(render_mode)
         self._batch = _Seat(num_envs, rivals, game, players, rules, reward, seat, on_illegal)
         self.num_envs = len(self._batch)
-        self.single_observation_space = shared.observation_space(self._batch)
-        self.single_action_space = shared.action_space()
+        self.single_observation_space = common.observation_space(self._batch)
+        self.single_action_space = common.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -180,7 +180,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         return self._batch.observation.copy(), rewards, terminated, truncated, info
 
     def render(self) -> Any:
-        return tuple(shared.render(self._batch, self.render_mode, n) for n in range(self.num_envs))
+        return tuple(common.render(self._batch, self.render_mode, n) for n in range(self.num_envs))
 
     def _info(self, more: dict[str, Array]) -> dict[str, Any]:
         """With Gymnasium's mask for each key, which says that every game has it."""

@@ -7,16 +7,16 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from cardsim.batch import Batch
-from cardsim.envs import shared
+from cardsim.envs import common
+from cardsim.games.batch import Batch
+from cardsim.games.views import MOVES, Views
 from cardsim.rules import GameLike
-from cardsim.views import MOVES, Views
 
 
 class PettingZooEnv(AECEnv):  # type: ignore[misc]
     """An AEC environment. A seat is selected only when it has a choice; illegal moves raise."""
 
-    metadata = {"name": "cardsim_v0", "render_modes": shared.RENDER_MODES}  # noqa: RUF012
+    metadata = {"name": "cardsim_v0", "render_modes": common.RENDER_MODES}  # noqa: RUF012
 
     def __init__(
         self,
@@ -28,13 +28,13 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
-        self.render_mode = shared.check_render_mode(render_mode)
+        self.render_mode = common.check_render_mode(render_mode)
         self._batch = batch = Batch(1, game, players, rules=rules, reward=reward)
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
-        self.action_spaces = {name: shared.action_space() for name in self.possible_agents}
+        self.action_spaces = {name: common.action_space() for name in self.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(
-                observation=shared.observation_space(batch),
+                observation=common.observation_space(batch),
                 action_mask=spaces.Box(0, 1, (MOVES,), np.int8),
             )
             for name in self.possible_agents
@@ -55,7 +55,7 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Any]:
         batch, seat = self._batch, self.possible_agents.index(agent)
-        records = batch._flight.views_for(np.zeros(1, np.int64), np.array([seat]))
+        records = batch._games.views_for(np.zeros(1, np.int64), np.array([seat]))
         views = Views(batch.rules, batch.players, records)
         return {"observation": views.observation[0], "action_mask": views.legal[0].astype(np.int8)}
 
@@ -68,13 +68,13 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         self._accumulate_rewards()
 
     def render(self) -> str | None:
-        return shared.render(self._batch, self.render_mode)
+        return common.render(self._batch, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
 
     def _take_stock(self, rewards: list[float]) -> None:
-        terminated, truncated = (bool(flags[0]) for flags in shared.endings(self._batch))
+        terminated, truncated = (bool(flags[0]) for flags in common.endings(self._batch))
         self.rewards = dict(zip(self.agents, rewards, strict=True))
         self.terminations: dict[str, bool] = dict.fromkeys(self.agents, terminated)
         self.truncations: dict[str, bool] = dict.fromkeys(self.agents, truncated)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardsim.errors import CardsimError, brief, unknown
-from cardsim.files import parse_toml, plain_key, plain_keys, read_toml, user_path
 from cardsim.rules.model import Rules
+from cardsim.support.errors import CardsimError, brief, located, unknown
+from cardsim.support.files import parse_toml, plain_key, plain_keys, read_toml, user_path
 
 GameLike: TypeAlias = str | os.PathLike[str] | Rules
 
@@ -76,7 +76,7 @@ def _preset(name: str) -> Rules:
 
 def _from_file(path: Path) -> Rules:
     table = read_toml(path)
-    try:
+    with located(path):
         options = plain_keys(table)
         section = options.pop("rules", {})
         if not isinstance(section, Mapping):
@@ -90,5 +90,3 @@ def _from_file(path: Path) -> Rules:
         if not isinstance(options.get("deck"), list):
             raise CardsimError(f'Start with preset = "NAME", one of: {", ".join(PRESETS)}.')
         return Rules._checked(options)
-    except CardsimError as error:
-        raise CardsimError(f"{path}: {error}") from None

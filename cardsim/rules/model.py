@@ -1,72 +1,21 @@
 """The rules of one game, and the checks that they hold together."""
 
-import functools
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import model_validator
 
-from cardsim.cards import FRENCH_SUITS, Card, Pack, squeeze
-from cardsim.errors import CardsimError, brief, unknown, whole_number
-from cardsim.files import plain_keys
 from cardsim.rules import limits, words
-from cardsim.rules.parts import Face, TableRule
-from cardsim.rules.settings import ANY_CASE, OR_NONE, Name, Number, Settings, Whole
+from cardsim.rules.cards import Card, squeeze
+from cardsim.rules.options import Options, pack_of
+from cardsim.support.errors import CardsimError, brief, unknown, whole_number
+from cardsim.support.files import plain_keys
 
 PLAYERS_PER_DECK = 6
 
 
-def _listed(value: object) -> object:
-    """Let a list of names be written as "7, wild", and an empty one as "none"."""
-    if isinstance(value, str):
-        return [] if squeeze(value) in ("", "none") else value.split(",")
-    return [value] if isinstance(value, int) else value or []
-
-
-def _lower(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
-
-
-Chance = Annotated[Number, Field(ge=0, le=1)]
-Hands = Annotated[Whole, Field(ge=1, le=limits.MAX_HANDS)]
-Suit = Annotated[Name, BeforeValidator(_lower)]
-
-
-class Rules(Settings):
+class Rules(Options):
     """Every option of a game. Get one from `load_rules`, and a variant from `change`."""
-
-    name: Name = "custom"
-    max_players: Annotated[Whole, Field(ge=2, le=limits.MAX_SEATS)] = limits.MAX_SEATS
-    hand_size: Annotated[Whole, Field(ge=1, le=limits.MAX_CARDS // 2)] = 5
-    decks: Annotated[Annotated[Whole, Field(ge=1, le=64)] | None, OR_NONE] = 1
-    max_turns: Annotated[Whole, Field(ge=1, le=limits.MAX_TURNS)] = 2000
-    draw_limit: Annotated[Annotated[Whole, Field(ge=0, le=limits.MAX_CARDS)] | None, OR_NONE] = None
-    play_drawn: Annotated[Literal["must", "may", "never"], ANY_CASE] = "must"
-    voluntary_draw: bool = False
-    wild_optional: bool = False
-    wild_keeps_rank: bool = False
-    wild_starter: Annotated[Literal["redraw", "named"], ANY_CASE] = "redraw"
-    starter_acts: bool = False
-    last_card_acts: bool = True
-    drinks: bool = False
-    refill: Annotated[Literal["at-once", "when-needed", "never"], ANY_CASE] = "at-once"
-    pass_on_empty_stock: bool = False
-    stacking: bool = False
-    reverse_skips: bool = False
-    wild_draw: Annotated[Literal["free", "restricted", "must-change"], ANY_CASE] = "free"
-    forget_call: Chance = 0.0
-    catch_call: Chance = 1.0
-    make_a_rule: Annotated[
-        tuple[Name, ...], Field(max_length=limits.MAX_KINDS), BeforeValidator(_listed)
-    ] = ()
-    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=limits.MAX_MENU)] = ()
-    target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, OR_NONE] = None
-    hands: Annotated[Hands | None, OR_NONE] = None
-    max_hands: Hands = 1000
-    suits: Annotated[
-        tuple[Suit, ...], Field(min_length=4, max_length=4), BeforeValidator(_listed)
-    ] = FRENCH_SUITS
-    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS)]
 
     def change(self, /, **options: Any) -> "Rules":
         """These rules with some options changed.
@@ -77,16 +26,6 @@ class Rules(Settings):
         if isinstance(changes.get("deck"), Mapping):
             changes["deck"] = _merged_deck(current["deck"], changes["deck"])
         return Rules._checked(current | changes)
-
-    @functools.cached_property
-    def cards(self) -> tuple[Card, ...]:
-        """One of each kind of card, in the order of their numbers."""
-        return pack_of(self).cards
-
-    @property
-    def is_match(self) -> bool:
-        """Whether several games make up one match."""
-        return self.target is not None or self.hands is not None
 
     def describe(self) -> str:
         """The rules in plain words."""
@@ -122,22 +61,6 @@ class Rules(Settings):
                     cards_called(self, rule.card, "rule_menu")
         _check_deal(self, 2)
         return self
-
-
-def pack_of(rules: Rules) -> Pack:
-    """The kinds of card that these rules play with."""
-    return _pack(rules.deck, rules.suits)
-
-
-@functools.lru_cache(maxsize=64)
-def _pack(deck: tuple[Face, ...], suits: tuple[str, ...]) -> Pack:
-    faces = sorted((face for face in deck if face.copies), key=lambda face: not face.suited)
-    kinds = [(face, suit) for face in faces for suit in (suits if face.suited else [None])]
-    cards = [
-        Card(n, f.face, suit, f.points, f.wild, f.skip, f.reverse, f.draw, f.drinks, f.gives)
-        for n, (f, suit) in enumerate(kinds)
-    ]
-    return Pack(cards, suits)
 
 
 def cards_called(rules: Rules, name: str, option: str) -> list[Card]:

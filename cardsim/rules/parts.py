@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from cardsim.errors import CardsimError
 from cardsim.rules.limits import MAX_COPIES
 from cardsim.rules.settings import ANY_CASE, Name, Settings, Whole
+from cardsim.support.errors import CardsimError
 
 Amount = Annotated[Whole, Field(ge=0, le=50)]
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from cardsim.errors import CardsimError, brief, unknown
-from cardsim.files import plain_key, plain_keys
+from cardsim.support.errors import CardsimError, brief, unknown
+from cardsim.support.files import plain_key, plain_keys
 
 
 def _not_yes_or_no(value: object) -> object:
@@ -80,9 +80,8 @@ def _explain(error: ValidationError, data: Any) -> str:
         return f"{where}: {cause}" if where else str(cause)
     if fault["type"] == "missing":
         return f"{where} is missing. Add it."
-    demand = _DEMANDS.get(fault["type"].split("_")[0]) or str(cause or fault["msg"])
-    demand = demand[demand.find("should") :] if "should" in demand else f"is wrong: {demand}"
-    demand = demand.split(" after validation")[0]
+    demand = _DEMANDS.get(fault["type"]) or _DEMANDS.get(fault["type"].split("_")[0])
+    demand = demand.format(**fault.get("ctx", {})) if demand else f"is wrong: {fault['msg']}"
     return f"{where or 'This'} {demand}, not {brief(fault['input'])}."
 
 
@@ -95,4 +94,14 @@ _DEMANDS = {
     "list": "should be a list",
     "model": "should be a table",
     "dict": "should be a table",
+    "finite_number": "should be a finite number",
+    "greater_than_equal": "should be greater than or equal to {ge}",
+    "less_than_equal": "should be less than or equal to {le}",
+    "less_than": "should be less than {lt}",
+    "too_short": "should have at least {min_length} items",
+    "too_long": "should have at most {max_length} items",
+    "string_too_long": "should have at most {max_length} characters",
+    "literal_error": "should be {expected}",
+    "value_error": "{error}",
 }
+"""What to say for each of pydantic's types of error, or for the first word of the type."""

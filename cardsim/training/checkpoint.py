@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.agents.network import SIZE
-from cardsim.errors import CardsimError, brief
-from cardsim.files import read_json, write_whole
+from cardsim.agents.builtin.network.layers import SIZE
 from cardsim.rules import Rules
+from cardsim.support.errors import CardsimError, brief
+from cardsim.support.files import read_json, write_whole
 from cardsim.training.learning import Adam
-from cardsim.training.trainer import Progress
+from cardsim.training.trainer import TrainingState
 
 FORMAT = 1
 NAME = "training.json"
@@ -26,12 +26,12 @@ def _checksum(body: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
-def save(folder: Path, settings: dict[str, Any], progress: Progress, curve: pd.DataFrame) -> None:
-    optimiser = progress.optimiser
-    arrays = np.stack([progress.weights, optimiser.mean, optimiser.square, *progress.earlier])
+def save(folder: Path, settings: dict[str, Any], state: TrainingState, curve: pd.DataFrame) -> None:
+    optimiser = state.optimiser
+    arrays = np.stack([state.weights, optimiser.mean, optimiser.square, *state.earlier])
     body = {
         "settings": settings,
-        "rounds": progress.rounds,
+        "rounds": state.rounds,
         "steps": optimiser.steps,
         "curve": curve.to_numpy().tolist(),
         "arrays": base64.b64encode(arrays.astype("<f4").tobytes()).decode(),
@@ -40,7 +40,7 @@ def save(folder: Path, settings: dict[str, Any], progress: Progress, curve: pd.D
     write_whole(folder / NAME, text.encode())
 
 
-def load(folder: Path) -> tuple[dict[str, Any], Progress, pd.DataFrame] | None:
+def load(folder: Path) -> tuple[dict[str, Any], TrainingState, pd.DataFrame] | None:
     """The settings, the progress and the curve; None if there is no checkpoint."""
     path = folder / NAME
     if not path.exists():
@@ -52,11 +52,11 @@ def load(folder: Path) -> tuple[dict[str, Any], Progress, pd.DataFrame] | None:
             raise ValueError
         arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4").reshape(-1, SIZE).copy()
         weights, mean, square, *earlier = arrays
-        progress = Progress(weights, Adam(mean, square, body["steps"]), earlier, body["rounds"])
+        state = TrainingState(weights, Adam(mean, square, body["steps"]), earlier, body["rounds"])
         settings = dict(body["settings"])
         # Options that are newer than the checkpoint take their defaults, as they did then.
         settings["rules"] = Rules.model_validate(settings["rules"]).model_dump(mode="json")
-        return settings, progress, pd.DataFrame(body["curve"], columns=CURVE)
+        return settings, state, pd.DataFrame(body["curve"], columns=CURVE)
     except (KeyError, TypeError, ValueError, binascii.Error):
         raise CardsimError(
             f"{path} is damaged. It is left as it is: restore it, or use another --out."

@@ -5,23 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardsim.agents.features import OPTION, POSITION
-from cardsim.agents.network import SCORE, THOUGHT, VALUE, consider, weigh
-from cardsim.agents.table import Fixtures, Lineup, Table
-from cardsim.batch import rewards_of
+from cardsim.agents.builtin.network.features import OPTION, POSITION
+from cardsim.agents.builtin.network.layers import (
+    ACTIVATIONS,
+    SCORE,
+    VALUE,
+    evaluate_option,
+    take_in_position,
+)
+from cardsim.agents.seating import Lineup, Schedule, SeatedGames
 from cardsim.engine import loop
 from cardsim.engine.bits import count, lowest, nth, rest
 from cardsim.engine.choosing import pick, uniform
-from cardsim.engine.jit import kernel
+from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.records import Array, Record, scratch
 from cardsim.engine.players import Player
-from cardsim.engine.records import Array, Record, scratch
+from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import GIVE, OVER
-from cardsim.engine.tables import Tables
+from cardsim.games.batch import rewards_of
+from cardsim.rules.measures import Measure
 
 LAMBDA = 0.7
 """How far a reward reaches back before the network's own values take over (GAE's lambda)."""
 _MAX_ROWS = 1 << 20
-_REWARD_SCALE = {"wins": 1.0, "points": 1 / 100, "drinks": 1 / 20}
 
 
 class Step(Record):
@@ -49,15 +55,19 @@ class Episodes:
     """The features of each step's options, in the order of the steps."""
 
 
-def collect(lineup: Lineup, learner: Player, fixtures: Fixtures, objective: str) -> Episodes:
+def collect(lineup: Lineup, learner: Player, schedule: Schedule, objective: Measure) -> Episodes:
     """Play games in which `learner` takes the seats that the lineup leaves open."""
-    tables, slots = lineup.setting.tables, np.arange(len(fixtures))
-    table = Table(lineup, len(slots))
-    table.seat(slots, fixtures.seed, fixtures.deals, fixtures.lineups)
+    tables, slots = lineup.context.tables, np.arange(len(schedule))
+    table = SeatedGames(lineup, len(slots))
+    table.seat(slots, schedule.seed, schedule.deals, schedule.lineups)
     table.advance(slots)
     rows, steps = np.empty((_MAX_ROWS, POSITION + OPTION), "f4"), Step.many(_MAX_ROWS // 2)
-    used, scale = np.zeros(2, np.int64), _REWARD_SCALE[objective]
-    worth = scale * (objective == "points"), -scale * (objective == "drinks")
+    used, scale = np.zeros(2, np.int64), objective.reward_scale
+    # What each seat has so far, and what one of that is worth. Wins come only at the end.
+    worth = (
+        table.public[objective.field or "scores"],
+        scale * objective.sign * bool(objective.field),
+    )
     while len(slots := slots[table.stops[slots] == loop.WAITING]):
         answers = np.empty(len(slots), np.int64)
         if not _explore(table.states, slots, tables, learner, *worth, steps, rows, used, answers):
@@ -73,17 +83,17 @@ def collect(lineup: Lineup, learner: Player, fixtures: Fixtures, objective: str)
 def _explore(
     states: Array,
     slots: Array,
-    rules: Tables,
+    rules: RuleTables,
     me: Player,
-    per_point: float,
-    per_drink: float,
+    so_far: Array,
+    worth: float,
     steps: Array,
     rows: Array,
     used: Array,
     answers: Array,
 ) -> bool:
     """Draw each game's move from the softmax of the scores. False when the record is full."""
-    thought = scratch(THOUGHT)
+    net = scratch(ACTIVATIONS)
     for n in range(len(slots)):
         view = states[slots[n]].public
         if view.phase == GIVE:
@@ -91,23 +101,23 @@ def _explore(
             continue
         if used[1] + count(view.legal) > len(rows):
             return False
-        consider(view, rules, me, thought)
+        take_in_position(view, rules, me, net)
         step, options = steps[used[0]], view.legal
         step.slot, step.seat, step.options = slots[n], view.seat, count(options)
         total = value = chosen = 0.0
         for place in range(step.options):
-            weigh(view, rules, me, lowest(options), thought)
+            evaluate_option(view, rules, me, lowest(options), net)
             options, row = rest(options), rows[used[1] + place]
             for column in range(POSITION):
-                row[column] = thought.features.position[column]
+                row[column] = net.features.position[column]
             for column in range(OPTION):
-                row[POSITION + column] = thought.features.option[column]
-            odds = math.exp(min(max(float(thought.heads[SCORE]), -300.0), 300.0))
-            total, value = total + odds, value + odds * thought.heads[VALUE]
+                row[POSITION + column] = net.features.option[column]
+            odds = math.exp(min(max(float(net.heads[SCORE]), -300.0), 300.0))
+            total, value = total + odds, value + odds * net.heads[VALUE]
             if uniform(view) * total < odds:  # One pass: keep each with its share so far.
                 step.choice, chosen = place, odds
         step.chance, step.value = chosen / total, value / total
-        step.banked = per_point * view.scores[view.seat] + per_drink * view.drinks[view.seat]
+        step.banked = worth * so_far[slots[n], view.seat]
         answers[n] = nth(view.legal, step.choice)
         used[0] += 1
         used[1] += step.options

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardsim.agents.network import LAYERS, SCORE, SIZE, VALUE, layers
-from cardsim.engine.records import Array
+from cardsim.agents.builtin.network.layers import LAYERS, SCORE, SIZE, VALUE, layers
+from cardsim.engine.native.records import Array
 
 CLIP = 0.2
 VALUE_WEIGHT = 2.0

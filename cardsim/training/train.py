@@ -15,28 +15,27 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from cardsim import api
-from cardsim.agents.base import Agent
-from cardsim.agents.builtin import LEARNED
+from cardsim.agents.builtin.network.weights import shipped_for
+from cardsim.agents.builtin.registry import LEARNED
+from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, listed, load_agent
-from cardsim.agents.table import Lineup
-from cardsim.agents.weights import shipped_for
-from cardsim.engine.flight import settle_seed
-from cardsim.errors import CardsimError, whole_number
-from cardsim.experiments.frames import COLUMNS
-from cardsim.experiments.plan import MAX_GAMES
-from cardsim.experiments.result import Comparison, jsonable
-from cardsim.experiments.runner import count_workers
-from cardsim.experiments.summaries import as_csv
-from cardsim.experiments.wording import figure, span
-from cardsim.files import claim_folder, user_path, write_whole
-from cardsim.progress import progress_bar
+from cardsim.agents.seating import Lineup
+from cardsim.engine.rng import settle_seed
+from cardsim.games.context import GameContext
+from cardsim.results.exports import as_csv, jsonable
+from cardsim.results.result import Comparison
 from cardsim.rules import GameLike, rules_for
-from cardsim.rules.measures import check_measure
+from cardsim.rules.measures import MEASURES, ranked_measure
 from cardsim.rules.model import check_table
+from cardsim.runs.options import count_workers
+from cardsim.runs.plan import MAX_GAMES
+from cardsim.support.errors import CardsimError, whole_number
+from cardsim.support.files import claim_folder, user_path, write_whole
+from cardsim.support.progress import progress_bar
+from cardsim.support.text import figure, interval
 from cardsim.training import checkpoint
 from cardsim.training.learning import first_weights
-from cardsim.training.trainer import GAMES_A_ROUND, Course, Progress, train_round
-from cardsim.view import Setting
+from cardsim.training.trainer import GAMES_A_ROUND, TrainingSetup, TrainingState, train_round
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,11 +64,13 @@ class Training:
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the learning curve."""
         from cardsim import charts
-        from cardsim.experiments.plots import axis_label
+        from cardsim.results.plots import axis_label
 
         sizes = self.curve.groupby("players")
         lines = {f"{players} players": part.set_index("games") for players, part in sizes}
-        label = f"{axis_label(self.objective, 'game')} against {charts.shorten(self.rival)}"
+        label = (
+            f"{axis_label(MEASURES[self.objective], 'game')} against {charts.shorten(self.rival)}"
+        )
         return charts.bands(
             lines, "Games trained on", label, percent=self.objective == "wins", ax=ax
         )
@@ -82,11 +83,11 @@ class Training:
 
     def __repr__(self) -> str:
         lines = [f"Trained on {self.games:,} games, seed {self.seed}. Against {self.rival}:"]
-        is_rate, name = self.objective == "wins", COLUMNS[self.objective][0].replace("_", " ")
+        is_rate, name = MEASURES[self.objective].is_rate, MEASURES[self.objective].label
         for row in self.curve.groupby("players").tail(1).to_dict("records"):
             lines.append(
                 f"  {row['players']} players: {name} {figure(row['value'], is_rate)} "
-                f"(95% interval {span(row['low'], row['high'], is_rate)})"
+                f"{interval(row['low'], row['high'], is_rate)}"
             )
         return "\n".join([*lines, *([f"Enter it as: {self.weights}"] if self.weights else [])])
 
@@ -119,7 +120,7 @@ def train(
     if not sizes or not opponents:
         raise CardsimError("Training needs at least one table size and one rival.")
     for size in set(sizes):
-        Lineup(Setting(played, size), opponents)
+        Lineup(GameContext(played, size), opponents)
     first = None if start is None else load_agent(start)
     if first is not None and not isinstance(first, type(LEARNED)):
         raise CardsimError(f"{first.name} has no weights. Start from learned, or a weights file.")
@@ -127,10 +128,10 @@ def train(
 
     folder = None if out is None else user_path(out)
     stored = checkpoint.load(folder) if folder else None
-    course = Course(
+    setup = TrainingSetup(
         rules=played,
         players=sizes,
-        objective=check_measure(objective, played),
+        objective=ranked_measure(objective, played),
         rivals=opponents,
         self_play=self_play,
         seed=settle_seed(stored[0].get("seed") if stored and seed is None else seed),
@@ -140,86 +141,86 @@ def train(
     settings = {
         "rules": played.model_dump(mode="json"),
         "players": sizes,
-        "objective": course.objective,
+        "objective": setup.objective.name,
         "rivals": [[rival.name, rival._digest()] for rival in opponents],
         "self_play": self_play,
         "start": origin and origin.checksum(),
-        "seed": course.seed,
+        "seed": setup.seed,
     }
     # Python agents hold the GIL, and a module's own state isn't safe across threads.
-    threads = count_workers(workers) if all(r._way == "compiled" for r in opponents) else 1
+    threads = count_workers(workers) if all(r._is_compiled for r in opponents) else 1
     with claim_folder(folder, checkpoint.NAME) if folder else contextlib.nullcontext():
         if folder and stored:
             checkpoint.check_same(folder, stored[0], settings)
             _, state, curve = stored
         else:
-            random = np.random.default_rng(course.seed)
-            state = Progress(origin.values.copy() if origin else first_weights(random))
-            curve = _measure(course, state, workers)
-        curve = _run(course, state, curve, folder, settings, threads, progress)
-        return _finish(course, state, curve, folder)
+            random = np.random.default_rng(setup.seed)
+            state = TrainingState(origin.values.copy() if origin else first_weights(random))
+            curve = _measure(setup, state, workers)
+        curve = _run(setup, state, curve, folder, settings, threads, progress)
+        return _finish(setup, state, curve, folder)
 
 
 def _run(
-    course: Course,
-    state: Progress,
+    setup: TrainingSetup,
+    state: TrainingState,
     curve: pd.DataFrame,
     folder: Path | None,
     settings: dict[str, Any],
     workers: int,
     progress: bool | None,
 ) -> pd.DataFrame:
-    marks = {
-        round(course.rounds * (n / _POINTS_ON_CURVE) ** 2) for n in range(_POINTS_ON_CURVE + 1)
-    }
-    total, done = course.rounds * GAMES_A_ROUND, state.rounds * GAMES_A_ROUND
+    marks = {round(setup.rounds * (n / _POINTS_ON_CURVE) ** 2) for n in range(_POINTS_ON_CURVE + 1)}
+    total, done = setup.rounds * GAMES_A_ROUND, state.rounds * GAMES_A_ROUND
     saved_at = -np.inf
     with contextlib.ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))
         bar = stack.enter_context(progress_bar(total, "games", progress, done))
         threads = ThreadPoolExecutor(workers)
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)  # Ctrl-C waits for none.
-        while state.rounds < course.rounds:
-            train_round(course, state, threads)
+        while state.rounds < setup.rounds:
+            train_round(setup, state, threads)
             bar.update(GAMES_A_ROUND)
             if state.rounds in marks:
-                point = _measure(course, state, workers)
+                point = _measure(setup, state, workers)
                 curve = pd.concat([curve, point], ignore_index=True)
-                bar.set_postfix_str(f"{course.objective} {point['value'].iloc[0]:.3f}")
+                bar.set_postfix_str(f"{setup.objective.name} {point['value'].iloc[0]:.3f}")
             due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS
-            if folder and (due or state.rounds == course.rounds):
+            if folder and (due or state.rounds == setup.rounds):
                 checkpoint.save(folder, settings, state, curve)
                 saved_at = time.monotonic()
     return curve.astype({"games": int, "players": int})
 
 
-def _measure(course: Course, state: Progress, workers: int | None) -> pd.DataFrame:
+def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) -> pd.DataFrame:
     """A point of the learning curve for each table size."""
-    agent, rows = LEARNED.with_weights(course.weights(state.weights), "trained"), []
-    games = min(_GAMES_A_POINT, course.rounds * GAMES_A_ROUND // 10)
-    for players in sorted(set(course.players)):
+    agent, rows = LEARNED.with_weights(setup.weights(state.weights), "trained"), []
+    games = min(_GAMES_A_POINT, setup.rounds * GAMES_A_ROUND // 10)
+    for players in sorted(set(setup.players)):
         result = api.compare(
             agent,
-            course.rivals[0],
-            game=course.rules,
+            setup.rivals[0],
+            game=setup.rules,
             players=players,
             games=games,
-            seed=course.seed,
+            seed=setup.seed,
             workers=workers,
             progress=False,
         )
-        figures = [float(result._own(column)) for column in COLUMNS[course.objective]]
+        figures = [float(result._own(column)) for column in setup.objective.columns]
         rows.append([state.rounds * GAMES_A_ROUND, players, *figures])
     return pd.DataFrame(rows, columns=checkpoint.CURVE)
 
 
-def _finish(course: Course, state: Progress, curve: pd.DataFrame, folder: Path | None) -> Training:
+def _finish(
+    setup: TrainingSetup, state: TrainingState, curve: pd.DataFrame, folder: Path | None
+) -> Training:
     games = state.rounds * GAMES_A_ROUND
-    rivals = [rival.name for rival in course.rivals]
-    made = {"games": games, "seed": course.seed, "players": list(course.players), "rivals": rivals}
-    weights = course.weights(state.weights, made | {"self_play": course.self_play})
+    rivals = [rival.name for rival in setup.rivals]
+    made = {"games": games, "seed": setup.seed, "players": list(setup.players), "rivals": rivals}
+    weights = setup.weights(state.weights, made | {"self_play": setup.self_play})
     agent = LEARNED.with_weights(weights, "trained")
-    result = Training(agent, curve, rivals[0], course.objective, games, course.seed, None)
+    result = Training(agent, curve, rivals[0], setup.objective.name, games, setup.seed, None)
     if folder is None:
         return result
     from cardsim import charts

@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardsim.agents.base import Agent
-from cardsim.agents.builtin import LEARNED
-from cardsim.agents.network import SIZE
-from cardsim.agents.table import Fixtures, Lineup
-from cardsim.agents.weights import Weights, cards_of
+from cardsim.agents.builtin.network.layers import SIZE
+from cardsim.agents.builtin.network.weights import Weights, cards_of
+from cardsim.agents.builtin.registry import LEARNED
+from cardsim.agents.interface import Agent
+from cardsim.agents.seating import Lineup, Schedule
+from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
-from cardsim.engine.records import Array
+from cardsim.games.context import GameContext
 from cardsim.rules import Rules
+from cardsim.rules.measures import Measure
 from cardsim.training.episodes import Episodes, collect
 from cardsim.training.learning import Adam, loss_and_gradient
-from cardsim.view import Setting
 
 TABLES_A_ROUND = 4
 GAMES_A_TABLE = 1024
@@ -32,13 +33,13 @@ _ROUNDS_A_VERSION = 50
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingSetup:
     """What is to be learnt, and against whom."""
 
     rules: Rules
     players: Sequence[int]
     """Table sizes, taken in turn."""
-    objective: str
+    objective: Measure
     rivals: Sequence[Agent]
     self_play: bool
     seed: int
@@ -46,12 +47,12 @@ class Course:
     rate: float
 
     def weights(self, values: Array, training: dict[str, object] | None = None) -> Weights:
-        about = self.rules.name, cards_of(self.rules), self.objective, training or {}
+        about = self.rules.name, cards_of(self.rules), self.objective.name, training or {}
         return Weights(values.copy(), *about)
 
 
 @dataclass
-class Progress:
+class TrainingState:
     """All that a checkpoint must hold."""
 
     weights: Array
@@ -60,50 +61,50 @@ class Progress:
     rounds: int = 0
 
 
-def train_round(course: Course, progress: Progress, threads: Executor) -> None:
+def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -> None:
     """The work is always split the same way, so the number of threads changes nothing."""
-    if course.self_play and progress.rounds % _ROUNDS_A_VERSION == 0:
-        progress.earlier = [*progress.earlier, progress.weights.copy()][-_EARLIER_VERSIONS:]
-    tables = range(progress.rounds * TABLES_A_ROUND, (progress.rounds + 1) * TABLES_A_ROUND)
-    played = list(threads.map(lambda table: _play(course, progress, table), tables))
-    progress.rounds += 1
+    if setup.self_play and state.rounds % _ROUNDS_A_VERSION == 0:
+        state.earlier = [*state.earlier, state.weights.copy()][-_EARLIER_VERSIONS:]
+    tables = range(state.rounds * TABLES_A_ROUND, (state.rounds + 1) * TABLES_A_ROUND)
+    played = list(threads.map(lambda table: _play(setup, state, table), tables))
+    state.rounds += 1
     gains = np.concatenate([each.steps["target"] - each.steps["value"] for each in played])
     if not len(gains):
         return
-    left = 1 - (progress.rounds - 1) / course.rounds
+    left = 1 - (state.rounds - 1) / setup.rounds
     scale, bonus = 1 / (float(gains.std()) + 1e-6), 0.002 + 0.02 * left**2
 
     def gradient(part: Episodes) -> Array:
-        return loss_and_gradient(progress.weights, part.steps, part.rows, scale, bonus)[1]
+        return loss_and_gradient(state.weights, part.steps, part.rows, scale, bonus)[1]
 
     for parts in zip(*map(_split, played), strict=True):
         if filled := [part for part in parts if len(part.steps)]:
             total = np.sum(list(threads.map(gradient, filled)), axis=0)
             mean = total * (_UPDATES_A_ROUND / len(gains))
-            progress.optimiser.descend(progress.weights, mean, course.rate * (0.02 + 0.98 * left))
+            state.optimiser.descend(state.weights, mean, setup.rate * (0.02 + 0.98 * left))
 
 
-def _play(course: Course, progress: Progress, table: int) -> Episodes:
+def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
     """Each game has one kind of rival in every seat but the learner's."""
-    players = course.players[table % len(course.players)]
-    earlier = [LEARNED.with_weights(course.weights(each), "earlier") for each in progress.earlier]
+    players = setup.players[table % len(setup.players)]
+    earlier = [LEARNED.with_weights(setup.weights(each), "earlier") for each in state.earlier]
     groups: dict[str, Sequence[Agent | None]] = {
         "itself": [None],
-        "rivals": course.rivals,
+        "rivals": setup.rivals,
         "earlier": earlier,
     }
-    shares = _POOL_SHARES if course.self_play else {"rivals": 1.0}
+    shares = _POOL_SHARES if setup.self_play else {"rivals": 1.0}
     pool = [agent for group in groups.values() for agent in group]
     chances = [shares.get(name, 0) / len(group) for name, group in groups.items() for _ in group]
-    random = np.random.default_rng([course.seed, table])
+    random = np.random.default_rng([setup.seed, table])
     lineups = random.choice(len(pool), (GAMES_A_TABLE, 1), p=chances).repeat(players, axis=1)
     lineups[np.arange(GAMES_A_TABLE), random.integers(players, size=GAMES_A_TABLE)] = 0
 
     learner = Player.one()
-    learner.weights[:SIZE] = progress.weights
+    learner.weights[:SIZE] = state.weights
     deals = FIRST_DEAL + table * GAMES_A_TABLE + np.arange(GAMES_A_TABLE)
-    lineup = Lineup(Setting(_shortened(course.rules, players), players), pool)
-    return collect(lineup, learner, Fixtures(course.seed, deals, deals, lineups), course.objective)
+    lineup = Lineup(GameContext(_shortened(setup.rules, players), players), pool)
+    return collect(lineup, learner, Schedule(setup.seed, deals, deals, lineups), setup.objective)
 
 
 @functools.lru_cache(maxsize=32)

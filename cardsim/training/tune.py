@@ -8,21 +8,20 @@ from typing import Any
 import numpy as np
 
 from cardsim import api
-from cardsim.agents.base import Agent, spell_parameters
-from cardsim.agents.learned import Trained
+from cardsim.agents.builtin.trained import Trained
+from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.loading import AgentLike, load_agent, spec_of
-from cardsim.engine.flight import MAX_SEED, settle_seed
-from cardsim.errors import CardsimError, import_extra, unknown, whole_number
-from cardsim.experiments.frames import COLUMNS
-from cardsim.experiments.plan import MAX_GAMES
-from cardsim.experiments.result import jsonable
-from cardsim.experiments.store import Folder
-from cardsim.experiments.study_result import StudyResult
-from cardsim.experiments.wording import figure, span
-from cardsim.progress import progress_bar
+from cardsim.engine.rng import MAX_SEED, settle_seed
+from cardsim.results.exports import jsonable
+from cardsim.results.study_result import StudyResult
 from cardsim.rules import GameLike, rules_for
-from cardsim.rules.measures import SIGNS, check_measure
+from cardsim.rules.measures import MEASURES, ranked_measure
 from cardsim.rules.model import check_table
+from cardsim.runs.plan import MAX_GAMES
+from cardsim.runs.store import RunFolder
+from cardsim.support.errors import CardsimError, import_extra, unknown, whole_number
+from cardsim.support.progress import progress_bar
+from cardsim.support.text import figure, interval
 
 _FIRST_STEP = 0.5
 """As a share of each parameter's size, or of 1 if that is more."""
@@ -54,15 +53,16 @@ class Tuning:
         return dict(jsonable(summary))
 
     def __repr__(self) -> str:
-        is_rate, name = self.rank_by == "wins", COLUMNS[self.rank_by][0].replace("_", " ")
-        side = SIGNS[self.rank_by] * ((self.low > 0) - (self.high < 0))
+        measure = MEASURES[self.rank_by]
+        is_rate, name = measure.is_rate, measure.label
+        side = measure.sign * ((self.low > 0) - (self.high < 0))
         verdict = {1: "better", -1: "worse", 0: "not shown to be better"}[side]
         return (
             f"{spec_of(self.agent) or self.agent.name}\n\n"
             f"On {self.test.cells[0].games:,} fresh games (seed {self.test.seed}), the {name} goes "
             f"from {figure(self.before, is_rate)} to {figure(self.after, is_rate)}.\n"
-            f"That is {figure(self.gain, is_rate, True)} (95% interval "
-            f"{span(self.low, self.high, is_rate, True)}), so the tuned agent is {verdict}."
+            f"That is {figure(self.gain, is_rate, True)} "
+            f"{interval(self.low, self.high, is_rate, True)}, so the tuned agent is {verdict}."
         )
 
 
@@ -91,7 +91,7 @@ def tune(
     cmaes = import_extra("cmaes", "tune")
     start, opponent = load_agent(agent), load_agent(rival)
     played = rules_for(game, rules)
-    measure, names = check_measure(rank_by, played), _tunable(start, parameters)
+    measure, names = ranked_measure(rank_by, played), _tunable(start, parameters)
     generations = whole_number("generations", generations, 1, 100_000)
     games = whole_number("games", games, 1, MAX_GAMES // 10)
     tests = whole_number(
@@ -99,11 +99,11 @@ def tune(
     )
     seed = settle_seed(seed)
     if out is not None:  # Found out now, and not after the search.
-        with Folder(out).claim():
-            if Folder(out).manifest():
+        with RunFolder(out).claim():
+            if RunFolder(out).manifest():
                 raise CardsimError(f"{out} already holds a run. Give --out a new or empty folder.")
     table = {"game": played, "players": check_table(played, players), "panel": [opponent]}
-    table["rank_by"] = measure
+    table["rank_by"] = measure.name
 
     origin = np.array([start.parameters[name] for name in names], float)
     scales = np.maximum(abs(origin), 1)
@@ -124,8 +124,8 @@ def tune(
             study = table | {"agents": entrants}
             own_deals = (seed + generation * 0x9E3779B97F4A7C15) % MAX_SEED
             result = api.run(study, games=games, seed=own_deals, workers=workers, progress=False)
-            scores = result.standings.set_index("agent")[COLUMNS[measure][0]]
-            search.tell([(p, -SIGNS[measure] * scores[f"#{n}"]) for n, p in enumerate(points)])
+            scores = result.standings.set_index("agent")[measure.columns[0]]
+            search.tell([(p, -measure.sign * scores[f"#{n}"]) for n, p in enumerate(points)])
             bar.update()
 
     tuned = start._variant(None, values_at(search.mean))
@@ -134,10 +134,10 @@ def tune(
     test = api.run(
         table | both, games=tests, seed=seed, out=out, workers=workers, progress=progress
     )
-    before, after = test.estimates["value"][test.estimates["measure"] == COLUMNS[measure][0]]
-    change = test.differences.set_index("measure").loc[COLUMNS[measure][0]]
+    before, after = test.estimates["value"][test.estimates["measure"] == measure.columns[0]]
+    change = test.differences.set_index("measure").loc[measure.columns[0]]
     gain, low, high = (float(change[key]) for key in ("difference", "low", "high"))  # type: ignore[arg-type]
-    return Tuning(tuned, float(before), float(after), gain, low, high, measure, test)
+    return Tuning(tuned, float(before), float(after), gain, low, high, measure.name, test)
 
 
 def _tunable(agent: Agent, wanted: Sequence[str]) -> list[str]:

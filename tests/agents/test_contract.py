@@ -7,7 +7,7 @@ import pytest
 
 import cardsim
 from cardsim import Game, load_rules
-from cardsim.engine.jit import ENABLED
+from cardsim.engine.native.jit import ENABLED
 from tests.random_rules import random_game
 
 EXAMPLES = Path(__file__).parents[2] / "agents"

@@ -10,7 +10,7 @@ import pytest
 import cardsim
 from cardsim import AgentError, Game
 from cardsim.compiled import lowest, playable
-from cardsim.engine.jit import ENABLED
+from cardsim.engine.native.jit import ENABLED
 
 compiled_only = pytest.mark.skipif(not ENABLED, reason="about what Numba compiles")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import cardsim
-from cardsim.agents import watchdog
+from cardsim.agents.user import watchdog
 
 SOUND = """
     @cardsim.agent
@@ -94,7 +94,7 @@ SCRIPT = """
 import numba
 import numpy as np
 from cardsim.compiled import pick, playable
-from cardsim.experiments import runner
+from cardsim.runs import workers as pool
 
 print("started")
 WEIGHTS = np.arange(1.0, 55)
@@ -128,9 +128,9 @@ def played(**options):
 
 alone = played(workers=1)
 pools = []
-start = runner.processes
-runner.processes = lambda workers: pools.append(workers) or start(workers)
-runner._WORTH_PROCESSES, runner._SECONDS_AWAY = 0, 0.001
+start = pool.processes
+pool.processes = lambda workers: pools.append(workers) or start(workers)
+pool._WORTH_PROCESSES, pool._SECONDS_IN_PROCESS = 0, 0.001
 print(played(workers=2).equals(alone), pools)
 """
 

@@ -93,6 +93,13 @@ def test_a_file_loads_however_it_was_saved(encoding, newline, write):
     assert move_of(path) == "2H"
 
 
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-8-sig"])
+def test_a_file_may_declare_its_coding_even_if_it_was_since_saved_as_utf_8(encoding, write):
+    path = Path(write("a.py", NTH))
+    path.write_text(f"# coding: latin-1\n{path.read_text('utf-8')}", encoding, newline="\r\n")
+    assert load_agent(path).description == "Plays the nth card, at the café."
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_so_does_the_helper_that_it_imports(encoding, write):
     Path("saved_oddly.py").write_text(f"N = 1  # {encoding}\n", encoding, newline="\r\n")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import cardsim
 from cardsim import compiled
-from cardsim.engine import events, state, tables
+from cardsim.engine import events, rule_tables, state
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -27,8 +27,8 @@ def test_the_python_view_and_its_history():
 
 def test_the_compiled_records_and_helpers():
     names = set(first_column("agents.md", "Compiled agents"))
-    fields = {f"view.{name}" for name in state.View.dtype.names}
-    fields |= {f"rules.{name}" for name in tables.Tables.dtype.names}
+    fields = {f"view.{name}" for name in state.ViewRecord.dtype.names}
+    fields |= {f"rules.{name}" for name in rule_tables.RuleTables.dtype.names}
     assert names - fields == set(compiled.__all__) - {"DRAW", "PASS"}
 
 

@@ -10,7 +10,7 @@ import pytest
 import cardsim
 from cardsim import Game
 from cardsim.compiled import known_outside, lowest, pick, playable, seat_after
-from cardsim.engine.jit import ENABLED
+from cardsim.engine.native.jit import ENABLED
 
 EVERY_DECISION = {"game": "last-card", "rules": {"make_a_rule": "0, 7", "voluntary_draw": True}}
 

@@ -6,7 +6,7 @@ import os
 import pytest
 
 import cardsim
-from cardsim.experiments.signature import signature
+from cardsim.runs.signature import signature
 
 GAMES = 400_000
 ERRORS = 4

@@ -9,18 +9,19 @@ import sys
 import pytest
 
 from cardsim.engine import bits, rng
-from cardsim.engine.jit import PACKAGE, kernel
+from cardsim.engine.native.jit import kernel
+from cardsim.support.files import PACKAGE
 
 PROGRAM = """
-from cardsim.agents.builtin import BUILT_IN
-from cardsim.agents.baselines import any_option
+from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.defaults import any_option
 from cardsim.engine.players import Player
-from cardsim.engine.state import View
-from cardsim.engine.tables import Tables
-view, picks = View.one(), []
+from cardsim.engine.state import ViewRecord
+from cardsim.engine.rule_tables import RuleTables
+view, picks = ViewRecord.one(), []
 view.legal = 0b1011010011
 for _ in range(20):
-    picks.append(any_option(view, Tables.one(), Player.one()))
+    picks.append(any_option(view, RuleTables.one(), Player.one()))
 print(picks)
 """
 
@@ -61,6 +62,9 @@ def test_the_cache_is_shared_and_mended_and_never_stale(install):
     callee = install / "cardsim/engine/choosing.py"  # As another version would have it.
     callee.write_text(callee.read_text().replace("below(view, count(members))", "0"))
     assert finish(start(install)) == (f"{[0] * 20}\n", True)
+
+    (install / "cardsim/stats/constants.py").write_text("SOME = 1")  # Any file may feed a kernel.
+    assert finish(start(install))[1]
 
 
 def test_every_way_of_compiling_gives_the_same_picks(install):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 BEYOND_THE_END = """
-from cardsim.engine.jit import kernel
+from cardsim.engine.native.jit import kernel
 from cardsim.engine.piles import add_to_hand
 from cardsim.engine.state import State
 kernel(lambda state: add_to_hand(state, 20, 0))(State.one())

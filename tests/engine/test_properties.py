@@ -8,11 +8,10 @@ import os
 from collections.abc import Iterator
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cardsim import Game
-from cardsim.engine import jit
+from cardsim.engine.native import jit
 from cardsim.rules.limits import MAX_CARDS
 from cardsim.rules.loading import PRESETS
 from tests.random_rules import CHOICES, random_game

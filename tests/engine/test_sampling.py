@@ -13,7 +13,7 @@ from tests.random_rules import random_game
 
 def imagined(game, key):
     state = State.one()
-    imagine(state, game.view()._records[0], game._setting.tables, key)
+    imagine(state, game.view()._records[0], game._context.tables, key)
     return state
 
 
@@ -44,7 +44,7 @@ def test_a_sample_keeps_my_hand_the_discards_the_counts_and_the_clues(seed):
             view.top,
         ]
         everything = state.copies[:players].sum(axis=0) + np.bincount(loose, minlength=64)
-        assert np.array_equal(everything, game._setting.tables.copies)
+        assert np.array_equal(everything, game._context.tables.copies)
         for seat in range(players):
             for cards, size in zip(view.clue_cards[seat], view.clue_sizes[seat], strict=True):
                 assert state.copies[seat][cards >> np.arange(64) & 1 == 0].sum() >= size

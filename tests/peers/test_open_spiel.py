@@ -100,7 +100,7 @@ class Twins:
         """Their two does nothing once the stock is gone; ours still costs the turn."""
         self.differences.add(IDLE_TWO)
         self.ours._state.public.debt = 0
-        self.ours._flight.advance(np.array([0]))
+        self.ours._games.advance(np.array([0]))
 
     def check_position(self) -> None:
         assert self.theirs.current_player() == self.ours.seat

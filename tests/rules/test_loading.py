@@ -5,6 +5,7 @@ import codecs
 import pytest
 
 from cardsim import CardsimError, load_rules
+from cardsim.support.files import parse_toml
 
 TEXT = """\
 # Our Friday game ♠, no frills
@@ -107,3 +108,16 @@ def test_a_path_that_is_no_file(path):
         load_rules(path)
     with pytest.raises(CardsimError, match="is not a file"):
         load_rules(path.parent)
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("[no]\nyes = NO\n[[None]]", {"no": {"yes": False}, "None": [{}]}),
+        ("a = [\n  [no],\n  [Yes]\n]\n[ yes ] # no", {"a": [[False], [True]], "yes": {}}),
+        ('a = "]=" # [\n[none]\nb = {no = none}', {"a": "]=", "none": {"b": {"no": "none"}}}),
+        ('a = """\n[no]\n"""', {"a": "[no]\n"}),
+    ],
+)
+def test_only_values_are_read_as_yes_or_no(text, table):
+    assert parse_toml(text) == table

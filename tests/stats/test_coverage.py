@@ -12,9 +12,11 @@ import pytest
 from scipy import stats
 
 import cardsim
-from cardsim.experiments import frames, stopping, sweep
-from cardsim.experiments.layout import MILESTONES, WINS
-from cardsim.experiments.work import Job
+from cardsim.results import sweep, tables as frames
+from cardsim.rules.measures import MEASURES, measures_of
+from cardsim.runs import stopping
+from cardsim.runs.job import Job
+from cardsim.runs.layout import MILESTONES
 from cardsim.stats import intervals, sequential
 
 TRIALS = int(os.environ.get("CARDSIM_TRIALS", 100))
@@ -96,8 +98,8 @@ def test_real_games(request, mode, agents, players, game):
     long_run = getattr(cardsim, mode)(*agents, players=players, game=game, games=games, seed=1)
     runs, record = list(short_runs(long_run)), long_run._record
     tables, truth = [frames.entrants(run) for run in runs], frames.entrants(record)
-    for measure in frames.measures(record):
-        check(f"{label}, {measure}", hits(tables, truth, *frames.COLUMNS[measure]))
+    for measure in measures_of(record.cell.rules):
+        check(f"{label}, {measure.name}", hits(tables, truth, *measure.columns))
     check(f"{label}, edge", hits(tables, truth, "edge", "edge_low", "edge_high"))
     # Seats are shared out evenly within blocks of deals, which the intervals take no credit for.
     most = 1 if mode == "tournament" and players > len(agents) else 0.96
@@ -126,7 +128,7 @@ def peek(values, chances, players, measure, margin):
     Returns why each run stopped, its verdict then, and whether any interval missed the truth.
     """
     layout = cardsim.compare("random", "random", players=players, games=1)._record.layout
-    rng, places = np.random.default_rng(0), np.arange(SYNTHETIC) * 4 + WINS
+    rng, places = np.random.default_rng(0), np.arange(SYNTHETIC) * 4
     own, edge = (intervals.sums_of([x], [np.full(len(x), players)]) for x in values)
     truth = values[1] @ chances / players**2
     counts, seen = np.zeros((SYNTHETIC, len(chances))), 0
@@ -135,7 +137,7 @@ def peek(values, chances, players, measure, margin):
         counts += rng.multinomial(deals - seen, chances, SYNTHETIC)
         sums = np.stack([own @ counts.T, edge @ counts.T] * 2, axis=-1).reshape(5, -1)
         look, seen = (
-            (layout, sums, places, measure, sequential.always_valid_multiplier(deals)),
+            (layout, sums, places, MEASURES[measure], sequential.always_valid_multiplier(deals)),
             deals,
         )
         gap, verdict = stopping.edge(*look), stopping.verdicts(*look)

@@ -5,18 +5,20 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.agents.builtin import LEARNED
-from cardsim.agents.network import SCORE, SIZE, VALUE
-from cardsim.agents.weights import SHIPPED, Weights
-from cardsim.training import checkpoint, episodes, learning, trainer
-from cardsim.training import train as training
+from cardsim.agents.builtin.network.layers import SCORE, SIZE, VALUE
+from cardsim.agents.builtin.network.weights import SHIPPED, Weights
+from cardsim.agents.builtin.registry import LEARNED
+from cardsim.rules.measures import MEASURES
+from cardsim.training import checkpoint, episodes, learning, train as training, trainer
 
 
 def played(objective="wins", game="last-card"):
     rivals = [cardsim.load_agent("random")]
-    course = trainer.Course(cardsim.load_rules(game), [3], objective, rivals, False, 5, 1, 0.0)
+    course = trainer.TrainingSetup(
+        cardsim.load_rules(game), [3], MEASURES[objective], rivals, False, 5, 1, 0.0
+    )
     weights = LEARNED.weights_for(course.rules).values
-    return weights, trainer._play(course, trainer.Progress(weights), 0)
+    return weights, trainer._play(course, trainer.TrainingState(weights), 0)
 
 
 def test_the_gradient_matches_finite_differences():

@@ -1,0 +1,84 @@
+"""Every built-in agent. Raise its revision whenever its play changes."""
+
+from dataclasses import dataclass
+
+from cardsim.agents.builtin import baselines, heuristic, search
+from cardsim.agents.builtin.agent import BuiltIn
+from cardsim.agents.builtin.network import layers
+from cardsim.agents.builtin.trained import Trained
+from cardsim.agents.defaults import any_option
+from cardsim.agents.interface import Agent
+from cardsim.engine.state import PLAY, RULE, SUIT
+
+QUICK = ("random", "greedy", "save-the-eight", "heuristic")
+"""The agents of a tournament that names none."""
+
+LEARNED = Trained(
+    "learned",
+    "Scores each move with a small neural network, trained against a pool of rivals and itself.",
+    dict.fromkeys((PLAY, SUIT, RULE), layers.best_option),
+    {"weights": ""},
+    revision=1,
+)
+SEARCH = Trained(
+    "search",
+    "Imagines the hidden cards, and improves on `learned` by playing them out. Slow.",
+    dict.fromkeys((PLAY, SUIT, RULE), search.best_by_search),
+    search.DEFAULTS | {"weights": ""},
+    revision=1,
+)
+
+BUILT_IN: dict[str, Agent] = {
+    agent.name: agent
+    for agent in (
+        BuiltIn(
+            "random",
+            "Plays any playable card, and names any suit.",
+            {PLAY: any_option, SUIT: any_option},
+            revision=1,
+            reads_clues=False,
+            prefers=lambda rules: rules.deck,
+        ),
+        BuiltIn(
+            "greedy",
+            "Plays the card worth most points, so wilds first, and names its longest suit.",
+            {PLAY: baselines.dearest_card},
+            revision=1,
+            reads_clues=False,
+        ),
+        BuiltIn(
+            "save-the-eight",
+            "Plays a wild only when it has nothing else, and names its longest suit.",
+            {PLAY: baselines.plain_card_first},
+            revision=1,
+            reads_clues=False,
+            prefers=lambda rules: rules.deck & ~rules.wilds,
+        ),
+        BuiltIn(
+            "heuristic",
+            "Scores each move by suit length, cards seen, rivals' draws and hand sizes, and wilds.",
+            {PLAY: heuristic.best_score, SUIT: heuristic.best_score},
+            heuristic.WEIGHTS,
+            revision=1,
+        ),
+        LEARNED,
+        SEARCH,
+    )
+}
+
+
+@dataclass(frozen=True)
+class BuiltInOrigin:
+    """Lets another process find a built-in agent by its name."""
+
+    name: str
+
+    def load(self) -> Agent:
+        return BUILT_IN[self.name]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+for _name, _agent in BUILT_IN.items():
+    _agent._origin = BuiltInOrigin(_name)

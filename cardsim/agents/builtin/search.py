@@ -1,0 +1,100 @@
+"""The `search` agent: it tries its options in imagined games that the network plays on."""
+
+import math
+
+from cardsim.agents.builtin.network.layers import favourite
+from cardsim.engine import rng
+from cardsim.engine.bits import count, lowest, only, rest
+from cardsim.engine.choosing import below
+from cardsim.engine.loop import show
+from cardsim.engine.moves import apply, legal
+from cardsim.engine.native.jit import inline, kernel, routine
+from cardsim.engine.native.records import Array, Record, array, assign, scratch
+from cardsim.engine.players import Player
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sampling import imagine
+from cardsim.engine.state import DEAL, PLAY, SUIT, WIDTH, State, ViewRecord
+
+DEFAULTS = {
+    "simulations": 2000,  # For one decision, over all of its options.
+    "depth": 4,  # Decisions of my own in a simulation, before the network's value stands in.
+    "caution": 0.5,  # Standard errors by which an option must beat the network's choice.
+}
+SIMULATIONS, DEPTH, CAUTION = range(len(DEFAULTS))
+MAX_SIMULATIONS = 1_000_000
+TO_THE_END = 1 << 30
+
+_STATE = State.dtype
+_ROUND = 32
+"""Imagined games between looks at which options can be dropped."""
+
+
+class Gains(Record):
+    """For each option, the sum of its gains over the network's choice, and of their squares."""
+
+    gains: Array = array("f8", WIDTH)
+    squares: Array = array("f8", WIDTH)
+
+
+_GAINS = Gains.dtype
+
+
+@routine
+def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: int) -> float:
+    """Make a move in a copy of a world, let the network play every seat, and say how I fare."""
+    state = scratch(_STATE)
+    assign(state, world)
+    view, seat = state.public, world.public.seat
+    while True:
+        apply(state, rules, option, None)
+        if view.phase >= DEAL:
+            return 1.0 if view.sizes[seat] == 0 else 0.0
+        options = legal(state, rules)
+        option = lowest(options)
+        if rest(options):
+            show(state, view.seat, options)
+            option, value = favourite(view, rules, me)
+            state.streams[view.seat] = view.rng
+            if view.seat == seat and view.phase == PLAY:
+                depth -= 1
+                if depth <= 0:
+                    return min(max(value, 0.0), 1.0)
+
+
+@inline
+def _gain(sums: Gains, option: int, worlds: int, errors: float) -> float:
+    """An option's mean gain, plus so many of its standard errors."""
+    mean = sums.gains[option] / worlds
+    variance = max(sums.squares[option] / worlds - mean * mean, 0.0) + 0.25 / worlds
+    return float(mean + errors * math.sqrt(variance / worlds))
+
+
+@kernel
+def best_by_search(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    """The network's choice, unless another option does clearly better in the same worlds."""
+    usual = favourite(view, rules, me)[0]
+    if view.phase != PLAY and view.phase != SUIT:
+        return usual
+    world, sums = scratch(_STATE), scratch(_GAINS)
+    for option in range(WIDTH):
+        sums.gains[option] = sums.squares[option] = 0
+    rivals, key = view.legal & ~only(usual), below(view, 1 << 62)
+    budget, depth, worlds = int(me.parameters[SIMULATIONS]), int(me.parameters[DEPTH]), 0
+    while rivals and budget > count(rivals):
+        imagine(world, view, rules, rng.derive(key, worlds))
+        baseline = play_out(world, rules, me, usual, depth)
+        budget, worlds, options = budget - 1 - count(rivals), worlds + 1, rivals
+        while options:
+            option, options = lowest(options), rest(options)
+            gain = play_out(world, rules, me, option, depth) - baseline
+            sums.gains[option] += gain
+            sums.squares[option] += gain * gain
+            if worlds % _ROUND == 0 and _gain(sums, option, worlds, 1.5) < 0:
+                rivals &= ~only(option)
+    best, highest = usual, 0.0
+    while rivals and worlds:
+        option, rivals = lowest(rivals), rest(rivals)
+        gain = _gain(sums, option, worlds, -me.parameters[CAUTION])
+        if gain > highest:
+            best, highest = option, gain
+    return best

@@ -1,0 +1,67 @@
+"""The built-in agents that play from a network's weights."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from cardsim.agents.builtin.agent import BuiltIn
+from cardsim.agents.builtin.network.weights import Weights, cards_of, shipped, shipped_for
+from cardsim.agents.builtin.search import MAX_SIMULATIONS
+from cardsim.engine.players import Player
+from cardsim.games.context import GameContext
+from cardsim.rules import Rules
+from cardsim.support.errors import CardsimError, whole_number
+from cardsim.support.files import user_path
+
+
+class Trained(BuiltIn):
+    """Its parameter `weights` names a file; without one it uses those shipped for the deck."""
+
+    _weights: Weights | None = None
+
+    def with_weights(self, weights: Weights, name: str) -> Self:
+        """This agent with weights that are in no file."""
+        twin = self._variant(name, {})
+        twin._weights = weights
+        return twin
+
+    def weights_for(self, rules: Rules) -> Weights:
+        weights = self._weights or shipped_for(rules)
+        if weights is None:
+            raise CardsimError(
+                f"{self.name} has no weights for the deck of {rules.name}. Make some with "
+                f"`cardsim train`, and enter {self._title}(weights='FOLDER/weights.json')."
+            )
+        if weights.cards != cards_of(rules):
+            raise CardsimError(
+                f"{self.name} has weights for the deck of {str(weights.game)[:80]}, and "
+                f"{rules.name} has another. Make some for it with `cardsim train`."
+            )
+        if "simulations" in self._defaults and weights.objective != "wins":
+            raise CardsimError(f"{self.name} needs weights that were trained for wins.")
+        return weights
+
+    def _variant(self, name: str | None, parameters: Mapping[str, Any]) -> Self:
+        twin = super()._variant(name, parameters)
+        if "weights" in parameters:
+            path = parameters["weights"]
+            twin._weights = Weights.load(user_path(path)) if path else None
+        return twin
+
+    def _check_parameter(self, key: str, value: Any) -> Any:
+        if key in ("simulations", "depth"):
+            return whole_number(f"{self._title}: {key}", value, 1, MAX_SIMULATIONS)
+        return super()._check_parameter(key, str(value) if isinstance(value, Path) else value)
+
+    def _changes(self) -> dict[str, Any]:
+        return super()._changes() | {"_weights": self._weights}
+
+    def _install(self, player: Player, context: GameContext) -> None:
+        values = self.weights_for(context.rules).values
+        super()._install(player, context)
+        player.weights[: len(values)] = values
+
+    def _digest(self) -> str:
+        checksums = [each.checksum() for each in ([self._weights] if self._weights else shipped())]
+        return hashlib.sha256(f"{super()._digest()}{checksums}".encode()).hexdigest()

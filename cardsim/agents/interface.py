@@ -1,0 +1,205 @@
+"""What every agent has: a name, parameters, and an answer to each decision."""
+
+import math
+import numbers
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, overload
+
+import numpy as np
+
+from cardsim.agents.defaults import any_option, longest_suit
+from cardsim.agents.failures import BadAnswer, illegal_option
+from cardsim.agents.heartbeat import Heartbeat, ask_each
+from cardsim.engine.native.records import Array
+from cardsim.engine.players import Player, Policy, address_of
+from cardsim.engine.state import DECISIONS, SUIT
+from cardsim.games.context import GameContext, Move
+from cardsim.games.view import SeatMemory, View
+from cardsim.support.errors import AgentError, CardsimError, Fault, brief, unknown
+
+MAX_NAME = 200
+
+
+@dataclass
+class Question:
+    """One decision, put to one agent in several games."""
+
+    context: GameContext
+    player: Player
+    phase: int
+    views: Array
+    games: Array
+    """The games' numbers."""
+    memories: list[SeatMemory]
+    heartbeat: Heartbeat
+    """Where the agent notes the row that it is at."""
+
+
+class Agent:
+    """A strategy. Make one with `@cardsim.agent`, or get one from `cardsim.load_agent`."""
+
+    _is_compiled: ClassVar[bool] = True
+    """The loop calls it directly. For any other agent, games pause while Python asks it."""
+    _is_built_in: ClassVar[bool] = False
+    _takes_batches: ClassVar[bool] = False
+    _reads_history: ClassVar[bool] = False
+    _reads_clues = True
+    _games_at_once = 4096
+
+    def __init__(
+        self,
+        title: str,
+        description: str | None,
+        hooks: Mapping[int, Callable[..., Any]],
+        defaults: Mapping[str, Any],
+    ) -> None:
+        self.description = " ".join((description or "").strip().split("\n\n")[0].split())
+        """How it plays, in a line."""
+        self._title, self._hooks, self._defaults = _check_name(title), dict(hooks), dict(defaults)
+        self._label: str | None = None
+        self._given: dict[str, Any] = {}
+        self._origin: Any = None
+        """Where the agent can be loaded from again; see `loading`."""
+
+    @property
+    def name(self) -> str:
+        """What results call it."""
+        return self._label or self._title + spell_parameters(self._given)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Every parameter's value."""
+        return self._defaults | self._given
+
+    @overload
+    def __call__(self, view: View, /) -> Move: ...
+    @overload
+    def __call__(self, /, *, name: str | None = None, **parameters: Any) -> Self: ...
+    def __call__(
+        self, view: View | None = None, /, *, name: str | None = None, **parameters: Any
+    ) -> Move | Self:
+        """`agent(view)` is its move. `agent(x=1, name="bold")` is a variant of it."""
+        if view is None:
+            return self._variant(name, parameters)
+        if not isinstance(view, View) or name or parameters:
+            raise CardsimError(f"Call {self.name} with a view alone, or with named parameters.")
+        return self._move_for(view)
+
+    def __repr__(self) -> str:
+        return f"<Agent {self.name}>"
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if self._origin is None:
+            return super().__reduce_ex__(protocol)
+        return _restore, (self._origin, self._changes())
+
+    def _changes(self) -> dict[str, Any]:
+        """What sets this agent apart from the one at its origin."""
+        return {"_title": self._title, "_label": self._label, "_given": self._given}
+
+    def _copy(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _given=dict(self._given), _hooks=dict(self._hooks))
+        return twin
+
+    def _variant(self, name: str | None, parameters: Mapping[str, Any]) -> Self:
+        twin = self._copy()
+        twin._label = self._label if name is None else _check_name(name)
+        for key, value in parameters.items():
+            if not self._defaults:
+                raise CardsimError(f"{self._title} has no parameters, so leave out {brief(key)}.")
+            if key not in self._defaults:
+                raise unknown(f"parameter of {self._title}", key, self._defaults)
+            twin._given[key] = self._check_parameter(key, value)
+        return twin
+
+    def _check_parameter(self, key: str, value: Any) -> Any:
+        """Hold a value to the kind of its default."""
+        default = self._defaults[key]
+        value = value.item() if isinstance(value, np.generic) else value
+        if isinstance(default, bool):
+            kind, fits = "True or False", value in (True, False)
+        elif isinstance(default, numbers.Real):
+            fits = isinstance(value, int | float) and abs(value) < 1e15 and math.isfinite(value)
+            kind = "a number"
+        else:
+            kind, fits = "text", isinstance(value, str) or not isinstance(default, str)
+        if not fits:
+            raise CardsimError(f"{self._title}: {key} should be {kind}, not {brief(value)}.")
+        return value
+
+    def _install(self, player: Player, context: GameContext) -> None:
+        """Fill in the loop's record of this agent. Decisions without code are made in Python."""
+        for phase in DECISIONS.values():
+            if phase not in self._hooks:
+                default = longest_suit if phase == SUIT else any_option
+                player.code[phase] = address_of(default)
+            elif policy := self._policy(phase):
+                player.code[phase] = address_of(policy)
+
+    def _policy(self, phase: int) -> Policy | None:
+        """The compiled function for a decision that this agent speaks to, if it has one."""
+        return None
+
+    def _answer(self, question: Question) -> Array:
+        """A legal option for each view."""
+        if question.player.code[question.phase]:
+            return _ask_compiled(question)
+        return self._answer_outside(question)
+
+    def _answer_outside(self, question: Question) -> Array:
+        raise NotImplementedError
+
+    def _digest(self) -> str:
+        """A digest of the code and data that make this agent's moves."""
+        raise NotImplementedError
+
+    def _move_for(self, view: View) -> Move:
+        moves = view.legal_moves
+        if not moves:
+            raise CardsimError(f"Seat {view.seat} has no move to make now.")
+        if len(moves) == 1:
+            return moves[0]
+        context, records = view._context, view._records[view._row : view._row + 1]
+        if self not in context.installed:
+            player = Player.one()
+            self._install(player, context)
+            context.installed[self] = player
+        phase, games = int(records["phase"][0]), np.zeros(1, np.int64)
+        player, memories = context.installed[self], [view._memory]
+        question = Question(context, player, phase, records, games, memories, Heartbeat.one())
+        try:
+            option = int(self._answer(question)[0])
+        except BadAnswer as fault:
+            raise AgentError(f"{self.name} {fault}.\n{view}", self.name, Fault.ILLEGAL) from None
+        view._memory.stream = int(records["rng"][0])
+        return context.move(phase, option)
+
+
+def _ask_compiled(question: Question) -> Array:
+    options = np.empty(len(question.views), np.int64)
+    tables, player, heartbeat = question.context.tables, question.player, question.heartbeat
+    if not ask_each(question.views, question.games, tables, player, options, heartbeat):
+        raise illegal_option(question.context, question.phase, int(options[heartbeat.row]))
+    return options
+
+
+def spell_parameters(parameters: Mapping[str, Any]) -> str:
+    """Parameters as they are typed after an agent's name."""
+    pairs = ", ".join(f"{key}={value!r}" for key, value in parameters.items())
+    return f"({pairs})" if pairs else ""
+
+
+def _check_name(name: object) -> str:
+    if not (isinstance(name, str) and name.strip() and name.isprintable()) or len(name) > MAX_NAME:
+        raise CardsimError(
+            f"An agent's name is 1 to {MAX_NAME} printable characters, not {brief(name)}."
+        )
+    return name
+
+
+def _restore(origin: Any, changes: dict[str, Any]) -> Agent:
+    agent: Agent = origin.load()._copy()
+    vars(agent).update(changes)
+    return agent

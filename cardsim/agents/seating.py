@@ -1,0 +1,239 @@
+"""Seating agents at games, and playing those to their ends.
+
+Games between compiled agents run from start to finish inside the engine's loop. With any other
+agent, many games are in play at once, and each pauses whenever that agent has a choice.
+"""
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardsim.agents.failures import failure, illegal_option, is_ctrl_c
+from cardsim.agents.heartbeat import IDLE, Heartbeat
+from cardsim.agents.interface import Agent, Question
+from cardsim.engine import loop
+from cardsim.engine.native.records import Array
+from cardsim.engine.players import Player
+from cardsim.engine.slots import GameSlots
+from cardsim.engine.state import OVER, State
+from cardsim.games.context import GameContext, Move
+from cardsim.games.history import Event, History
+from cardsim.games.view import SeatMemory, View, view_of_record
+from cardsim.support.errors import AgentError
+
+Observer = Callable[[View, Move], None]
+"""Is told of each decision."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Games to play: each one's number, its deal, and the index of the agent in each seat."""
+
+    seed: int
+    numbers: Array
+    deals: Array
+    lineups: Array
+
+    def __len__(self) -> int:
+        return len(self.deals)
+
+    def __getitem__(self, part: slice) -> "Schedule":
+        return Schedule(self.seed, self.numbers[part], self.deals[part], self.lineups[part])
+
+
+class Lineup:
+    """Agents installed for one setting. None stands for a seat that the caller plays."""
+
+    def __init__(self, context: GameContext, agents: Sequence[Agent | None]) -> None:
+        self.context, self.agents = context, list(agents)
+        self.players = Player.many(len(agents))
+        present = [agent for agent in agents if agent]
+        for agent, player in zip(agents, self.players, strict=True):
+            if agent:
+                agent._install(player, context)
+        self.uncompiled = [agent for agent in present if not agent._is_compiled]
+        self.has_users_code = not all(agent._is_built_in for agent in present)
+        self.keeps_clues = any(agent._reads_clues for agent in present)
+        sizes = (agent._games_at_once for agent in self.uncompiled)
+        self.games_at_once = min(sizes, default=Agent._games_at_once)
+
+    def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:
+        """The error for a compiled agent that raised, or whose move the loop refused."""
+        record, agent = state.public, self.agents[state.lineup[state.public.seat]]
+        assert agent is not None
+        error = error or illegal_option(self.context, int(record.phase), int(state.refused))
+        return failure(agent.name, game, view_of_record(self.context, record), error)
+
+
+class SeatedGames(GameSlots):
+    """Games that ask their agents for moves. A seat without an agent waits for the caller's."""
+
+    def __init__(
+        self,
+        lineup: Lineup,
+        size: int,
+        heartbeat: Heartbeat | None = None,
+        observer: Observer | None = None,
+    ) -> None:
+        self._lineup, self._observer = lineup, observer
+        self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
+        in_loop = lineup.players.copy()
+        for index, agent in enumerate(lineup.agents):
+            if observer or (self._heartbeat.watched and agent and not agent._is_built_in):
+                in_loop["code"][index] = in_loop["preferred_cards"][index] = 0
+        logged = bool(observer) or any(agent._reads_history for agent in lineup.uncompiled)
+        super().__init__(lineup.context.tables, size, in_loop, logged)
+        self.numbers = np.zeros(size, np.int64)
+        self._waits = np.array([agent is None for agent in lineup.agents])
+        self._memories: defaultdict[int, dict[int, SeatMemory]] = defaultdict(dict)
+        self._histories: dict[int, History] = {}
+
+    def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
+        super().seat(slots, seed, deals, lineups)
+        self.numbers[slots] = deals
+        for slot in slots.tolist() if self._memories else ():
+            self._memories.pop(slot, None)
+            self._histories.pop(slot, None)
+
+    def advance(self, slots: Array, answers: Array | None = None) -> None:
+        while len(slots):
+            slots, answers = self.round(slots, answers)
+
+    def round(self, slots: Array, answers: Array | None) -> tuple[Array, Array]:
+        """Advance once, and ask the agents. Returns the slots that they answered, and how."""
+        self._advance_in_loop(slots, answers)
+        slots = slots[self.stops[slots] == loop.WAITING]
+        agents = self.states["lineup"][slots, self.public["seat"][slots]]
+        if self._waits.any():
+            slots, agents = slots[~self._waits[agents]], agents[~self._waits[agents]]
+        topics = agents * OVER + self.public["phase"][slots]
+        answers = np.empty(len(slots), np.int64)
+        for topic in np.flatnonzero(np.bincount(topics)).tolist():
+            asked = topics == topic
+            answers[asked] = self._ask(*divmod(topic, OVER), slots[asked])
+        return slots, answers
+
+    def dismiss(self) -> None:
+        """Drop the seats' memories. They refer back to these games, and would keep them alive."""
+        self._memories.clear()
+        self._histories.clear()
+
+    def _advance_in_loop(self, slots: Array, answers: Array | None) -> None:
+        error = None
+        try:
+            super().advance(slots, answers)
+        except Exception as raised:
+            if loop.RUNNING not in self.stops[slots]:
+                raise
+            error = raised
+        for slot in slots[self.stops[slots] == (loop.RUNNING if error else loop.ILLEGAL)][:1]:
+            raise self._lineup.failure_in_loop(self.states[slot], self.numbers[slot], error)
+
+    def _ask(self, index: int, phase: int, slots: Array) -> Array:
+        lineup, heartbeat, views = self._lineup, self._heartbeat, self.views(slots)
+        agent = lineup.agents[index]
+        assert agent is not None
+        memories = self._memories_of(slots, views)
+
+        def view(row: int) -> View:
+            return View(lineup.context, views, row, int(views["legal"][row]), memories[row])
+
+        games, player = self.numbers[slots], lineup.players[index]
+        heartbeat.agent, heartbeat.row = index, 0
+        try:
+            options = agent._answer(
+                Question(lineup.context, player, phase, views, games, memories, heartbeat)
+            )
+        except BaseException as error:
+            if is_ctrl_c(error):
+                raise
+            raise failure(agent.name, games[heartbeat.row], view(heartbeat.row), error) from None
+        finally:
+            heartbeat.activity = IDLE
+        self.public["rng"][slots] = views["rng"]
+        if self._observer:
+            for row, option in enumerate(options.tolist()):
+                shown = view(row)
+                shown._memory = SeatMemory(
+                    0, functools.partial(tuple, shown.history)
+                )  # As it is now.
+                self._observer(shown, lineup.context.move(phase, option))
+        return options
+
+    def _memories_of(self, slots: Array, views: Array) -> list[SeatMemory]:
+        """The memory of the seat to move in each slot. Only Python agents have a use for one."""
+        if self.logs is None:
+            return [SeatMemory(0, tuple)] * len(slots)
+        found, columns = [], (slots.tolist(), views["seat"].tolist(), views["games"].tolist())
+        for slot, seat, game in zip(*columns, strict=True):
+            memories = self._memories[slot]
+            memory = memories.get(seat)
+            if memory is None or memory.game != game:
+                memory = memories[seat] = SeatMemory(
+                    game, functools.partial(self._seen_by, slot, seat)
+                )
+            found.append(memory)
+        return found
+
+    def _seen_by(self, slot: int, seat: int) -> tuple[Event, ...]:
+        if slot not in self._histories:
+            blocks = functools.partial(self.events, slot)
+            self._histories[slot] = History(self._lineup.context.rules, blocks)
+        return self._histories[slot].seen_by(seat)
+
+
+def play(
+    lineup: Lineup,
+    schedule: Schedule,
+    heartbeat: Heartbeat | None = None,
+    observer: Observer | None = None,
+) -> tuple[Array, Array]:
+    """Play games to their ends. Returns a row for each game, and one for each of its seats."""
+    tables = lineup.context.tables
+    games = np.empty((len(schedule), loop.GAME_COLUMNS), np.int64)
+    columns = loop.SEAT_COLUMNS if tables.drinks else 1
+    seats = np.empty((len(schedule), tables.players, columns), np.int64)
+    watched = heartbeat is not None and lineup.has_users_code
+    if lineup.uncompiled or watched or observer:
+        seated = SeatedGames(lineup, min(lineup.games_at_once, len(schedule)), heartbeat, observer)
+        _play_with_pauses(seated, schedule, games, seats)
+        seated.dismiss()
+    else:
+        _play_in_loop(lineup, schedule, games, seats)
+    return games, seats
+
+
+def _play_with_pauses(seated: SeatedGames, schedule: Schedule, games: Array, seats: Array) -> None:
+    """Whenever a game ends, the next takes its slot, so that agents get full batches."""
+    free, rows = np.arange(len(seated.states)), np.empty(len(seated.states), np.int64)
+    slots, answers, dealt = free[:0], free[:0], 0
+    while len(slots) or dealt < len(schedule):
+        if len(fresh := schedule[dealt : dealt + len(free)]):
+            free = free[: len(fresh)]
+            seated.seat(free, fresh.seed, fresh.deals, fresh.lineups)
+            seated.numbers[free], rows[free] = fresh.numbers, np.arange(dealt, dealt + len(fresh))
+            slots = np.concatenate([slots, free])
+            answers = np.concatenate([answers, np.full(len(free), loop.NO_MOVE)])
+            dealt += len(fresh)
+        advanced, (slots, answers) = slots, seated.round(slots, answers)
+        free = advanced[seated.stops[advanced] == loop.FINISHED]
+        loop.write_rows(seated.states, seated.tables, free, rows, games, seats)
+
+
+def _play_in_loop(lineup: Lineup, schedule: Schedule, games: Array, seats: Array) -> None:
+    state, reached, error = State.one(), np.full(1, -1), None
+    state.keeps_clues = lineup.keeps_clues
+    deals = schedule.seed, schedule.deals, schedule.lineups
+    try:
+        stop = loop.play_through(
+            state, lineup.context.tables, lineup.players, *deals, games, seats, reached
+        )
+    except Exception as raised:
+        if reached[0] < 0:
+            raise
+        stop, error = loop.RUNNING, raised
+    if stop != loop.FINISHED:
+        raise lineup.failure_in_loop(state, schedule.numbers[reached[0]], error)

@@ -1,0 +1,186 @@
+"""Agents that users write as Python functions, as classes, or as NumPy functions."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, Self
+
+import numpy as np
+
+from cardsim.agents.failures import BadAnswer
+from cardsim.agents.heartbeat import beat
+from cardsim.agents.interface import Agent, Question
+from cardsim.agents.user.digests import digest_of_code
+from cardsim.engine import state
+from cardsim.engine.native.records import Array
+from cardsim.engine.players import Player
+from cardsim.engine.state import DECISIONS, GIVE, PLAY, RULE, SUIT
+from cardsim.games.context import GameContext
+from cardsim.games.view import View
+from cardsim.games.views import Views, whole_moves
+from cardsim.support.errors import CardsimError, brief
+
+Hook = Callable[..., Any]
+
+
+def defaults_of(function: Hook, fixed: tuple[str, ...]) -> dict[str, Any]:
+    """A function's parameters, after the `fixed` arguments that cardsim fills in."""
+    found = inspect.signature(function).parameters.values()
+    named = [each for each in found if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    extra = named[len(fixed) :]
+    if len(named) < len(fixed) or any(each.default is each.empty for each in extra):
+        raise CardsimError(
+            f"{name_of(function)} should take ({', '.join(fixed)}), "
+            "and then only parameters that have defaults."
+        )
+    if any(each.name == "name" for each in extra):
+        raise CardsimError(f"{name_of(function)}: call the parameter `name` something else.")
+    return {each.name: each.default for each in extra}
+
+
+def name_of(code: object) -> str:
+    return str(getattr(code, "__name__", type(code).__name__))
+
+
+class FunctionAgent(Agent):
+    """An agent made of a function for playing, and optional ones for the other decisions."""
+
+    _fixed: tuple[str, ...] = ("view",)
+    _takes: Mapping[int, tuple[str, ...]] = MappingProxyType({})
+    """The names of each function's parameters."""
+
+    def __init__(self, play: Hook, name: str | None = None) -> None:
+        if not callable(play):
+            raise CardsimError(
+                f'An agent is a function or a class, not {brief(play)}. Name one by name="...".'
+            )
+        super().__init__(name or name_of(play), inspect.getdoc(play), {}, {})
+        self._add(PLAY, play)
+
+    def name_suit(self, function: Hook) -> Self:
+        """Decorate the function that names a wild's suit. By default: the suit held most."""
+        return self._add(SUIT, function)
+
+    def give_drink(self, function: Hook) -> Self:
+        """Decorate the function that says who gets a drink. By default: anyone."""
+        return self._add(GIVE, function)
+
+    def pick_rule(self, function: Hook) -> Self:
+        """Decorate the function that picks from the rule menu. By default: any rule."""
+        return self._add(RULE, function)
+
+    def _add(self, phase: int, function: Hook) -> Self:
+        defaults = defaults_of(function, self._fixed)
+        self._defaults = defaults | self._defaults
+        self._takes = {**self._takes, phase: tuple(defaults)}
+        self._hooks[phase] = function
+        return self
+
+    def _arguments(self, phase: int) -> dict[str, Any]:
+        """The parameters that one of the functions takes."""
+        parameters = self.parameters
+        return {key: parameters[key] for key in self._takes[phase]}
+
+    def _digest(self) -> str:
+        return self._origin.digest() if self._origin else digest_of_code(self._hooks.values())
+
+
+class PythonAgent(FunctionAgent):
+    """Is asked about one `View` at a time."""
+
+    _is_compiled, _reads_history = False, True
+    _games_at_once = 256
+
+    def _decider(self, phase: int) -> Callable[[View], object]:
+        arguments, hook = self._arguments(phase), self._hooks[phase]
+        return functools.partial(hook, **arguments) if arguments else hook
+
+    def _answer_outside(self, question: Question) -> Array:
+        context, phase, views = question.context, question.phase, question.views
+        decide, watched, options = self._decider(phase), question.heartbeat.watched, []
+        try:
+            for row, legal in enumerate(views["legal"].tolist()):
+                if watched:
+                    beat(question.heartbeat, views, question.games, row)
+                move = decide(View(context, views, row, legal, question.memories[row]))
+                option = context.option(phase, legal, move)
+                if option is None:
+                    raise BadAnswer(
+                        f"returned {brief(move)}, which is not a legal move{_hint(move)}"
+                    )
+                options.append(option)
+        finally:
+            question.heartbeat.row = len(options)
+        return np.array(options, np.int64)
+
+
+def _hint(move: object) -> str:
+    if move is None:
+        return " (is a `return` missing?)"
+    if isinstance(move, tuple):
+        return " (return the card alone: `name_suit` is asked for the suit)"
+    if isinstance(move, list):
+        return " (return one move, and not a list)"
+    return ""
+
+
+class ClassAgent(PythonAgent):
+    """Has a new instance of its class for each seat of each game."""
+
+    def __init__(self, kind: type, name: str | None = None) -> None:
+        methods = {p: getattr(kind, m) for m, p in DECISIONS.items() if hasattr(kind, m)}
+        if PLAY not in methods:
+            raise CardsimError(f"The class {kind.__name__} needs a method play(self, view).")
+        Agent.__init__(self, name or kind.__name__, kind.__doc__, methods, defaults_of(kind, ()))
+        self._kind = kind
+
+    def _add(self, phase: int, function: Hook) -> Self:
+        raise CardsimError(f"{self.name} is a class: write {name_of(function)} as its method.")
+
+    def _decider(self, phase: int) -> Callable[[View], object]:
+        method = next(name for name, number in DECISIONS.items() if number == phase)
+        key = (self._kind, self.name)
+
+        def decide(view: View) -> object:
+            instances = view._memory.instances
+            if key not in instances:
+                instances[key] = self._kind(**self._given)
+            return getattr(instances[key], method)(view)
+
+        return decide
+
+    def _digest(self) -> str:
+        return super()._digest() if self._origin else digest_of_code([self._kind])
+
+
+class BatchAgent(FunctionAgent):
+    """Is asked about many `Views` at once."""
+
+    _is_compiled, _takes_batches = False, True
+    _fixed = ("views",)
+
+    def _install(self, player: Player, context: GameContext) -> None:
+        super()._install(player, context)
+        # Loading these kernels takes a while, which must not count against the first move.
+        views = Views(context.rules, context.players, state.ViewRecord.many(0))
+        views.random()
+        views._options(views.sample(views.legal))
+
+    def _answer_outside(self, question: Question) -> Array:
+        context, heartbeat = question.context, question.heartbeat
+        if heartbeat.watched:
+            beat(heartbeat, question.views, question.games, 0)
+        views = Views(context.rules, context.players, question.views)
+        answer = self._hooks[question.phase](views, **self._arguments(question.phase))
+        try:
+            moves = whole_moves(answer, len(views))
+        except CardsimError as error:
+            raise BadAnswer(f"returned no moves. {str(error).rstrip('.')}") from None
+        views = Views(context.rules, context.players, question.views)  # It may have changed ours.
+        options = views._options(moves)
+        for row in np.flatnonzero(options < 0)[:1]:
+            heartbeat.row = row
+            legal = np.flatnonzero(views.legal[row]).tolist()
+            raise BadAnswer(f"returned {moves[row]}, which is not a legal move (one of {legal})")
+        return options

@@ -1,0 +1,4 @@
+"""Questions about positions and moves, answered by playing games out.
+
+Today that is `advise`.
+"""

@@ -1,0 +1,83 @@
+"""The flags that several commands have. Each has the name of its argument in the API."""
+
+import contextlib
+import inspect
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+Game = Annotated[
+    str,
+    Option(
+        metavar="GAME",
+        help="crazy-eights, last-card (or drinky), uno, action-eights, or a TOML file.",
+    ),
+]
+Rule = Annotated[
+    list[str] | None, Option("--rule", metavar="NAME=VALUE", help="A house rule. May be repeated.")
+]
+Players = Annotated[int, Option(help="The size of the table.")]
+Seed = Annotated[int | None, Option(help="Without one, a seed is drawn and shown.")]
+Workers = Annotated[int | None, Option(help="By default, one for each core.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Out = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Store the run and its report here, or resume it.")
+]
+RankBy = Annotated[
+    str | None, Option(metavar="wins|points|drinks", help="What counts.  [default: wins]")
+]
+Precision = Annotated[
+    float | None,
+    Option(
+        help="Play until the intervals are at most this much either way. --games is then a cap."
+    ),
+]
+PerGame = Annotated[bool, Option("--per-game", help="Also store a row for each game and seat.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+MoveTimeout = Annotated[
+    float | None, Option(metavar="SECONDS", help="The longest that an agent may take over a move.")
+]
+OnError = Annotated[
+    str, Option(metavar="stop|disqualify", help="What to do about an agent that fails.")
+]
+
+
+def count(typed: str | int) -> int:
+    """Read a large number in the ways that people type one: 1000000, 1,000,000 or 1e6."""
+    text = str(typed)
+    plain = text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text
+    with contextlib.suppress(ValueError):
+        if "e" not in plain.lower():
+            return int(plain)
+        if float(plain).is_integer():
+            return int(float(plain))
+    raise BadParameter(f"Write a whole number, such as 100000 or 1e5, not {text[:60]!r}")
+
+
+def how_many(text: str) -> Any:
+    """An option for a number of games."""
+    return Option(parser=count, metavar="N", help=text)
+
+
+def _of_every_run(
+    precision: Precision = None,
+    rank_by: RankBy = None,
+    seed: Seed = None,
+    out: Out = None,
+    per_game: PerGame = False,
+    as_json: Json = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    move_timeout: MoveTimeout = None,
+) -> None: ...
+
+
+def with_run_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Tell Typer that a command's last parameter, `**shared`, stands for those flags."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = inspect.signature(_of_every_run).parameters.values()
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    return command

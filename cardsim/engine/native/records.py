@@ -1,0 +1,76 @@
+"""Records: blocks of memory with named fields, which kernels pass as one pointer."""
+
+import inspect
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numba import types
+from numba.extending import lower_builtin, type_callable
+from numpy.typing import NDArray
+
+from cardsim.engine.native import primitives
+from cardsim.engine.native.jit import compiled_as, inline
+
+Array: TypeAlias = NDArray[Any]
+
+
+def array(kind: str, *shape: int) -> Any:
+    """Declare a record's field as an array of fixed shape."""
+    return np.dtype((kind, shape))
+
+
+class Record:
+    """A class that declares a NumPy record. Its `int` and `bool` fields take 64 bits each."""
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls, more: dict[str, Any] | None = None) -> None:
+        """`more` gives fields beyond those that the class annotates."""
+        scalars = {int: "i8", bool: "i8", float: "f8"}
+        fields = [
+            (name, vars(cls)[name] if name in vars(cls) else scalars.get(kind) or kind.dtype)
+            for name, kind in (inspect.get_annotations(cls) | (more or {})).items()
+        ]
+        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+
+    @classmethod
+    def many(cls, number: int) -> Array:
+        """An array of zeroed records."""
+        return np.zeros(number, cls.dtype)
+
+    @classmethod
+    def one(cls) -> Self:
+        """One zeroed record."""
+        return cast(Self, cls.many(1)[0])
+
+
+R = TypeVar("R", bound=Record)
+
+
+def scratch(dtype: np.dtype[Any]) -> Any:
+    """A record to work in until the calling function returns. It starts with any contents."""
+    return np.zeros(1, dtype)[0]
+
+
+# Not `compiled_as`, whose helper would own the space and give it up on returning.
+type_callable(scratch)(lambda typing: lambda dtype: dtype.dtype)
+lower_builtin(scratch, types.DType)(primitives.on_stack)
+
+
+@compiled_as(primitives.copy_record)
+def assign(target: R, source: R) -> None:
+    """Make one record equal to another."""
+    for name in source.dtype.names or ():
+        cast(Any, target)[name] = cast(Any, source)[name]
+
+
+@compiled_as(primitives.copy_bytes)
+def fill_from(target: Array, source: Array) -> None:
+    """Fill an array from the start of another of its type, both contiguous."""
+    target[:] = source[: len(target)]
+
+
+@inline
+def widen(byte: Any) -> int:
+    """A small array's entry as an int64, so that sums and shifts with it don't overflow."""
+    return np.int64(byte)  # type: ignore[return-value]

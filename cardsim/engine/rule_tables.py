@@ -1,0 +1,162 @@
+"""Rules compiled to tables, so that a new variant needs no new machine code."""
+
+import functools
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, get_args, get_origin
+
+import numpy as np
+
+from cardsim.engine.native.records import Array, Record, array
+from cardsim.engine.state import EFFECT, GIVE, NO_SUIT, RULE, SUIT, WIDTH
+from cardsim.rules.cards import Card
+from cardsim.rules.limits import MAX_CARDS, MAX_MENU
+from cardsim.rules.model import Rules, cards_called, check_table, copies_in_play
+
+
+def _choices(option: str) -> tuple[str, ...]:
+    """The words that an option takes. The tables hold a word's place among them."""
+    kind = Rules.model_fields[option].annotation
+    return get_args(kind) if get_origin(kind) is Literal else ()
+
+
+MUST, MAY, NEVER = map(_choices("play_drawn").index, ("must", "may", "never"))
+AT_ONCE, NO_REFILL = map(_choices("refill").index, ("at-once", "never"))
+REDRAW = _choices("wild_starter").index("redraw")
+PLAYER, NEXT, OTHERS = range(3)
+A_DRAW, A_REVERSAL = 61, 62
+"""Triggers of table rules, numbered after the cards, which trigger by being played."""
+
+_AS_CARDS = {"name", "suits", "deck", "make_a_rule", "rule_menu"}
+_AS_NUMBERS = {
+    name: float if field.annotation is float else int
+    for name, field in Rules.model_fields.items()
+    if name not in _AS_CARDS
+}
+_PLAIN_AT_ANY_VALUE = _AS_CARDS | {
+    "max_players", "hand_size", "decks", "max_turns", "draw_limit", "wild_keeps_rank",
+    "wild_starter", "starter_acts", "last_card_acts", "drinks", "refill", "pass_on_empty_stock",
+    "reverse_skips", "forget_call", "catch_call", "target", "hands", "max_hands",
+}  # fmt: skip
+"""Options that leave `plain` true. Leaving one out of this list costs speed and nothing else."""
+
+
+class RuleTables(Record, more=_AS_NUMBERS):
+    """The rules for one size of table.
+
+    Each option of `Rules` is also a field, as a number: 0 for none, and a word's place in its list.
+    """
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, option: str) -> int: ...
+
+    players: int
+    plain: bool
+    """Whoever holds a card that fits must play one, and may play any. `legal` is quicker then."""
+    calls: bool
+    """The call on one's last card has consequences."""
+    unique: bool
+    """No card has a copy."""
+    deck_size: int
+    deck: int
+    """The set of all cards. The next five are sets of cards too."""
+    wilds: int
+    skips: int
+    reverses: int
+    restricted: int
+    must_change: int
+    menu: int
+    suits: Array = array("i8", 4)
+    """The cards of each suit that aren't wild."""
+    suit: Array = array("i8", WIDTH)
+    face: Array = array("i8", WIDTH)
+    """The set of cards with each card's face."""
+    follows: Array = array("i8", WIDTH)
+    """The set of cards that may follow each card that isn't wild."""
+    phases: Array = array("i8", WIDTH)
+    """The set of phases that playing each card leads through."""
+    points: Array = array("i8", WIDTH)
+    draws: Array = array("i8", WIDTH)
+    next_drinks: Array = array("i8", WIDTH)
+    gives: Array = array("i8", WIDTH)
+    copies: Array = array("u1", WIDTH)
+    cards: Array = array("u1", MAX_CARDS)
+    rule_triggers: Array = array("i8", MAX_MENU)
+    rule_drinkers: Array = array("i8", MAX_MENU)
+    rule_drinks: Array = array("i8", MAX_MENU)
+
+
+def _set(cards: Iterable[Card]) -> int:
+    return sum({1 << card.id for card in cards})
+
+
+def compile_rules(rules: Rules, players: int) -> RuleTables:
+    """The tables for these rules and this many players."""
+    return _compile(rules, check_table(rules, players))
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(rules: Rules, players: int) -> RuleTables:
+    tables = RuleTables.one()
+    tables.players = players
+    _copy_options(tables, rules)
+    _describe_cards(tables, rules)
+    if rules.make_a_rule:
+        _describe_menu(tables, rules)
+    return tables
+
+
+def _copy_options(tables: RuleTables, rules: Rules) -> None:
+    values = rules.model_dump()
+    values["draw_limit"] = MAX_CARDS + 1 if rules.draw_limit is None else rules.draw_limit
+    for name in _AS_NUMBERS:
+        words = _choices(name)
+        setattr(tables, name, words.index(values[name]) if words else values[name] or 0)
+    tables.calls = rules.drinks or rules.forget_call > 0
+    bearing = rules.model_dump(exclude_defaults=True, exclude=_PLAIN_AT_ANY_VALUE)
+    tables.plain = bearing in ({}, {"wild_draw": "must-change"})
+
+
+def _describe_cards(tables: RuleTables, rules: Rules) -> None:
+    cards, copies = rules.cards, copies_in_play(rules, tables.players)
+    tables.deck_size, tables.unique = sum(copies), max(copies) == 1
+    tables.copies[: len(cards)] = copies
+    tables.cards[: sum(copies)] = np.repeat(np.arange(len(cards)), copies)
+    tables.deck = _set(cards)
+    tables.wilds = _set(card for card in cards if card.is_wild)
+    tables.reverses = _set(card for card in cards if card.reverses)
+    tables.skips = _set(card for card in cards if card.skips or card.draws)
+    if rules.reverse_skips and tables.players == 2:
+        tables.skips |= tables.reverses
+    drawing_wilds = _set(card for card in cards if card.is_wild and card.draws)
+    tables.restricted = drawing_wilds if rules.wild_draw == "restricted" else 0
+    tables.must_change = drawing_wilds if rules.wild_draw == "must-change" else 0
+    for number, suit in enumerate(rules.suits):
+        tables.suits[number] = _set(card for card in cards if card.suit == suit) & ~tables.wilds
+
+    for card in cards:
+        n = card.id
+        tables.suit[n] = rules.suits.index(card.suit) if card.suit else NO_SUIT
+        tables.face[n] = _set(other for other in cards if other.face == card.face)
+        if not card.is_wild:
+            tables.follows[n] = tables.face[n] | tables.suits[tables.suit[n]] | tables.wilds
+        tables.points[n], tables.draws[n] = card.points, card.draws
+        if rules.drinks:
+            tables.next_drinks[n], tables.gives[n] = card.drinks, card.gives
+        acts = card.skips or card.reverses or card.draws or tables.next_drinks[n]
+        phases = {SUIT: card.is_wild, EFFECT: acts, GIVE: tables.gives[n]}
+        tables.phases[n] = sum(1 << phase for phase, needed in phases.items() if needed)
+
+
+def _describe_menu(tables: RuleTables, rules: Rules) -> None:
+    for name in rules.make_a_rule:
+        for card in cards_called(rules, name, "make_a_rule"):
+            tables.phases[card.id] |= 1 << RULE
+    tables.menu = (1 << len(rules.rule_menu)) - 1
+    for n, rule in enumerate(rules.rule_menu):
+        if rule.card is not None:
+            tables.rule_triggers[n] = _set(cards_called(rules, rule.card, "rule_menu"))
+        else:
+            tables.rule_triggers[n] = 1 << (A_DRAW if rule.when == "drawn" else A_REVERSAL)
+        tables.rule_drinkers[n] = ("player", "next", "others").index(rule.who)
+        tables.rule_drinks[n] = rule.drinks

@@ -1,1 +1,0 @@
-"""From a plan to a result: `plan`, `schedule`, `work`, `runner`, `tally`, `store`, `result`."""

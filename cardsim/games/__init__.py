@@ -1,0 +1,4 @@
+"""The engine in Python's and NumPy's terms: `Game`, `Batch`, their views and a game's history.
+
+Nothing here knows about agents.
+"""

@@ -1,0 +1,73 @@
+"""What all games at one table share, and the translation between moves and the engine's options."""
+
+import functools
+import numbers
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+from cardsim.engine.rule_tables import compile_rules
+from cardsim.engine.state import DRAW, GIVE, PASS, PLAY, RULE, SUIT
+from cardsim.rules import Rules, TableRule
+from cardsim.rules.cards import Card, Pack
+from cardsim.rules.options import pack_of
+from cardsim.support.errors import CardsimError
+
+Move: TypeAlias = Card | str | int | TableRule
+"""A card, "draw" or "pass"; a suit to name; a seat to give a drink to; a rule to pick."""
+
+_WORDS = {DRAW: "draw", PASS: "pass"}
+
+
+def _cards_in(pack: Pack, members: int) -> tuple[Card, ...]:
+    return tuple(pack.in_set(members))
+
+
+class GameContext:
+    """The rules and the table size, with all that follows from the two."""
+
+    def __init__(self, rules: Rules, players: int) -> None:
+        self.tables = compile_rules(rules, players)
+        self.rules, self.players, self.pack = rules, int(players), pack_of(rules)
+        self.installed: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
+        """The loop's record of each agent that has been called with a view."""
+        self.cards_in = functools.lru_cache(1 << 15)(functools.partial(_cards_in, self.pack))
+        cards = {card.id: card for card in self.pack.cards}
+        self._moves: dict[int, Mapping[int, Move]] = {
+            PLAY: cards | _WORDS,
+            SUIT: dict(enumerate(rules.suits)),
+            GIVE: {seat: seat for seat in range(self.players)},
+            RULE: dict(enumerate(rules.rule_menu)),
+        }
+
+    def move(self, phase: int, option: int) -> Move:
+        return self._moves[phase].get(option, option)
+
+    def moves(self, phase: int, options: int) -> list[Move]:
+        known = self._moves.get(phase, {})
+        return [move for option, move in known.items() if options >> option & 1]
+
+    def option(self, phase: int, legal: int, move: object) -> int | None:
+        """The option that a move stands for, or None if it isn't legal."""
+        if phase == PLAY and type(move) is Card and self._moves[PLAY].get(move.id) is move:
+            return move.id if legal >> move.id & 1 else None  # The usual case, first.
+        option = None
+        if phase == PLAY:
+            if isinstance(move, str):
+                word = move.strip().casefold()
+                move = word if word in _WORDS.values() else self.pack.find(word[:200])
+            if isinstance(move, Card):
+                option = move.id if self._moves[PLAY].get(move.id) == move else None
+            elif isinstance(move, str):
+                option = DRAW if move == "draw" else PASS
+        elif phase == SUIT and isinstance(move, str):
+            try:
+                option = self.pack.suit_number(move[:200])
+            except CardsimError:
+                return None
+        elif phase == GIVE and isinstance(move, numbers.Integral) and not isinstance(move, bool):
+            option = int(move) if 0 <= int(move) < self.players else None
+        elif phase == RULE and isinstance(move, TableRule):
+            menu = self._moves[RULE].items()
+            option = next((n for n, rule in menu if rule == move and legal >> n & 1), None)
+        return option if option is not None and legal >> option & 1 else None

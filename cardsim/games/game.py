@@ -1,0 +1,256 @@
+"""One game in plain Python terms, a step at a time."""
+
+import copy
+import functools
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from cardsim.engine.piles import shuffle
+from cardsim.engine.rng import MAX_SEED, settle_seed
+from cardsim.engine.slots import GameSlots
+from cardsim.engine.state import NOBODY, OVER, State
+from cardsim.games import position
+from cardsim.games.context import GameContext, Move
+from cardsim.games.history import Event, History, narrate, sizes_by_turn
+from cardsim.games.view import SeatMemory, View
+from cardsim.rules import GameLike, Rules, rules_for
+from cardsim.rules.cards import Card, show_cards
+from cardsim.rules.measures import OUTCOMES
+from cardsim.support import html
+from cardsim.support.errors import CardsimError, brief, one_of, whole_number
+from cardsim.support.text import counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SLOT = np.zeros(1, np.int64)
+
+
+class Game:
+    """One game, or one match. It stops for every move, forced ones too.
+
+    `Game(seed=s, deal=d)` has the cards of deal `d` in any run with the seed `s`.
+    """
+
+    def __init__(
+        self,
+        game: GameLike = "crazy-eights",
+        players: int = 2,
+        *,
+        seed: int | None = None,
+        deal: int = 0,
+        rules: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._prepare(rules_for(game, rules), players, seed, deal)
+        self._games.advance(_SLOT)
+
+    @classmethod
+    def from_position(
+        cls,
+        hands: Sequence[position.Cards],
+        top: Card | str,
+        *,
+        game: GameLike = "crazy-eights",
+        suit: str | None = None,
+        stock: position.Cards = "",
+        discards: position.Cards = "",
+        rest: str = "stock",
+        seat: int = 0,
+        direction: int = 1,
+        seed: int | None = None,
+        rules: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Start at the beginning of `seat`'s turn, with hands such as `["8S KH 3D", "2C 9C"]`.
+
+        The cards of `stock` are drawn first, in their order. All cards that aren't named lie
+        shuffled beneath them or, with `rest="discards"`, among the discards.
+        """
+        if isinstance(hands, str) or not isinstance(hands, Sequence):
+            raise CardsimError('Give a hand for each seat, such as ["8S KH", "2C 9C"].')
+        if direction not in (1, -1):
+            raise CardsimError(f"direction must be 1 or -1, not {brief(direction)}.")
+        self = cls.__new__(cls)
+        self._prepare(rules_for(game, rules), len(hands), seed, 0)
+        context, state = self._context, self._state
+        held = [context.pack.parse(hand) for hand in hands]
+        upcard = position.one_card(context, top)
+        scripted, buried = context.pack.parse(stock), context.pack.parse(discards)
+        named = [upcard, *scripted, *buried, *(card for hand in held for card in hand)]
+        piles = {"stock": scripted[::-1], "discards": buried}
+        piles[one_of("place for the rest", rest, piles)][:0] = position.remaining(context, named)
+        state.public.seat = whole_number("seat", seat, 0, len(hands) - 1)
+        assert self._games.logs is not None
+        position.lay_out(state, self._games.logs[0], context, held, upcard, suit, **piles)
+        state.public.direction, state.scripted = direction, len(scripted)
+        if not scripted:
+            shuffle(state)
+        self._games.advance(_SLOT)
+        return self
+
+    def _prepare(self, rules: Rules, players: int, seed: int | None, deal: int) -> None:
+        self._context = GameContext(rules, players)
+        self.seed = settle_seed(seed)
+        self.names = [f"Seat {seat}" for seat in range(self.players)]
+        """What the transcript calls each seat."""
+        self._open(GameSlots(self._context.tables, 1, logged=True))
+        deals = np.array([whole_number("deal", deal, 0, MAX_SEED)])
+        self._games.seat(_SLOT, self.seed, deals)
+
+    def _open(self, flight: GameSlots) -> None:
+        assert flight.logs is not None
+        flight.logs["stepwise"] = True
+        self._games = flight
+        self._state: State = flight.states[0]
+        self._history = History(self.rules, functools.partial(flight.events, 0))
+        self._memories: dict[int, SeatMemory] = {}
+
+    @property
+    def rules(self) -> Rules:
+        """The rules in force."""
+        return self._context.rules
+
+    @property
+    def players(self) -> int:
+        """The number of seats."""
+        return self._context.players
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the game, or the whole match, has ended."""
+        return bool(self._state.public.phase == OVER)
+
+    @property
+    def seat(self) -> int:
+        """The seat that is to move, or that moved last."""
+        return int(self._state.public.seat)
+
+    @property
+    def outcome(self) -> str | None:
+        """How it ended: "won", "blocked" or "capped". None until then."""
+        return OUTCOMES[self._state.outcome] if self.is_over else None
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that has won, if one has."""
+        return int(self._state.winner) if self.is_over and self._state.winner != NOBODY else None
+
+    @property
+    def turns(self) -> int:
+        """Turns finished, over all games of a match."""
+        return int(self._state.total_turns + (0 if self.is_over else self._state.public.turns))
+
+    @property
+    def hands(self) -> list[list[Card]]:
+        """Every seat's cards."""
+        return [self.view(seat).hand for seat in range(self.players)]
+
+    @property
+    def scores(self) -> list[int]:
+        """Each seat's points."""
+        return self.view().scores
+
+    @property
+    def drinks(self) -> list[int]:
+        """Each seat's drinks."""
+        return self.view().drinks
+
+    @property
+    def shots(self) -> list[int]:
+        """Each seat's shots."""
+        return self.view().shots
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """Every event so far, hidden cards included."""
+        return tuple(self._history.events())
+
+    @property
+    def legal_moves(self) -> list[Move]:
+        """What `step` accepts now."""
+        view = self._state.public
+        return self._context.moves(int(view.phase), int(view.legal))
+
+    def step(self, move: Move) -> None:
+        """Make a move: a card or its name, "draw", "pass", a suit, a seat or a rule."""
+        if self.is_over:
+            raise CardsimError("The game is over, so there is no move to make.")
+        view = self._state.public
+        option = self._context.option(int(view.phase), int(view.legal), move)
+        if option is None:
+            raise CardsimError(
+                f"{self.names[self.seat]} can't make the move {brief(move)} in turn "
+                f"{self.view().turn}. Legal moves: {', '.join(map(str, self.legal_moves))}."
+            )
+        self._games.advance(_SLOT, np.array([option]))
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat knows; by default, the seat that is to move."""
+        seat = self.seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        records = self._games.views_for(_SLOT, np.array([seat]))
+        number = int(self._state.public.games) - self.is_over
+        if seat not in self._memories or self._memories[seat].game != number:
+            self._memories[seat] = SeatMemory(
+                number, functools.partial(self._history.seen_by, seat)
+            )
+        memory = self._memories[seat]
+        if memory.stream is not None:
+            records["rng"] = memory.stream
+        return View(self._context, records, 0, int(records["legal"][0]), memory)
+
+    def copy(self) -> Self:
+        """A game that goes on from here by itself, with the same cards to come."""
+        twin = object.__new__(type(self))
+        twin._context, twin.seed, twin.names = self._context, self.seed, list(self.names)
+        twin._open(self._games.copy())
+        for seat, memory in self._memories.items():
+            if (copied := twin.view(seat)._memory).game == memory.game:
+                copied.rng, copied.stream = copy.copy(memory.rng), memory.stream
+                copied.instances = copy.deepcopy(memory.instances)
+        return twin
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def transcript(self) -> str:
+        """The game so far, a line for each turn."""
+        lines = narrate(self.history, self.names)
+        return "\n".join(
+            [*(f"{turn:4}. {text}" if turn else text for turn, text in lines), *self._totals()]
+        )
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Chart each hand's size, turn by turn."""
+        import pandas as pd
+
+        from cardsim.charts import hand_sizes
+
+        sizes = pd.DataFrame(sizes_by_turn(self.history, self.players), columns=self.names)
+        return hand_sizes(sizes, ax=ax)
+
+    def _totals(self) -> list[str]:
+        if not self.is_over:
+            return []
+        totals = []
+        if self.rules.is_match:
+            end = "is capped" if self.winner is None else f"goes to {self.names[self.winner]}"
+            scores = (f"{name} {n}" for name, n in zip(self.names, self.scores, strict=True))
+            totals.append(f"The match {end}. Points: {', '.join(scores)}.")
+        if self.rules.drinks:
+            for name, drinks, shots in zip(self.names, self.drinks, self.shots, strict=True):
+                totals.append(f"{name} had {counted(drinks, 'drink')}, {counted(shots, 'shot')}.")
+        return totals
+
+    def __repr__(self) -> str:
+        status = self.outcome or f"{self.names[self.seat]} to move"
+        return f"<Game of {self.rules.name}, seed {self.seed}, {self.turns} turns, {status}>"
+
+    def _repr_html_(self) -> str:
+        lines = narrate(self.history, self.names, show_cards, escape)
+        rows = [(str(turn or ""), text) for turn, text in lines]
+        return html.panel(repr(self)[1:-1], rows + [("", escape(t)) for t in self._totals()])

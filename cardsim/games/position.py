@@ -1,0 +1,76 @@
+"""Setting a game to a position that is written as text."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from cardsim.engine import events, piles
+from cardsim.engine.dealing import clear_table, name_suit, open_game, put_on_top
+from cardsim.engine.events import Log, note
+from cardsim.engine.state import PLAY, State
+from cardsim.games.context import GameContext
+from cardsim.rules.cards import Card
+from cardsim.support.errors import CardsimError
+from cardsim.support.text import counted
+
+Cards: TypeAlias = str | Iterable[Card | str]
+
+
+def remaining(context: GameContext, named: Iterable[Card]) -> list[Card]:
+    """The deck's cards without these, which it must have."""
+    counts = Counter(named)
+    copies = context.tables.copies.tolist()
+    for card, times in counts.items():
+        if times > copies[card.id]:
+            raise CardsimError(
+                f"The position has {card} {counted(times, 'time')}, but the deck has only "
+                f"{copies[card.id]}. Take one out."
+            )
+    return [card for card in context.pack.cards for _ in range(copies[card.id] - counts[card])]
+
+
+def one_card(context: GameContext, top: Card | str) -> Card:
+    cards = context.pack.parse(str(top))
+    if len(cards) != 1:
+        raise CardsimError(f"top must be one card, not {len(cards)}.")
+    return cards[0]
+
+
+def lay_out(
+    state: State,
+    log: Log,
+    context: GameContext,
+    hands: Sequence[list[Card]],
+    top: Card,
+    suit: str | None,
+    stock: list[Card],
+    discards: list[Card],
+) -> None:
+    """Put every card in its place, in a state that has begun. The stock is drawn from its end."""
+    if not all(hands):
+        raise CardsimError("Every hand needs a card: a game with an empty hand is over.")
+    if top.is_wild and suit is None:
+        raise CardsimError(f"The top card, {top}, is wild. Give the suit in force.")
+    named = context.pack.suit_number(top.suit if suit is None else suit)
+    if not top.is_wild and context.rules.suits[named] != top.suit:
+        raise CardsimError(f"{top} is not wild, so the suit in force is {top.suit}, not {suit}.")
+
+    view, tables = state.public, context.tables
+    open_game(state, tables)
+    clear_table(state, tables)
+    note(log, events.NEW_DEAL, view.seat, 0, 0)
+    for seat, hand in enumerate(hands):
+        for card in hand:
+            piles.add_to_hand(state, seat, card.id)
+            note(log, events.DEALT, seat, card.id, 1)
+    for card in discards:
+        piles.discard(state, card.id)
+    state.cards[: len(stock)] = np.array([card.id for card in stock], np.uint8)
+    view.stock_size, view.phase, view.pending = len(stock), PLAY, 0
+    put_on_top(view, tables, top.id)
+    name_suit(view, tables, named)
+    note(log, events.STARTER, -1, top.id, 1)
+    if top.is_wild:
+        note(log, events.NAMED, (view.seat - 1) % context.players, named, 0)

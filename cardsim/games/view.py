@@ -1,0 +1,237 @@
+"""What one seat knows, in plain Python terms."""
+
+import random
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from cardsim.engine.native.records import Array
+from cardsim.engine.state import DECISIONS, DRAW, NO_SUIT, PASS, PLAY
+from cardsim.games.context import GameContext, Move
+from cardsim.games.history import Event
+from cardsim.games.views import Views
+from cardsim.rules import Rules, TableRule
+from cardsim.rules.cards import Card, show_cards, spell
+from cardsim.support import html
+
+_DECISION_OF = {phase: name for name, phase in DECISIONS.items()}
+
+
+class SeatMemory:
+    """What a seat keeps for the length of one game: its generator and its agent's memory."""
+
+    __slots__ = ("game", "history", "instances", "rng", "stream")
+
+    def __init__(self, game: int, history: Callable[[], tuple[Event, ...]]) -> None:
+        self.game, self.history = game, history
+        self.rng: random.Random | None = None
+        self.instances: dict[object, Any] = {}
+        self.stream: int | None = None
+        """Where the seat's stream stands after compiled agents were shown a `Game`'s views."""
+
+
+class View:
+    """A seat's own hand and everything public, at one moment. Agents get one per decision."""
+
+    __slots__ = ("_context", "_legal", "_memory", "_records", "_row")
+
+    def __init__(
+        self, context: GameContext, records: Array, row: int, legal: int, memory: SeatMemory
+    ) -> None:
+        self._context, self._records, self._row = context, records, row
+        self._legal, self._memory = legal, memory
+
+    def _get(self, field: str) -> int:
+        return self._records[field].item(self._row)  # type: ignore[no-any-return]
+
+    def _by_seat(self, field: str) -> list[int]:
+        return list(self._records[field][self._row, : self.players].tolist())
+
+    def _with_copies(self, counts: Array) -> list[Card]:
+        cards = zip(self._context.pack.cards, counts.tolist(), strict=False)
+        return [card for card, copies in cards if copies for _ in range(copies)]
+
+    @property
+    def rules(self) -> Rules:
+        """The rules in force."""
+        return self._context.rules
+
+    @property
+    def players(self) -> int:
+        """The number of seats."""
+        return self._context.players
+
+    @property
+    def seat(self) -> int:
+        """The seat whose view this is."""
+        return self._get("seat")
+
+    @property
+    def decision(self) -> str | None:
+        """What is asked: "play", "name_suit", "give_drink", "pick_rule", or None for nothing."""
+        return _DECISION_OF[self._get("phase")] if self._legal else None
+
+    @property
+    def legal_moves(self) -> list[Move]:
+        """Every answer that may be given."""
+        return self._context.moves(self._get("phase"), self._legal)
+
+    @property
+    def playable(self) -> list[Card]:
+        """The cards that may be played now, with copies listed once."""
+        is_play = self._records["phase"].item(self._row) == PLAY
+        return list(self._context.cards_in(self._legal)) if is_play else []
+
+    @property
+    def can_draw(self) -> bool:
+        """Whether "draw" is legal."""
+        return bool(self._legal >> DRAW & 1)
+
+    @property
+    def can_pass(self) -> bool:
+        """Whether "pass" is legal."""
+        return bool(self._legal >> PASS & 1)
+
+    @property
+    def hand(self) -> list[Card]:
+        """The seat's cards, with their copies."""
+        return self._with_copies(self._records["copies"][self._row])
+
+    @property
+    def top(self) -> Card:
+        """The card to follow."""
+        return self._context.pack.cards[self._get("top")]
+
+    @property
+    def suit(self) -> str | None:
+        """The suit in force: None only before a wild starter's has been named."""
+        suit = self._get("suit")
+        return None if suit == NO_SUIT else self.rules.suits[suit]
+
+    @property
+    def discards(self) -> list[Card]:
+        """The cards under the top card, sorted."""
+        return self._with_copies(self._records["discards"][self._row])
+
+    @property
+    def unseen(self) -> list[Card]:
+        """The cards that are in the stock or in other hands, sorted."""
+        record = self._records[self._row]
+        counts = self._context.tables.copies - record["copies"] - record["discards"]
+        counts[record["top"]] -= 1
+        return self._with_copies(counts)
+
+    @property
+    def hand_sizes(self) -> list[int]:
+        """How many cards each seat holds."""
+        return self._by_seat("sizes")
+
+    @property
+    def stock_size(self) -> int:
+        """Cards left in the stock."""
+        return self._get("stock_size")
+
+    @property
+    def direction(self) -> int:
+        """1 while play goes up the seats, and -1 while it goes down."""
+        return self._get("direction")
+
+    @property
+    def next_seat(self) -> int:
+        """The seat after this one in the direction of play."""
+        return (self.seat + self.direction) % self.players
+
+    @property
+    def turn(self) -> int:
+        """The number of the present turn, from 1."""
+        return self._get("turns") + (self._get("phase") == PLAY)
+
+    @property
+    def drawn(self) -> int:
+        """Cards drawn so far in this turn."""
+        return self._get("drawn")
+
+    @property
+    def debt(self) -> int:
+        """With `stacking`: the cards that "draw" would bring."""
+        return self._get("debt")
+
+    @property
+    def scores(self) -> list[int]:
+        """Each seat's points in the match."""
+        return self._by_seat("scores")
+
+    @property
+    def drinks(self) -> list[int]:
+        """Each seat's drinks so far."""
+        return self._by_seat("drinks")
+
+    @property
+    def shots(self) -> list[int]:
+        """Each seat's shots so far."""
+        return self._by_seat("shots")
+
+    @property
+    def table_rules(self) -> list[TableRule]:
+        """The rules made in this game."""
+        made = self._get("table_rules")
+        return [rule for n, rule in enumerate(self.rules.rule_menu) if made >> n & 1]
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """This game's public events and the seat's own cards, up to the time of reading."""
+        return self._memory.history()
+
+    @property
+    def rng(self) -> random.Random:
+        """The seat's own generator. An agent that uses no other gives repeatable results."""
+        if self._memory.rng is None:
+            self._memory.rng = random.Random(self._get("rng") % 2**64)
+        return self._memory.rng
+
+    @property
+    def observation(self) -> Array:
+        """This view as the vector that `Batch` and the RL environments give."""
+        return np.asarray(self._as_batch().observation[0])
+
+    def _as_batch(self) -> Views:
+        return Views(self.rules, self.players, self._records[self._row : self._row + 1])
+
+    def _lines(self) -> dict[str, list[Card] | str]:
+        lines: dict[str, list[Card] | str] = {
+            "hand": self.hand,
+            "top": [self.top],
+            "suit in force": str(self.suit),
+            "hand sizes": " ".join(map(str, self.hand_sizes)),
+            "stock": str(self.stock_size),
+        }
+        if self.debt:
+            lines["cards owed"] = str(self.debt)
+        if self.rules.drinks:
+            lines["drinks"] = " ".join(map(str, self.drinks))
+        if self.rules.is_match:
+            lines["scores"] = " ".join(map(str, self.scores))
+        if self._legal:
+            lines["legal moves"] = ", ".join(map(str, self.legal_moves))
+        return lines
+
+    def __repr__(self) -> str:
+        lines = self._lines().items()
+        shown = (f"{k}: {v if isinstance(v, str) else spell(v)}" for k, v in lines)
+        return "\n  ".join([f"View of seat {self.seat}, turn {self.turn}", *shown])
+
+    def _repr_html_(self) -> str:
+        lines = self._lines().items()
+        rows = {k: escape(v) if isinstance(v, str) else show_cards(v) for k, v in lines}
+        if self.playable:
+            words = self.legal_moves[len(self.playable) :]
+            rows["legal moves"] = " ".join([show_cards(self.playable), *map(str, words)])
+        return html.panel(f"View of seat {self.seat}, turn {self.turn}", list(rows.items()))
+
+
+def view_of_record(context: GameContext, record: object) -> View:
+    """A view of a record alone, with no history."""
+    records = np.array([record])
+    return View(context, records, 0, int(records["legal"][0]), SeatMemory(0, tuple))

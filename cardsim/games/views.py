@@ -1,0 +1,238 @@
+"""Many views as arrays, and the one numbering of moves that goes with them.
+
+0 to 59    play the card of that number
+60, 61     draw, pass
+62 to 65   name a suit
+66 to 73   pick that entry of the rule menu
+74 to 92   give the drink to the seat 1 to 19 places up from one's own
+"""
+
+import itertools
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cardsim.engine.bits import contains
+from cardsim.engine.choosing import uniform
+from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.records import Array
+from cardsim.engine.rule_tables import compile_rules
+from cardsim.engine.state import DECISIONS, GIVE, OVER, PASS, RULE, SUIT
+from cardsim.rules import Rules
+from cardsim.rules.limits import MAX_MENU, MAX_SEATS
+from cardsim.support.errors import CardsimError
+
+FIRST_SUIT = PASS + 1
+FIRST_RULE = FIRST_SUIT + 4
+FIRST_GIFT = FIRST_RULE + MAX_MENU
+MOVES = FIRST_GIFT + MAX_SEATS - 1
+
+_FIRST_MOVE = np.zeros(OVER + 1, np.int64)
+_FIRST_MOVE[[SUIT, RULE, GIVE]] = FIRST_SUIT, FIRST_RULE, FIRST_GIFT
+_DECISION = np.full(OVER + 1, -1)
+_DECISION[list(DECISIONS.values())] = range(len(DECISIONS))
+
+
+def _members(sets: Array, width: int) -> Array:
+    """Sets as rows of booleans."""
+    octets = sets.astype("<i8").view(np.uint8).reshape(len(sets), 8)
+    return np.unpackbits(octets, axis=1, count=width, bitorder="little").view(np.bool_)
+
+
+class Views:
+    """The views of several games, a row each. Columns by seat start at the viewer's own."""
+
+    def __init__(self, rules: Rules, players: int, records: Array) -> None:
+        self.rules, self.players = rules, players
+        self._records = records
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __repr__(self) -> str:
+        return f"<Views of {len(self):,} games of {self.rules.name}>"
+
+    def _field(self, name: str) -> Array:
+        return np.array(self._records[name])
+
+    def _from_own_seat(self, values: Array) -> Array:
+        seats = (self.seat[:, None] + np.arange(self.players)) % self.players
+        return np.asarray(values[np.arange(len(self))[:, None], seats])
+
+    def _by_card(self, name: str) -> Array:
+        return np.array(self._records[name][:, : len(self.rules.cards)], np.int16)
+
+    @cached_property
+    def seat(self) -> Array:
+        """The viewer's seat."""
+        return self._field("seat")
+
+    @cached_property
+    def decision(self) -> Array:
+        """0 to play, 1 to name a suit, 2 to give a drink, 3 to pick a rule; -1 for none."""
+        return np.where(self._records["legal"], _DECISION[self._records["phase"]], -1)
+
+    @cached_property
+    def legal(self) -> Array:
+        """A boolean for each move's number."""
+        options, phases = self._field("legal"), self._records["phase"]
+        giving = np.flatnonzero(phases == GIVE)
+        seats, own = options[giving], self.seat[giving]
+        options[giving] = (seats | seats << self.players) >> (own + 1) & 2 ** (self.players - 1) - 1
+        first = _FIRST_MOVE[phases]
+        legal = np.empty((len(self), MOVES), np.bool_)
+        legal[:, :FIRST_SUIT] = _members(np.where(first, 0, options), FIRST_SUIT)
+        others = np.where(first, options << np.maximum(first - FIRST_SUIT, 0), 0)
+        legal[:, FIRST_SUIT:] = _members(others, MOVES - FIRST_SUIT)
+        return legal
+
+    @cached_property
+    def playable(self) -> Array:
+        """A boolean for each kind of card: the first columns of `legal`."""
+        cards = np.where(self.decision == 0, self._records["legal"], 0)
+        return _members(cards, len(self.rules.cards))
+
+    @cached_property
+    def hand(self) -> Array:
+        """The copies held of each kind of card."""
+        return self._by_card("copies")
+
+    @cached_property
+    def discards(self) -> Array:
+        """The copies of each kind of card under the top card."""
+        return self._by_card("discards")
+
+    @cached_property
+    def top(self) -> Array:
+        """The top card's number."""
+        return self._field("top")
+
+    @cached_property
+    def suit(self) -> Array:
+        """The number of the suit in force; -1 before a wild starter's has been named."""
+        return self._field("suit")
+
+    @cached_property
+    def hand_sizes(self) -> Array:
+        """Cards held: the viewer's first, then up the seats."""
+        return self._from_own_seat(self._records["sizes"])
+
+    @cached_property
+    def stock_size(self) -> Array:
+        """Cards left in the stock."""
+        return self._field("stock_size")
+
+    @cached_property
+    def direction(self) -> Array:
+        """1 while play goes up the seats, and -1 while it goes down."""
+        return self._field("direction")
+
+    @cached_property
+    def observation(self) -> Array:
+        """Everything as one float32 vector a game. `fields` gives the layout."""
+        return np.concatenate(list(self._parts().values()), axis=1, dtype=np.float32)
+
+    @property
+    def fields(self) -> dict[str, slice]:
+        """Where each part lies in an observation."""
+        parts = Views(self.rules, self.players, self._records[:0])._parts()
+        ends = list(itertools.accumulate(part.shape[1] for part in parts.values()))
+        return dict(zip(parts, map(slice, [0, *ends], ends), strict=False))
+
+    def random(self) -> Array:
+        """A number from 0 up to 1 for each game, from its seat's own stream."""
+        numbers = np.empty(len(self))
+        _draw_uniforms(self._records, numbers)
+        return numbers
+
+    def sample(self, weights: Any) -> Array:
+        """A random column for each row, in proportion to its weights: a mask, or probabilities."""
+        table = np.ascontiguousarray(weights, np.float32)
+        if table.ndim != 2 or len(table) != len(self):
+            raise CardsimError(f"sample needs one row for each of {len(self)} views.")
+        columns = np.empty(len(self), np.int64)
+        _draw_columns(self._records, table, columns)
+        if (columns < 0).any():
+            raise CardsimError("sample needs finite weights, none negative and not all zero.")
+        return columns
+
+    def _options(self, moves: Array) -> Array:
+        """The engine's options for these moves, with -1 for each that is illegal."""
+        options = np.empty(len(self), np.int64)
+        _translate(self._records, self.players, moves, options)
+        return options
+
+    def _parts(self) -> dict[str, Array]:
+        records = self._records
+        return {
+            "hand": self.hand,
+            "top": self.top[:, None] == np.arange(len(self.rules.cards)),
+            "discards": self.discards,
+            "suit": self.suit[:, None] == np.arange(4),
+            "decision": self.decision[:, None] == np.arange(len(DECISIONS)),
+            "direction": self.direction[:, None] < 0,
+            "stock_size": self.stock_size[:, None],
+            "drawn": records["drawn"][:, None],
+            "debt": records["debt"][:, None],
+            "table_rules": _members(records["table_rules"], MAX_MENU),
+            "hand_sizes": self.hand_sizes,
+            "scores": self._from_own_seat(records["scores"]),
+            "drinks": self._from_own_seat(records["drinks"]),
+            "off_suit": self._off_suit().reshape(len(self), 4 * self.players),
+        }
+
+    def _off_suit(self) -> Array:
+        """For each seat and suit, how many of its cards are known not to be of that suit."""
+        suits = compile_rules(self.rules, self.players).suits[:, None]
+        ruled_out = self._from_own_seat(self._records["clue_cards"])[:, :, None] & suits == suits
+        sizes = self._from_own_seat(self._records["clue_sizes"])[:, :, None]
+        return np.asarray((sizes * ruled_out).max(axis=3))
+
+
+def whole_moves(moves: object, games: int) -> Array:
+    """Check that `moves` is a whole number for each game."""
+    try:
+        array = np.asarray(moves)
+    except (ValueError, TypeError):
+        array = np.asarray(None)
+    if array.shape != (games,) or array.dtype.kind not in "iu":
+        raise CardsimError(
+            f"Expected {games:,} whole numbers, a move for each game, "
+            f"but got {array.dtype} of shape {array.shape}."
+        )
+    return array.astype(np.int64)
+
+
+@kernel
+def _translate(records: Array, players: int, moves: Array, options: Array) -> None:
+    for n in range(len(records)):
+        view = records[n]
+        option = moves[n] - _FIRST_MOVE[view.phase]
+        known = 0 <= option < (players - 1 if view.phase == GIVE else PASS + 1)
+        if view.phase == GIVE:
+            option = (view.seat + 1 + option) % players
+        options[n] = option if known and contains(view.legal, option) else -1
+
+
+@kernel
+def _draw_uniforms(records: Array, numbers: Array) -> None:
+    for n in range(len(records)):
+        numbers[n] = uniform(records[n])
+
+
+@kernel
+def _draw_columns(records: Array, weights: Array, columns: Array) -> None:
+    for n in range(len(records)):
+        total, negatives = 0.0, 0
+        for column in range(weights.shape[1]):
+            total += weights[n, column]
+            negatives += weights[n, column] < 0
+        columns[n] = -1
+        if negatives == 0 and 0 < total < np.inf:
+            # Counting the running totals up to the point needs no branch.
+            point, running, passed = uniform(records[n]) * total, 0.0, 0
+            for column in range(weights.shape[1]):
+                running += weights[n, column]
+                passed += running <= point
+            columns[n] = passed

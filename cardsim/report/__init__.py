@@ -1,5 +1,0 @@
-"""The HTML report: one file, with no requests. It reads results and never plays."""
-
-from cardsim.report.page import render
-
-__all__ = ["render"]

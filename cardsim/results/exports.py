@@ -1,0 +1,61 @@
+"""A result's tables as CSV and as JSON."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cardsim.results import sweep, tables
+from cardsim.runs.record import CellRecord
+
+_TABLES: dict[str, Callable[[CellRecord], pd.DataFrame]] = {
+    "standings": tables.standings,
+    "seats": tables.seats,
+    "head_to_head": tables.pairs,
+    "ratings": tables.elo,
+    "outcomes": lambda record: pd.DataFrame([tables.outcomes(record)]),
+    "overall": lambda record: tables.overall(record).reset_index(),
+    "lengths": tables.length_counts,
+    "distributions": tables.distributions,
+    "running": tables.running,
+    "drinks_by_cause": tables.drinks_by_cause,
+}
+
+
+def csv_files(records: Sequence[CellRecord]) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and contents."""
+    plan, tables = records[0].plan, dict(_TABLES)
+    if not any(cell.rules.drinks for cell in plan.cells):
+        del tables["drinks_by_cause"]
+    if len(records) > 1:
+        tables["differences"] = lambda record: sweep.differences(record, records[plan.baseline])
+    for name, table_of in tables.items():
+        table = table_of(records[0]) if plan.study is None else sweep.stacked(records, table_of)
+        yield f"{name}.csv", as_csv(table)
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    """UTF-8, with an apostrophe before any text that a spreadsheet would take for a formula."""
+    table = table.rename(columns=_as_text)
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        table[column] = table[column].map(_as_text)
+    return table.to_csv(index=False, lineterminator="\n").encode()
+
+
+def _as_text(value: Any) -> Any:
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky else value
+
+
+def jsonable(value: Any) -> Any:
+    """Tables as lists of rows, and null for a figure that is unknown."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    if isinstance(value, dict):
+        return {key: jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value

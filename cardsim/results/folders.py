@@ -1,0 +1,48 @@
+"""Opening and writing results. Nothing here needs the engine, or runs an agent."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from cardsim.results.exports import csv_files
+from cardsim.results.result import Result, result_of
+from cardsim.results.study_result import StudyResult
+from cardsim.runs.layout import Layout
+from cardsim.runs.record import CellRecord
+from cardsim.runs.store import MANIFEST, REPORT, RunFolder
+from cardsim.support.errors import CardsimError
+from cardsim.support.files import user_path, write_whole
+
+
+def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
+    """The result that a run stored with `out`, just as the run returned it."""
+    stored = RunFolder(folder)
+    manifest = stored.manifest()
+    if manifest is None:
+        raise CardsimError(f"{stored.path} has no {MANIFEST}. Give a folder that --out wrote.")
+    plan, records = manifest.plan, []
+    for index in range(len(plan.cells)):
+        layout = Layout(plan, index)
+        records.append(CellRecord(plan, layout, stored.tally(layout, manifest.finished), stored))
+        if not records[-1].tally.deals:
+            raise CardsimError(f"The run in {stored.path} is not finished. Run it again to go on.")
+    return result_of(records[0]) if plan.study is None else StudyResult(records)
+
+
+def write_report(result: Result | StudyResult, path: str | os.PathLike[str]) -> Path:
+    """Write a result as one HTML page that needs no other file."""
+    records = result._records if isinstance(result, StudyResult) else [result._record]
+    _write_page(records, user_path(path))
+    return user_path(path)
+
+
+def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
+    for name, contents in csv_files(records):
+        write_whole(folder / name, contents)
+    _write_page(records, folder / REPORT)
+
+
+def _write_page(records: Sequence[CellRecord], path: Path) -> None:
+    from cardsim.results.report import render
+
+    write_whole(path, render(records).encode())

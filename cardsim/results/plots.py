@@ -1,0 +1,169 @@
+"""Which tables and which chart make up each kind of plot of a cell."""
+
+from collections.abc import Callable
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from cardsim import charts
+from cardsim.results import tables, wording
+from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, POINTS, WINS, Measure, measures_of
+from cardsim.runs.record import CellRecord
+from cardsim.support.errors import CardsimError, one_of
+from cardsim.support.text import plural
+
+_MOST_LINES = 12
+_CAUSES = {
+    "match": "card matched",
+    "call": "a rival's call",
+    "caught": "forgot to call",
+    "no_play": "nothing to play",
+    "skip": "skipped",
+    "gift": "given by a rival",
+    "draw_card": "draw penalty",
+    "draw_wild": "wild draw penalty",
+    "table_rule": "table rule",
+}
+
+
+def axis_label(measure: Measure, noun: str) -> str:
+    return "Win rate" if measure.is_rate else f"{measure.name.capitalize()} a {noun}"
+
+
+def kinds(record: CellRecord) -> list[str]:
+    """The plots that this cell has."""
+    lacking = [m for m in COUNTED if m not in measures_of(record.cell.rules)]
+    absent = {kind for measure in lacking for kind in kinds_for(measure)}
+    return [kind for kind in _PLOTS if kind not in absent]
+
+
+def kinds_for(measure: Measure) -> list[str]:
+    """A measure's plots, with that of its means first."""
+    causes = ["drink_causes"] if measure is DRINKS else []
+    return ["win_rates"] if measure.is_rate else [measure.name, *causes, measure.spread_plot]
+
+
+def default_kind(record: CellRecord) -> str:
+    return kinds_for(record.plan.measure)[0]
+
+
+def plot(record: CellRecord, kind: str | None, ax: Axes | None) -> Axes:
+    kind = one_of("plot", kind or default_kind(record), _PLOTS)
+    if kind not in kinds(record):
+        raise CardsimError(f"{record.cell.rules.name} counts no drinks, so has no such plot.")
+    return _PLOTS[kind](record, ax)
+
+
+def _noun(record: CellRecord) -> str:
+    return wording.unit(record.cell.rules)
+
+
+def colours(record: CellRecord) -> dict[str, str]:
+    entrants = record.cell.entrants
+    fixed_seats = record.cell.mode == "simulate"
+    keys = {entrant.name: entrant.agent if fixed_seats else entrant.name for entrant in entrants}
+    of_key = charts.colours_for(keys.values())
+    return {name: of_key[key] for name, key in keys.items()}
+
+
+def _order(record: CellRecord) -> pd.DataFrame:
+    fixed_seats = record.cell.mode == "simulate"
+    return tables.entrants(record) if fixed_seats else tables.standings(record)
+
+
+def _estimates(table: pd.DataFrame, label: str, columns: tuple[str, ...]) -> pd.DataFrame:
+    return table.set_index(label)[list(columns)].set_axis(["value", "low", "high"], axis=1)
+
+
+def fair_share(record: CellRecord) -> float:
+    counts = tables.outcomes(record)
+    return counts["won"] / sum(counts.values()) / record.cell.players
+
+
+def _means(measure: Measure) -> Callable[[CellRecord, Axes | None], Axes]:
+    def draw(record: CellRecord, ax: Axes | None) -> Axes:
+        return charts.intervals(
+            _estimates(_order(record), "agent", measure.columns),
+            axis_label(measure, _noun(record)),
+            colours=colours(record),
+            reference=("fair share", fair_share(record)) if measure.is_rate else None,
+            percent=measure.is_rate,
+            ax=ax,
+        )
+
+    return draw
+
+
+def _spread(measure: Measure) -> Callable[[CellRecord, Axes | None], Axes]:
+    def draw(record: CellRecord, ax: Axes | None) -> Axes:
+        table = tables.distributions(record)
+        table = table[table["measure"] == measure.name]
+        label = f"{measure.name.capitalize()} in one {_noun(record)}"
+        if measure is POINTS:  # The losers' zeros would flatten the rest.
+            table = table[table["value"] > 0]
+            label = f"Points in the {plural(_noun(record))} where it scored"
+        names = _order(record)["agent"]
+        counts = {name: table[table["agent"] == name].set_index("value")["games"] for name in names}
+        return charts.ridges(counts, label, colours=colours(record), ax=ax)
+
+    return draw
+
+
+def _head_to_head(record: CellRecord, ax: Axes | None) -> Axes:
+    label = "The row's share of the wins against the column"
+    return charts.matrix(tables.head_to_head(record), label, centre=0.5, percent=True, ax=ax)
+
+
+def _ratings(record: CellRecord, ax: Axes | None) -> Axes:
+    table = _estimates(tables.elo(record), "agent", ("rating", "low", "high"))
+    mean = ("mean", 1500)
+    return charts.intervals(table, "Elo rating", colours=colours(record), reference=mean, ax=ax)
+
+
+def _seats(record: CellRecord, ax: Axes | None) -> Axes:
+    table = tables.seats(record)
+    names = [f"seat {seat}" for seat in table["seat"]]
+    estimates = _estimates(table.assign(seat=names), "seat", WINS.columns)
+    reference = ("fair share", fair_share(record))
+    return charts.intervals(estimates, "Win rate by seat", reference=reference, percent=True, ax=ax)
+
+
+def _lengths(record: CellRecord, ax: Axes | None) -> Axes:
+    counts = tables.length_counts(record).groupby("turns")["games"].sum()
+    return charts.histogram(counts, f"Turns in one {_noun(record)}", ax=ax)
+
+
+def _convergence(record: CellRecord, ax: Axes | None) -> Axes:
+    cell, measure, table = record.cell, record.plan.measure, tables.running(record)
+    names = cell.names[:1] if cell.is_duel else tables.standings(record)["agent"][:_MOST_LINES]
+    return charts.bands(
+        {
+            name: _estimates(table[table["agent"] == name], "games", measure.columns)
+            for name in names
+        },
+        f"{plural(_noun(record)).capitalize()} played",
+        axis_label(measure, _noun(record)),
+        colours=colours(record),
+        reference=("fair share", fair_share(record)) if measure.is_rate else None,
+        percent=measure.is_rate,
+        logarithmic=True,
+        ax=ax,
+    )
+
+
+def _drink_causes(record: CellRecord, ax: Axes | None) -> Axes:
+    table = tables.drinks_by_cause(record).pivot(index="agent", columns="cause", values="mean")
+    table = table.loc[_order(record)["agent"], list(_CAUSES)].rename(columns=_CAUSES)
+    return charts.stacks(table, f"Drinks a {_noun(record)}, by cause", ax=ax)
+
+
+_PLOTS: dict[str, Callable[[CellRecord, Axes | None], Axes]] = {
+    **{kinds_for(measure)[0]: _means(measure) for measure in MEASURES.values()},
+    **{measure.spread_plot: _spread(measure) for measure in COUNTED},
+    "head_to_head": _head_to_head,
+    "ratings": _ratings,
+    "drink_causes": _drink_causes,
+    "lengths": _lengths,
+    "seats": _seats,
+    "convergence": _convergence,
+}

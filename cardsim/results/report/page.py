@@ -1,0 +1,209 @@
+"""What goes on the page, and in which order."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import jinja2
+import matplotlib
+from matplotlib.axes import Axes
+
+from cardsim import charts
+from cardsim.results import plots, study_plots, sweep, tables, wording
+from cardsim.results.report import method
+from cardsim.results.study_result import StudyResult
+from cardsim.rules.words import sections as rule_sections
+from cardsim.runs.layout import PER_SEAT
+from cardsim.runs.plan import Plan
+from cardsim.runs.record import CellRecord
+from cardsim.support.text import figure, span
+from cardsim.support.version import __version__
+
+_MOST_ROWS_IN_A_CHART = 60
+_MOST_PAIRS = 500
+_WORTH_A_CHART = 0.001
+"""The share of games without a winner."""
+_DRINKS_TITLE = " and ".join(measure.name for measure in PER_SEAT).capitalize()
+_OPPOSITE = {"better": "worse", "worse": "better", "undecided": "undecided"}
+_NOTABLE = {
+    "longest": "The longest that was won",
+    "highest_score": "The highest score",
+    "blocked": "A blocked one",
+    "capped": "A capped one",
+}
+
+
+@dataclass
+class Picture:
+    source: str
+    description: str
+
+
+@dataclass
+class Section:
+    title: str
+    text: str = ""
+    pictures: list[Picture] = field(default_factory=list)
+    table: Mapping[str, Sequence[str]] | None = None
+    labels: int = 1
+    """How many of the table's columns are names and not figures."""
+
+
+@charts.colours_afresh()
+def render(records: Sequence[CellRecord]) -> str:
+    plan = records[0].plan
+    first = records[plan.baseline]
+    if len(records) > 1:
+        study = StudyResult(records)
+        size = study._heading().removeprefix(f"{plan.title}: ")
+        title, subtitle = plan.title, ", ".join([*_common_to_all(plan), size])
+        conclusion, sections = [*sweep.conclusion(records), *study.warnings], _of_study(records)
+    else:
+        title, subtitle = plan.title or _title(first), wording.heading(first)
+        conclusion, sections = wording.conclusion(first), _of_cell(first)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.html").render(
+        title=title,
+        subtitle=subtitle,
+        conclusion=conclusion,
+        sections=list(sections),
+        disqualified=plan.disqualified,
+        notable={_NOTABLE[kind]: game for kind, game in _notable(records).items()},
+        agents=_agents(plan),
+        method=method.paragraphs(records),
+        rules_title="Rules of the baseline cell" if len(records) > 1 else "Rules",
+        rules=rule_sections(first.cell.rules),
+        command=plan.command,
+        version=__version__,
+        zip=zip,
+    )
+
+
+def _title(record: CellRecord) -> str:
+    cell = record.cell
+    if cell.is_duel:
+        return " against ".join(cell.names)
+    return f"{'Fixed seats' if cell.mode == 'simulate' else 'Tournament'}: {cell.rules.name}"
+
+
+def _common_to_all(plan: Plan) -> Iterator[str]:
+    """The game and the table size, unless they are swept."""
+    games = {cell.rules.name for cell in plan.cells}
+    sizes = {f"{cell.players} players" for cell in plan.cells}
+    return (each.pop() for each in (games, sizes) if len(each) == 1)
+
+
+def _agents(plan: Plan) -> dict[str, list[str]]:
+    """The agents under their descriptions, which the variants of one agent share."""
+    described: dict[str, list[str]] = {}
+    for name, text in {e.agent: e.description for c in plan.cells for e in c.entrants}.items():
+        described.setdefault(text, []).append(name)
+    return described
+
+
+def _notable(records: Sequence[CellRecord]) -> dict[str, int]:
+    best: dict[str, int] = {}
+    for place, kind in enumerate(_NOTABLE):
+        record = max(records, key=lambda each: int(each.tally.notable[place, 0]))
+        best |= {k: game for k, game in tables.notable(record).items() if k == kind}
+    return best
+
+
+def _picture(draw: Callable[[Axes], Axes]) -> Picture:
+    ax, file = draw(charts.detached_axes()), io.BytesIO()
+    # Text stays text, so the reader's fonts supply whatever letters ours lack.
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "cardsim"}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph")
+        ax.figure.figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    source = f"data:image/svg+xml;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return Picture(source, f"Chart: {ax.get_ylabel()} {ax.get_xlabel()}".replace("\n", " "))
+
+
+def _of_cell(record: CellRecord) -> Iterator[Section]:
+    cell = record.cell
+    small = len(cell.entrants) <= _MOST_ROWS_IN_A_CHART
+    fixed = cell.mode == "simulate"
+
+    def pictures(*kinds: str) -> list[Picture]:
+        shown = [kind for kind in dict.fromkeys(kinds) if small or kind in ("lengths", "seats")]
+        return [_picture(partial(plots.plot, record, kind)) for kind in shown]
+
+    main = pictures(plots.default_kind(record), "win_rates")
+    yield Section("Standings", "", main, wording.main_table(record), 1 + fixed)
+    yield Section(
+        "Head to head",
+        "Verdicts are corrected for the number of pairs." if len(cell.entrants) > 2 else "",
+        pictures("head_to_head") + (pictures("ratings") if len(cell.entrants) > 2 else []),
+        _pairs(record) if len(record.layout.pairs) <= _MOST_PAIRS else None,
+        2,
+    )
+    yield Section("Points", "", pictures("scores"))
+    if cell.rules.drinks:
+        kinds = [kind for measure in PER_SEAT for kind in plots.kinds_for(measure)]
+        others = [kind for kind in kinds if kind != plots.default_kind(record)]
+        yield Section(_DRINKS_TITLE, "", pictures(*others))
+    yield Section("Length, and games that nobody won", wording.lengths(record), pictures("lengths"))
+    text = "The agents kept their seats, so this is not the seats' effect alone." if fixed else ""
+    yield Section("Seat advantage", text, pictures("seats"))
+    yield Section("As the games accumulated", "", pictures("convergence"))
+
+
+def _pairs(record: CellRecord) -> dict[str, list[str]]:
+    """Each pair from the side of the agent that stands higher, in the order of the standings."""
+    ranked = dict.fromkeys([*tables.standings(record)["agent"], *record.cell.names])
+    rank = {name: place for place, name in enumerate(ranked)}
+    rows = tables.pairs(record).to_dict("records")
+    for row in rows:
+        if rank[row["agent"]] > rank[row["rival"]]:
+            row.update(agent=row["rival"], rival=row["agent"], verdict=_OPPOSITE[row["verdict"]])
+            row.update(share=1 - row["share"], low=1 - row["high"], high=1 - row["low"])
+    rows.sort(key=lambda row: (rank[row["agent"]], rank[row["rival"]]))
+    return {
+        "agent": [row["agent"] for row in rows],
+        "rival": [row["rival"] for row in rows],
+        "share": [figure(row["share"], True) for row in rows],
+        "95% interval": [span(row["low"], row["high"], True) for row in rows],
+        "verdict": [row["verdict"] for row in rows],
+    }
+
+
+def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
+    plan, table = records[0].plan, sweep.main_table(records)
+    axes, cells, rows = len(plan.cells[0].place), len(records), len(table["agent"])
+    along = study_plots.points_on_a_line(records)
+
+    def pictures(height: float, kind: str, *measures: str | None) -> list[Picture]:
+        return [
+            _picture(partial(study_plots.plot, records, kind, measure=measure, x=None, agent=None))
+            for measure in (measures if height <= _MOST_ROWS_IN_A_CHART else ())
+        ]
+
+    main = pictures(rows / along, "sweep", None)
+    if axes > 1 or rows > cells:
+        main += pictures(max(rows / along, along), "heatmap", None)
+    yield Section("Across the sweep", "", main, table, axes + 1)
+    text = f"The baseline cell: {sweep.label(plan.cells[plan.baseline].place)}."
+    yield Section("Against the baseline", text, pictures(rows, "differences", None))
+    worst = sweep.stacked(records, sweep.estimates).groupby("measure")["value"].max()
+    common = [rate for rate in ("blocked_rate", "capped_rate") if worst[rate] >= _WORTH_A_CHART]
+    yield Section(
+        "Length",
+        "Blocked and capped games are left out of the turns. The table above counts them.",
+        pictures(cells / along, "sweep", "mean_turns_finished", *common),
+    )
+    if any(cell.rules.drinks for cell in plan.cells):
+        drinks = pictures(cells / along, "sweep", *(f"{m.name}_per_seat" for m in PER_SEAT))
+        yield Section(_DRINKS_TITLE, "", drinks)

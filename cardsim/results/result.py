@@ -1,0 +1,282 @@
+"""What a run gives back. Reading a result needs no engine and runs no agent."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from cardsim.results import tables, wording
+from cardsim.results.exports import jsonable
+from cardsim.rules import Rules
+from cardsim.rules.measures import COUNTED, measures_of
+from cardsim.runs.record import CellRecord
+from cardsim.stats import intervals
+from cardsim.support import html
+from cardsim.support.errors import CardsimError, brief, unknown
+from cardsim.support.text import plain_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from cardsim.agents.loading import AgentLike
+    from cardsim.games.game import Game
+
+
+class Result:
+    """The figures of one simulation, comparison or tournament. Intervals are 95% ones.
+
+    Where the rules call for matches, every "game" here is a match.
+    """
+
+    def __init__(self, record: CellRecord) -> None:
+        self._record, self._cell = record, record.cell
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that were played."""
+        return self._cell.rules
+
+    @property
+    def players(self) -> int:
+        """The size of the table."""
+        return self._cell.players
+
+    @property
+    def seed(self) -> int:
+        """The seed, given or drawn."""
+        return self._cell.seed
+
+    @property
+    def games(self) -> int:
+        """The games played in all."""
+        return self._record.games
+
+    @property
+    def command(self) -> str:
+        """The command that gives these figures again."""
+        return self._record.plan.command
+
+    @property
+    def conclusion(self) -> str:
+        """What the run found, in sentences."""
+        return " ".join(wording.conclusion(self._record))
+
+    @property
+    def standings(self) -> pd.DataFrame:
+        """A row for each agent, best first: means for each seat played, intervals, a verdict."""
+        return tables.standings(self._record)
+
+    @property
+    def seats(self) -> pd.DataFrame:
+        """The same figures for each seat."""
+        return tables.seats(self._record)
+
+    @property
+    def head_to_head(self) -> pd.DataFrame:
+        """The row's share of the shared games that it or the column won."""
+        return tables.head_to_head(self._record)
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """The same as a row for each pair, with verdicts corrected for their number."""
+        return tables.pairs(self._record)
+
+    @property
+    def ratings(self) -> pd.DataFrame:
+        """Bradley-Terry ratings on the Elo scale, around a mean of 1500."""
+        return tables.elo(self._record)
+
+    @property
+    def cycles(self) -> list[list[str]]:
+        """Rings of agents in which each is shown to beat the next, and the last the first."""
+        return tables.cycles(self._record)
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        """How many games were won, blocked and capped."""
+        return tables.outcomes(self._record)
+
+    @property
+    def overall(self) -> pd.DataFrame:
+        """The table as a whole: turns, unfinished games and drinks, as means and medians."""
+        return tables.overall(self._record)
+
+    @property
+    def lengths(self) -> pd.DataFrame:
+        """How many games took each number of turns."""
+        return tables.length_counts(self._record)
+
+    @property
+    def distributions(self) -> pd.DataFrame:
+        """How often each agent had each number of points, drinks and shots."""
+        return tables.distributions(self._record)
+
+    @property
+    def drinks_by_cause(self) -> pd.DataFrame:
+        """Each agent's drinks by cause, in all and for each seat played."""
+        return tables.drinks_by_cause(self._record)
+
+    @property
+    def running(self) -> pd.DataFrame:
+        """Each agent's figures as the games accumulated."""
+        return tables.running(self._record)
+
+    @property
+    def notable(self) -> dict[str, int]:
+        """Numbers of games worth a replay: "longest", "highest_score", "blocked", "capped"."""
+        return tables.notable(self._record)
+
+    @property
+    def disqualified(self) -> dict[str, str]:
+        """The agents that were dropped, with the reasons."""
+        return {dropped.agent: dropped.reason for dropped in self._record.plan.disqualified}
+
+    @property
+    def per_game(self) -> pd.DataFrame:
+        """A row for each game and seat, if the run was made with `per_game=True`."""
+        table: pd.DataFrame = self._record.per_game().to_pandas()
+        return table.astype(dict.fromkeys(table.select_dtypes("integer"), "int64"))
+
+    def estimate(
+        self,
+        statistic: str | Callable[[pd.DataFrame], Any],
+        by: str | Sequence[str] | None = "agent",
+    ) -> pd.DataFrame:
+        """The mean of your own statistic over `per_game`, with an interval clustered by deal.
+
+        Give an expression such as `"points > 50"`, or a function from the rows to a value for
+        each. Rows whose value is missing are left out.
+        """
+        rows = self.per_game
+        groups = [by] if isinstance(by, str) else list(dict.fromkeys(by or ()))
+        for name in set(groups) - set(rows):
+            raise unknown("column", name, rows.columns)
+        try:
+            values: Any = rows.eval(statistic) if isinstance(statistic, str) else statistic(rows)
+            if np.ndim(values) != 1:
+                raise ValueError("it is not one value for each row")
+            values = pd.Series(values, index=rows.index, dtype=float)
+            if np.isinf(values).any():
+                raise ValueError("some values are infinite")
+        except Exception as error:
+            raise CardsimError(
+                f"Can't evaluate {brief(statistic)}: {error}. Columns: {', '.join(rows.columns)}."
+            ) from error
+        is_rate = bool(values.dropna().isin((0, 1)).all())
+        keys = [rows[name] for name in groups] or [pd.Series("all", rows.index, name="rows")]
+        deals = values.groupby([*keys, rows["deal"].rename("unit")], observed=True).agg(
+            ["sum", "count"]
+        )
+        method = intervals.rate_interval if is_rate else intervals.mean_interval
+        critical = self._record.multiplier
+
+        def summarise(part: pd.DataFrame) -> "pd.Series[float]":
+            sums = intervals.sums_of(part["sum"].to_numpy(), part["count"].to_numpy())
+            return pd.Series(method(sums, critical)._asdict(), dtype=float)
+
+        levels = list(range(len(keys)))
+        table: pd.DataFrame = deals.groupby(level=levels, observed=True).apply(summarise)
+        return table.reset_index()
+
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw a chart; by default, the measure that the run is ranked by.
+
+        The kinds: win_rates, head_to_head, ratings, points, scores, lengths, seats, convergence,
+        and with drinks: drinks, shots, drink_causes, drink_counts, shot_counts.
+        """
+        from cardsim.results import plots
+
+        return plots.plot(self._record, kind, ax)
+
+    def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
+        """Play one game again. A loaded result needs those `agents` that came from no file."""
+        from cardsim.runs import replay
+
+        return replay.replay(self._record, game, agents)
+
+    def decisions(
+        self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
+    ) -> pd.DataFrame:
+        """Replay games into a row for each decision: the view, the legal moves and the choice."""
+        from cardsim.runs import replay
+
+        numbers = games if isinstance(games, Iterable) else [games]
+        return replay.decisions(self._record, numbers, agents)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        record, cell = self._record, self._cell
+        no_drinks = {m.columns[0]: 0.0 for m in COUNTED if m not in measures_of(cell.rules)}
+        summary: dict[str, Any] = {
+            "game": cell.rules.name,
+            "players": cell.players,
+            "seed": cell.seed,
+            "games": self.games,
+            "unit": wording.unit(cell.rules),
+            "rank_by": record.plan.rank_by,
+            "stopped": record.reason_to_stop,
+        }
+        if cell.is_duel:
+            own = tables.entrants(record).assign(**no_drinks).drop(columns="played")
+            summary |= own.iloc[0].to_dict() | {"rival": cell.names[1]}  # type: ignore[arg-type]
+        summary["conclusion"] = self.conclusion
+        summary |= self.overall["value"].to_dict()  # type: ignore[arg-type]
+        summary |= {
+            "outcomes": self.outcomes,
+            "standings": self.standings.assign(**no_drinks),
+            "seats": self.seats.assign(**no_drinks),
+        }
+        if cell.mode != "simulate":
+            summary |= {"pairs": self.pairs, "ratings": self.ratings, "cycles": self.cycles}
+        dropped = [{"agent": name, "reason": why} for name, why in self.disqualified.items()]
+        summary |= {"disqualified": dropped, "notable": self.notable, "command": self.command}
+        return dict(jsonable(summary))
+
+    def __repr__(self) -> str:
+        record = self._record
+        labels = 2 if self._cell.mode == "simulate" else 1
+        parts = [
+            wording.heading(record),
+            plain_table(wording.main_table(record), labels),
+            "\n".join(wording.conclusion(record)),
+            wording.lengths(record),
+            "\n".join(wording.disqualified(record)),
+        ]
+        return "\n\n".join(part for part in parts if part)
+
+    def _repr_html_(self) -> str:
+        record = self._record
+        notes = [self.conclusion, wording.lengths(record), *wording.disqualified(record)]
+        return html.sheet(wording.heading(record), wording.main_table(record), notes)
+
+
+class Comparison(Result):
+    """The result of one agent against another. The verdict is by the run's measure."""
+
+    def _own(self, column: str) -> Any:
+        return tables.entrants(self._record)[column].iloc[0]
+
+    @property
+    def win_rate(self) -> float:
+        """The first agent's share of its games."""
+        return float(self._own("win_rate"))
+
+    @property
+    def low(self) -> float:
+        """The lower end of that win rate's interval."""
+        return float(self._own("low"))
+
+    @property
+    def high(self) -> float:
+        """The upper end."""
+        return float(self._own("high"))
+
+    @property
+    def verdict(self) -> str:
+        """ "better" or "worse" than its fair share, or "undecided"."""
+        return str(self._own("verdict"))
+
+
+def result_of(record: CellRecord) -> Result:
+    return (Comparison if record.cell.is_duel else Result)(record)

@@ -1,0 +1,189 @@
+"""The plots across a study's cells."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from cardsim import charts
+from cardsim.results import plots, sweep, wording
+from cardsim.rules.measures import COUNTED, MEASURES
+from cardsim.runs.record import CellRecord
+from cardsim.support.errors import CardsimError, one_of, unknown
+from cardsim.support.text import in_words
+
+KINDS = ("sweep", "heatmap", "differences")
+
+_TITLES = {
+    "mean_turns_finished": "Mean turns when finished",
+    "blocked_rate": "Share blocked",
+    "capped_rate": "Share capped",
+    "drinks_per_seat_finished": "Drinks a seat when finished",
+} | {f"{measure.name}_per_seat": f"{measure.name.capitalize()} a seat" for measure in COUNTED}
+
+
+@dataclass(frozen=True)
+class _Points:
+    """One measure across the cells: a row of the table for each point, and where it belongs."""
+
+    table: pd.DataFrame
+    records: list[CellRecord]
+    agents: list[str]
+    """Empty names for a measure of the whole table."""
+    measure: str
+
+    @property
+    def percent(self) -> bool:
+        return self.measure.endswith("rate")
+
+    @property
+    def title(self) -> str:
+        title = _TITLES.get(self.measure, self.measure.replace("_", " ").capitalize())
+        if len(set(self.agents)) == 1 and self.agents[0]:
+            title += f" of {charts.shorten(self.agents[0])}"
+        units = {wording.unit(record.cell.rules) for record in self.records}
+        return f"{title}, in matches" if units == {"match"} else title
+
+    def at(self, axis: str) -> list[Any]:
+        return [record.cell.place[axis] for record in self.records]
+
+    def labels(self, without: str | None = None) -> list[str]:
+        """Each point's coordinates, and its agent if cells have more than one."""
+        shared = len(self.table) > self.table["cell"].nunique()
+        labels = []
+        for record, agent in zip(self.records, self.agents, strict=True):
+            place = {k: v for k, v in record.cell.place.items() if k != without}
+            labels.append(", ".join(filter(None, [agent * shared, sweep.label(place)])))
+        return labels
+
+    def colours(self, labels: list[str]) -> dict[str, str]:
+        cells = {record.layout.index: record for record in self.records}
+        colours = {index: plots.colours(record) for index, record in cells.items()}
+        return {
+            label: colours[record.layout.index].get(agent, charts.NEUTRAL)
+            for label, record, agent in zip(labels, self.records, self.agents, strict=True)
+        }
+
+    def fair_shares(self) -> list[float]:
+        """Those of the points, if they are win rates."""
+        return [plots.fair_share(each) for each in self.records if self.measure == "win_rate"]
+
+
+def plot(
+    records: sweep.Records,
+    kind: str | None,
+    ax: Axes | None,
+    measure: str | None,
+    x: str | None,
+    agent: str | None,
+) -> Axes:
+    plan = records[0].plan
+    baseline, axes = records[plan.baseline], list(plan.cells[0].place)
+    kind = kind or ("sweep" if axes else plots.default_kind(baseline))
+    kind = one_of("plot", kind, [*KINDS, *plots.kinds(baseline)])
+    if kind not in KINDS:
+        return plots.plot(baseline, kind, ax)
+    if not axes or (kind == "differences" and len(records) == 1):
+        raise CardsimError("This study sweeps nothing. Plot win_rates, or add a [sweep].")
+    if x is not None and x not in axes:
+        raise unknown("axis", x, axes)
+
+    if kind == "differences":
+        table = sweep.stacked(records, lambda record: sweep.differences(record, baseline))
+        table = table.rename(columns={"difference": "value"})
+    else:
+        table = sweep.stacked(records, sweep.estimates)
+    points = _select(records, table, measure or plan.rank_by, agent)
+    numeric = [axis for axis in axes if _are_numbers(points.at(axis))]
+    along = x or max(numeric or axes, key=lambda axis: len(set(map(str, points.at(axis)))))
+    if kind == "heatmap":
+        return _heatmap(points, along, ax)
+    if kind == "sweep" and along in numeric:
+        return _lines(points, along, ax)
+    return _rows(points, kind == "differences", ax)
+
+
+def points_on_a_line(records: sweep.Records) -> int:
+    """How many cells the default sweep strings together. Without a numeric axis, one."""
+    places = [record.cell.place for record in records]
+    axes = ({place[axis] for place in places} for axis in places[0])
+    return max((len(values) for values in axes if _are_numbers(values)), default=1)
+
+
+def _select(
+    records: sweep.Records, table: pd.DataFrame, measure: str, agent: str | None
+) -> _Points:
+    column = MEASURES[measure].columns[0] if measure in MEASURES else measure
+    measure = one_of("measure", column, table["measure"].unique())
+    table = table[table["measure"] == measure]
+    if agent is not None:
+        if table["agent"].isna().all():
+            raise CardsimError(f"{measure} is a measure of the whole table. Leave out agent.")
+        if agent not in set(table["agent"]):
+            raise unknown("agent", agent, table["agent"].unique())
+        table = table[table["agent"] == agent]
+    agents = list(table["agent"].fillna(""))
+    return _Points(table, [records[index] for index in table["cell"]], agents, measure)
+
+
+def _rows(points: _Points, are_differences: bool, ax: Axes | None) -> Axes:
+    labels, shares = points.labels(), points.fair_shares()
+    title, reference = points.title, None
+    if are_differences:
+        title, reference = f"{title}: change from the baseline", ("baseline", 0.0)
+    elif _are_alike(shares):
+        reference = ("fair share", shares[0])
+    return charts.intervals(
+        points.table.set_axis(pd.Index(labels)),
+        title,
+        colours=points.colours(labels),
+        reference=reference,
+        percent=points.percent,
+        signed=are_differences,
+        ax=ax,
+    )
+
+
+def _lines(points: _Points, along: str, ax: Axes | None) -> Axes:
+    labels, places = points.labels(without=along), points.at(along)
+    parts = points.table.set_axis(pd.Index(places)).groupby(pd.Index(labels), sort=False)
+    lines = {str(label): part.sort_index() for label, part in parts}
+    colours = points.colours(labels)
+    if len(set(colours.values())) == 1 < len(lines):
+        colours = {}  # With one agent, colours are free to tell the lines apart.
+    reference = None
+    if shares := points.fair_shares():
+        by_place = pd.Series(shares, places).groupby(level=0)
+        if all(_are_alike(list(part)) for _, part in by_place):
+            reference = ("fair share", by_place.mean())
+    return charts.bands(
+        lines,
+        along,
+        points.title,
+        colours=colours,
+        reference=reference,
+        percent=points.percent,
+        ax=ax,
+    )
+
+
+def _heatmap(points: _Points, along: str, ax: Axes | None) -> Axes:
+    rows, columns = points.labels(without=along), [in_words(at) for at in points.at(along)]
+    table = points.table.assign(row=rows, column=columns)
+    grid = table.pivot_table("value", "row", "column", sort=False, dropna=False)
+    grid = grid.loc[list(dict.fromkeys(rows)), list(dict.fromkeys(columns))]
+    title = f"{points.title}, by {along}"
+    if not _are_numbers(points.at(along)) and len(grid.columns) > len(grid):
+        grid = grid.T  # Words read best in rows.
+    return charts.matrix(grid, title, percent=points.percent, ax=ax)
+
+
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return all(type(value) in (int, float) for value in values)
+
+
+def _are_alike(shares: list[float]) -> bool:
+    """Whether one line can stand for these fair shares, which unfinished games set apart."""
+    return bool(shares) and max(shares) - min(shares) < 0.005

@@ -1,0 +1,213 @@
+"""A cell's tally as tidy pandas tables."""
+
+import numpy as np
+import pandas as pd
+
+from cardsim.rules.measures import CAUSES, COUNTED, DRINKS, OUTCOMES, Measure, measures_of
+from cardsim.runs import layout as ratios, stopping
+from cardsim.runs.layout import EDGE, MILESTONES, PER_SEAT
+from cardsim.runs.record import CellRecord
+from cardsim.runs.tally import NOTABLE, Array, bin_values
+from cardsim.stats import intervals, ratings
+from cardsim.stats.intervals import ALPHA, X, Y
+
+_DRINKS = COUNTED.index(DRINKS)
+
+
+def _levels(record: CellRecord, sums: Array, groups: Array, deals: int) -> dict[str, Array]:
+    critical = stopping.multiplier(record.plan, deals)
+    columns = {"played": sums[Y, groups].astype(np.int64)}
+    for measure in measures_of(record.cell.rules):
+        estimate = stopping.level(sums, groups, measure, critical)
+        columns |= dict(zip(measure.columns, estimate, strict=True))
+    return columns
+
+
+def _groups(record: CellRecord, groups: Array, measure: Measure) -> pd.DataFrame:
+    """The figures of entrants or seats, and how each stands to its fair share of a measure."""
+    layout, tally = record.layout, record.tally
+    table = pd.DataFrame(_levels(record, tally.sums, groups, tally.deals))
+    test = (layout, tally.sums, groups, measure, record.multiplier)
+    edge = stopping.edge(*test)
+    table["fair_share"] = table[measure.columns[0]] - edge.value
+    table["edge"], table["edge_low"], table["edge_high"] = edge
+    table["verdict"] = stopping.verdicts(*test)
+    return table
+
+
+def entrants(record: CellRecord) -> pd.DataFrame:
+    """Every entrant in its given order, the panel too."""
+    layout, tally = record.layout, record.tally
+    table = _groups(record, layout.entrant_groups, record.plan.measure)
+    table.insert(0, "agent", layout.cell.names)
+    if layout.cell.rules.drinks:
+        values = bin_values(tally.results.shape[-1])
+        table["median_drinks"] = [
+            intervals.median_of_counts(values, c) for c in tally.results[:, _DRINKS]
+        ]
+        finished = tally.sums[:, layout.entrant_groups + ratios.FINISHED_DRINKS]
+        table["mean_drinks_finished"] = intervals.ratio(finished)
+    return table
+
+
+def contenders(record: CellRecord) -> pd.DataFrame:
+    """The entrants that the run is about, in their given order. A lone rival is one of them."""
+    cell = record.cell
+    return entrants(record).head(2 if cell.is_duel else cell.contenders)
+
+
+def standings(record: CellRecord) -> pd.DataFrame:
+    measure = record.plan.measure
+    table = contenders(record)
+    best_first = table.sort_values(measure.columns[0], ascending=measure.sign < 0, kind="stable")
+    return best_first.reset_index(drop=True)
+
+
+def seats(record: CellRecord) -> pd.DataFrame:
+    cell = record.cell
+    if cell.mode == "simulate":
+        table = entrants(record).assign(agent=[entrant.agent for entrant in cell.entrants])
+    else:
+        table = _groups(record, record.layout.seat_groups, record.plan.measure)
+    table.insert(0, "seat", range(cell.players))
+    return table
+
+
+def pairs(record: CellRecord) -> pd.DataFrame:
+    layout = record.layout
+    sums, names = record.tally.sums[:, layout.first_pair :], np.array(layout.cell.names, object)
+    critical = record.multiplier
+    share, low, high = intervals.rate_interval(sums, critical)
+    adjusted = ratings.holm(intervals.p_value(sums, 0.5))
+    side = np.where((adjusted < ALPHA) & ((low > 0.5) | (high < 0.5)), np.sign(share - 0.5), 0)
+    return pd.DataFrame(
+        {
+            "agent": names[layout.pairs[:, 0]],
+            "rival": names[layout.pairs[:, 1]],
+            "wins": sums[X].astype(np.int64),
+            "losses": (sums[Y] - sums[X]).astype(np.int64),
+            "share": share,
+            "low": low,
+            "high": high,
+            "p_adjusted": adjusted,
+            "verdict": np.array(["worse", "undecided", "better"])[side.astype(int) + 1],
+        }
+    )
+
+
+def head_to_head(record: CellRecord) -> pd.DataFrame:
+    cell, (first, second) = record.cell, record.layout.pairs.T
+    shares = np.full((len(cell.entrants),) * 2, np.nan)
+    shares[first, second] = intervals.ratio(record.tally.sums[:, record.layout.first_pair :])
+    shares[second, first] = 1 - shares[first, second]
+    order = list(standings(record)["agent"])
+    rivals = cell.names[cell.contenders :] if cell.panel and not cell.is_duel else order
+    matrix = pd.DataFrame(shares, pd.Index(cell.names, name="agent"), cell.names)
+    return matrix.loc[order, rivals]
+
+
+def elo(record: CellRecord) -> pd.DataFrame:
+    layout = record.layout
+    folds, names = record.tally.folds[:, :, layout.first_pair :], layout.cell.names
+    rating, low, high = ratings.bradley_terry(layout.pairs, folds, len(names))
+    table = pd.DataFrame({"agent": names, "rating": rating, "low": low, "high": high})
+    return table.sort_values("rating", ascending=False, kind="stable").reset_index(drop=True)
+
+
+def cycles(record: CellRecord) -> list[list[str]]:
+    names, verdicts = record.cell.names, pairs(record)["verdict"].to_numpy()
+    first, second = record.layout.pairs.T
+    beats = np.zeros((len(names),) * 2, bool)
+    beats[first, second], beats[second, first] = verdicts == "better", verdicts == "worse"
+    return [[names[index] for index in cycle] for cycle in ratings.cycles(beats)]
+
+
+def outcomes(record: CellRecord) -> dict[str, int]:
+    return dict(zip(OUTCOMES, record.tally.lengths.sum(axis=1).tolist(), strict=True))
+
+
+def overall(record: CellRecord) -> pd.DataFrame:
+    """The figures of the table as a whole."""
+    rules, tally = record.cell.rules, record.tally
+    critical = record.multiplier
+
+    def mean(ratio: int) -> list[float]:
+        value, low, high = intervals.mean_interval(tally.sums[:, ratio], critical)
+        return [float(value), float(np.maximum(low, 0)), float(high)]
+
+    def rate(ratio: int) -> list[float]:
+        return [float(end) for end in intervals.rate_interval(tally.sums[:, ratio], critical)]
+
+    def median(counts: Array) -> list[float]:
+        return [intervals.median_of_counts(bin_values(len(counts)), counts), np.nan, np.nan]
+
+    rows = {
+        "mean_turns": mean(ratios.TURNS),
+        "mean_turns_finished": mean(ratios.FINISHED_TURNS),
+        "median_turns": median(tally.lengths.sum(axis=0)),
+        "blocked_rate": rate(ratios.BLOCKED),
+        "capped_rate": rate(ratios.CAPPED),
+    }
+    if rules.is_match:
+        rows["mean_hands"] = mean(ratios.HANDS)
+    if rules.drinks:
+        finished = tally.sums[:, record.layout.seat_groups + ratios.FINISHED_DRINKS].sum(axis=1)
+        rows["drinks_per_seat"] = mean(PER_SEAT[DRINKS])
+        rows["drinks_per_seat_finished"] = [float(intervals.ratio(finished)), np.nan, np.nan]
+        rows["median_drinks"] = median(tally.results[:, _DRINKS].sum(axis=0))
+        rows |= {f"{m.name}_per_seat": mean(ratio) for m, ratio in PER_SEAT.items()}
+    table = pd.DataFrame.from_dict(rows, "index", columns=["value", "low", "high"])
+    return table.rename_axis("measure")
+
+
+def length_counts(record: CellRecord) -> pd.DataFrame:
+    counts = record.tally.lengths
+    outcome, bins = np.nonzero(counts)
+    turns = bin_values(counts.shape[-1])[bins]
+    names = np.array(OUTCOMES, object)[outcome]
+    return pd.DataFrame({"outcome": names, "turns": turns, "games": counts[outcome, bins]})
+
+
+def distributions(record: CellRecord) -> pd.DataFrame:
+    counts = record.tally.results[:, : len(measures_of(record.cell.rules)) - 1]
+    entrant, measure, bins = where = np.nonzero(counts)
+    return pd.DataFrame(
+        {
+            "agent": np.array(record.cell.names, object)[entrant],
+            "measure": np.array([each.name for each in COUNTED], object)[measure],
+            "value": bin_values(counts.shape[-1])[bins],
+            "games": counts[where],
+        }
+    )
+
+
+def drinks_by_cause(record: CellRecord) -> pd.DataFrame:
+    names, totals = record.cell.names, record.tally.causes
+    played = record.tally.sums[Y, record.layout.entrant_groups]
+    index = pd.MultiIndex.from_product([names, CAUSES], names=["agent", "cause"])
+    means = totals / np.where(played, played, np.nan)[:, None]
+    return pd.DataFrame({"drinks": totals.ravel(), "mean": means.ravel()}, index).reset_index()
+
+
+def running(record: CellRecord) -> pd.DataFrame:
+    layout, tally = record.layout, record.tally
+    steps = dict(zip(MILESTONES, tally.running, strict=False)) | {tally.deals: tally.sums}
+    parts = [
+        {"games": np.full(len(layout.cell.entrants), deals * layout.games_a_deal)}
+        | {"agent": np.array(layout.cell.names, object)}
+        | _levels(record, sums, layout.entrant_groups, deals)
+        for deals, sums in steps.items()
+    ]
+    return pd.DataFrame({key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
+
+
+def notable(record: CellRecord) -> dict[str, int]:
+    games = record.tally.notable[:, 1].tolist()
+    return {kind: game for kind, game in zip(NOTABLE, games, strict=True) if game >= 0}
+
+
+def never_differed(record: CellRecord) -> bool:
+    """Whether, on every deal, every entrant got exactly its share of every measure."""
+    measures = [measure for measure in measures_of(record.cell.rules) if measure in EDGE]
+    edges = [record.layout.entrant_groups + EDGE[measure] for measure in measures]
+    return not record.tally.sums[intervals.XX, np.concatenate(edges)].any()

@@ -1,0 +1,174 @@
+"""Results in sentences and in plain-text tables."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from cardsim.results import tables
+from cardsim.rules import Rules
+from cardsim.rules.measures import MEASURES, Measure
+from cardsim.runs.record import CellRecord
+from cardsim.support.text import (
+    counted,
+    figure,
+    interval,
+    plural,
+    share,
+    span,
+)
+
+
+def unit(rules: Rules) -> str:
+    return "match" if rules.is_match else "game"
+
+
+def heading(record: CellRecord) -> str:
+    cell = record.cell
+    rules, games = cell.rules, record.games
+    played = counted(games, unit(rules))
+    if rules.is_match:
+        played += f" to {rules.target} points" if rules.target else f" of {rules.hands} hands"
+    return f"{rules.name}, {cell.players} players, {played}, seed {cell.seed}"
+
+
+def _result_of(row: Any, measure: Measure, noun: str) -> str:
+    value, low, high = (row[column] for column in measure.columns)
+    deed = measure.phrase.format(mean=figure(value, measure.is_rate), game=noun, games=plural(noun))
+    return f"{deed} {interval(low, high, measure.is_rate)}"
+
+
+def _against_share(row: Any, measure: Measure) -> str:
+    fair = f"its fair share of {measure.name} ({figure(row['fair_share'], measure.is_rate)})"
+    if row["verdict"] == "undecided":
+        return f"which can't be told from {fair} yet"
+    return f"which is {'above' if row['edge'] > 0 else 'below'} {fair}"
+
+
+def conclusion(record: CellRecord) -> list[str]:
+    """What the run found, the main thing first."""
+    return [*_finding(record), *_caveats(record)]
+
+
+def _finding(record: CellRecord) -> Iterator[str]:
+    cell, measure = record.cell, record.plan.measure
+    noun, table = unit(cell.rules), tables.standings(record)
+    if not tables.outcomes(record)["won"] and not measure.needs_drinks:
+        yield f"Nobody won any {noun}, so the agents can't be told apart by {measure.name}."
+    elif cell.mode != "simulate" and tables.never_differed(record):
+        who = " and ".join(cell.names) if len(cell.names) == 2 else "the agents"
+        yield (
+            f"No deal came out differently for {who}, so they can't be told apart. "
+            "Do they ever make different moves?"
+        )
+    elif cell.is_duel:
+        row = tables.entrants(record).iloc[0]
+        rival = cell.names[1] if cell.players == 2 else f"a table of {cell.names[1]}"
+        yield (
+            f"Against {rival}, {row['agent']} {_result_of(row, measure, noun)}, "
+            f"{_against_share(row, measure)}."
+        )
+        if row["verdict"] != "undecided":
+            yield f"By {measure.name}, {row['agent']} is {row['verdict']}."
+    else:
+        row = table.iloc[0]
+        yield (
+            f"By {measure.name}, {row['agent']} leads: it {_result_of(row, measure, noun)}, "
+            f"{_against_share(row, measure)}."
+        )
+        if cell.mode == "simulate":
+            yield "The seats were fixed, so this mixes skill with the advantage of a seat."
+        elif not cell.panel:
+            yield from _pairwise(record, row["agent"], list(table["agent"]))
+
+
+def _pairwise(record: CellRecord, leader: str, order: list[str]) -> Iterator[str]:
+    pairs = tables.pairs(record)
+    beaten = {
+        *pairs[(pairs["agent"] == leader) & (pairs["verdict"] == "better")]["rival"],
+        *pairs[(pairs["rival"] == leader) & (pairs["verdict"] == "worse")]["agent"],
+    }
+    others = [name for name in order[1:] if name not in beaten]
+    if others:
+        listed = ", ".join(others[:3]) + (f" and {len(others) - 3} more" if others[3:] else "")
+        yield f"In games won head to head, it has not been shown to beat {listed}."
+    else:
+        yield "In games won head to head, it beats every other agent."
+    for cycle in tables.cycles(record)[:3]:
+        yield f"There is a cycle: {' beats '.join([*cycle, cycle[0]])}."
+
+
+def _caveats(record: CellRecord) -> Iterator[str]:
+    plan, noun = record.plan, unit(record.cell.rules)
+    counts = tables.outcomes(record)
+    for outcome in ("blocked", "capped"):
+        if counts[outcome]:
+            part = share(counts[outcome] / sum(counts.values()))
+            yield f"{counted(counts[outcome], noun)} ({part}) ended {outcome}, with no winner."
+    reason = record.reason_to_stop
+    if reason is None:
+        yield "The run is not finished: the same command goes on with it."
+    elif reason == "decided":
+        yield "It stopped as soon as that was known, with intervals that allow for such a stop."
+    elif reason == "margin":
+        yield f"It stopped because any difference is within the margin of {plan.margin:g}."
+    elif reason == "games" and plan.stops_early:
+        yield f"It reached the cap on {plural(noun)} before its stopping rule was met."
+
+
+def lengths(record: CellRecord) -> str:
+    value, counts = tables.overall(record)["value"], tables.outcomes(record)
+    text = f"Turns: mean {value['mean_turns']:,.1f}, median {value['median_turns']:,.0f}"
+    unfinished = 0 < counts["won"] < sum(counts.values())
+    text += f", mean when finished {value['mean_turns_finished']:,.1f}." if unfinished else "."
+    if "mean_hands" in value:
+        text += f" Hands: mean {value['mean_hands']:,.1f}."
+    if "median_drinks" in value:
+        text += f" Drinks a seat: mean {value['drinks_per_seat']:,.1f}"
+        text += f", median {value['median_drinks']:,.0f}"
+        text += (
+            f", mean when finished {value['drinks_per_seat_finished']:,.1f}." if unfinished else "."
+        )
+    return f"{text} Blocked: {counts['blocked']:,}. Capped: {counts['capped']:,}."
+
+
+def with_margin(value: float, low: float, high: float) -> str:
+    reach = max(high - value, value - low)
+    return f"{figure(value, False)} +/- {figure(max(reach, 0.01), False)}"
+
+
+def figures(table: pd.DataFrame, labels: Sequence[str]) -> dict[str, list[str]]:
+    """The columns to print for a table of entrants or seats."""
+    columns = {label: [str(value) for value in table[label]] for label in labels}
+    for measure in (each for each in MEASURES.values() if each.columns[0] in table):
+        rows = table[list(measure.columns)].to_numpy()
+        if measure.is_rate:
+            columns["win rate"] = [figure(row[0], True) for row in rows]
+            columns["95% interval"] = [span(row[1], row[2], True) for row in rows]
+        else:
+            columns[measure.name] = [with_margin(*row) for row in rows]
+    return columns
+
+
+def main_table(record: CellRecord) -> dict[str, list[str]]:
+    cell = record.cell
+    if cell.mode == "simulate":
+        return figures(tables.seats(record), ["seat", "agent"])
+    table = tables.standings(record)
+    columns = figures(table, ["agent"])
+    if not cell.is_duel:
+        elo = tables.elo(record).set_index("agent").loc[table["agent"]].to_numpy()
+        columns["Elo"] = [
+            f"{rating:.0f} +/- {math.ceil(high - rating) if math.isfinite(high) else '?'}"
+            for rating, _, high in elo
+        ]
+    return columns
+
+
+def disqualified(record: CellRecord) -> list[str]:
+    return [
+        f"Disqualified {dropped.agent}: {line}"
+        for dropped in record.plan.disqualified
+        for line in dropped.reason.splitlines()[:1]
+    ]

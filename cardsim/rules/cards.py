@@ -1,0 +1,142 @@
+"""Cards: their numbering, parsing and printing.
+
+Copies of a card share one number. Faces that come in suits are numbered first, as
+`4 * face + suit`, and each face without a suit then takes the next number.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from cardsim.support import html
+from cardsim.support.errors import CardsimError, brief, unknown
+
+FRENCH_SUITS = ("clubs", "diamonds", "hearts", "spades")
+_SYMBOLS = dict(zip(FRENCH_SUITS, "♣♦♥♠", strict=True))
+_NICKNAMES = {
+    "10": ["t"],
+    "a": ["ace"],
+    "j": ["jack"],
+    "q": ["queen"],
+    "k": ["king"],
+    "uturn": ["reverse"],
+    "d2": ["draw2", "+2"],
+    "drink4wild": ["wild4", "wilddraw4", "+4"],
+}
+_MAX_WORDS_IN_A_NAME = 4
+_MAX_TEXT = 20_000
+
+
+@dataclass(frozen=True, slots=True, order=True, repr=False)
+class Card:
+    """One kind of card, and what it does under the rules in force."""
+
+    id: int
+    face: str
+    suit: str | None
+    points: int = field(default=0, compare=False)
+    is_wild: bool = field(default=False, compare=False)
+    skips: bool = field(default=False, compare=False)
+    reverses: bool = field(default=False, compare=False)
+    draws: int = field(default=0, compare=False)
+    """Cards that the next player must draw."""
+    drinks: int = field(default=0, compare=False)
+    """Drinks for the next player."""
+    gives: int = field(default=0, compare=False)
+    """Drinks for a player of one's choice."""
+
+    def __repr__(self) -> str:
+        if self.suit in FRENCH_SUITS:
+            return f"{self.face}{self.suit[0].upper()}"
+        return f"{self.suit}-{self.face}" if self.suit else self.face
+
+    def _repr_html_(self) -> str:
+        text = f"{self.face}{_SYMBOLS[self.suit]}" if self.suit in _SYMBOLS else str(self)
+        return html.chip(text, self.suit)
+
+
+def squeeze(name: object) -> str:
+    """Reduce a name to what tells it apart: `U-Turn`, `u turn` and `uturn` are one."""
+    return re.sub(r"[\s_:\ufe0f-]", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+def spell(cards: Iterable[Card]) -> str:
+    """Print cards the way they are typed."""
+    return " ".join(map(str, cards))
+
+
+def show_cards(cards: list[Card]) -> str:
+    """Cards as HTML, in their suits' colours."""
+    return " ".join(card._repr_html_() for card in cards)
+
+
+class Pack:
+    """Every kind of card in a deck, by number and by name."""
+
+    def __init__(self, cards: Sequence[Card], suits: Sequence[str]) -> None:
+        self.cards = tuple(cards)
+        self.suits = tuple(suits)
+
+    def in_set(self, bits: int) -> Iterator[Card]:
+        """The cards whose numbers are the set bits of `bits`."""
+        bits &= (1 << len(self.cards)) - 1
+        while bits:
+            yield self.cards[(bits & -bits).bit_length() - 1]
+            bits &= bits - 1
+
+    def suit_number(self, name: object) -> int:
+        """The number of a suit, from its name or its initial."""
+        for number, suit in enumerate(self.suits):
+            if squeeze(name) in self._suit_spellings(suit):
+                return number
+        raise unknown("suit", name, self.suits)
+
+    def find(self, name: object) -> Card | None:
+        """The card of this name, if there is one."""
+        return self._by_name.get(squeeze(name))
+
+    def parse(self, text: str | Iterable[Card | str]) -> list[Card]:
+        """Read cards such as "8S KH 3D" or "red-5, blue skip, wild"."""
+        if not isinstance(text, str):
+            if not isinstance(text, Iterable):
+                raise CardsimError(f'Write cards as text, such as "8S KH", not {brief(text)}.')
+            text = ",".join(map(str, text))
+        if len(text) > _MAX_TEXT:
+            raise CardsimError(f"A list of cards is limited to {_MAX_TEXT:,} characters.")
+        return [card for part in re.split("[,;]", text) for card in self._read(part.split())]
+
+    def _read(self, words: list[str]) -> Iterator[Card]:
+        start = 0
+        while start < len(words):
+            names = self._names_at(words, start)
+            if not names:
+                raise unknown("card", words[start], map(str, self.cards))
+            # The shortest name wins, unless it strands the next word: "wild draw 4" is one card.
+            clean = [end for end in names if end == len(words) or self._names_at(words, end)]
+            start = min(clean or names)
+            yield names[start]
+
+    def _names_at(self, words: list[str], start: int) -> dict[int, Card]:
+        """The cards whose names begin at this word, by where they end."""
+        ends = range(start + 1, min(start + _MAX_WORDS_IN_A_NAME, len(words)) + 1)
+        return {end: card for end in ends if (card := self.find("".join(words[start:end])))}
+
+    def _suit_spellings(self, suit: str) -> set[str]:
+        name = squeeze(suit)
+        spellings = {name, name.removesuffix("s"), _SYMBOLS.get(suit, name)}
+        if sum(squeeze(other)[0] == name[0] for other in self.suits) == 1:
+            spellings.add(name[0])
+        return spellings
+
+    @cached_property
+    def _by_name(self) -> dict[str, Card]:
+        meanings: dict[str, set[Card]] = {}
+        for card in self.cards:
+            for face in [squeeze(card.face), *_NICKNAMES.get(squeeze(card.face), [])]:
+                for suit in self._suit_spellings(card.suit) if card.suit else [""]:
+                    for name in (face + suit, suit + face, f"{face}of{suit}"):
+                        meanings.setdefault(name, set()).add(card)
+        names = {name: cards.pop() for name, cards in meanings.items() if len(cards) == 1}
+        return names | {squeeze(card): card for card in self.cards}

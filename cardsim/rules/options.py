@@ -1,0 +1,90 @@
+"""Every house rule, declared once. The engine's tables, studies and `--rule` all follow from it."""
+
+import functools
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from cardsim.rules import limits
+from cardsim.rules.cards import FRENCH_SUITS, Card, Pack, squeeze
+from cardsim.rules.parts import Face, TableRule
+from cardsim.rules.settings import ANY_CASE, OR_NONE, Name, Number, Settings, Whole
+
+
+def _listed(value: object) -> object:
+    """Let a list of names be written as "7, wild", and an empty one as "none"."""
+    if isinstance(value, str):
+        return [] if squeeze(value) in ("", "none") else value.split(",")
+    return [value] if isinstance(value, int) else value or []
+
+
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+Chance = Annotated[Number, Field(ge=0, le=1)]
+Hands = Annotated[Whole, Field(ge=1, le=limits.MAX_HANDS)]
+Suit = Annotated[Name, BeforeValidator(_lower)]
+
+
+class Options(Settings):
+    """The fields of `Rules`. A new one's default must leave every game as it was."""
+
+    name: Name = "custom"
+    max_players: Annotated[Whole, Field(ge=2, le=limits.MAX_SEATS)] = limits.MAX_SEATS
+    hand_size: Annotated[Whole, Field(ge=1, le=limits.MAX_CARDS // 2)] = 5
+    decks: Annotated[Annotated[Whole, Field(ge=1, le=64)] | None, OR_NONE] = 1
+    max_turns: Annotated[Whole, Field(ge=1, le=limits.MAX_TURNS)] = 2000
+    draw_limit: Annotated[Annotated[Whole, Field(ge=0, le=limits.MAX_CARDS)] | None, OR_NONE] = None
+    play_drawn: Annotated[Literal["must", "may", "never"], ANY_CASE] = "must"
+    voluntary_draw: bool = False
+    wild_optional: bool = False
+    wild_keeps_rank: bool = False
+    wild_starter: Annotated[Literal["redraw", "named"], ANY_CASE] = "redraw"
+    starter_acts: bool = False
+    last_card_acts: bool = True
+    drinks: bool = False
+    refill: Annotated[Literal["at-once", "when-needed", "never"], ANY_CASE] = "at-once"
+    pass_on_empty_stock: bool = False
+    stacking: bool = False
+    reverse_skips: bool = False
+    wild_draw: Annotated[Literal["free", "restricted", "must-change"], ANY_CASE] = "free"
+    forget_call: Chance = 0.0
+    catch_call: Chance = 1.0
+    make_a_rule: Annotated[
+        tuple[Name, ...], Field(max_length=limits.MAX_KINDS), BeforeValidator(_listed)
+    ] = ()
+    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=limits.MAX_MENU)] = ()
+    target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, OR_NONE] = None
+    hands: Annotated[Hands | None, OR_NONE] = None
+    max_hands: Hands = 1000
+    suits: Annotated[
+        tuple[Suit, ...], Field(min_length=4, max_length=4), BeforeValidator(_listed)
+    ] = FRENCH_SUITS
+    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS)]
+
+    @functools.cached_property
+    def cards(self) -> tuple[Card, ...]:
+        """One of each kind of card, in the order of their numbers."""
+        return pack_of(self).cards
+
+    @property
+    def is_match(self) -> bool:
+        """Whether several games make up one match."""
+        return self.target is not None or self.hands is not None
+
+
+def pack_of(rules: Options) -> Pack:
+    """The kinds of card that these rules play with."""
+    return _pack(rules.deck, rules.suits)
+
+
+@functools.lru_cache(maxsize=64)
+def _pack(deck: tuple[Face, ...], suits: tuple[str, ...]) -> Pack:
+    faces = sorted((face for face in deck if face.copies), key=lambda face: not face.suited)
+    kinds = [(face, suit) for face in faces for suit in (suits if face.suited else [None])]
+    cards = [
+        Card(n, f.face, suit, f.points, f.wild, f.skip, f.reverse, f.draw, f.drinks, f.gives)
+        for n, (f, suit) in enumerate(kinds)
+    ]
+    return Pack(cards, suits)

@@ -1,0 +1,81 @@
+"""A Dask cluster as an executor."""
+
+import contextlib
+import logging
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
+from typing import Any
+
+from cardsim.support.errors import CardsimError, brief, import_extra
+
+_SECONDS_TO_CONNECT = 3
+_SECONDS_FOR_A_WORKER = 30
+_LOGGERS = ("distributed", "distributed.client", "tornado.application")
+
+
+class _Watched(Executor):
+    """Dask's executor, whose futures would otherwise wait for ever on a scheduler that is gone."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+        self._futures: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        if self._client.status != "running":
+            raise ConnectionError
+        future: Future[Any] = self._executor.submit(function, *args, **kwargs)
+        with self._lock:
+            self._futures.add(future)
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._closed.set()
+
+    def _watch(self) -> None:
+        while not self._closed.wait(0.2):
+            with self._lock:
+                for future in self._futures if self._client.status != "running" else ():
+                    with contextlib.suppress(InvalidStateError):
+                        future.set_exception(ConnectionError())
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """Hold back Dask's tracebacks: each failure gets one line from us."""
+    with contextlib.ExitStack() as stack:
+        for logger in map(logging.getLogger, _LOGGERS):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
+        yield
+
+
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[tuple[Executor, int]]:
+    """The executor of the scheduler at `address`, and the number of its workers' threads."""
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError):
+        raise CardsimError(
+            f"No Dask scheduler answers at {brief(address)}. Start one with `dask scheduler`, "
+            "and give its address, such as tcp://127.0.0.1:8786."
+        ) from None
+    failures = distributed.KilledWorker, distributed.comm.CommClosedError
+    with _quiet(), client, _Watched(client) as executor:
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            raise CardsimError(
+                f"The scheduler has no workers. Start some with `dask worker {address}`."
+            ) from None
+        try:
+            yield executor, sum(client.nthreads().values())
+        except (*failures, CancelledError, ConnectionError, ImportError) as error:
+            raise CardsimError(
+                f"The cluster failed ({type(error).__name__}). See that the scheduler is up and "
+                "that its workers have this cardsim, and run the same command again."
+            ) from None

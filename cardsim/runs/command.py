@@ -1,0 +1,67 @@
+"""The command line that reproduces a plan."""
+
+import json
+import shlex
+from typing import Any
+
+from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT
+from cardsim.rules import Rules, load_rules
+from cardsim.rules.loading import PRESETS
+from cardsim.runs.plan import Plan
+from cardsim.runs.request import Request
+
+
+def command_for(plan: Plan, request: Request) -> str:
+    """Rules are spelt out as changes to the nearest preset. A study given as a dict has none."""
+    cell, options = plan.cells[0], request.options
+    flags: dict[str, object]
+    if plan.study is None:
+        agents = [entrant.spec or f"FILE.py:{entrant.agent}" for entrant in cell.entrants]
+        words = [cell.mode, *agents, *_rule_flags(cell.rules)]
+        flags = {
+            "players": cell.players if cell.mode != "simulate" and cell.players != 2 else None,
+            "games": cell.games,
+            "seed": cell.seed,
+            "rank_by": plan.rank_by if plan.rank_by != "wins" else None,
+            "precision": plan.precision,
+            "margin": plan.margin,
+            "until_decided": plan.margin is not None,
+            "per_game": plan.per_game,
+        }
+    else:
+        words = ["run", plan.study]
+        flags = {key: getattr(options, key) for key in request.overridden}
+        flags["seed"] = None if "seed" in cell.place else plan.seed
+        if plan.disqualified:
+            flags["on_error"] = "disqualify"
+            flags["move_timeout"] = f"{options.move_timeout or DEFAULT_TIMEOUT:g}"
+    for name, value in flags.items():
+        if value is not None and value is not False:
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return "" if plan.study == "" else shlex.join(["cardsim", *words])
+
+
+def _rule_flags(rules: Rules) -> list[str]:
+    wanted = rules.model_dump()
+
+    def changes(preset: str) -> list[str]:
+        return [
+            key for key, value in load_rules(preset).model_dump().items() if wanted[key] != value
+        ]
+
+    preset = rules.name if rules.name in PRESETS else min(PRESETS, key=lambda p: len(changes(p)))
+    brief = rules.model_dump(exclude_defaults=True)
+    flags = ["--game", preset] if preset != PRESETS[0] else []
+    for option in changes(preset):
+        value = brief.get(option, wanted[option])
+        is_word = isinstance(value, str) and value[0].isalnum()
+        flags += ["--rule", f"{option}={value if is_word else _as_toml(value)}"]
+    return flags
+
+
+def _as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{{','.join(f'{key}={_as_toml(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_as_toml, value))}]"
+    return "none" if value is None else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,130 @@
+"""From the agents that a user names to the entrants of a cell."""
+
+import contextlib
+import hashlib
+import logging
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardsim.agents.interface import Agent
+from cardsim.agents.loading import AgentLike, expand_folders, resolve, spec_of
+from cardsim.agents.seating import Lineup
+from cardsim.agents.user.watchdog import HeartbeatSlot, Sandbox, loading
+from cardsim.games.context import GameContext
+from cardsim.rules import Rules
+from cardsim.runs.plan import MAX_ENTRANTS, Disqualification, Entrant, Plan
+from cardsim.runs.request import Request
+from cardsim.support.errors import AgentError, CardsimError
+
+
+def describe(agents: Sequence[Agent], by_seat: bool = False) -> tuple[Entrant, ...]:
+    """The record of each agent, under a name that no other at the table has."""
+    names = (f"{a.name} (seat {seat})" if by_seat else a.name for seat, a in enumerate(agents))
+    return tuple(
+        Entrant(
+            name=name,
+            agent=agent.name,
+            spec=spec_of(agent),
+            parameters={key: _plain(value) for key, value in agent.parameters.items()},
+            digest=agent._digest(),
+            description=agent.description,
+        )
+        for agent, name in zip(agents, _unique(names), strict=True)
+    )
+
+
+def _unique(names: Iterable[str]) -> list[str]:
+    """Number the second and later holders of a name."""
+    taken: dict[str, None] = {}
+    holders: Counter[str] = Counter()
+    for name in names:
+        free = name
+        while free in taken:
+            holders[name] += 1
+            free = f"{name} #{holders[name] + 1}"
+        taken[free] = None
+    return list(taken)
+
+
+def _plain(value: Any) -> Any:
+    """A parameter as JSON can hold it, and the same in every process."""
+    if isinstance(value, bool | int | str | None) or (
+        isinstance(value, float) and math.isfinite(value)
+    ):
+        return value
+    if isinstance(value, np.ndarray):
+        return f"array {hashlib.sha256(value.tobytes()).hexdigest()[:16]}"
+    if isinstance(value, set | frozenset):
+        return repr(sorted(map(repr, value)))
+    return type(value).__name__ if " at 0x" in repr(value) else repr(value)
+
+
+class AgentLoader:
+    """Loads a run's agents, and keeps out those that are disqualified."""
+
+    def __init__(self, request: Request, earlier: Sequence[Disqualification] = ()) -> None:
+        """`earlier` are a stored run's. One that failed in play stays out until it changes."""
+        self._options, self._base = request.options, request.base
+        self._failed = [each for each in earlier if each.digest and self._options.disqualifies]
+        self._not_loaded: list[Disqualification] = []
+        self._kept_out: list[Disqualification] = []
+        self._loaded: dict[str, list[Agent]] = {}
+
+    @property
+    def disqualified(self) -> tuple[Disqualification, ...]:
+        return tuple(dict.fromkeys([*self._not_loaded, *self._kept_out]))
+
+    def load(self, named: Sequence[AgentLike], rules: Rules, players: int) -> list[Agent]:
+        """Load a list of agents and folders of them. Cells with the same list share its agents."""
+        key = repr([each if isinstance(each, str) else id(each) for each in named])
+        if key not in self._loaded:
+            self._loaded[key] = list(self._load_each(named, rules, players))
+        return [agent for agent in self._loaded[key] if not self._is_kept_out(agent)]
+
+    def disqualify(self, error: AgentError, plan: Plan) -> None:
+        """Keep out the agent that failed in play, if the run asks for that. Otherwise raise."""
+        named = [e for cell in plan.cells for e in cell.entrants if e.name == error.agent]
+        if not (self._options.disqualifies and named):
+            raise error
+        name, digest = named[0].agent, named[0].digest
+        logging.getLogger("cardsim").warning("Starting again without %s.", name)
+        self._failed.append(Disqualification(agent=name, reason=str(error), digest=digest))
+
+    def _is_kept_out(self, agent: Agent) -> bool:
+        found = [d for d in self._failed if d.agent == agent.name and d.digest == agent._digest()]
+        self._kept_out += found[:1]
+        return bool(found)
+
+    def _load_each(self, given: Sequence[AgentLike], rules: Rules, players: int) -> Iterator[Agent]:
+        """With a timeout, each file is first loaded in a process that can be killed."""
+        entries, timeout = expand_folders(given, self._base), self._options.move_timeout
+        if len(entries) > MAX_ENTRANTS:
+            raise CardsimError(
+                f"A run is limited to {MAX_ENTRANTS:,} agents, not {len(entries):,}."
+            )
+        with contextlib.closing(Sandbox(timeout or 0)) as sandbox:
+            for name, named in entries:
+                try:
+                    if timeout and not callable(named) and ".py" in str(named).lower():
+                        base = self._base.resolve()
+                        sandbox.run(name, None, _try_loading, str(named), base, rules, players)
+                    agent = resolve(named, self._base)
+                    if self._options.disqualifies:
+                        Lineup(GameContext(rules, players), [agent])
+                    yield agent
+                except CardsimError as error:
+                    # A misspelt name is the caller's mistake, and not an entrant's.
+                    is_callers = not isinstance(error, AgentError) and named in given
+                    if is_callers or not self._options.disqualifies:
+                        raise
+                    self._not_loaded.append(Disqualification(agent=name, reason=str(error)))
+
+
+def _try_loading(slot: HeartbeatSlot, named: str, base: Path, rules: Rules, players: int) -> None:
+    with loading(slot.open(), 0), contextlib.chdir(base):
+        Lineup(GameContext(rules, players), [resolve(named, Path())])

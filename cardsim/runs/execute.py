@@ -1,0 +1,110 @@
+"""Carrying out a request: the seed, the folder, the games that are left, and disqualifications."""
+
+import contextlib
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from cardsim.agents.interface import Agent
+from cardsim.engine.rng import settle_seed
+from cardsim.runs import resume
+from cardsim.runs.builder import build_plan
+from cardsim.runs.entrants import AgentLoader
+from cardsim.runs.job import Job
+from cardsim.runs.layout import MILESTONES
+from cardsim.runs.options import RunOptions
+from cardsim.runs.plan import Plan
+from cardsim.runs.record import CellRecord
+from cardsim.runs.request import Request
+from cardsim.runs.signature import signature
+from cardsim.runs.store import REPORT, RunFolder
+from cardsim.runs.workers import WorkerPool, open_pool
+from cardsim.support.errors import AgentError, CardsimError, reworded
+from cardsim.support.progress import progress_bar
+
+CHECKPOINT_SECONDS = 0.5
+MAX_ROWS_IN_MEMORY = 100_000_000
+_ROWS_IN_A_PART = 1_000_000
+
+
+def execute(
+    request: Request, write_summaries: Callable[[Sequence[CellRecord], Path], None]
+) -> list[CellRecord]:
+    """Play a run, or what its folder lacks of it. A disqualification starts it again."""
+    options = request.options
+    folder = None if options.out is None else RunFolder(options.out)
+    stored = folder.manifest() if folder else None
+    seed = stored.plan.seed if stored and options.seed is None else settle_seed(options.seed)
+    loader = AgentLoader(request, stored.plan.disqualified if stored else ())
+    plan, agents = build_plan(request, seed, loader)
+    with folder.claim() if folder else contextlib.nullcontext():
+        has_earlier_games = bool(folder and folder.has_sums())
+        while True:
+            try:
+                records, changed = _play_plan(plan, agents, options, folder)
+                break
+            except AgentError as error:
+                if options.disqualifies and has_earlier_games:
+                    advice = "keeps its earlier games. To go on without it, use a new --out."
+                    raise reworded(error, f"{error}\n{options.out} {advice}") from None
+                loader.disqualify(error, plan)
+                plan, agents = build_plan(request, seed, loader)
+                if folder:
+                    for index in range(len(plan.cells)):
+                        folder.rewind(index, 0)
+        if folder and (changed or not (folder.path / REPORT).exists()):
+            write_summaries(records, folder.path)
+            stored = folder.manifest()
+            engine = stored.engine if stored else signature()
+            folder.write_manifest(records[0].plan, engine, finished=True)
+    return records
+
+
+def _play_plan(
+    plan: Plan, agents: Sequence[list[Agent]], options: RunOptions, folder: RunFolder | None
+) -> tuple[list[CellRecord], bool]:
+    """Play each cell to its end. Also says whether the folder's summaries are now out of date."""
+    records, changed = resume.take_up(plan, agents, folder)
+    unplayed = [record for record in records if not record.reason_to_stop]
+    if not unplayed:
+        return records, changed
+    rows = sum(each.layout.games * each.cell.players for each in records)
+    if plan.per_game and not folder and rows > MAX_ROWS_IN_MEMORY:
+        raise CardsimError(
+            f"per_game could make {rows:,} rows, and {MAX_ROWS_IN_MEMORY:,} is the limit in "
+            "memory. Give an output folder, or fewer games."
+        )
+    for record in unplayed:  # An agent that can't be seated is found before any play.
+        Job(record.layout, record.agents or [], plan.per_game)
+    total = None if plan.stops_early else sum(each.layout.games for each in records)
+    unit = "matches" if plan.cells[0].rules.is_match else "games"
+    played = sum(each.games for each in records)
+    with open_pool(options) as pool, progress_bar(total, unit, options.progress, played) as bar:
+        if folder:
+            folder.write_manifest(plan, signature(), finished=False)
+        for record in unplayed:
+            _play_cell(record, pool, bar)
+    return records, True
+
+
+def _play_cell(record: CellRecord, pool: WorkerPool, bar: Any) -> None:
+    """Add up the workers' pieces in order, with checkpoints, until there is a reason to stop."""
+    plan, layout, folder = record.plan, record.layout, record.folder
+    job, saved_at = Job(layout, record.agents or [], plan.per_game), time.monotonic()
+    if folder:
+        folder.rewind(layout.index, record.tally.deals)
+    with contextlib.closing(pool.play(job, record.tally.deals, layout.deals)) as pieces:
+        for piece in pieces:
+            deals = record.tally.deals + piece.tally.deals
+            record.tally = record.tally.then(piece.tally, deals in MILESTONES)
+            record.rows += [piece.rows] if plan.per_game else []
+            bar.update(piece.tally.deals * layout.games_a_deal)
+            over = record.reason_to_stop is not None
+            due = time.monotonic() - saved_at >= CHECKPOINT_SECONDS
+            if folder and (over or due or sum(map(len, record.rows)) >= _ROWS_IN_A_PART):
+                saved_at = time.monotonic()
+                folder.checkpoint(layout.index, record.tally, record.rows)
+                record.rows = []
+            if over:
+                break

@@ -1,0 +1,37 @@
+"""What a plan would cost, from a short trial of it."""
+
+import pandas as pd
+
+from cardsim.engine.rng import settle_seed
+from cardsim.runs.builder import build_plan
+from cardsim.runs.entrants import AgentLoader
+from cardsim.runs.job import Job
+from cardsim.runs.layout import Layout
+from cardsim.runs.options import count_workers
+from cardsim.runs.request import Request
+from cardsim.runs.workers import Chunker
+
+_SECONDS_IN_ALL = 2.0
+
+
+def forecast(request: Request) -> pd.DataFrame:
+    """A row for each cell: its coordinates, agents, games and seconds."""
+    plan, seated = build_plan(request, settle_seed(request.options.seed), AgentLoader(request))
+    workers, rows = count_workers(request.options.workers), []
+    budget = min(0.1, _SECONDS_IN_ALL / len(plan.cells))
+    for index, (cell, agents) in enumerate(zip(plan.cells, seated, strict=True)):
+        layout = Layout(plan, index)
+        job = Job(layout, agents, per_game=False)
+        job.play(0, 1)  # Compiling and loading don't count.
+        chunker, spent = Chunker(job, 0, layout.deals), 0.0
+        while spent < budget and chunker.next < chunker.last:
+            chunk = job.play(*chunker.take(budget))
+            chunker.note(chunk)
+            spent += chunk[1]
+        cost = {
+            "entrants": len(cell.entrants),
+            "games_in_all": layout.games,
+            "seconds": chunker.seconds_a_deal * layout.deals / workers,
+        }
+        rows.append({"cell": index} | cell.place | cost)
+    return pd.DataFrame(rows)

@@ -1,0 +1,124 @@
+"""One chunk of deals, as a worker plays it: in a thread, in a process or on a cluster."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from cardsim.agents.heartbeat import Heartbeat
+from cardsim.agents.interface import Agent
+from cardsim.agents.seating import Lineup, Schedule, play
+from cardsim.agents.user.watchdog import HeartbeatSlot, loading
+from cardsim.engine import loop
+from cardsim.engine.native.records import Array
+from cardsim.games.context import GameContext
+from cardsim.rules.measures import OUTCOMES, measures_of
+from cardsim.runs.counting import tally_games
+from cardsim.runs.layout import Layout, next_milestone
+from cardsim.runs.schedule import schedule_deals
+from cardsim.runs.signature import signature
+from cardsim.runs.tally import Tally
+from cardsim.support.errors import CardsimError
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The outcome of some deals. A chunk is cut into pieces at the milestones that it passes."""
+
+    tally: Tally
+    rows: Any
+    """An Arrow table with a row for each game and seat, if they are wanted."""
+
+
+class Job:
+    """A cell with its agents seated, ready to play any chunk of its deals."""
+
+    def __init__(self, layout: Layout, agents: Sequence[Agent], per_game: bool) -> None:
+        self.layout, self.per_game = layout, per_game
+        self.lineup = Lineup(GameContext(layout.cell.rules, layout.cell.players), agents)
+
+    def play(
+        self, first: int, last: int, heartbeat: Heartbeat | None = None
+    ) -> tuple[list[Piece], float]:
+        """Play the deals from `first` up to `last`. Also returns the seconds that it took."""
+        started, layout = time.perf_counter(), self.layout
+        schedule = schedule_deals(layout, first, last)
+        games, seats = play(self.lineup, schedule, heartbeat)
+        pieces, start = [], first
+        while start < last:
+            stop = min(next_milestone(start), last)
+            part = slice(
+                (start - first) * layout.games_a_deal, (stop - first) * layout.games_a_deal
+            )
+            played = layout, schedule[part], games[part], seats[part]
+            pieces.append(Piece(tally_games(*played), _rows(*played) if self.per_game else None))
+            start = stop
+        return pieces, time.perf_counter() - started
+
+    def pack(self) -> bytes:
+        """This job as bytes for `play_packed`, with its agents' files in them."""
+        agents = []
+        for name, agent in zip(self.layout.cell.names, self.lineup.agents, strict=True):
+            try:
+                agents.append(cloudpickle.dumps(agent))
+            except Exception as error:
+                raise CardsimError(
+                    f"{name} can't be sent to another process ({error}). Put it in a file."
+                ) from None
+        return bytes(cloudpickle.dumps((self.layout, agents, self.per_game, signature())))
+
+
+_unpacked: dict[bytes, Job] = {}
+
+
+def play_packed(
+    packed: bytes, first: int, last: int, slot: HeartbeatSlot | None = None
+) -> tuple[list[Piece], float]:
+    """`Job.play` in another process, which keeps its last job for the next chunk."""
+    heartbeat = slot.open() if slot else None
+    job = _unpacked.get(packed)
+    if job is None:
+        layout, pickles, per_game, engine = cloudpickle.loads(packed)
+        if engine != signature():
+            raise CardsimError("A worker's engine plays other games. Install this cardsim there.")
+        context, agents = GameContext(layout.cell.rules, layout.cell.players), []
+        for index, pickled in enumerate(pickles):
+            with loading(heartbeat, index):
+                agents.append(cloudpickle.loads(pickled))
+                Lineup(context, agents[-1:])
+        job = Job(layout, agents, per_game)
+        _unpacked.clear()
+        _unpacked[packed] = job
+    return job.play(first, last, heartbeat)
+
+
+def _rows(layout: Layout, schedule: Schedule, games: Array, seats: Array) -> Any:
+    import pyarrow as pa
+
+    cell = layout.cell
+
+    def each_seat(values: Array, kind: str) -> Array:
+        return values.astype(kind).repeat(cell.players)
+
+    seat = np.tile(np.arange(cell.players, dtype="i1"), len(games))
+    columns = {
+        "game": each_seat(schedule.numbers, "i8"),
+        "deal": each_seat(schedule.deals, "i8"),
+        "rotation": each_seat(schedule.numbers // layout.cells % len(layout.rotations), "i1"),
+        "seat": seat,
+        "agent": pa.DictionaryArray.from_arrays(schedule.lineups.astype("i2").ravel(), cell.names),
+        "won": each_seat(games[:, loop.WINNER], "i1") == seat,
+        "points": seats[:, :, loop.POINTS].flatten(),
+        "turns": each_seat(games[:, loop.TURNS], "i4"),
+        "outcome": pa.DictionaryArray.from_arrays(
+            each_seat(games[:, loop.OUTCOME], "i1"), OUTCOMES
+        ),
+    }
+    if cell.rules.is_match:
+        columns["hands"] = each_seat(games[:, loop.GAMES], "i4")
+    for column, measure in enumerate(measures_of(cell.rules)[1:]):
+        columns.setdefault(measure.name, seats[:, :, column].flatten())
+    return pa.table(columns)

@@ -1,0 +1,81 @@
+"""The shape of a cell: who sits at which tables, and where each figure lies in its sums.
+
+Every figure is a ratio of two totals, such as wins over seats played. The manual's "Stored results"
+lists the ratios in their order.
+"""
+
+import bisect
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim.rules.measures import COUNTED, DRINKS, MEASURES
+from cardsim.runs.plan import Plan
+
+TURNS, FINISHED_TURNS, BLOCKED, CAPPED, HANDS = range(5)
+PER_SEAT = {m: HANDS + 1 + n for n, m in enumerate(m for m in COUNTED if m.needs_drinks)}
+TABLE_RATIOS = HANDS + 1 + len(PER_SEAT)
+"""The places of the whole table's ratios."""
+
+_GROUP = [(m, edge) for m in MEASURES.values() for edge in (False, True) if m.sign or not edge]
+MEAN = {measure: place for place, (measure, edge) in enumerate(_GROUP) if not edge}
+EDGE = {measure: place for place, (measure, edge) in enumerate(_GROUP) if edge}
+FINISHED_DRINKS = len(_GROUP)
+"""The places of the ratios within a group, which belongs to an entrant or to a seat.
+
+An edge is the table's size times one's own result, less the whole table's: zero at a fair share.
+"""
+
+FOLDS = 128
+"""Sums are also kept by deal number modulo this, for figures that span several ratios."""
+
+MILESTONES = sorted({math.ceil(2 ** (quarter / 4)) for quarter in range(20, 170)})
+"""The deal counts at which running totals are kept and stopping rules are checked."""
+
+
+def next_milestone(deals: int) -> int:
+    return MILESTONES[bisect.bisect_right(MILESTONES, deals)]
+
+
+class Layout:
+    """The ratios run: the table's, each entrant's, each seat's, and then each pair's."""
+
+    def __init__(self, plan: Plan, index: int) -> None:
+        self.cell = cell = plan.cells[index]
+        self.index, self.cells = index, len(plan.cells)
+        entrants, seats = len(cell.entrants), np.arange(cell.players)
+        pairs = list(itertools.combinations(range(entrants), 2)) if not cell.panel else []
+
+        self.tables: NDArray[Any] | None = None
+        """The entrant in each seat of each table; None where tables are mixed deal by deal."""
+        if cell.mode == "simulate":
+            self.tables = seats[None]
+        elif cell.mode == "compare":
+            pairs = list(
+                itertools.product(range(cell.contenders), range(cell.contenders, entrants))
+            )
+            self.tables = np.array(pairs)[:, np.minimum(seats, 1)]
+        elif cell.players == 2:
+            self.tables = np.array(pairs)
+        self.pairs = np.array(pairs)
+
+        turns = seats[:1] if cell.mode == "simulate" else seats
+        self.rotations = (seats - turns[:, None]) % cell.players
+        """In rotation r, the table's first entrant sits in seat r."""
+        self.games_a_deal = len(turns) * (1 if self.tables is None else len(self.tables))
+        self.deals = -(-cell.games // len(turns))
+        self.games = self.deals * self.games_a_deal
+
+        self.width = FINISHED_DRINKS + 1 if cell.rules.drinks else MEAN[DRINKS]
+        self.first_seat_group = 0 if cell.mode == "simulate" else entrants
+        groups = TABLE_RATIOS + self.width * np.arange(self.first_seat_group + cell.players)
+        self.entrant_groups, self.seat_groups = groups[:entrants], groups[self.first_seat_group :]
+        self.first_pair = TABLE_RATIOS + len(groups) * self.width
+        self.ratios = self.first_pair + len(pairs)
+
+    def number(self, game: int) -> int:
+        """The run's number for one of this cell's games."""
+        return game * self.cells + self.index

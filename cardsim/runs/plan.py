@@ -1,0 +1,142 @@
+"""What a run plays: its cells, each with rules, a table size, entrants and a seating design."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from cardsim.rules import Rules
+from cardsim.rules.measures import MEASURES, Measure, ranked_measure
+from cardsim.rules.model import check_table
+from cardsim.support.errors import CardsimError
+
+MAX_GAMES = 10**12
+MAX_ENTRANTS = 1000
+MAX_ROUND_ROBIN = 200
+MAX_CELLS = 1000
+MAX_SEATINGS = 20_000
+MAX_PAIRINGS = 100_000
+"""Entrants, and pairs of them that meet, over all cells. Each takes memory for its sums."""
+
+Mode = Literal["simulate", "compare", "tournament"]
+Text = Annotated[str, Field(max_length=1 << 20)]
+"""Text that is shown. A constraint also makes pydantic refuse what UTF-8 can't hold."""
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+
+class Entrant(Stored):
+    name: Text
+    """Unique within its cell."""
+    agent: Text
+    """The agent's own name, which several entrants may share."""
+    spec: str | None
+    """The text that loads it again, if there is one."""
+    parameters: dict[str, Any]
+    digest: str
+    description: str
+
+
+class Cell(Stored):
+    """One set of rules, table size and entrants. A study has a cell for each point of its sweep.
+
+    In "simulate" the entrants are the seats. In "compare" the last `panel` entrants are the
+    rivals: each of the others takes one seat against a table full of each.
+    """
+
+    mode: Mode
+    rules: Rules
+    players: int
+    entrants: Annotated[tuple[Entrant, ...], Field(min_length=2, max_length=MAX_ENTRANTS)]
+    panel: Annotated[int, Field(ge=0)] = 0
+    games: Annotated[int, Field(ge=1, le=MAX_GAMES)]
+    """As asked for: for each pairing, or in all at mixed tables."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)]
+    place: dict[str, bool | int | float | Text] = Field(default_factory=dict)
+    """Its coordinates in a sweep."""
+
+    @model_validator(mode="after")
+    def _can_be_seated(self) -> Self:
+        check_table(self.rules, self.players)
+        if (self.mode == "compare") != (0 < self.panel < len(self.entrants)):
+            raise ValueError("the panel doesn't suit the mode")
+        if self.mode == "simulate" and len(self.entrants) != self.players:
+            raise ValueError("the entrants don't fill the seats")
+        if self.mode == "tournament" and len(self.entrants) > MAX_ROUND_ROBIN:
+            raise ValueError("there are too many entrants")
+        if len(set(self.names)) != len(self.entrants):
+            raise ValueError("two entrants have one name")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+    @property
+    def contenders(self) -> int:
+        """How many of the entrants, from the first, the run is about."""
+        return len(self.entrants) - self.panel
+
+    @property
+    def pairings(self) -> int:
+        return self.contenders * self.panel or self.contenders * (self.contenders - 1) // 2
+
+    @property
+    def is_duel(self) -> bool:
+        return self.mode == "compare" and len(self.entrants) == 2
+
+
+def check_size(cells: Sequence[Cell]) -> None:
+    if sum(len(cell.entrants) for cell in cells) > MAX_SEATINGS:
+        raise CardsimError(f"The cells have over {MAX_SEATINGS:,} entrants. Split the study.")
+    if sum(cell.pairings for cell in cells) > MAX_PAIRINGS:
+        raise CardsimError(f"The cells have over {MAX_PAIRINGS:,} pairings. Split the study.")
+
+
+class Disqualification(Stored):
+    """An agent that was disqualified."""
+
+    agent: str
+    reason: str
+    digest: str | None = None
+
+
+class Plan(Stored):
+    """A whole run. It is also the body of a stored folder's manifest."""
+
+    cells: Annotated[tuple[Cell, ...], Field(min_length=1, max_length=MAX_CELLS)]
+    seed: int
+    title: Text | None = None
+    study: str | None = None
+    """The study's file, "" for a study given in Python, and None for any other run."""
+    baseline: Annotated[int, Field(ge=0)] = 0
+    rank_by: str = "wins"
+    precision: Annotated[float, Field(gt=0)] | None = None
+    margin: Annotated[float, Field(ge=0)] | None = None
+    """Set when the run stops as soon as it is decided."""
+    per_game: bool = False
+    disqualified: tuple[Disqualification, ...] = ()
+    command: str = ""
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.rank_by]
+
+    @property
+    def stops_early(self) -> bool:
+        """Whether it has a stopping rule, which makes each cell's `games` a cap."""
+        return self.precision is not None or self.margin is not None
+
+    @model_validator(mode="after")
+    def _fits_its_cells(self) -> Self:
+        if self.baseline >= len(self.cells):
+            raise ValueError("the baseline is not one of the cells")
+        check_size(self.cells)
+        for cell in self.cells:
+            if ranked_measure(self.rank_by, cell.rules).name != self.rank_by:
+                raise ValueError("the measure is misspelt")
+            if cell.place.keys() != self.cells[0].place.keys():
+                raise ValueError("the cells don't lie on one grid")
+        return self

@@ -1,0 +1,58 @@
+"""All that is known of one cell, fresh or loaded. Results are views of this."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from cardsim.runs import stopping
+from cardsim.runs.layout import Layout
+from cardsim.runs.plan import Cell, Plan
+from cardsim.runs.store import RunFolder
+from cardsim.runs.tally import Tally
+from cardsim.support.errors import CardsimError
+
+if TYPE_CHECKING:
+    from cardsim.agents.interface import Agent
+
+
+@dataclass
+class CellRecord:
+    plan: Plan
+    layout: Layout
+    tally: Tally
+    folder: RunFolder | None = None
+    agents: "list[Agent] | None" = None
+    """The agents themselves, if they played in this process."""
+    rows: list[Any] = field(default_factory=list)
+    """Arrow tables of per-game rows that are not in the folder."""
+
+    @property
+    def cell(self) -> Cell:
+        return self.layout.cell
+
+    @property
+    def games(self) -> int:
+        return self.tally.deals * self.layout.games_a_deal
+
+    @property
+    def reason_to_stop(self) -> str | None:
+        return stopping.reason_to_stop(self.plan, self.layout, self.tally)
+
+    @property
+    def multiplier(self) -> float | None:
+        return stopping.multiplier(self.plan, self.tally.deals)
+
+    def per_game(self) -> Any:
+        """The per-game rows as one Arrow table."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        if not self.plan.per_game:
+            raise CardsimError("This run kept no per-game rows. Run it with per_game=True.")
+        if self.folder is None:
+            return pa.concat_tables(self.rows)
+        paths = self.folder.rows(self.layout, self.tally.deals)
+        try:
+            parts = [pq.ParquetFile(p, page_checksum_verification=True).read() for p in paths]
+            return pa.concat_tables(parts)
+        except (OSError, ValueError, pa.ArrowException):
+            raise self.folder.damaged("its per-game rows can't be read") from None

@@ -1,0 +1,103 @@
+"""Taking a plan up where its folder left off, if the folder holds that very run."""
+
+import logging
+from collections.abc import Iterator, Sequence
+
+from cardsim.agents.interface import Agent
+from cardsim.runs.layout import Layout
+from cardsim.runs.plan import Cell, Entrant, Plan
+from cardsim.runs.record import CellRecord
+from cardsim.runs.signature import signature
+from cardsim.runs.stopping import overshoots
+from cardsim.runs.store import RunFolder
+from cardsim.runs.tally import Tally
+from cardsim.support.errors import CardsimError, brief
+
+
+def take_up(
+    plan: Plan, agents: Sequence[list[Agent]], folder: RunFolder | None
+) -> tuple[list[CellRecord], bool]:
+    """Each cell as far as it was played, and whether the folder's summaries are out of date."""
+    layouts = [Layout(plan, index) for index in range(len(plan.cells))]
+    records = [
+        CellRecord(plan, layout, Tally.empty(layout), folder, seated)
+        for layout, seated in zip(layouts, agents, strict=True)
+    ]
+    stored = folder.manifest() if folder else None
+    if not (folder and stored and (stored.finished or folder.has_sums())):
+        return records, True
+    for difference in _differences(stored.plan, plan):
+        raise _another_run(folder, difference)
+    for record in records:
+        record.tally = folder.tally(record.layout, stored.finished)
+        if plan.per_game:
+            folder.rows(record.layout, record.tally.deals)  # Refuses a folder that lacks some.
+    within = [each for each in records if not overshoots(plan, each.layout, each.tally)]
+    goes_on = any(not each.reason_to_stop for each in within)
+    if len(within) < len(records):
+        if goes_on or not stored.finished:
+            raise CardsimError(
+                f"{folder.path} already holds more games than this asks for. "
+                "Ask for as many as before, or use another --out."
+            )
+        logging.getLogger("cardsim").warning("%s holds more games. All are shown.", folder.path)
+        shown = stored.plan.model_copy(update={"rank_by": plan.rank_by, "baseline": plan.baseline})
+        for record in records:
+            record.plan, record.layout = shown, Layout(shown, record.layout.index)
+        return records, False
+    if goes_on and stored.engine != signature():
+        raise _another_run(folder, "the engine has changed, and now plays other games")
+    return records, not stored.finished or stored.plan != plan
+
+
+def _another_run(folder: RunFolder, difference: str) -> CardsimError:
+    return CardsimError(f"{folder.path} holds another run: {difference}. Use another --out.")
+
+
+def _differences(stored: Plan, asked: Plan) -> Iterator[str]:
+    """What keeps `asked` from going on where `stored` stopped. More games or precision don't."""
+    if len(stored.cells) != len(asked.cells):
+        yield _was("the number of cells", len(stored.cells), len(asked.cells))
+    for old, new in zip(stored.cells, asked.cells, strict=False):
+        yield from _of_cells(old, new)
+    if stored.per_game != asked.per_game:
+        yield _was("per_game", stored.per_game, asked.per_game)
+    if (stored.margin is None) != (asked.margin is None):
+        yield _was("until_decided", stored.margin is not None, asked.margin is not None)
+    elif stored.margin != asked.margin:
+        yield _was("margin", stored.margin, asked.margin)
+    if stored.rank_by != asked.rank_by and stored.stops_early:
+        yield _was("rank_by", stored.rank_by, asked.rank_by)
+
+
+def _of_cells(old: Cell, new: Cell) -> Iterator[str]:
+    if old.mode != new.mode:
+        yield _was("the command", old.mode, new.mode)
+    before, now = old.rules.model_dump(), new.rules.model_dump()
+    for option in before:
+        if before[option] != now[option]:
+            yield _was("the game" if option == "name" else option, before[option], now[option])
+    for setting in ("players", "seed", "panel"):
+        if getattr(old, setting) != getattr(new, setting):
+            yield _was(setting, getattr(old, setting), getattr(new, setting))
+    if old.names != new.names:
+        gone, added = (
+            [n for n in a.names if n not in b.names] for a, b in ((old, new), (new, old))
+        )
+        yield _was("the agents", gone or old.names, added or new.names)
+    for one, other in zip(old.entrants, new.entrants, strict=False):
+        yield from of_entrants(one, other)
+
+
+def of_entrants(old: Entrant, new: Entrant) -> Iterator[str]:
+    if old.digest != new.digest:
+        yield f"the source of {old.name} has changed"
+    for key in old.parameters | new.parameters:
+        if old.parameters.get(key) != new.parameters.get(key):
+            yield _was(f"{key} of {old.name}", old.parameters.get(key), new.parameters.get(key))
+
+
+def _was(what: str, before: object, now: object) -> str:
+    if brief(before) == brief(now):
+        return f"{what} has changed"
+    return f"{what} was {brief(before)} and is now {brief(now)}"

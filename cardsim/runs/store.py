@@ -1,0 +1,192 @@
+"""A run's folder. The manual's "Stored results" describes the format.
+
+Every file is replaced whole, and a cell's sums are written after its rows, so a run that dies at
+any moment leaves a folder that goes on from its last checkpoint.
+"""
+
+import contextlib
+import importlib.metadata
+import io
+import json
+import os
+import platform
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from cardsim.runs.layout import MILESTONES, Layout
+from cardsim.runs.plan import Plan, Stored
+from cardsim.runs.tally import Tally
+from cardsim.support.errors import CardsimError, brief
+from cardsim.support.files import PARTIAL, claim_folder, read_json, user_path, write_whole
+from cardsim.support.version import __version__
+
+FORMAT = 1
+MANIFEST, REPORT = "manifest.json", "report.html"
+_MAX_MANIFEST_BYTES = 64 << 20
+_MAX_BINS = 4096
+_LARGEST_SUM = 1e60
+_PART = re.compile(r"deal-(\d{15})\.parquet")
+
+
+class Manifest(Stored):
+    format: int
+    engine: str
+    """See `signature`."""
+    versions: dict[str, str]
+    workdir: str
+    """The folder that agents' paths are counted from, relative to this one."""
+    finished: bool
+    plan: Plan
+
+
+class RunFolder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = user_path(path)
+
+    def damaged(self, what: str) -> CardsimError:
+        return CardsimError(
+            f"{self.path} is damaged: {what}. It is left as it is. "
+            "Restore it, or run again with another --out."
+        )
+
+    def manifest(self) -> Manifest | None:
+        """The folder's manifest; None if there is none yet."""
+        if not os.path.exists(self.path / MANIFEST):
+            return None
+        data = read_json(self.path / MANIFEST, "a run's manifest", FORMAT, _MAX_MANIFEST_BYTES)
+        try:
+            return Manifest.model_validate(data)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            where = brief(".".join(map(str, fault["loc"])))
+            raise self.damaged(f"{MANIFEST} is wrong at {where} ({fault['msg'][:200]})") from None
+
+    def claim(self) -> contextlib.AbstractContextManager[None]:
+        """Become the folder's one writer."""
+        return claim_folder(self.path, MANIFEST)
+
+    def write_manifest(self, plan: Plan, engine: str, finished: bool) -> None:
+        versions = {"cardsim": __version__, "python": platform.python_version()}
+        versions |= {name: importlib.metadata.version(name) for name in ("numba", "numpy")}
+        try:
+            workdir = Path(os.path.relpath(Path.cwd(), self.path.resolve())).as_posix()
+        except ValueError:  # On another drive.
+            workdir = Path.cwd().as_posix()
+        manifest = Manifest(
+            format=FORMAT,
+            engine=engine,
+            versions=versions,
+            workdir=workdir,
+            finished=finished,
+            plan=plan,
+        )
+        text = json.dumps(manifest.model_dump(mode="json"), indent=1)
+        write_whole(self.path / MANIFEST, text.encode())
+
+    def _sums(self, index: int) -> Path:
+        return self.path / "sums" / f"cell-{index:04}.npz"
+
+    def has_sums(self) -> bool:
+        """Whether the run got as far as a checkpoint. If not, there is nothing to lose."""
+        return any((self.path / "sums").glob("cell-*.npz"))
+
+    def _games(self, index: int) -> Path:
+        return self.path / "games" / f"cell-{index:04}"
+
+    def _parts(self, index: int) -> Iterator[tuple[int, Path]]:
+        """A cell's files of rows, each with its first deal."""
+        for path in sorted(self._games(index).glob("*.parquet")):
+            if match := _PART.fullmatch(path.name):
+                yield int(match[1]), path
+
+    def tally(self, layout: Layout, required: bool) -> Tally:
+        """A cell's last checkpoint."""
+        path, empty = self._sums(layout.index), Tally.empty(layout)
+        name = path.relative_to(self.path)
+        if not path.exists():
+            if required:
+                raise self.damaged(f"{name} is missing")
+            return empty
+        largest = Tally.empty(layout, _MAX_BINS, _MAX_BINS).arrays()
+        allowed = sum(a.nbytes for a in largest.values()) + empty.sums.nbytes * len(MILESTONES)
+        try:
+            with np.load(path, allow_pickle=False) as archive:
+                if sum(member.file_size for member in archive.zip.infolist()) > allowed + 4096:
+                    raise ValueError
+                tally = Tally(**{key: archive[key] for key in empty.arrays()})
+            _check_tally(tally, empty, layout)
+        except Exception:  # Each decompressor, and NumPy's header parser, has errors of its own.
+            raise self.damaged(f"{name} can't be read, or belongs to another run") from None
+        return tally
+
+    def rows(self, layout: Layout, deals: int) -> list[Path]:
+        """The files with a cell's rows for its first `deals` deals."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        paths, reached = [], 0
+        for first, path in self._parts(layout.index):
+            if first == reached < deals:
+                try:
+                    rows = pq.read_metadata(path).num_rows
+                except (OSError, ValueError, pa.ArrowException):
+                    raise self.damaged(f"{path.relative_to(self.path)} can't be read") from None
+                paths.append(path)
+                reached += rows // (layout.games_a_deal * layout.cell.players)
+        if reached != deals:
+            raise self.damaged(f"games/cell-{layout.index:04} lacks the rows from deal {reached}")
+        return paths
+
+    def rewind(self, index: int, deals: int) -> None:
+        """Drop what a cell has from `deals` on: rows after its checkpoint, or with 0 all of it."""
+        if not deals:
+            self._sums(index).unlink(missing_ok=True)
+        for first, path in self._parts(index):
+            if first >= deals:
+                path.unlink()
+        for path in self._games(index).glob(f".*{PARTIAL}"):
+            path.unlink()
+
+    def checkpoint(self, index: int, tally: Tally, rows: list[Any]) -> None:
+        """Store a cell's tally, with the rows that came since its last checkpoint."""
+        if rows:
+            import pyarrow as pa
+            import pyarrow.parquet as pq
+
+            table, sink = pa.concat_tables(rows), pa.BufferOutputStream()
+            rising = dict.fromkeys(("game", "deal"), "DELTA_BINARY_PACKED")
+            others = [name for name in table.column_names if name not in rising]
+            pq.write_table(
+                table, sink, use_dictionary=others, column_encoding=rising, write_page_checksum=True
+            )
+            name = f"deal-{table['deal'][0].as_py():015}.parquet"
+            write_whole(self._games(index) / name, sink.getvalue())
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, **tally.arrays())  # type: ignore[arg-type]
+        write_whole(self._sums(index), buffer.getvalue())
+
+
+def _check_tally(tally: Tally, empty: Tally, layout: Layout) -> None:
+    free_axis = {"lengths": -1, "results": -1, "running": 0}
+    for key, array in tally.arrays().items():
+        shape, expected = list(array.shape), list(getattr(empty, key).shape)
+        if key in free_axis:
+            expected[free_axis[key]] = shape[free_axis[key]]
+        if (shape, array.dtype) != (expected, getattr(empty, key).dtype):
+            raise ValueError
+        if not (abs(array) < _LARGEST_SUM).all():
+            raise ValueError
+    for counts in (tally.lengths, tally.results):
+        if not 1 <= counts.shape[-1] <= _MAX_BINS or counts.min() < 0:
+            raise ValueError
+    if not np.allclose(tally.folds.sum(axis=0), tally.sums[:2], rtol=1e-9):
+        raise ValueError
+    milestones = sum(deals <= tally.deals for deals in MILESTONES)
+    games = tally.deals * layout.games_a_deal
+    if tally.deals < 1 or tally.lengths.sum() != games or len(tally.running) != milestones:
+        raise ValueError

@@ -1,0 +1,96 @@
+"""The totals of a stretch of deals. They add up exactly, however the stretch was divided."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim.rules.measures import CAUSES, COUNTED, OUTCOMES
+from cardsim.runs.layout import FOLDS, Layout
+
+Array: TypeAlias = NDArray[Any]
+
+NOTABLE = ("longest", "highest_score", "blocked", "capped")
+EXACT_BELOW = 2048
+BINS_AN_OCTAVE = 64
+"""A histogram has a bin for each value below EXACT_BELOW, and then this many for each doubling."""
+
+
+def bin_values(bins: int) -> Array:
+    """The lowest value in each bin."""
+    number = np.arange(bins)
+    octave, step = np.divmod(np.maximum(number - EXACT_BELOW, 0), BINS_AN_OCTAVE)
+    coarse = (BINS_AN_OCTAVE + step) * (EXACT_BELOW // BINS_AN_OCTAVE) << octave
+    return np.where(number < EXACT_BELOW, number, coarse)
+
+
+@dataclass
+class Tally:
+    """The floats hold whole numbers: exact up to 2**53, and they can't overflow."""
+
+    counts: Array
+    """Deals, and draws or passes by seats that could have played."""
+    sums: Array
+    """The five sums of each ratio; see `cardsim.stats`."""
+    folds: Array
+    """Each ratio's x and y, by fold."""
+    lengths: Array
+    """Games by outcome and bin of turns."""
+    results: Array
+    """Seats played by entrant, by counted measure, and by bin."""
+    causes: Array
+    """Drinks by entrant and cause."""
+    notable: Array
+    """For each of NOTABLE, the best value and the first game with it; -1 for none."""
+    running: Array
+    """At each milestone so far, the sums of the ratios before the pairs'."""
+
+    @classmethod
+    def empty(cls, layout: Layout, length_bins: int = 1, result_bins: int = 1) -> Self:
+        entrants = len(layout.cell.entrants)
+        return cls(
+            counts=np.zeros(2, np.int64),
+            sums=np.zeros((5, layout.ratios)),
+            folds=np.zeros((FOLDS, 2, layout.ratios)),
+            lengths=np.zeros((len(OUTCOMES), length_bins), np.int64),
+            results=np.zeros((entrants, len(COUNTED), result_bins), np.int64),
+            causes=np.zeros((entrants, len(CAUSES)), np.int64),
+            notable=np.full((len(NOTABLE), 2), -1, np.int64),
+            running=np.zeros((0, 5, layout.first_pair)),
+        )
+
+    @property
+    def deals(self) -> int:
+        return int(self.counts[0])
+
+    @property
+    def declined(self) -> int:
+        return int(self.counts[1])
+
+    def arrays(self) -> dict[str, Array]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def then(self, later: "Tally", at_milestone: bool) -> "Tally":
+        """These totals and those of the deals that follow."""
+        sums = self.sums + later.sums
+        reached = [sums[None, :, : self.running.shape[2]]] if at_milestone else []
+        return Tally(
+            counts=self.counts + later.counts,
+            sums=sums,
+            folds=self.folds + later.folds,
+            lengths=_add_bins(self.lengths, later.lengths),
+            results=_add_bins(self.results, later.results),
+            causes=self.causes + later.causes,
+            notable=np.where(
+                later.notable[:, :1] > self.notable[:, :1], later.notable, self.notable
+            ),
+            running=np.concatenate([self.running, *reached]) if reached else self.running,
+        )
+
+
+def _add_bins(one: Array, other: Array) -> Array:
+    short, long = sorted((one, other), key=lambda counts: counts.shape[-1])
+    total = long.copy()
+    total[..., : short.shape[-1]] += short
+    return total

@@ -1,0 +1,4 @@
+"""What any program needs: errors, files, HTML and progress bars.
+
+Nothing here knows about cards.
+"""

@@ -1,0 +1,55 @@
+"""Counts, figures and tables as plain text."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+
+def plural(noun: str) -> str:
+    return f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
+
+
+def figure(value: float, is_rate: bool, signed: bool = False) -> str:
+    if not math.isfinite(value):
+        return "?"
+    sign = "+" if signed else ""
+    return f"{value:{sign}.2%}" if is_rate else f"{value:{sign},.2f}"
+
+
+def share(rate: float) -> str:
+    """A percentage that reads as zero only if it is."""
+    return "<0.01%" if 0 < rate < 1e-4 else figure(rate, True)
+
+
+def span(low: float, high: float, is_rate: bool, signed: bool = False) -> str:
+    """An interval, with as many digits as keep its ends apart."""
+    if not math.isfinite(high - low):
+        return "unknown"
+    sign, kind = "+" if signed else "", "%" if is_rate else "f"
+    for digits in range(2, 12):
+        ends = [f"{end:{sign},.{digits}{kind}}" for end in (low, high)]
+        if len({float(end.rstrip("%").replace(",", "")) for end in ends}) == 2:
+            break
+    return " to ".join(ends)
+
+
+def interval(low: float, high: float, is_rate: bool, signed: bool = False) -> str:
+    """An interval in brackets, to follow its figure in a sentence."""
+    return f"(95% interval {span(low, high, is_rate, signed)})"
+
+
+def plain_table(columns: Mapping[str, Sequence[str]], labels: int) -> str:
+    """Columns of text side by side: the first `labels` to the left, and figures to the right."""
+    aligned = []
+    for number, (title, cells) in enumerate(columns.items()):
+        width = max(map(len, [title, *cells]))
+        align = str.ljust if number < labels else str.rjust
+        aligned.append([align(cell, width) for cell in [title, *cells]])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*aligned, strict=True))
+
+
+def in_words(value: object) -> str:
+    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)

@@ -1,0 +1,53 @@
+"""What the tests of runs share."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import cardsim
+
+TABLES = (
+    "standings", "seats", "head_to_head", "pairs", "ratings", "overall", "lengths",
+    "distributions", "drinks_by_cause", "running",
+)  # fmt: skip
+
+AGENT_FILE = """
+import cardsim
+
+@cardsim.agent
+def mine(view, pick=0):
+    return view.legal_moves[pick]
+"""
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Work in an empty folder, with a blank report page: drawing one takes seconds."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("cardsim.results.report.render", lambda records: "<html></html>")
+
+
+def assert_same(one, other):
+    """Two results have exactly the same figures, and the same rows if they kept any."""
+    assert type(one) is type(other)
+    if isinstance(one, cardsim.StudyResult):
+        pd.testing.assert_frame_equal(one.differences, other.differences, check_exact=True)
+        for cells in zip(one.cells, other.cells, strict=True):
+            assert_same(*cells)
+        return
+    assert (one.games, one.seed, one.notable) == (other.games, other.seed, other.notable)
+    for name in TABLES + ("per_game",) * one._record.plan.per_game:
+        pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def python(*words, **options):
+    """Run a fresh interpreter."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    return subprocess.run([sys.executable, *map(str, words)], timeout=600, check=False, **options)
