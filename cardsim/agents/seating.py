@@ -157,9 +157,8 @@ class SeatedGames(GameSlots):
         if self._observer:
             for row, option in enumerate(options.tolist()):
                 shown = view(row)
-                shown._memory = SeatMemory(
-                    0, functools.partial(tuple, shown.history)
-                )  # As it is now.
+                history_so_far = functools.partial(tuple, shown.history)
+                shown._memory = SeatMemory(0, history_so_far)
                 self._observer(shown, lineup.context.move(phase, option))
         return options
 
@@ -172,9 +171,8 @@ class SeatedGames(GameSlots):
             memories = self._memories[slot]
             memory = memories.get(seat)
             if memory is None or memory.game != game:
-                memory = memories[seat] = SeatMemory(
-                    game, functools.partial(self._seen_by, slot, seat)
-                )
+                history = functools.partial(self._seen_by, slot, seat)
+                memory = memories[seat] = SeatMemory(game, history)
             found.append(memory)
         return found
 
