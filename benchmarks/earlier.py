@@ -38,7 +38,8 @@ def beside(commit: str) -> None:
     with _checked_out(commit) as base, one_core():
         with _serving(ROOT) as now, _serving(base) as then:
             for name, table in TABLES.items():
-                rate = rates({"now": _playing(now, *table), "then": _playing(then, *table)})
+                sides = {"now": _playing(now, *table), "then": _playing(then, *table)}
+                rate = rates(sides, each=0.25, repeats=20)  # Many short turns even out the noise.
                 speeds = f"({rate['now']:,.0f} over {rate['then']:,.0f} games/s)"
                 figure(name, rate["now"] / rate["then"], speeds)
         warm, cold = ([], []), ([], [])
