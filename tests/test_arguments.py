@@ -59,3 +59,19 @@ def test_a_view_says_whether_it_may_draw_or_pass():
     assert choices() == (False, False)
     assert choices(voluntary_draw=True) == (True, False)
     assert choices(voluntary_draw=True, draw_limit=0) == (False, True)
+
+
+@pytest.mark.parametrize("study", [{"agents": None}, {"agents": ["greedy"], "panel": [None]}])
+def test_none_is_no_agent(study):
+    with pytest.raises(cardsim.CardsimError, match="a function or a class, not None"):
+        cardsim.run(study)
+
+
+def test_none_among_swept_games_is_the_default():
+    assert cardsim.run(STUDY | {"sweep": {"games": [None, 6]}}).games == 10_006
+
+
+def test_a_panel_whose_only_rival_is_disqualified_says_so():
+    study = STUDY | {"panel": [cardsim.agent(lambda view: None, name="mute")]}
+    with pytest.raises(cardsim.CardsimError, match=r"no agent left.*\nDisqualified mute"):
+        cardsim.run(study, on_error="disqualify", workers=1)

@@ -14,7 +14,7 @@ from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.heartbeat import Heartbeat
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, expand_folders, listed, resolve
-from cardsim.agents.seating import Lineup, Schedule, play
+from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.sources import FileOrigin
 from cardsim.agents.user.watchdog import (
     DEFAULT_TIMEOUT,
@@ -186,23 +186,23 @@ def _try_table(
     lineups = np.minimum((np.arange(players) - numbers[:, None]) % players % 3, 1)
     schedule = Schedule(seed, numbers, numbers, lineups)
 
-    def seated(agent: Agent) -> Lineup:
-        Lineup(context, [BUILT_IN["random"]])  # Compiling our own code is not the agent's time.
+    def seated(agent: Agent) -> Roster:
+        Roster(context, [BUILT_IN["random"]])  # Compiling our own code is not the agent's time.
         with loading(heartbeat, 0):
-            return Lineup(context, [agent, BUILT_IN["random"]])
+            return Roster(context, [agent, BUILT_IN["random"]])
 
-    def results(lineup: Lineup, part: Schedule) -> Array:
-        rows, seats = play(lineup, part, heartbeat)
+    def results(roster: Roster, part: Schedule) -> Array:
+        rows, seats = play(roster, part, heartbeat)
         return np.hstack([rows, seats.reshape(len(rows), -1)])
 
-    lineup = seated(agent)
-    alone = [results(lineup, schedule[:1])]
+    roster = seated(agent)
+    alone = [results(roster, schedule[:1])]
     deadline = time.perf_counter() + _SECONDS_A_TABLE
     while (n := len(alone)) < games and (n < 2 or time.perf_counter() < deadline):
-        alone.append(results(lineup, schedule[n : n + 1]))
+        alone.append(results(roster, schedule[n : n + 1]))
     schedule = schedule[: len(alone)]
-    if np.array_equal(np.vstack(alone), results(lineup, schedule)):
-        return len(schedule), _rate(lineup, schedule, heartbeat) if timed else None
+    if np.array_equal(np.vstack(alone), results(roster, schedule)):
+        return len(schedule), _rate(roster, schedule, heartbeat) if timed else None
     once, again = (results(seated(_fresh(packed, heartbeat)), schedule) for _ in range(2))
     if np.array_equal(once, again):
         problem = (
@@ -217,14 +217,14 @@ def _try_table(
     raise AgentError(f"{agent.name} {problem}", agent.name, Fault.UNREPEATABLE)
 
 
-def _rate(lineup: Lineup, schedule: Schedule, heartbeat: Heartbeat | None) -> float:
+def _rate(roster: Roster, schedule: Schedule, heartbeat: Heartbeat | None) -> float:
     """Games a second. Watching each move would slow a quick agent, so one limit covers them all."""
 
     def seconds_for(games: int, watcher: Heartbeat | None) -> float:
         again = np.arange(games) % len(schedule)
         many = Schedule(schedule.seed, again, schedule.deals[again], schedule.lineups[again])
         started = time.perf_counter()
-        play(lineup, many, watcher)
+        play(roster, many, watcher)
         return time.perf_counter() - started
 
     games, seconds = len(schedule), seconds_for(len(schedule), heartbeat)

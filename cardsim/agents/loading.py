@@ -43,7 +43,7 @@ def resolve(agent: AgentLike, base: Path) -> Agent:
     if not isinstance(agent, str | os.PathLike):
         if not callable(agent) and hasattr(agent, "play"):
             raise CardsimError(f"Give the class {type(agent).__name__}, and not an instance of it.")
-        return make_agent(agent)
+        return make_agent()(agent)
     text = os.fspath(agent).strip()
     if len(text) > MAX_SPEC:
         raise CardsimError(f"An agent's name is limited to {MAX_SPEC:,} characters.")

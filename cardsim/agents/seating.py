@@ -44,8 +44,8 @@ class Schedule:
         return Schedule(self.seed, self.numbers[part], self.deals[part], self.lineups[part])
 
 
-class Lineup:
-    """Agents installed for one setting. None stands for a seat that the caller plays."""
+class Roster:
+    """Agents made ready to play under some rules. None stands for one that the caller plays."""
 
     def __init__(self, context: GameContext, agents: Sequence[Agent | None]) -> None:
         self.context, self.agents = context, list(agents)
@@ -73,21 +73,21 @@ class SeatedGames(GameSlots):
 
     def __init__(
         self,
-        lineup: Lineup,
+        roster: Roster,
         size: int,
         heartbeat: Heartbeat | None = None,
         observer: Observer | None = None,
     ) -> None:
-        self._lineup, self._observer = lineup, observer
+        self._roster, self._observer = roster, observer
         self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
-        in_loop = lineup.players.copy()
-        for index, agent in enumerate(lineup.agents):
+        in_loop = roster.players.copy()
+        for index, agent in enumerate(roster.agents):
             if observer or (self._heartbeat.watched and agent and not agent._is_built_in):
                 in_loop["code"][index] = in_loop["preferred_cards"][index] = 0
-        logged = bool(observer) or any(agent._reads_history for agent in lineup.uncompiled)
-        super().__init__(lineup.context.tables, size, in_loop, logged)
+        logged = bool(observer) or any(agent._reads_history for agent in roster.uncompiled)
+        super().__init__(roster.context.tables, size, in_loop, logged)
         self.numbers = np.zeros(size, np.int64)
-        self._waits = np.array([agent is None for agent in lineup.agents])
+        self._waits = np.array([agent is None for agent in roster.agents])
         self._memories: defaultdict[int, dict[int, SeatMemory]] = defaultdict(dict)
         self._histories: dict[int, History] = {}
 
@@ -130,22 +130,22 @@ class SeatedGames(GameSlots):
                 raise
             error = raised
         for slot in slots[self.stops[slots] == (loop.RUNNING if error else loop.ILLEGAL)][:1]:
-            raise self._lineup.failure_in_loop(self.states[slot], self.numbers[slot], error)
+            raise self._roster.failure_in_loop(self.states[slot], self.numbers[slot], error)
 
     def _ask(self, index: int, phase: int, slots: Array) -> Array:
-        lineup, heartbeat, views = self._lineup, self._heartbeat, self.views(slots)
-        agent = lineup.agents[index]
+        roster, heartbeat, views = self._roster, self._heartbeat, self.views(slots)
+        agent = roster.agents[index]
         assert agent is not None
         memories = self._memories_of(slots, views)
 
         def view(row: int) -> View:
-            return View(lineup.context, views, row, int(views["legal"][row]), memories[row])
+            return View(roster.context, views, row, int(views["legal"][row]), memories[row])
 
-        games, player = self.numbers[slots], lineup.players[index]
+        games, player = self.numbers[slots], roster.players[index]
         heartbeat.agent, heartbeat.row = index, 0
         try:
             options = agent._answer(
-                Question(lineup.context, player, phase, views, games, memories, heartbeat)
+                Question(roster.context, player, phase, views, games, memories, heartbeat)
             )
         except BaseException as error:
             if is_ctrl_c(error):
@@ -159,7 +159,7 @@ class SeatedGames(GameSlots):
                 shown = view(row)
                 history_so_far = functools.partial(tuple, shown.history)
                 shown._memory = SeatMemory(0, history_so_far)
-                self._observer(shown, lineup.context.move(phase, option))
+                self._observer(shown, roster.context.move(phase, option))
         return options
 
     def _memories_of(self, slots: Array, views: Array) -> list[SeatMemory]:
@@ -179,28 +179,28 @@ class SeatedGames(GameSlots):
     def _seen_by(self, slot: int, seat: int) -> tuple[Event, ...]:
         if slot not in self._histories:
             blocks = functools.partial(self.events, slot)
-            self._histories[slot] = History(self._lineup.context.rules, blocks)
+            self._histories[slot] = History(self._roster.context.rules, blocks)
         return self._histories[slot].seen_by(seat)
 
 
 def play(
-    lineup: Lineup,
+    roster: Roster,
     schedule: Schedule,
     heartbeat: Heartbeat | None = None,
     observer: Observer | None = None,
 ) -> tuple[Array, Array]:
     """Play games to their ends. Returns a row for each game, and one for each of its seats."""
-    tables = lineup.context.tables
+    tables = roster.context.tables
     games = np.empty((len(schedule), loop.GAME_COLUMNS), np.int64)
-    columns = loop.SEAT_COLUMNS if tables.drinks else 1
+    columns = loop.SEAT_COLUMNS if tables.drinks else loop.DRINKS
     seats = np.empty((len(schedule), tables.players, columns), np.int64)
-    watched = heartbeat is not None and lineup.has_users_code
-    if lineup.uncompiled or watched or observer:
-        seated = SeatedGames(lineup, min(lineup.games_at_once, len(schedule)), heartbeat, observer)
+    watched = heartbeat is not None and roster.has_users_code
+    if roster.uncompiled or watched or observer:
+        seated = SeatedGames(roster, min(roster.games_at_once, len(schedule)), heartbeat, observer)
         _play_with_pauses(seated, schedule, games, seats)
         seated.dismiss()
     else:
-        _play_in_loop(lineup, schedule, games, seats)
+        _play_in_loop(roster, schedule, games, seats)
     return games, seats
 
 
@@ -221,17 +221,17 @@ def _play_with_pauses(seated: SeatedGames, schedule: Schedule, games: Array, sea
         loop.write_rows(seated.states, seated.tables, free, rows, games, seats)
 
 
-def _play_in_loop(lineup: Lineup, schedule: Schedule, games: Array, seats: Array) -> None:
+def _play_in_loop(roster: Roster, schedule: Schedule, games: Array, seats: Array) -> None:
     state, reached, error = State.one(), np.full(1, -1), None
-    state.keeps_clues = lineup.keeps_clues
+    state.keeps_clues = roster.keeps_clues
     deals = schedule.seed, schedule.deals, schedule.lineups
     try:
         stop = loop.play_through(
-            state, lineup.context.tables, lineup.players, *deals, games, seats, reached
+            state, roster.context.tables, roster.players, *deals, games, seats, reached
         )
     except Exception as raised:
         if reached[0] < 0:
             raise
         stop, error = loop.RUNNING, raised
     if stop != loop.FINISHED:
-        raise lineup.failure_in_loop(state, schedule.numbers[reached[0]], error)
+        raise roster.failure_in_loop(state, schedule.numbers[reached[0]], error)

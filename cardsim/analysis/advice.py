@@ -10,7 +10,7 @@ import pandas as pd
 
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.builtin.search import MAX_SIMULATIONS, TO_THE_END, play_out
-from cardsim.agents.seating import Lineup
+from cardsim.agents.seating import Roster
 from cardsim.engine import rng
 from cardsim.engine.moves import apply
 from cardsim.engine.native.jit import kernel
@@ -57,7 +57,7 @@ def advise(
     sizes = list(rivals) if isinstance(rivals, Sequence) else [rivals]
     sizes = [whole_number("A rival's hand size", size, 1, MAX_CARDS) for size in sizes]
     context = GameContext(rules_for(game, rules), 1 + len(sizes))
-    player = Lineup(context, [LEARNED(weights=os.fspath(weights or ""))]).players[0]
+    player = Roster(context, [LEARNED(weights=os.fspath(weights or ""))]).players[0]
     start = _stand_in(context, context.pack.parse(hand), top, suit, context.pack.parse(seen), sizes)
     names, plans = zip(*_plans(start, context), strict=True)
 

@@ -1,6 +1,7 @@
 """Names and figures as the charts write them."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -21,9 +22,15 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+class _Wrapper(textwrap.TextWrapper):
+    """Agents' names have few spaces, so their lines may also break after punctuation."""
+
+    wordsep_re = re.compile(r"( |(?<=[(_=/:])|(?<=\w-))")
+
+
 def wrap(text: str, width: int) -> list[str]:
     """One line or more, none of them over `width` letters."""
-    return textwrap.wrap(" ".join(text.split()), width) or [""]
+    return _Wrapper(width).wrap(" ".join(text.split())) or [""]
 
 
 def labels(names: Iterable[object], width: int = _LINE) -> list[str]:

@@ -15,7 +15,7 @@ from cardsim.rules.measures import CAUSES, COUNTED
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
 NO_MOVE = -1
 
-OUTCOME, WINNER, TURNS, GAMES, DECLINED = range(5)
+OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED = range(5)
 GAME_COLUMNS = 5
 POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
@@ -91,7 +91,7 @@ def _seat(
 def _write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> None:
     view = state.public
     game[OUTCOME], game[WINNER], game[TURNS] = state.outcome, state.winner, state.total_turns
-    game[GAMES], game[DECLINED] = view.games, state.declined
+    game[HANDS_PLAYED], game[DECLINED] = view.games, state.declined
     for seat in range(rules.players):
         seats[seat, POINTS] = view.scores[seat]
         if rules.drinks:

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from cardsim.agents.loading import AgentLike, load_agent
-from cardsim.agents.seating import Lineup, SeatedGames
+from cardsim.agents.seating import Roster, SeatedGames
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.slots import GameSlots
@@ -41,13 +41,13 @@ class _Seat(Batch):
         named = list(rivals) if isinstance(rivals, list | tuple) else [rivals] * (players - 1)
         if len(named) != players - 1:
             raise CardsimError(f"Give one rival, or one for each of the {players - 1} other seats.")
-        self._lineup = Lineup(context, [None, *map(load_agent, named)])  # type: ignore[arg-type]
+        self._roster = Roster(context, [None, *map(load_agent, named)])  # type: ignore[arg-type]
         self._place = None if seat is None else whole_number("seat", seat, 0, players - 1)
         self._forgives = one_of("on_illegal", on_illegal, ("replace", "raise")) == "replace"
         super().__init__(games, context.rules, players, reward=reward)
 
     def _make_games(self, tables: RuleTables) -> GameSlots:
-        return SeatedGames(self._lineup, len(self))
+        return SeatedGames(self._roster, len(self))
 
     def _lineups(self, deals: Array) -> Array:
         rounds, slots = np.divmod(deals, len(self))

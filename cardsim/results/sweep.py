@@ -48,7 +48,7 @@ def stacked(records: Records, table_of: Callable[[CellRecord], pd.DataFrame]) ->
 
 def estimates(record: CellRecord) -> pd.DataFrame:
     """A row for each agent and measure, and for each measure of the whole table."""
-    agents = tables.contenders(record).head(record.cell.contenders)
+    agents = tables.contenders(record)
     rows = [
         (row["agent"], measure.columns[0], *(row[column] for column in measure.columns))
         for measure in measures_of(record.cell.rules)
@@ -156,7 +156,7 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
 
 
 def _across_sizes(records: Records) -> Iterator[str]:
-    table = stacked(records, lambda r: tables.entrants(r).head(r.cell.contenders))
+    table = stacked(records, tables.contenders)
     row = table.nlargest(1, "edge").to_dict("records")[0]
     yield (
         f"Across table sizes, the largest lead over a fair share of wins is for {row['agent']}"
@@ -181,7 +181,7 @@ def main_table(records: Records) -> dict[str, list[str]]:
         changes = differences(record, records[plan.baseline])
         changes = changes[changes["measure"] == value].set_index("agent")
         overall = tables.overall(record)["value"]
-        for row in tables.contenders(record).head(record.cell.contenders).to_dict("records"):
+        for row in tables.contenders(record).to_dict("records"):
             change = "baseline" if record.layout.index == plan.baseline else ""
             if row["agent"] in changes.index:
                 size, *ends = changes.loc[row["agent"], ["difference", "low", "high"]]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim.rules.measures import CAUSES, COUNTED, DRINKS, OUTCOMES, Measure, measures_of
-from cardsim.runs import layout as ratios, stopping
+from cardsim.runs import estimates, layout as ratios
 from cardsim.runs.layout import EDGE, MILESTONES, PER_SEAT
 from cardsim.runs.record import CellRecord
 from cardsim.runs.tally import NOTABLE, Array, bin_values
@@ -15,10 +15,10 @@ _DRINKS = COUNTED.index(DRINKS)
 
 
 def _levels(record: CellRecord, sums: Array, groups: Array, deals: int) -> dict[str, Array]:
-    critical = stopping.multiplier(record.plan, deals)
+    critical = estimates.multiplier(record.plan, deals)
     columns = {"played": sums[Y, groups].astype(np.int64)}
     for measure in measures_of(record.cell.rules):
-        estimate = stopping.level(sums, groups, measure, critical)
+        estimate = estimates.level(sums, groups, measure, critical)
         columns |= dict(zip(measure.columns, estimate, strict=True))
     return columns
 
@@ -28,10 +28,10 @@ def _groups(record: CellRecord, groups: Array, measure: Measure) -> pd.DataFrame
     layout, tally = record.layout, record.tally
     table = pd.DataFrame(_levels(record, tally.sums, groups, tally.deals))
     test = (layout, tally.sums, groups, measure, record.multiplier)
-    edge = stopping.edge(*test)
+    edge = estimates.edge(*test)
     table["fair_share"] = table[measure.columns[0]] - edge.value
     table["edge"], table["edge_low"], table["edge_high"] = edge
-    table["verdict"] = stopping.verdicts(*test)
+    table["verdict"] = estimates.verdicts(*test)
     return table
 
 
@@ -51,14 +51,14 @@ def entrants(record: CellRecord) -> pd.DataFrame:
 
 
 def contenders(record: CellRecord) -> pd.DataFrame:
-    """The entrants that the run is about, in their given order. A lone rival is one of them."""
-    cell = record.cell
-    return entrants(record).head(2 if cell.is_duel else cell.contenders)
+    """The entrants that the run is about, in their given order."""
+    return entrants(record).head(record.cell.contenders)
 
 
 def standings(record: CellRecord) -> pd.DataFrame:
+    """The contenders, best first. A lone rival is shown too."""
     measure = record.plan.measure
-    table = contenders(record)
+    table = entrants(record) if record.cell.is_duel else contenders(record)
     best_first = table.sort_values(measure.columns[0], ascending=measure.sign < 0, kind="stable")
     return best_first.reset_index(drop=True)
 

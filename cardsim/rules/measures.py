@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cardsim.rules.options import Options
+from cardsim.rules.options import HouseRules
 from cardsim.support.errors import CardsimError, one_of
 
 OUTCOMES = ("won", "blocked", "capped")
@@ -23,7 +23,7 @@ class Measure:
     """The name of the chart of its distribution."""
     needs_drinks: bool = False
     sign: int = 0
-    """1 if more is better, and -1 if less is. With 0 nothing is ranked by it, or needs the rest."""
+    """1 if more is better, and -1 if less is. With 0 it is unranked: the fields below are unused."""
     phrase: str = ""
     """How a sentence gives an agent's mean."""
     margin: float = 0
@@ -58,16 +58,16 @@ DRINKS = Measure(
 SHOTS = Measure("shots", field="shots", spread_plot="shot_counts", needs_drinks=True)
 
 COUNTED = (POINTS, DRINKS, SHOTS)
-"""The measures in a seat's row of a finished game. Stored sums have this order too."""
+"""The measures in a seat's row of a finished game. Those that need drinks come last."""
 MEASURES = {measure.name: measure for measure in (WINS, *COUNTED)}
 
 
-def measures_of(rules: Options) -> list[Measure]:
-    """The measures that these rules count, which are always the first ones."""
+def measures_of(rules: HouseRules) -> list[Measure]:
+    """The measures that these rules count."""
     return [measure for measure in MEASURES.values() if rules.drinks or not measure.needs_drinks]
 
 
-def ranked_measure(name: str, rules: Options | None = None) -> Measure:
+def ranked_measure(name: str, rules: HouseRules | None = None) -> Measure:
     """The measure that a user named as the one to do well at. The rules must count it."""
     measure = MEASURES[one_of("measure", name, (m.name for m in MEASURES.values() if m.sign))]
     if rules and measure not in measures_of(rules):

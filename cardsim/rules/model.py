@@ -7,14 +7,14 @@ from pydantic import model_validator
 
 from cardsim.rules import limits, words
 from cardsim.rules.cards import Card, squeeze
-from cardsim.rules.options import Options, pack_of
+from cardsim.rules.options import HouseRules, pack_of
 from cardsim.support.errors import CardsimError, brief, unknown, whole_number
 from cardsim.support.files import plain_keys
 
 PLAYERS_PER_DECK = 6
 
 
-class Rules(Options):
+class Rules(HouseRules):
     """Every option of a game. Get one from `load_rules`, and a variant from `change`."""
 
     def change(self, /, **options: Any) -> "Rules":

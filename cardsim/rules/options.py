@@ -27,7 +27,7 @@ Hands = Annotated[Whole, Field(ge=1, le=limits.MAX_HANDS)]
 Suit = Annotated[Name, BeforeValidator(_lower)]
 
 
-class Options(Settings):
+class HouseRules(Settings):
     """The fields of `Rules`. A new one's default must leave every game as it was."""
 
     name: Name = "custom"
@@ -74,7 +74,7 @@ class Options(Settings):
         return self.target is not None or self.hands is not None
 
 
-def pack_of(rules: Options) -> Pack:
+def pack_of(rules: HouseRules) -> Pack:
     """The kinds of card that these rules play with."""
     return _pack(rules.deck, rules.suits)
 

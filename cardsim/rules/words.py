@@ -4,13 +4,13 @@ import textwrap
 from collections.abc import Iterator
 from html import escape
 
-from cardsim.rules.options import Options
+from cardsim.rules.options import HouseRules
 from cardsim.rules.parts import Face
 from cardsim.support import html
 from cardsim.support.text import counted
 
 
-def sections(rules: Options) -> list[tuple[str, str]]:
+def sections(rules: HouseRules) -> list[tuple[str, str]]:
     """Each heading that applies to these rules, with its paragraph."""
     parts = {
         "Deal": _deal(rules),
@@ -25,18 +25,18 @@ def sections(rules: Options) -> list[tuple[str, str]]:
     return [(heading, text) for heading, text in paragraphs if text]
 
 
-def as_text(rules: Options) -> str:
+def as_text(rules: HouseRules) -> str:
     paragraphs = [textwrap.fill(f"{heading}. {text}", 88) for heading, text in sections(rules)]
     return "\n\n".join([rules.name, *paragraphs])
 
 
-def as_html(rules: Options) -> str:
+def as_html(rules: HouseRules) -> str:
     rows = [(heading, escape(text)) for heading, text in sections(rules)]
     deck = " ".join(card._repr_html_() for card in rules.cards)
     return html.panel(rules.name, [*rows, ("Deck", deck)])
 
 
-def _deal(rules: Options) -> Iterator[str]:
+def _deal(rules: HouseRules) -> Iterator[str]:
     size = sum(face.copies * (4 if face.suited else 1) for face in rules.deck)
     decks = counted(rules.decks, "deck") if rules.decks else "one deck for every six players"
     yield f"2 to {rules.max_players} players get {counted(rules.hand_size, 'card')} each,"
@@ -52,7 +52,7 @@ def _deal(rules: Options) -> Iterator[str]:
         yield "The starter has no effect."
 
 
-def _play(rules: Options) -> Iterator[str]:
+def _play(rules: HouseRules) -> Iterator[str]:
     yield "A card is playable if it is wild, has the suit in force, or has the top card's face."
     yield "Whoever plays a wild names a suit."
     if rules.wild_keeps_rank:
@@ -65,7 +65,7 @@ def _play(rules: Options) -> Iterator[str]:
         yield "A player who can play must."
 
 
-def _drawing(rules: Options) -> Iterator[str]:
+def _drawing(rules: HouseRules) -> Iterator[str]:
     limit = "with no limit" if rules.draw_limit is None else f"at most {rules.draw_limit} a turn"
     yield f"A player with nothing playable draws one card at a time, {limit}."
     yield {
@@ -101,7 +101,7 @@ def _effects(face: Face, drinks: bool) -> Iterator[str]:
         yield f"lets the player give {counted(face.gives, 'drink')} to another"
 
 
-def _cards(rules: Options) -> Iterator[str]:
+def _cards(rules: HouseRules) -> Iterator[str]:
     deck = [face for face in rules.deck if face.copies]
     for face in deck:
         if effects := ", and ".join(_effects(face, rules.drinks)):
@@ -123,7 +123,7 @@ def _cards(rules: Options) -> Iterator[str]:
         yield f"The card that ends the game has {'its' if rules.last_card_acts else 'no'} effect."
 
 
-def _drinks(rules: Options) -> Iterator[str]:
+def _drinks(rules: HouseRules) -> Iterator[str]:
     if not rules.drinks:
         return
     yield "Whoever's card is covered by the same face takes a drink; by the very same card, a shot."
@@ -134,7 +134,7 @@ def _drinks(rules: Options) -> Iterator[str]:
         yield f"game: {'; '.join(map(str, rules.rule_menu))}."
 
 
-def _call(rules: Options) -> Iterator[str]:
+def _call(rules: HouseRules) -> Iterator[str]:
     if rules.drinks:
         yield 'A player who is down to one card calls "drinky", and every other takes a drink.'
     if rules.forget_call:
@@ -143,7 +143,7 @@ def _call(rules: Options) -> Iterator[str]:
         yield "and a drink." if rules.drinks else "from the stock."
 
 
-def _end(rules: Options) -> Iterator[str]:
+def _end(rules: HouseRules) -> Iterator[str]:
     worth: dict[str, list[str]] = {}
     for face in (face for face in rules.deck if face.copies):
         if face.face == str(face.points):

@@ -64,6 +64,8 @@ def _build_cell(
         seated = [*agents, *panel]
         if not 2 <= len(seated) <= most or not agents:
             raise CardsimError(f"{asked.mode} takes 2 to {most:,} agents, not {len(seated):,}.")
+    if asked.panel and not panel:
+        raise CardsimError("panel has no agent left. Add another, or mend the one that failed.")
     for axis in (axis for axis in asked.swept if "." in axis):
         with located(f"sweep.{axis}"):
             _set_parameter(seated, axis, asked.swept[axis], asked.mode == "simulate")
@@ -73,7 +75,8 @@ def _build_cell(
         players=asked.players,
         entrants=describe(seated, by_seat=asked.mode == "simulate"),
         panel=len(panel),
-        games=asked.swept.get("games") or options.games_for(asked.players, len(seated)),
+        games=asked.swept.get("games", options.games)
+        or options.usual_games(asked.players, len(seated)),
         seed=asked.swept.get("seed", seed),
         place=asked.place,
     )

@@ -35,7 +35,7 @@ class LayoutRecord(Record):
     width: int
     first_seat_group: int
     beats_every_copy: bool
-    """A win counts once against each rival's seat, which makes one against many a fair contest."""
+    """A's win against three seats of B counts three times, so that equal agents come out level."""
     table_totals: Array = array("i8", len(COUNTED))
     """Working space for one game's measures, summed over its seats."""
 
@@ -46,7 +46,7 @@ def tally_games(layout: Layout, schedule: Schedule, games: Array, seats: Array) 
     shape.first_deal, shape.games_a_deal = schedule.deals[0], layout.games_a_deal
     shape.width, shape.first_seat_group = layout.width, layout.first_seat_group
     shape.ratios = layout.ratios
-    shape.beats_every_copy = layout.tables is not None
+    shape.beats_every_copy = layout.seatings is not None
     entrants = len(layout.cell.entrants)
     pair_of = np.full((entrants, entrants), -1)
     first, second = layout.pairs.T
@@ -99,7 +99,7 @@ def _add_ratios(
         _add(deal, ratios.FINISHED_TURNS, turns * won, won)
         _add(deal, ratios.BLOCKED, 1 if outcome == state.BLOCKED else 0, 1)
         _add(deal, ratios.CAPPED, 1 if outcome == state.CAPPED else 0, 1)
-        _add(deal, ratios.HANDS, games[n, loop.GAMES], 1)
+        _add(deal, ratios.HANDS, games[n, loop.HANDS_PLAYED], 1)
         for column in range(len(_MEANS)):
             shape.table_totals[column] = 0
             for seat in range(players if column < seats.shape[2] else 0):

@@ -13,7 +13,7 @@ import numpy as np
 
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, expand_folders, resolve, spec_of
-from cardsim.agents.seating import Lineup
+from cardsim.agents.seating import Roster
 from cardsim.agents.user.watchdog import HeartbeatSlot, Sandbox, loading
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
@@ -86,7 +86,7 @@ class AgentLoader:
             self._loaded[key] = list(self._load_each(named, rules, players))
         return [agent for agent in self._loaded[key] if not self._is_kept_out(agent)]
 
-    def disqualify(self, error: AgentError, plan: Plan) -> None:
+    def disqualify_or_raise(self, error: AgentError, plan: Plan) -> None:
         """Keep out the agent that failed in play, if the run asks for that. Otherwise raise."""
         named = [e for cell in plan.cells for e in cell.entrants if e.name == error.agent]
         if not (self._options.disqualifies and named):
@@ -115,7 +115,7 @@ class AgentLoader:
                         sandbox.run(name, None, _try_loading, str(named), base, rules, players)
                     agent = resolve(named, self._base)
                     if self._options.disqualifies:
-                        Lineup(GameContext(rules, players), [agent])
+                        Roster(GameContext(rules, players), [agent])
                     yield agent
                 except CardsimError as error:
                     # A misspelt name is the caller's mistake, and not an entrant's.
@@ -127,4 +127,4 @@ class AgentLoader:
 
 def _try_loading(slot: HeartbeatSlot, named: str, base: Path, rules: Rules, players: int) -> None:
     with loading(slot.open(), 0), contextlib.chdir(base):
-        Lineup(GameContext(rules, players), [resolve(named, Path())])
+        Roster(GameContext(rules, players), [resolve(named, Path())])

@@ -48,7 +48,7 @@ def execute(
                 if options.disqualifies and has_earlier_games:
                     advice = "keeps its earlier games. To go on without it, use a new --out."
                     raise reworded(error, f"{error}\n{options.out} {advice}") from None
-                loader.disqualify(error, plan)
+                loader.disqualify_or_raise(error, plan)
                 plan, agents = build_plan(request, seed, loader)
                 if folder:
                     for index in range(len(plan.cells)):

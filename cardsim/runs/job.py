@@ -10,7 +10,7 @@ import numpy as np
 
 from cardsim.agents.heartbeat import Heartbeat
 from cardsim.agents.interface import Agent
-from cardsim.agents.seating import Lineup, Schedule, play
+from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.watchdog import HeartbeatSlot, loading
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
@@ -38,7 +38,7 @@ class Job:
 
     def __init__(self, layout: Layout, agents: Sequence[Agent], per_game: bool) -> None:
         self.layout, self.per_game = layout, per_game
-        self.lineup = Lineup(GameContext(layout.cell.rules, layout.cell.players), agents)
+        self.roster = Roster(GameContext(layout.cell.rules, layout.cell.players), agents)
 
     def play(
         self, first: int, last: int, heartbeat: Heartbeat | None = None
@@ -46,7 +46,7 @@ class Job:
         """Play the deals from `first` up to `last`. Also returns the seconds that it took."""
         started, layout = time.perf_counter(), self.layout
         schedule = schedule_deals(layout, first, last)
-        games, seats = play(self.lineup, schedule, heartbeat)
+        games, seats = play(self.roster, schedule, heartbeat)
         pieces, start = [], first
         while start < last:
             stop = min(next_milestone(start), last)
@@ -61,7 +61,7 @@ class Job:
     def pack(self) -> bytes:
         """This job as bytes for `play_packed`, with its agents' files in them."""
         agents = []
-        for name, agent in zip(self.layout.cell.names, self.lineup.agents, strict=True):
+        for name, agent in zip(self.layout.cell.names, self.roster.agents, strict=True):
             try:
                 agents.append(cloudpickle.dumps(agent))
             except Exception as error:
@@ -88,7 +88,7 @@ def play_packed(
         for index, pickled in enumerate(pickles):
             with loading(heartbeat, index):
                 agents.append(cloudpickle.loads(pickled))
-                Lineup(context, agents[-1:])
+                Roster(context, agents[-1:])
         job = Job(layout, agents, per_game)
         _unpacked.clear()
         _unpacked[packed] = job
@@ -118,7 +118,7 @@ def _rows(layout: Layout, schedule: Schedule, games: Array, seats: Array) -> Any
         ),
     }
     if cell.rules.is_match:
-        columns["hands"] = each_seat(games[:, loop.GAMES], "i4")
+        columns["hands"] = each_seat(games[:, loop.HANDS_PLAYED], "i4")
     for column, measure in enumerate(measures_of(cell.rules)[1:]):
         columns.setdefault(measure.name, seats[:, :, column].flatten())
     return pa.table(columns)

@@ -1,7 +1,10 @@
 """The shape of a cell: who sits at which tables, and where each figure lies in its sums.
 
-Every figure is a ratio of two totals, such as wins over seats played. The manual's "Stored results"
-lists the ratios in their order.
+Every figure is a ratio of two totals, such as wins over seats played. A cell's ratios form one row:
+
+    the whole table's | a group for each entrant | a group for each seat | one for each pair
+
+A group has the mean of each measure, each followed by its edge if runs can be ranked by it.
 """
 
 import bisect
@@ -15,19 +18,17 @@ from numpy.typing import NDArray
 from cardsim.rules.measures import COUNTED, DRINKS, MEASURES
 from cardsim.runs.plan import Plan
 
+# Places among the whole table's ratios. Measures such as drinks also have a mean over all seats.
 TURNS, FINISHED_TURNS, BLOCKED, CAPPED, HANDS = range(5)
 PER_SEAT = {m: HANDS + 1 + n for n, m in enumerate(m for m in COUNTED if m.needs_drinks)}
 TABLE_RATIOS = HANDS + 1 + len(PER_SEAT)
-"""The places of the whole table's ratios."""
 
+# Places within a group. A stored edge is the table's size times one's own result, less the whole
+# table's: a whole number, which is zero at a fair share. Without drinks, a group ends before them.
 _GROUP = [(m, edge) for m in MEASURES.values() for edge in (False, True) if m.sign or not edge]
 MEAN = {measure: place for place, (measure, edge) in enumerate(_GROUP) if not edge}
 EDGE = {measure: place for place, (measure, edge) in enumerate(_GROUP) if edge}
 FINISHED_DRINKS = len(_GROUP)
-"""The places of the ratios within a group, which belongs to an entrant or to a seat.
-
-An edge is the table's size times one's own result, less the whole table's: zero at a fair share.
-"""
 
 FOLDS = 128
 """Sums are also kept by deal number modulo this, for figures that span several ratios."""
@@ -41,7 +42,7 @@ def next_milestone(deals: int) -> int:
 
 
 class Layout:
-    """The ratios run: the table's, each entrant's, each seat's, and then each pair's."""
+    """One cell's seatings, its numbers of deals and games, and the places of its ratios."""
 
     def __init__(self, plan: Plan, index: int) -> None:
         self.cell = cell = plan.cells[index]
@@ -49,24 +50,24 @@ class Layout:
         entrants, seats = len(cell.entrants), np.arange(cell.players)
         pairs = list(itertools.combinations(range(entrants), 2)) if not cell.panel else []
 
-        self.tables: NDArray[Any] | None = None
+        self.seatings: NDArray[Any] | None = None
         """The entrant in each seat of each table; None where tables are mixed deal by deal."""
         if cell.mode == "simulate":
-            self.tables = seats[None]
+            self.seatings = seats[None]
         elif cell.mode == "compare":
             pairs = list(
                 itertools.product(range(cell.contenders), range(cell.contenders, entrants))
             )
-            self.tables = np.array(pairs)[:, np.minimum(seats, 1)]
+            self.seatings = np.array(pairs)[:, np.minimum(seats, 1)]
         elif cell.players == 2:
-            self.tables = np.array(pairs)
+            self.seatings = np.array(pairs)
         self.pairs = np.array(pairs)
 
-        turns = seats[:1] if cell.mode == "simulate" else seats
-        self.rotations = (seats - turns[:, None]) % cell.players
+        shifts = seats[:1] if cell.mode == "simulate" else seats
+        self.rotations = (seats - shifts[:, None]) % cell.players
         """In rotation r, the table's first entrant sits in seat r."""
-        self.games_a_deal = len(turns) * (1 if self.tables is None else len(self.tables))
-        self.deals = -(-cell.games // len(turns))
+        self.games_a_deal = len(shifts) * (1 if self.seatings is None else len(self.seatings))
+        self.deals = -(-cell.games // len(shifts))
         self.games = self.deals * self.games_a_deal
 
         self.width = FINISHED_DRINKS + 1 if cell.rules.drinks else MEAN[DRINKS]

@@ -69,12 +69,10 @@ class RunOptions:
         elif self.disqualifies and not (self.executor or self.scheduler):
             self.move_timeout = DEFAULT_TIMEOUT
 
-    def games_for(self, players: int, entrants: int) -> int:
-        """The games to play, or with a stopping rule the most."""
-        if self.games is not None:
-            return self.games
+    def usual_games(self, players: int, entrants: int) -> int:
+        """The games to play if no number was given. With a stopping rule, this is the cap."""
         if self.precision and self.measure.is_rate:
-            # Four times what coin flips would need: only a run without variance gets there.
+            # Four times what coin flips would need. It is reached only if no deal ever differs.
             return min(MAX_GAMES, 4 * max(players, entrants) * math.ceil(self.precision**-2))
         if self.precision:
             return _CAP_FOR_PRECISION

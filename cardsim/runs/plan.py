@@ -14,9 +14,8 @@ MAX_GAMES = 10**12
 MAX_ENTRANTS = 1000
 MAX_ROUND_ROBIN = 200
 MAX_CELLS = 1000
-MAX_SEATINGS = 20_000
-MAX_PAIRINGS = 100_000
-"""Entrants, and pairs of them that meet, over all cells. Each takes memory for its sums."""
+# Over all cells, since each entrant and each pair that meets takes memory for its sums.
+MAX_IN_ALL, MAX_PAIRINGS = 20_000, 100_000
 
 Mode = Literal["simulate", "compare", "tournament"]
 Text = Annotated[str, Field(max_length=1 << 20)]
@@ -89,8 +88,8 @@ class Cell(Stored):
 
 
 def check_size(cells: Sequence[Cell]) -> None:
-    if sum(len(cell.entrants) for cell in cells) > MAX_SEATINGS:
-        raise CardsimError(f"The cells have over {MAX_SEATINGS:,} entrants. Split the study.")
+    if sum(len(cell.entrants) for cell in cells) > MAX_IN_ALL:
+        raise CardsimError(f"The cells have over {MAX_IN_ALL:,} entrants. Split the study.")
     if sum(cell.pairings for cell in cells) > MAX_PAIRINGS:
         raise CardsimError(f"The cells have over {MAX_PAIRINGS:,} pairings. Split the study.")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from cardsim.runs import stopping
+from cardsim.runs import estimates, stopping
 from cardsim.runs.layout import Layout
 from cardsim.runs.plan import Cell, Plan
 from cardsim.runs.store import RunFolder
@@ -39,7 +39,7 @@ class CellRecord:
 
     @property
     def multiplier(self) -> float | None:
-        return stopping.multiplier(self.plan, self.tally.deals)
+        return estimates.multiplier(self.plan, self.tally.deals)
 
     def per_game(self) -> Any:
         """The per-game rows as one Arrow table."""

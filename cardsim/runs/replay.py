@@ -10,7 +10,7 @@ import pandas as pd
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, resolve
-from cardsim.agents.seating import Lineup, Schedule, play
+from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.games.context import GameContext, Move
 from cardsim.games.game import Game
 from cardsim.games.view import View
@@ -31,7 +31,7 @@ _COLUMNS = (
 
 def replay(record: CellRecord, number: int, agents: Sequence[AgentLike]) -> Game:
     cell, schedule = record.cell, _schedule(record, number)
-    choices = iter(_choices(_lineup(record, agents), schedule))
+    choices = iter(_choices(_roster(record, agents), schedule))
     game = Game(cell.rules, cell.players, seed=cell.seed, deal=int(schedule.deals[0]))
     seated = [cell.entrants[index].agent for index in schedule.lineups[0]]
     game.names = [f"{name} (seat {seat})" for seat, name in enumerate(seated)]
@@ -44,24 +44,24 @@ def replay(record: CellRecord, number: int, agents: Sequence[AgentLike]) -> Game
 def decisions(
     record: CellRecord, numbers: Iterable[int], agents: Sequence[AgentLike]
 ) -> pd.DataFrame:
-    lineup, names = _lineup(record, agents), record.cell.names
+    roster, names = _roster(record, agents), record.cell.names
     rows: list[tuple[Any, ...]] = []
     for number in numbers:
         schedule = _schedule(record, number)
-        for view, move in _choices(lineup, schedule):
+        for view, move in _choices(roster, schedule):
             who = number, view.turn, view.seat, names[schedule.lineups[0, view.seat]], view.decision
             seen = spell(view.hand), str(view.top), view.suit, view.hand_sizes
             rows.append((*who, *seen, view.legal_moves, move, view))
     return pd.DataFrame(rows, columns=list(_COLUMNS))
 
 
-def _choices(lineup: Lineup, schedule: Schedule) -> list[tuple[View, Move]]:
+def _choices(roster: Roster, schedule: Schedule) -> list[tuple[View, Move]]:
     choices = []
 
     def observe(view: View, move: Move) -> None:
         choices.append((view, move))
 
-    play(lineup, schedule, observer=observe)
+    play(roster, schedule, observer=observe)
     return choices
 
 
@@ -75,7 +75,7 @@ def _schedule(record: CellRecord, number: int) -> Schedule:
     return schedule_deals(layout, deal, deal + 1)[place : place + 1]
 
 
-def _lineup(record: CellRecord, given: Sequence[AgentLike]) -> Lineup:
+def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
     cell, agents = record.cell, record.agents
     manifest = record.folder.manifest() if record.folder else None
     if manifest and manifest.engine != signature():
@@ -88,7 +88,7 @@ def _lineup(record: CellRecord, given: Sequence[AgentLike]) -> Lineup:
         at_hand = {agent.name: agent for agent in (resolve(each, Path()) for each in given)}
         home = record.folder.path.resolve() / manifest.workdir
         agents = [_find(entrant, at_hand, home) for entrant in cell.entrants]
-    return Lineup(GameContext(cell.rules, cell.players), agents)
+    return Roster(GameContext(cell.rules, cell.players), agents)
 
 
 def _find(entrant: Entrant, at_hand: dict[str, Agent], home: Path) -> Agent:

@@ -16,12 +16,12 @@ from cardsim.runs.layout import Layout
 def schedule_deals(layout: Layout, first: int, last: int) -> Schedule:
     """The games of the deals from `first` up to `last`."""
     cell, deals = layout.cell, np.arange(first, last)
-    if layout.tables is None:
+    if layout.seatings is None:
         tables = np.empty((len(deals), cell.players), np.int64)
         _mix_tables(cell.seed, deals, np.empty(len(cell.entrants), np.int64), tables)
         lineups = tables[:, layout.rotations].reshape(-1, cell.players)
     else:
-        one_deal = layout.tables[:, layout.rotations].reshape(-1, cell.players)
+        one_deal = layout.seatings[:, layout.rotations].reshape(-1, cell.players)
         repeated = bytearray(one_deal.tobytes()) * len(deals)  # Many times faster than np.tile.
         lineups = np.frombuffer(repeated, one_deal.dtype).reshape(-1, cell.players)
     start, stop = (layout.number(deal * layout.games_a_deal) for deal in (first, last))

@@ -106,7 +106,7 @@ def _cell(study: Study, chosen: dict[str, Any], base: Path) -> CellRequest:
     with located(key):
         players = check_table(rules, players)
 
-    swept = {axis: value for axis, value in chosen.items() if "." in axis}
+    swept = {axis: value for axis, value in chosen.items() if "." in axis or axis == "games"}
     for key, least, most in (("games", 1, MAX_GAMES), ("seed", 0, MAX_SEED)):
         if key in chosen and (key, chosen[key]) != ("games", None):
             swept[key] = whole_number(f"sweep.{key}: {key}", chosen[key], least, most)

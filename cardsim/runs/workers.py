@@ -28,14 +28,14 @@ class Chunker:
     def __init__(self, job: Job, first: int, last: int) -> None:
         self.next, self.last = first, last
         self.seconds_a_deal = 0.0
-        layout, lineup = job.layout, job.lineup
+        layout, roster = job.layout, job.roster
         numbers = (
             layout.games_a_deal * layout.cell.players * (16 if layout.cell.rules.drinks else 8)
         )
         self._most = max(1, _MAX_NUMBERS_IN_CHUNK // numbers)
         # NumPy agents get batches of the size that they ask for.
-        batches = lineup.uncompiled and all(agent._takes_batches for agent in lineup.uncompiled)
-        self._least = -(-lineup.games_at_once // layout.games_a_deal) if batches else 1
+        batches = roster.uncompiled and all(agent._takes_batches for agent in roster.uncompiled)
+        self._least = -(-roster.games_at_once // layout.games_a_deal) if batches else 1
         self._size = 1
 
     def take(self, seconds: float) -> tuple[int, int]:
@@ -74,7 +74,7 @@ class WorkerPool:
             yield from self._watched(job, chunker)
         elif self._executor is not None:
             yield from self._in_executor(self._executor, job.pack(), chunker)
-        elif job.lineup.uncompiled:
+        elif job.roster.uncompiled:
             yield from self._here_or_in_processes(job, chunker)
         else:
             yield from self._in_threads(job, chunker)
@@ -107,7 +107,7 @@ class WorkerPool:
     def _watched(self, job: Job, chunker: Chunker) -> Iterator[Piece]:
         assert self._timeout is not None
         packed, done = job.pack(), chunker.next
-        names, context = job.layout.cell.names, job.lineup.context
+        names, context = job.layout.cell.names, job.roster.context
         while done < chunker.last:
             if self._watchdog is None:
                 watchdog = Watchdog(self._timeout, 2 * self._workers)

@@ -13,7 +13,7 @@ from cardsim.agents.builtin.network.layers import (
     evaluate_option,
     take_in_position,
 )
-from cardsim.agents.seating import Lineup, Schedule, SeatedGames
+from cardsim.agents.seating import Roster, Schedule, SeatedGames
 from cardsim.engine import loop
 from cardsim.engine.bits import count, lowest, nth, rest
 from cardsim.engine.choosing import pick, uniform
@@ -55,10 +55,10 @@ class Episodes:
     """The features of each step's options, in the order of the steps."""
 
 
-def collect(lineup: Lineup, learner: Player, schedule: Schedule, objective: Measure) -> Episodes:
-    """Play games in which `learner` takes the seats that the lineup leaves open."""
-    tables, slots = lineup.context.tables, np.arange(len(schedule))
-    table = SeatedGames(lineup, len(slots))
+def collect(roster: Roster, learner: Player, schedule: Schedule, objective: Measure) -> Episodes:
+    """Play games in which `learner` takes the seats that the roster leaves open."""
+    tables, slots = roster.context.tables, np.arange(len(schedule))
+    table = SeatedGames(roster, len(slots))
     table.seat(slots, schedule.seed, schedule.deals, schedule.lineups)
     table.advance(slots)
     rows, steps = np.empty((_MAX_ROWS, POSITION + OPTION), "f4"), Step.many(_MAX_ROWS // 2)

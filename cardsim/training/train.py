@@ -19,7 +19,7 @@ from cardsim.agents.builtin.network.weights import shipped_for
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, listed, load_agent
-from cardsim.agents.seating import Lineup
+from cardsim.agents.seating import Roster
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
 from cardsim.results.exports import as_csv, jsonable
@@ -120,7 +120,7 @@ def train(
     if not sizes or not opponents:
         raise CardsimError("Training needs at least one table size and one rival.")
     for size in set(sizes):
-        Lineup(GameContext(played, size), opponents)
+        Roster(GameContext(played, size), opponents)
     first = None if start is None else load_agent(start)
     if first is not None and not isinstance(first, type(LEARNED)):
         raise CardsimError(f"{first.name} has no weights. Start from learned, or a weights file.")

@@ -11,7 +11,7 @@ from cardsim.agents.builtin.network.layers import SIZE
 from cardsim.agents.builtin.network.weights import Weights, cards_of
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.interface import Agent
-from cardsim.agents.seating import Lineup, Schedule
+from cardsim.agents.seating import Roster, Schedule
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.games.context import GameContext
@@ -103,8 +103,8 @@ def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
     learner = Player.one()
     learner.weights[:SIZE] = state.weights
     deals = FIRST_DEAL + table * GAMES_A_TABLE + np.arange(GAMES_A_TABLE)
-    lineup = Lineup(GameContext(_shortened(setup.rules, players), players), pool)
-    return collect(lineup, learner, Schedule(setup.seed, deals, deals, lineups), setup.objective)
+    roster = Roster(GameContext(_shortened(setup.rules, players), players), pool)
+    return collect(roster, learner, Schedule(setup.seed, deals, deals, lineups), setup.objective)
 
 
 @functools.lru_cache(maxsize=32)

@@ -23,3 +23,8 @@ def test_figures_have_the_digits_that_their_error_justifies():
     assert [text.digits_for(error) for error in (12, 1.4, 0.6, 0.13)] == [0, 1, 1, 2]
     assert text.figure(-0.00001, 1, percent=True) == "0.0%"
     assert text.figure(0.071, 1, percent=True, signed=True) == "+7.1%"
+
+
+def test_a_name_breaks_at_punctuation_and_never_within_a_number():
+    assert text.wrap("heuristic(suit_length=-0.125)", 26) == ["heuristic(suit_length=", "-0.125)"]
+    assert text.wrap("class/save-the-eight", 12) == ["class/save-", "the-eight"]

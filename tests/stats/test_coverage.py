@@ -14,7 +14,7 @@ from scipy import stats
 import cardsim
 from cardsim.results import sweep, tables as frames
 from cardsim.rules.measures import MEASURES, measures_of
-from cardsim.runs import stopping
+from cardsim.runs import estimates
 from cardsim.runs.job import Job
 from cardsim.runs.layout import MILESTONES
 from cardsim.stats import intervals, sequential
@@ -140,7 +140,7 @@ def peek(values, chances, players, measure, margin):
             (layout, sums, places, MEASURES[measure], sequential.always_valid_multiplier(deals)),
             deals,
         )
-        gap, verdict = stopping.edge(*look), stopping.verdicts(*look)
+        gap, verdict = estimates.edge(*look), estimates.verdicts(*look)
         missed |= (gap.low > truth) | (gap.high < truth)
         stops = (ends == "cap") & (intervals.standard_error(sums[:, places + 1]) > 0)
         stops &= (verdict != "undecided") | (np.maximum(-gap.low, gap.high) < margin)

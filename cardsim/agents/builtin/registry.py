@@ -28,6 +28,7 @@ SEARCH = Trained(
     revision=1,
 )
 
+# With `prefers`, the loop makes the same random choice of a card itself, and saves the call.
 BUILT_IN: dict[str, Agent] = {
     agent.name: agent
     for agent in (

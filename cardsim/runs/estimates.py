@@ -1,0 +1,45 @@
+"""What a tally's sums say about entrants or seats: their means, their edges and their verdicts."""
+
+import numpy as np
+
+from cardsim.rules.measures import Measure
+from cardsim.runs.layout import EDGE, MEAN, Layout
+from cardsim.runs.plan import Plan
+from cardsim.runs.tally import Array
+from cardsim.stats import sequential
+from cardsim.stats.intervals import Estimate, mean_interval, rate_interval
+
+
+def multiplier(plan: Plan, deals: int) -> float | None:
+    """A run that may stop on what it sees needs wider intervals than Student's."""
+    return None if plan.margin is None else sequential.always_valid_multiplier(deals)
+
+
+def level(sums: Array, groups: Array, measure: Measure, critical: float | None) -> Estimate:
+    """The mean of a measure for the groups whose ratios start at `groups`."""
+    chosen = sums[:, groups + MEAN[measure]]
+    if measure.is_rate:
+        return rate_interval(chosen, critical)
+    value, low, high = mean_interval(chosen, critical)
+    return Estimate(value, np.maximum(low, 0), high)
+
+
+def edge(
+    layout: Layout, sums: Array, groups: Array, measure: Measure, critical: float | None
+) -> Estimate:
+    """How far those groups lie above their fair share, tested deal by deal."""
+    estimate = mean_interval(sums[:, groups + EDGE[measure]], critical)
+    return Estimate(*(part / layout.cell.players for part in estimate))
+
+
+def verdicts(
+    layout: Layout, sums: Array, groups: Array, measure: Measure, critical: float | None
+) -> Array:
+    """For each group, "better" or "worse" than its fair share, or "undecided"."""
+    gap = edge(layout, sums, groups, measure, critical)
+    side = (gap.low > 0).astype(int) - (gap.high < 0)
+    if measure.is_rate:  # Never declare what the win rate's own interval would seem to deny.
+        rate = level(sums, groups, measure, critical)
+        fair = rate.value - gap.value
+        side *= (rate.low > fair) | (rate.high < fair)
+    return np.asarray(np.array(["worse", "undecided", "better"])[side * measure.sign + 1])
