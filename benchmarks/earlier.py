@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import statistics
 import subprocess
 import sys
 import tarfile
@@ -9,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import REPEATS, Player, figure, one_core, python, rates, seconds
+from benchmarks.timing import REPEATS, Player, figure, one_core, python, seconds
 from benchmarks.whole_runs import COMPARE
 
 ROOT = Path(__file__).parent.parent
@@ -24,12 +25,14 @@ TABLES = {
 }
 """An agent that plays against `random`, and the game. Both trees play today's example files."""
 
+_TURNS = 15
 _SERVER = """
-import json, sys, cardsim
+import functools, json, sys, cardsim
+load = functools.cache(cardsim.load_agent)
 print(cardsim.__path__[0], flush=True)
 for line in sys.stdin:
     agent, game, games = json.loads(line)
-    cardsim.simulate(agent, "random", game=game, games=games, seed=1, workers=1).to_dict()
+    cardsim.simulate(load(agent), "random", game=game, games=games, seed=1, workers=1).to_dict()
     print("done", flush=True)
 """
 
@@ -38,10 +41,7 @@ def beside(commit: str) -> None:
     with _checked_out(commit) as base, one_core():
         with _serving(ROOT) as now, _serving(base) as then:
             for name, table in TABLES.items():
-                sides = {"now": _playing(now, *table), "then": _playing(then, *table)}
-                rate = rates(sides, each=0.25, repeats=20)  # Many short turns even out the noise.
-                speeds = f"({rate['now']:,.0f} over {rate['then']:,.0f} games/s)"
-                figure(name, rate["now"] / rate["then"], speeds)
+                _compare(name, _playing(now, *table), _playing(then, *table))
         warm, cold = ([], []), ([], [])
         for repeat in range(REPEATS):
             for side, tree in enumerate((ROOT, base)):
@@ -52,6 +52,18 @@ def beside(commit: str) -> None:
     for name, times in (("a short compare", warm), ("the same with compiling", cold)):
         now_s, then_s = map(min, times)
         figure(f"{name}, in speed", then_s / now_s, f"({now_s:.2f} against {then_s:.2f} s)")
+
+
+def _compare(name: str, now: Player, then: Player) -> None:
+    """The median of the ratios between neighbouring turns, which share most of their noise."""
+    games = 100
+    now(games), then(games)
+    while seconds(lambda: then(games)) < 0.3:  # noqa: B023
+        games *= 2
+    turns = [(seconds(lambda: now(games)), seconds(lambda: then(games))) for _ in range(_TURNS)]
+    low, middle, high = statistics.quantiles(before / after for after, before in turns)
+    best = games / min(after for after, _ in turns)
+    figure(name, middle, f"(quartiles {low:.2f} and {high:.2f}; now {best:,.0f} games/s)")
 
 
 def _seconds_to_compare(tree: Path, **env: str) -> float:

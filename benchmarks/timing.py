@@ -34,9 +34,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def rates(
-    players: Mapping[str, Player], each: float = SECONDS, repeats: int = REPEATS
-) -> dict[str, float]:
+def rates(players: Mapping[str, Player], each: float = SECONDS) -> dict[str, float]:
     """Games a second: the best of several timings, taken in turn so that all share any noise."""
     sizes = {}
     for name, play in players.items():
@@ -46,7 +44,7 @@ def rates(
             games *= 4
         sizes[name] = max(2, int(games * each / taken) // 2 * 2)
     best = dict.fromkeys(players, 0.0)
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         for name, play in players.items():
             best[name] = max(best[name], sizes[name] / seconds(lambda: play(sizes[name])))  # noqa: B023
     return best

@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter
 
 _LINE = 26
 _MOST_LINES = 3
+_AFTER_PUNCTUATION = re.compile(r"(?<=[(_=/:])")
 
 
 def shorten(name: object, limit: int = 46) -> str:
@@ -22,15 +23,11 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-class _Wrapper(textwrap.TextWrapper):
-    """Agents' names have few spaces, so their lines may also break after punctuation."""
-
-    wordsep_re = re.compile(r"( |(?<=[(_=/:])|(?<=\w-))")
-
-
 def wrap(text: str, width: int) -> list[str]:
-    """One line or more, none of them over `width` letters."""
-    return _Wrapper(width).wrap(" ".join(text.split())) or [""]
+    """One line or more. A tab marks where a word that is too long may break, and is dropped."""
+    words = (_AFTER_PUNCTUATION.sub("\t", w) if len(w) > width else w for w in text.split())
+    lines = textwrap.wrap(" ".join(words), width, expand_tabs=False, replace_whitespace=False)
+    return [line.replace("\t", "") for line in lines] or [""]
 
 
 def labels(names: Iterable[object], width: int = _LINE) -> list[str]:

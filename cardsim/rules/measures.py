@@ -23,7 +23,7 @@ class Measure:
     """The name of the chart of its distribution."""
     needs_drinks: bool = False
     sign: int = 0
-    """1 if more is better, and -1 if less is. With 0 it is unranked: the fields below are unused."""
+    """1 if more is better, and -1 if less is. With 0 it is unranked, and has no more fields."""
     phrase: str = ""
     """How a sentence gives an agent's mean."""
     margin: float = 0
