@@ -1,5 +1,6 @@
 import contextlib
 import io
+import textwrap
 from dataclasses import dataclass
 
 import matplotlib
@@ -28,3 +29,17 @@ def cli():
         return Ran(status, out.getvalue(), err.getvalue())
 
     return run
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Work in an empty folder, and write users' files there, with cardsim imported."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, code):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"import cardsim\n{textwrap.dedent(code)}", "utf-8")
+        return name
+
+    return write

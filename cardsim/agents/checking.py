@@ -1,8 +1,7 @@
 """Trying an agent under many rules and at many tables."""
 
 import contextlib
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,23 +9,16 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from cardsim.agents.builtin.registry import BUILT_IN
-from cardsim.agents.heartbeat import Heartbeat
-from cardsim.agents.interface import Agent
-from cardsim.agents.loading import AgentLike, expand_folders, listed, resolve
-from cardsim.agents.seating import Roster, Schedule, play
-from cardsim.agents.user.sources import FileOrigin
-from cardsim.agents.user.watchdog import (
-    DEFAULT_TIMEOUT,
-    HeartbeatSlot,
-    Sandbox,
-    check_timeout,
-    loading,
-)
+from cardsim.agents.folders import expand_folders
+from cardsim.agents.loading import AgentLike, listed
+from cardsim.agents.trials import Trial, play_trial, put_on_trial, try_table
+from cardsim.agents.user.processes import HASH_SEEDS, Processes
+from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT, check_timeout
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
+from cardsim.engine.state import DECISIONS
 from cardsim.games.context import GameContext
-from cardsim.rules import GameLike, Rules, load_rules
+from cardsim.rules import GameLike, load_rules
 from cardsim.support.errors import AgentError, CardsimError, Fault, whole_number
 
 _VARIANTS: list[tuple[int, dict[str, Any]]] = [
@@ -44,13 +36,12 @@ _MORE: list[tuple[str, int, dict[str, Any]]] = [
     ("last-card", 4, {"make_a_rule": "wild, 0, 7"}),
     ("last-card", 15, {}),
 ]
-_SECONDS_A_TABLE = 0.25
-_SECONDS_TIMED = 0.05
 _FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
 """Problems that would only come up again at every other table."""
-
-_on_trial: dict[bytes, Agent] = {}
-"""The agent that this process is checking. It is loaded once, so that what it keeps piles up."""
+_DIFFERS_BY_PROCESS = (
+    "doesn't repeat: one seed gave different games in another process. The order of a set of "
+    "names differs between processes, so sort it: max(sorted(set(suits)), key=suits.count)."
+)
 
 
 @dataclass
@@ -64,6 +55,10 @@ class Check:
     games: int = 0
     games_per_second: float | None = None
     """Against `random`, at the first table."""
+    decisions: list[str] = field(default_factory=list)
+    """Those that it makes itself. The others are left to the defaults."""
+    warnings: list[str] = field(default_factory=list)
+    """What looks like a mistake, but doesn't keep it from playing."""
 
     @property
     def passed(self) -> bool:
@@ -71,13 +66,17 @@ class Check:
         return not self.problems
 
     def __str__(self) -> str:
-        if self.problems:
-            text = "\n".join([f"{self.agent}: FAILED", *self.problems])
-            return text.replace("\n", "\n  ")
-        return (
-            f"{self.agent}: passed {self.games:,} games at {self.tables} tables; legal, repeatable,"
-            f" no memory between games; {self.games_per_second:,.0f} games a second"
-        )
+        lines = [f"{self.agent}: FAILED", *self.problems]
+        if self.passed:
+            lines[0] = (
+                f"{self.agent}: passed {self.games:,} games at {self.tables} tables; legal, "
+                f"repeatable, no memory between games; {self.games_per_second:,.0f} games a second"
+            )
+        if self.decisions:
+            left = ", ".join(name for name in DECISIONS if name not in self.decisions) or "none"
+            lines.append(f"Its own decisions: {', '.join(self.decisions)}. By default: {left}.")
+        lines += [f"Warning: {warning}" for warning in self.warnings]
+        return "\n".join(lines).replace("\n", "\n  ")
 
 
 def check(
@@ -96,11 +95,10 @@ def check(
     tables = list(_tables(game))
     if not (entries := expand_folders(listed(agents), Path())):
         raise CardsimError("Name an agent to check, or a folder of them.")
-    with contextlib.ExitStack() as stack:
-        sandbox = None
-        if move_timeout is not None:
-            sandbox = stack.enter_context(contextlib.closing(Sandbox(check_timeout(move_timeout))))
-        return [_check_one(name, agent, tables, games, seed, sandbox) for name, agent in entries]
+    timeout = None if move_timeout is None else check_timeout(move_timeout)
+    with Processes(1, timeout, HASH_SEEDS[0]) as one, Processes(1, timeout, HASH_SEEDS[1]) as other:
+        places = [one, other] if timeout else [None, one, other]
+        return [_check_one(name, agent, tables, games, seed, places) for name, agent in entries]
 
 
 def _tables(game: GameLike | None) -> Iterator[tuple[GameContext, str]]:
@@ -120,25 +118,29 @@ def _check_one(
     tables: list[tuple[GameContext, str]],
     games: int,
     seed: int,
-    sandbox: Sandbox | None,
+    places: Sequence[Processes | None],
 ) -> Check:
-    def run(context: GameContext | None, task: Callable[..., Any], *arguments: Any) -> Any:
-        return sandbox.run(name, context, task, *arguments) if sandbox else task(None, *arguments)
+    """Try an agent in the first of `places`, and see that it plays alike in the others."""
+
+    def run(place: Processes | None, context: GameContext | None, *task: Any) -> Any:
+        return place.run(name, context, *task) if place else task[0](*task[1:], None)
 
     result, kinds = Check(name), set()
+    played: list[tuple[GameContext, Trial, Array]] = []
     try:
         packed = cloudpickle.dumps(agent)
     except Exception as error:
         raise CardsimError(f"{name} can't be copied ({error}). Check it from a file.") from None
     try:
-        run(None, _put_on_trial, packed)
+        result.decisions, result.warnings, is_compiled = run(places[0], None, put_on_trial, packed)
     except CardsimError as error:
         result.problems.append(str(error))
         return result
+    noticed: dict[str, str] = {}
     for context, changes in tables:
-        table, timed = (context.rules, context.players), result.games_per_second is None
+        trial = Trial(packed, context.rules, context.players, seed)
         try:
-            played, rate = run(context, _try_table, packed, *table, games, seed, timed)
+            rows, rate, notices = run(places[0], context, try_table, trial, games, not played)
         except CardsimError as error:
             kind = (error._fault, error._raised) if isinstance(error, AgentError) else (None, "")
             if kind not in kinds:
@@ -149,88 +151,19 @@ def _check_one(
             if kind[0] in _FINAL:
                 break
         else:
-            result.tables += 1
-            result.games += played
+            played.append((context, trial, rows))
+            noticed = {
+                n.file: f"{Path(n.file).name}, line {n.line}: {n.text}" for n in notices
+            } | noticed
+            result.tables, result.games = len(played), result.games + len(rows)
             result.games_per_second = result.games_per_second or rate
+    result.warnings += noticed.values()
+    try:
+        for place in places[1:] if result.passed and not is_compiled else ():
+            run(place, None, put_on_trial, packed)
+            for context, trial, rows in played:
+                if not np.array_equal(rows, run(place, context, play_trial, trial, len(rows))):
+                    raise AgentError(f"{name} {_DIFFERS_BY_PROCESS}")
+    except CardsimError as error:
+        result.problems.append(str(error))
     return result
-
-
-def _fresh(packed: bytes, heartbeat: Heartbeat | None) -> Agent:
-    """The agent as it was before it played, with its file run anew."""
-    with loading(heartbeat, 0):
-        agent = resolve(cloudpickle.loads(packed), Path())
-        if isinstance(agent._origin, FileOrigin) and not agent._is_compiled:
-            changes, agent = agent._changes(), agent._origin.load(fresh=True)
-            vars(agent).update(changes)
-        return agent
-
-
-def _put_on_trial(slot: HeartbeatSlot | None, packed: bytes) -> None:
-    _on_trial.clear()
-    _on_trial[packed] = _fresh(packed, slot.open() if slot else None)
-
-
-def _try_table(
-    slot: HeartbeatSlot | None,
-    packed: bytes,
-    rules: Rules,
-    players: int,
-    games: int,
-    seed: int,
-    timed: bool,
-) -> tuple[int, float | None]:
-    """Returns the games played and their rate, or raises the problem."""
-    heartbeat, context = (slot.open() if slot else None), GameContext(rules, players)
-    numbers, agent = np.arange(games), _on_trial[packed]
-    # The agent takes each seat in turn, and every third seat from there.
-    lineups = np.minimum((np.arange(players) - numbers[:, None]) % players % 3, 1)
-    schedule = Schedule(seed, numbers, numbers, lineups)
-
-    def seated(agent: Agent) -> Roster:
-        Roster(context, [BUILT_IN["random"]])  # Compiling our own code is not the agent's time.
-        with loading(heartbeat, 0):
-            return Roster(context, [agent, BUILT_IN["random"]])
-
-    def results(roster: Roster, part: Schedule) -> Array:
-        rows, seats = play(roster, part, heartbeat)
-        return np.hstack([rows, seats.reshape(len(rows), -1)])
-
-    roster = seated(agent)
-    alone = [results(roster, schedule[:1])]
-    deadline = time.perf_counter() + _SECONDS_A_TABLE
-    while (n := len(alone)) < games and (n < 2 or time.perf_counter() < deadline):
-        alone.append(results(roster, schedule[n : n + 1]))
-    schedule = schedule[: len(alone)]
-    if np.array_equal(np.vstack(alone), results(roster, schedule)):
-        return len(schedule), _rate(roster, schedule, heartbeat) if timed else None
-    once, again = (results(seated(_fresh(packed, heartbeat)), schedule) for _ in range(2))
-    if np.array_equal(once, again):
-        problem = (
-            "leaks memory from one game to another: its games change with their order. "
-            "Keep state on `self` in a class, and take all randomness from the view."
-        )
-    else:
-        problem = (
-            "doesn't repeat: one seed gave different games. "
-            "Take all randomness from view.rng, or from views.random and views.sample."
-        )
-    raise AgentError(f"{agent.name} {problem}", agent.name, Fault.UNREPEATABLE)
-
-
-def _rate(roster: Roster, schedule: Schedule, heartbeat: Heartbeat | None) -> float:
-    """Games a second. Watching each move would slow a quick agent, so one limit covers them all."""
-
-    def seconds_for(games: int, watcher: Heartbeat | None) -> float:
-        again = np.arange(games) % len(schedule)
-        many = Schedule(schedule.seed, again, schedule.deals[again], schedule.lineups[again])
-        started = time.perf_counter()
-        play(roster, many, watcher)
-        return time.perf_counter() - started
-
-    games, seconds = len(schedule), seconds_for(len(schedule), heartbeat)
-    if seconds < _SECONDS_A_TABLE:
-        with loading(heartbeat, 0):
-            seconds_for(1, None)
-            while (seconds := seconds_for(games, None)) < _SECONDS_TIMED:
-                games *= 4
-    return games / seconds

@@ -12,6 +12,10 @@ from cardsim.support.files import PACKAGE
 _OUR_FRAMES = ("<frozen", f"{PACKAGE}{os.sep}")
 
 
+class Terminated(SystemExit):
+    """The process was sent SIGTERM, and is cleaning up on its way out."""
+
+
 class BadAnswer(Exception):
     """An agent's answer in the heartbeat's row is no legal move. The text says what it did."""
 
@@ -35,10 +39,10 @@ def failure(name: str, game: int, view: View, error: BaseException) -> AgentErro
     return AgentError(message, name, Fault.RAISED, type(error).__name__)
 
 
-def is_ctrl_c(error: BaseException) -> bool:
-    """Workers ignore Ctrl-C, so there a KeyboardInterrupt is an agent's own doing."""
+def is_our_stop(error: BaseException) -> bool:
+    """Whether this is Ctrl-C or SIGTERM. Workers ignore Ctrl-C, so there it is an agent's doing."""
     heeded = signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
-    return heeded and isinstance(error, KeyboardInterrupt)
+    return isinstance(error, Terminated) or (heeded and isinstance(error, KeyboardInterrupt))
 
 
 def summary(error: BaseException) -> str:

@@ -16,7 +16,7 @@ class Heartbeat(Record):
     beat: int
     """Goes up with every decision."""
     watched: bool
-    """Another process reads this record, so `game` and `shown` are kept up too."""
+    """Each move is timed, so `beat`, `game` and `shown` are kept up for each."""
     agent: int
     row: int
     game: int

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 
 from cardsim.agents.defaults import any_option, longest_suit
+from cardsim.agents.environment import Environment
 from cardsim.agents.failures import BadAnswer, illegal_option
 from cardsim.agents.heartbeat import Heartbeat, ask_each
 from cardsim.engine.native.records import Array
@@ -61,6 +62,7 @@ class Agent:
         self._given: dict[str, Any] = {}
         self._origin: Any = None
         """Where the agent can be loaded from again; see `loading`."""
+        self._environment = Environment()
 
     @property
     def name(self) -> str:
@@ -146,7 +148,8 @@ class Agent:
         """A legal option for each view."""
         if question.player.code[question.phase]:
             return _ask_compiled(question)
-        return self._answer_outside(question)
+        with self._environment.active():
+            return self._answer_outside(question)
 
     def _answer_outside(self, question: Question) -> Array:
         raise NotImplementedError
@@ -154,6 +157,10 @@ class Agent:
     def _digest(self) -> str:
         """A digest of the code and data that make this agent's moves."""
         raise NotImplementedError
+
+    def _had_digest(self, digest: str) -> bool:
+        """Whether a stored run that has this digest was played with the same code."""
+        return digest == self._digest()
 
     def _move_for(self, view: View) -> Move:
         moves = view.legal_moves

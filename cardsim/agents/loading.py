@@ -10,11 +10,13 @@ from typing import Any, TypeAlias
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.user.decorators import agent as make_agent
-from cardsim.agents.user.sources import FileOrigin, Source
+from cardsim.agents.user.files import FileOrigin, forget_files, load_file
+from cardsim.agents.user.sources import Source
 from cardsim.support.errors import AgentError, CardsimError, brief, unknown
 from cardsim.support.files import plain_key, user_path
 
 AgentLike: TypeAlias = Agent | str | os.PathLike[str] | Callable[..., Any]
+Reader: TypeAlias = Callable[[Path], Source]
 
 MAX_SPEC = 2000
 _FILE = re.compile(r"(.+?\.(?:py|json))(?::(\w+))?\s*(\(.*\))?", re.IGNORECASE | re.DOTALL)
@@ -30,14 +32,15 @@ def list_agents() -> list[Agent]:
 def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
     """An agent by its name: `"heuristic(hold_wilds=2)"`, `"mine.py:hoarder"`, `"weights.json"`.
 
-    Loading a Python file runs it.
+    Loading a Python file runs it afresh.
     """
+    forget_files()
     found = resolve(agent, Path())
     return found(**parameters) if parameters else found
 
 
-def resolve(agent: AgentLike, base: Path) -> Agent:
-    """Load an agent, with its paths counted from `base`."""
+def resolve(agent: AgentLike, base: Path, read: Reader = Source.read) -> Agent:
+    """Load an agent, with its paths counted from `base`. `read` gets the code of a Python file."""
     if isinstance(agent, Agent):
         return agent
     if not isinstance(agent, str | os.PathLike):
@@ -51,7 +54,7 @@ def resolve(agent: AgentLike, base: Path) -> Agent:
     name, match = plain_key(head).replace("_", "-"), _FILE.fullmatch(text)
     if match:
         file, attribute, call = match.groups()
-        found = _from_file(base / Path(os.path.expanduser(file)), attribute)
+        found = _from_file(base / Path(os.path.expanduser(file)), attribute, read)
     elif name in BUILT_IN:
         found = BUILT_IN[name]
     elif text and is_folder(base / text):
@@ -64,15 +67,22 @@ def resolve(agent: AgentLike, base: Path) -> Agent:
     return found(**parameters) if parameters else found
 
 
-def _from_file(path: Path, name: str | None) -> Agent:
+def names_a_python_file(agent: object) -> bool:
+    match = isinstance(agent, str | os.PathLike) and _FILE.fullmatch(
+        os.fspath(agent).strip()[:MAX_SPEC]
+    )
+    return bool(match and match[1].lower().endswith(".py"))
+
+
+def _from_file(path: Path, name: str | None, read: Reader) -> Agent:
     if path.suffix.lower() == ".json":
         label = path.resolve().parent.name if path.stem == "weights" else path.stem
         return BUILT_IN["learned"](weights=path.as_posix(), name=label or path.stem)
-    source = Source.read(path)
-    names = [name] if name else source.agent_names()
+    file = load_file(read(path))
+    names = [name] if name else file.agent_names()
     if len(names) > 1:
         raise AgentError(f"{path} has several agents: {', '.join(names)}. Write {path}:{names[0]}.")
-    return FileOrigin(source, names[0]).load()
+    return FileOrigin(file, names[0]).load()
 
 
 def _parse_parameters(call: str) -> dict[str, Any]:
@@ -113,25 +123,3 @@ def listed(agents: Iterable[Any]) -> list[AgentLike]:
 
 def is_folder(path: object) -> bool:
     return isinstance(path, str | os.PathLike) and os.path.isdir(path)
-
-
-def expand_folders(agents: Iterable[AgentLike], base: Path) -> list[tuple[str, AgentLike]]:
-    """Each agent with a name to report it by, and each folder's files in place of the folder."""
-    entries: list[tuple[str, AgentLike]] = []
-    for agent in agents:
-        if not isinstance(agent, str | os.PathLike):
-            entries.append((resolve(agent, base).name, agent))
-        elif not (text := os.fspath(agent)) or text in BUILT_IN or not is_folder(base / text):
-            entries.append((text, agent))
-        else:
-            files = sorted(
-                file
-                for file in (base / text).iterdir()
-                if file.suffix.lower() == ".py" and not file.name.startswith(("_", "."))
-            )
-            if not files:
-                raise CardsimError(f"The folder {text} has no .py files. Put one agent in each.")
-            for file in files:
-                spec = f"{Path(text, file.name).as_posix()}(name={file.stem!r})"
-                entries.append((file.stem, spec))
-    return entries

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardsim.agents.failures import failure, illegal_option, is_ctrl_c
-from cardsim.agents.heartbeat import IDLE, Heartbeat
+from cardsim.agents.failures import failure, illegal_option, is_our_stop
+from cardsim.agents.generators import GeneratorWatch
+from cardsim.agents.heartbeat import DECIDING, IDLE, Heartbeat
 from cardsim.agents.interface import Agent, Question
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
@@ -59,6 +60,8 @@ class Roster:
         self.keeps_clues = any(agent._reads_clues for agent in present)
         sizes = (agent._games_at_once for agent in self.uncompiled)
         self.games_at_once = min(sizes, default=Agent._games_at_once)
+        self.unseeded: set[int] = set()
+        """The agents that have been seen to draw on a global generator."""
 
     def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:
         """The error for a compiled agent that raised, or whose move the loop refused."""
@@ -90,6 +93,7 @@ class SeatedGames(GameSlots):
         self._waits = np.array([agent is None for agent in roster.agents])
         self._memories: defaultdict[int, dict[int, SeatMemory]] = defaultdict(dict)
         self._histories: dict[int, History] = {}
+        self.generators: GeneratorWatch | None = None
 
     def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
         super().seat(slots, seed, deals, lineups)
@@ -142,13 +146,17 @@ class SeatedGames(GameSlots):
             return View(roster.context, views, row, int(views["legal"][row]), memories[row])
 
         games, player = self.numbers[slots], roster.players[index]
+        if self.generators and not agent._is_compiled:
+            self.generators.turn_to(index)
         heartbeat.agent, heartbeat.row = index, 0
+        if not heartbeat.watched:  # Then no beat is given for each move, but a crash needs a name.
+            heartbeat.activity = DECIDING
         try:
             options = agent._answer(
                 Question(roster.context, player, phase, views, games, memories, heartbeat)
             )
         except BaseException as error:
-            if is_ctrl_c(error):
+            if is_our_stop(error):
                 raise
             raise failure(agent.name, games[heartbeat.row], view(heartbeat.row), error) from None
         finally:
@@ -197,7 +205,9 @@ def play(
     watched = heartbeat is not None and roster.has_users_code
     if roster.uncompiled or watched or observer:
         seated = SeatedGames(roster, min(roster.games_at_once, len(schedule)), heartbeat, observer)
+        seated.generators = GeneratorWatch(roster.unseeded)
         _play_with_pauses(seated, schedule, games, seats)
+        seated.generators.turn_to(None)
         seated.dismiss()
     else:
         _play_in_loop(roster, schedule, games, seats)

@@ -11,7 +11,7 @@ import typer
 
 import cardsim
 from cardsim.cli import describing, playing, strength
-from cardsim.support.errors import CardsimError
+from cardsim.support.errors import CardsimError, frames_on_a_crash
 
 app = typer.Typer(
     name="cardsim",
@@ -61,12 +61,22 @@ def run_command(arguments: list[str]) -> int:
     return status
 
 
+def _keep_stdout_for_results() -> None:
+    """Send to stderr whatever an agent's child processes or C code write to standard output."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stderr:
+        results = os.dup(1)
+        os.dup2(2, 1)
+        sys.stdout = open(results, "w", encoding=sys.stdout.encoding, errors=sys.stdout.errors)  # noqa: SIM115
+
+
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A console may lack letters in users' names.
             stream.reconfigure(errors="backslashreplace")
+    _keep_stdout_for_results()
     try:
-        status = run_command(sys.argv[1:])
+        with frames_on_a_crash():
+            status = run_command(sys.argv[1:])
     except (KeyboardInterrupt, typer.Abort):
         status = 130
     except BrokenPipeError:
@@ -81,5 +91,6 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except OSError:  # Already reported, and Python would report it again.
         os._exit(status)
+    sys.stdout = sys.stderr  # An agent may have left something to print on the way out.
     gc.freeze()  # Spares a last collection over Numba's and pandas' many objects.
     sys.exit(status)

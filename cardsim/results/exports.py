@@ -10,6 +10,7 @@ import pandas as pd
 from cardsim.results import sweep, tables
 from cardsim.runs.record import CellRecord
 
+DISQUALIFIED = "disqualified.csv"
 _TABLES: dict[str, Callable[[CellRecord], pd.DataFrame]] = {
     "standings": tables.standings,
     "seats": tables.seats,
@@ -34,6 +35,9 @@ def csv_files(records: Sequence[CellRecord]) -> Iterator[tuple[str, bytes]]:
     for name, table_of in tables.items():
         table = table_of(records[0]) if plan.study is None else sweep.stacked(records, table_of)
         yield f"{name}.csv", as_csv(table)
+    if plan.disqualified:
+        rows = [(each.agent, each.reason) for each in plan.disqualified]
+        yield DISQUALIFIED, as_csv(pd.DataFrame(rows, columns=["agent", "reason"]))
 
 
 def as_csv(table: pd.DataFrame) -> bytes:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from cardsim.results.exports import csv_files
+from cardsim.results.exports import DISQUALIFIED, csv_files
 from cardsim.results.result import Result, result_of
 from cardsim.results.study_result import StudyResult
 from cardsim.runs.layout import Layout
@@ -19,13 +19,13 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
     stored = RunFolder(folder)
     manifest = stored.manifest()
     if manifest is None:
-        raise CardsimError(f"{stored.path} has no {MANIFEST}. Give a folder that --out wrote.")
+        raise CardsimError(f"{stored.name} has no {MANIFEST}. Give a folder that --out wrote.")
     plan, records = manifest.plan, []
     for index in range(len(plan.cells)):
         layout = Layout(plan, index)
         records.append(CellRecord(plan, layout, stored.tally(layout, manifest.finished), stored))
         if not records[-1].tally.deals:
-            raise CardsimError(f"The run in {stored.path} is not finished. Run it again to go on.")
+            raise CardsimError(f"The run in {stored.name} is not finished. Run it again to go on.")
     return result_of(records[0]) if plan.study is None else StudyResult(records)
 
 
@@ -37,6 +37,8 @@ def write_report(result: Result | StudyResult, path: str | os.PathLike[str]) -> 
 
 
 def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
+    if not records[0].plan.disqualified:
+        (folder / DISQUALIFIED).unlink(missing_ok=True)  # The broken file may have been taken out.
     for name, contents in csv_files(records):
         write_whole(folder / name, contents)
     _write_page(records, folder / REPORT)

@@ -63,6 +63,11 @@ class Result:
         return " ".join(wording.conclusion(self._record))
 
     @property
+    def warnings(self) -> list[str]:
+        """Why the figures won't repeat with the same seed, if that is known."""
+        return wording.unrepeatable([self._record])
+
+    @property
     def standings(self) -> pd.DataFrame:
         """A row for each agent, best first: means for each seat played, intervals, a verdict."""
         return tables.standings(self._record)
@@ -202,7 +207,7 @@ class Result:
         from cardsim.runs import replay
 
         numbers = games if isinstance(games, Iterable) else [games]
-        return replay.decisions(self._record, numbers, agents)
+        return replay.decisions([(self._record, number) for number in numbers], agents)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -220,7 +225,7 @@ class Result:
         if cell.is_duel:
             own = tables.entrants(record).assign(**no_drinks).drop(columns="played")
             summary |= own.iloc[0].to_dict() | {"rival": cell.names[1]}  # type: ignore[arg-type]
-        summary["conclusion"] = self.conclusion
+        summary |= {"conclusion": self.conclusion, "warnings": self.warnings}
         summary |= self.overall["value"].to_dict()  # type: ignore[arg-type]
         summary |= {
             "outcomes": self.outcomes,

@@ -62,8 +62,8 @@ class StudyResult:
 
     @property
     def warnings(self) -> list[str]:
-        """The cells whose change made no difference, or whose new choice no agent took."""
-        return list(sweep.warnings(self._records))
+        """Agents that don't repeat, and cells whose change made no difference or went unused."""
+        return [*wording.unrepeatable(self._records), *sweep.warnings(self._records)]
 
     @property
     def standings(self) -> pd.DataFrame:
@@ -105,19 +105,20 @@ class StudyResult:
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one game again, from whichever cell it is in."""
-        return self._holding(game).replay(game, agents)
+        return result_of(self._holding(game)).replay(game, agents)
 
     def decisions(
         self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
     ) -> pd.DataFrame:
         """Replay games into a row for each decision."""
-        numbers = list(games) if isinstance(games, Iterable) else [games]
-        tables = [self._holding(number).decisions(number, agents) for number in numbers]
-        return pd.concat(tables or [self.cells[0].decisions([], agents)], ignore_index=True)
+        from cardsim.runs import replay
 
-    def _holding(self, game: int) -> Result:
+        numbers = games if isinstance(games, Iterable) else [games]
+        return replay.decisions([(self._holding(number), number) for number in numbers], agents)
+
+    def _holding(self, game: int) -> CellRecord:
         number = whole_number("The game's number", game, 0, 2**63 - 1)
-        return result_of(self._records[number % len(self._records)])
+        return self._records[number % len(self._records)]
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -143,7 +144,7 @@ class StudyResult:
 
     def _notes(self) -> list[str]:
         dropped = wording.disqualified(self._records[0])
-        return [*sweep.conclusion(self._records), *self.warnings, *dropped]
+        return [*sweep.conclusion(self._records), *sweep.warnings(self._records), *dropped]
 
     def __repr__(self) -> str:
         if len(self._records) == 1:

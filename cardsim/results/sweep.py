@@ -12,7 +12,7 @@ from cardsim.runs import layout as ratios
 from cardsim.runs.layout import MEAN, PER_SEAT
 from cardsim.runs.plan import Cell
 from cardsim.runs.record import CellRecord
-from cardsim.stats.intervals import ALPHA, paired_difference
+from cardsim.stats.intervals import ALPHA, critical_value, paired_difference
 from cardsim.support.text import counted, figure, in_words, interval, share, span
 
 Records = Sequence[CellRecord]
@@ -123,7 +123,7 @@ def conclusion(records: Records) -> list[str]:
     )
     if unfinished:
         sentences.append(f"{unfinished:,} ended blocked or capped, with no winner.")
-    return sentences
+    return [*sentences, *wording.unrepeatable(records)]
 
 
 def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
@@ -157,7 +157,14 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
 
 def _across_sizes(records: Records) -> Iterator[str]:
     table = stacked(records, tables.contenders)
-    row = table.nlargest(1, "edge").to_dict("records")[0]
+    # Bonferroni again, as the largest of many edges is positive by chance.
+    deals = max(min(record.tally.deals for record in records), 2)
+    widening = critical_value(deals, ALPHA / len(table)) / critical_value(deals)
+    shown = table[table["edge"] > (table["edge"] - table["edge_low"]) * widening]
+    if shown.empty:
+        yield "Across table sizes, no agent is shown to be above its fair share of wins."
+        return
+    row = shown.nlargest(1, "edge").to_dict("records")[0]
     yield (
         f"Across table sizes, the largest lead over a fair share of wins is for {row['agent']}"
         f"{_where(records[0].plan.cells[row['cell']])}: {figure(row['edge'], True, True)} "

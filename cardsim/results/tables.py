@@ -8,7 +8,7 @@ from cardsim.runs import estimates, layout as ratios
 from cardsim.runs.layout import EDGE, MILESTONES, PER_SEAT
 from cardsim.runs.record import CellRecord
 from cardsim.runs.tally import NOTABLE, Array, bin_values
-from cardsim.stats import intervals, ratings
+from cardsim.stats import intervals, ratings, sequential
 from cardsim.stats.intervals import ALPHA, X, Y
 
 _DRINKS = COUNTED.index(DRINKS)
@@ -63,6 +63,19 @@ def standings(record: CellRecord) -> pd.DataFrame:
     return best_first.reset_index(drop=True)
 
 
+def level_with_the_first(record: CellRecord) -> list[str]:
+    """The contenders that the first in the standings is not shown to be ahead of, deal by deal.
+
+    It must be ahead of every one of them to lead, so their number needs no correction.
+    """
+    names, measure = list(standings(record)["agent"]), record.plan.measure
+    groups = record.layout.entrant_groups[[record.cell.names.index(name) for name in names]]
+    folds = record.tally.folds[..., groups + ratios.MEAN[measure]]
+    lead = intervals.paired_difference(folds[..., :1], folds[..., 1:], record.tally.deals)
+    is_ahead = lead.low > 0 if measure.sign > 0 else lead.high < 0
+    return [name for name, ahead in zip(names[1:], is_ahead, strict=True) if not ahead]
+
+
 def seats(record: CellRecord) -> pd.DataFrame:
     cell = record.cell
     if cell.mode == "simulate":
@@ -78,7 +91,10 @@ def pairs(record: CellRecord) -> pd.DataFrame:
     sums, names = record.tally.sums[:, layout.first_pair :], np.array(layout.cell.names, object)
     critical = record.multiplier
     share, low, high = intervals.rate_interval(sums, critical)
-    adjusted = ratings.holm(intervals.p_value(sums, 0.5))
+    p_values = intervals.p_value(sums, 0.5)
+    if critical is not None:
+        p_values = sequential.always_valid_p_value(p_values, record.tally.deals)
+    adjusted = ratings.holm(p_values)
     side = np.where((adjusted < ALPHA) & ((low > 0.5) | (high < 0.5)), np.sign(share - 0.5), 0)
     return pd.DataFrame(
         {
@@ -110,6 +126,11 @@ def elo(record: CellRecord) -> pd.DataFrame:
     layout = record.layout
     folds, names = record.tally.folds[:, :, layout.first_pair :], layout.cell.names
     rating, low, high = ratings.bradley_terry(layout.pairs, folds, len(names))
+    if record.multiplier is not None:  # Only two agents, so their ratings follow from one share.
+        share = pairs(record).iloc[0]
+        low, high = ratings.range_for_two(
+            share["low"], share["high"], share["wins"] + share["losses"]
+        )
     table = pd.DataFrame({"agent": names, "rating": rating, "low": low, "high": high})
     return table.sort_values("rating", ascending=False, kind="stable").reset_index(drop=True)
 

@@ -10,10 +10,12 @@ from cardsim.results import tables
 from cardsim.rules import Rules
 from cardsim.rules.measures import MEASURES, Measure
 from cardsim.runs.record import CellRecord
+from cardsim.runs.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR
 from cardsim.support.text import (
     counted,
     figure,
     interval,
+    listing,
     plural,
     share,
     span,
@@ -48,7 +50,27 @@ def _against_share(row: Any, measure: Measure) -> str:
 
 def conclusion(record: CellRecord) -> list[str]:
     """What the run found, the main thing first."""
-    return [*_finding(record), *_caveats(record)]
+    return [*_finding(record), *_caveats(record), *unrepeatable([record])]
+
+
+def unrepeatable(records: Sequence[CellRecord]) -> list[str]:
+    """A warning for each way in which some agents were found not to repeat their games."""
+    flags: dict[str, int] = {}
+    for record in records:
+        for entrant, flag in zip(record.cell.entrants, record.tally.unrepeatable, strict=True):
+            flags[entrant.agent] = flags.get(entrant.agent, 0) | int(flag)
+    start, warnings = "These figures won't repeat with the same seed:", []
+    if names := [name for name, flag in flags.items() if flag & USES_GLOBAL_GENERATOR]:
+        warnings.append(
+            f"{start} {listing(names, most=10)} drew on the global generator of random or NumPy. "
+            "Take all randomness from view.rng, or from views.random and views.sample."
+        )
+    if names := [name for name, flag in flags.items() if flag == PLAYED_DIFFERENTLY]:
+        warnings.append(
+            f"{start} {listing(names, 'or', most=10)} played the same deals in different ways. "
+            "`cardsim check` says why."
+        )
+    return warnings
 
 
 def _finding(record: CellRecord) -> Iterator[str]:
@@ -73,10 +95,17 @@ def _finding(record: CellRecord) -> Iterator[str]:
             yield f"By {measure.name}, {row['agent']} is {row['verdict']}."
     else:
         row = table.iloc[0]
-        yield (
-            f"By {measure.name}, {row['agent']} leads: it {_result_of(row, measure, noun)}, "
-            f"{_against_share(row, measure)}."
-        )
+        result = f"{_result_of(row, measure, noun)}, {_against_share(row, measure)}."
+        if level := tables.level_with_the_first(record):
+            yield (
+                f"By {measure.name}, no agent is shown to be ahead: {row['agent']} can't be told "
+                f"from {listing(level, 'or', most=3)} yet."
+            )
+            yield f"With the best figure so far, {row['agent']} {result}"
+        elif len(table) > 1:
+            yield f"By {measure.name}, {row['agent']} leads: it {result}"
+        else:
+            yield f"Against the panel, {row['agent']} {result}"
         if cell.mode == "simulate":
             yield "The seats were fixed, so this mixes skill with the advantage of a seat."
         elif not cell.panel:
@@ -91,7 +120,7 @@ def _pairwise(record: CellRecord, leader: str, order: list[str]) -> Iterator[str
     }
     others = [name for name in order[1:] if name not in beaten]
     if others:
-        listed = ", ".join(others[:3]) + (f" and {len(others) - 3} more" if others[3:] else "")
+        listed = listing(others, "or", most=3)
         yield f"In games won head to head, it has not been shown to beat {listed}."
     else:
         yield "In games won head to head, it beats every other agent."

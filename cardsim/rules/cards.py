@@ -5,13 +5,15 @@ Copies of a card share one number. Faces that come in suits are numbered first, 
 """
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief, unknown
+from cardsim.support.notices import Notice, warn_once
 
 FRENCH_SUITS = ("clubs", "diamonds", "hearts", "spades")
 _SYMBOLS = dict(zip(FRENCH_SUITS, "♣♦♥♠", strict=True))
@@ -47,6 +49,17 @@ class Card:
     gives: int = field(default=0, compare=False)
     """Drinks for a player of one's choice."""
 
+    def __eq__(self, other: object) -> bool:
+        if type(other) is Card:
+            return self.id == other.id and self.face == other.face and self.suit == other.suit
+        if isinstance(other, str) and (advice := _comparison_meant(self, other)):
+            caller = sys._getframe(1)
+            warn_once(Notice(caller.f_code.co_filename, caller.f_lineno, advice))
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        return self.id  # So that a set of cards has the same order in every process.
+
     def __repr__(self) -> str:
         if self.suit in FRENCH_SUITS:
             return f"{self.face}{self.suit[0].upper()}"
@@ -55,6 +68,19 @@ class Card:
     def _repr_html_(self) -> str:
         text = f"{self.face}{_SYMBOLS[self.suit]}" if self.suit in _SYMBOLS else str(self)
         return html.chip(text, self.suit)
+
+
+@lru_cache(maxsize=4096)
+def _comparison_meant(card: Card, text: str) -> str | None:
+    """What to write instead, if this text names the card or its face."""
+    if Pack([card], [card.suit] if card.suit else []).find(text):
+        return (
+            f"A card never equals text, so comparing {card} with {text!r} gives False. "
+            f'Write str(card) == "{card}", or "{card}" in map(str, view.hand).'
+        )
+    if squeeze(text) in (squeeze(card.face), *_NICKNAMES.get(squeeze(card.face), [])):
+        return f'A card never equals text such as {text!r}. Write card.face == "{card.face}".'
+    return None
 
 
 def squeeze(name: object) -> str:

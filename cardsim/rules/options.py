@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from cardsim.rules import limits
 from cardsim.rules.cards import FRENCH_SUITS, Card, Pack, squeeze
 from cardsim.rules.parts import Face, TableRule
-from cardsim.rules.settings import ANY_CASE, OR_NONE, Name, Number, Settings, Whole
+from cardsim.rules.settings import ANY_CASE, Name, Number, Settings, Whole, or_none
 
 
 def _listed(value: object) -> object:
@@ -33,9 +33,11 @@ class HouseRules(Settings):
     name: Name = "custom"
     max_players: Annotated[Whole, Field(ge=2, le=limits.MAX_SEATS)] = limits.MAX_SEATS
     hand_size: Annotated[Whole, Field(ge=1, le=limits.MAX_CARDS // 2)] = 5
-    decks: Annotated[Annotated[Whole, Field(ge=1, le=64)] | None, OR_NONE] = 1
+    decks: Annotated[Annotated[Whole, Field(ge=1, le=64)] | None, or_none("auto")] = 1
     max_turns: Annotated[Whole, Field(ge=1, le=limits.MAX_TURNS)] = 2000
-    draw_limit: Annotated[Annotated[Whole, Field(ge=0, le=limits.MAX_CARDS)] | None, OR_NONE] = None
+    draw_limit: Annotated[
+        Annotated[Whole, Field(ge=0, le=limits.MAX_CARDS)] | None, or_none("unlimited")
+    ] = None
     play_drawn: Annotated[Literal["must", "may", "never"], ANY_CASE] = "must"
     voluntary_draw: bool = False
     wild_optional: bool = False
@@ -55,8 +57,8 @@ class HouseRules(Settings):
         tuple[Name, ...], Field(max_length=limits.MAX_KINDS), BeforeValidator(_listed)
     ] = ()
     rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=limits.MAX_MENU)] = ()
-    target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, OR_NONE] = None
-    hands: Annotated[Hands | None, OR_NONE] = None
+    target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, or_none()] = None
+    hands: Annotated[Hands | None, or_none()] = None
     max_hands: Hands = 1000
     suits: Annotated[
         tuple[Suit, ...], Field(min_length=4, max_length=4), BeforeValidator(_listed)

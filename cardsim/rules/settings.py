@@ -15,9 +15,16 @@ def _not_yes_or_no(value: object) -> object:
     return value
 
 
-def _nothing(value: object) -> object:
-    words = ("none", "auto", "unlimited")
-    return None if isinstance(value, str) and plain_key(value) in words else value
+def or_none(*words: str) -> BeforeValidator:
+    """Let a number be `none`, or one of these words that mean the same for it."""
+
+    def read(value: object) -> object:
+        word = plain_key(value) if isinstance(value, str) else None
+        if word in ("auto", "unlimited") and word not in words:
+            raise ValueError(f"should be a whole number or {[*words, 'none'][0]}")
+        return None if word == "none" or word in words else value
+
+    return BeforeValidator(read)
 
 
 def _word(value: object) -> object:
@@ -35,7 +42,6 @@ def _name(value: object) -> object:
 Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]
 Number = Annotated[float, BeforeValidator(_not_yes_or_no)]
 Name = Annotated[str, BeforeValidator(_name)]
-OR_NONE = BeforeValidator(_nothing)
 ANY_CASE = BeforeValidator(_word)
 
 

@@ -7,7 +7,7 @@ from html import escape
 from cardsim.rules.options import HouseRules
 from cardsim.rules.parts import Face
 from cardsim.support import html
-from cardsim.support.text import counted
+from cardsim.support.text import counted, listing
 
 
 def sections(rules: HouseRules) -> list[tuple[str, str]]:
@@ -83,10 +83,6 @@ def _drawing(rules: HouseRules) -> Iterator[str]:
     yield "With nothing left to draw, the player passes."
 
 
-def _listing(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
 def _effects(face: Face, drinks: bool) -> Iterator[str]:
     if face.wild:
         yield "is wild"
@@ -96,7 +92,7 @@ def _effects(face: Face, drinks: bool) -> Iterator[str]:
     victim += [f"draw {counted(face.draw, 'card')}"] if face.draw else []
     victim += ["lose the turn"] if face.draw or face.skip else []
     if victim:
-        yield f"makes the next player {_listing(victim)}"
+        yield f"makes the next player {listing(victim)}"
     if drinks and face.gives:
         yield f"lets the player give {counted(face.gives, 'drink')} to another"
 
@@ -150,7 +146,7 @@ def _end(rules: HouseRules) -> Iterator[str]:
             worth["their number"] = ["other cards"]
         else:
             worth.setdefault(str(face.points), []).append(face.face)
-    points = "; ".join(f"{_listing(worth[value])}: {value}" for value in sorted(worth))
+    points = "; ".join(f"{listing(worth[value])}: {value}" for value in sorted(worth))
     yield f"The first empty hand wins, and scores the cards left in the others ({points})."
     yield "A game is blocked when every player in a row has neither played nor drawn,"
     yield f"and capped after {counted(rules.max_turns, 'turn')}. Nobody wins those."

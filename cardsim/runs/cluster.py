@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -64,7 +65,6 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
             f"No Dask scheduler answers at {brief(address)}. Start one with `dask scheduler`, "
             "and give its address, such as tcp://127.0.0.1:8786."
         ) from None
-    failures = distributed.KilledWorker, distributed.comm.CommClosedError
     with _quiet(), client, _Watched(client) as executor:
         try:
             client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
@@ -74,8 +74,20 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
             ) from None
         try:
             yield executor, sum(client.nthreads().values())
-        except (*failures, CancelledError, ConnectionError, ImportError) as error:
+        except (
+            distributed.comm.CommClosedError,
+            CancelledError,
+            ConnectionError,
+            ImportError,
+        ) as error:
             raise CardsimError(
                 f"The cluster failed ({type(error).__name__}). See that the scheduler is up and "
                 "that its workers have this cardsim, and run the same command again."
             ) from None
+
+
+def killed_its_workers(error: Exception) -> bool:
+    """Whether Dask has given up on a task, as several workers in turn died while they had it."""
+    return "distributed" in sys.modules and isinstance(
+        error, sys.modules["distributed"].KilledWorker
+    )

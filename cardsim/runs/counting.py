@@ -9,7 +9,7 @@ from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.measures import COUNTED, WINS
 from cardsim.runs import layout as ratios
 from cardsim.runs.layout import EDGE, FOLDS, MEAN, PER_SEAT, TABLE_RATIOS, Layout
-from cardsim.runs.tally import BINS_AN_OCTAVE, EXACT_BELOW, Tally
+from cardsim.runs.tally import BINS_AN_OCTAVE, EXACT_BELOW, FINGERPRINTS, Tally
 from cardsim.stats.intervals import XX, XY, YY, X, Y
 
 # Having freed one large block, glibc keeps freed memory and stops handing it back to the system.
@@ -60,6 +60,10 @@ def tally_games(layout: Layout, schedule: Schedule, games: Array, seats: Array) 
     tally.sums[:], tally.folds[:] = totals.sum(axis=1), totals[[X, Y]].swapaxes(0, 1)
     spreads = tally.lengths, tally.results, tally.causes, tally.notable
     _add_spreads(games, seats, schedule.lineups, schedule.numbers, *spreads)
+    if (first := FINGERPRINTS - int(shape.first_deal) * layout.games_a_deal) > 0:
+        turns, winners = games[:first, loop.TURNS], games[:first, loop.WINNER]
+        points = seats[:first, :, loop.POINTS].sum(axis=1)
+        tally.fingerprints = (points << 37) + (turns << 5) + winners + 1
     return tally
 
 

@@ -11,15 +11,18 @@ from typing import Any
 
 import numpy as np
 
+from cardsim.agents.folders import expand_folders
 from cardsim.agents.interface import Agent
-from cardsim.agents.loading import AgentLike, expand_folders, resolve, spec_of
+from cardsim.agents.loading import AgentLike, names_a_python_file, resolve, spec_of
 from cardsim.agents.seating import Roster
-from cardsim.agents.user.watchdog import HeartbeatSlot, Sandbox, loading
+from cardsim.agents.user.files import forget_files
+from cardsim.agents.user.processes import Processes
+from cardsim.agents.user.watchdog import HeartbeatSlot, loading
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
 from cardsim.runs.plan import MAX_ENTRANTS, Disqualification, Entrant, Plan
 from cardsim.runs.request import Request
-from cardsim.support.errors import AgentError, CardsimError
+from cardsim.support.errors import AgentError, CardsimError, reworded
 
 
 def describe(agents: Sequence[Agent], by_seat: bool = False) -> tuple[Entrant, ...]:
@@ -74,6 +77,8 @@ class AgentLoader:
         self._not_loaded: list[Disqualification] = []
         self._kept_out: list[Disqualification] = []
         self._loaded: dict[str, list[Agent]] = {}
+        self._may_disqualify = request.study is not None or request.cells[0].mode == "tournament"
+        forget_files()
 
     @property
     def disqualified(self) -> tuple[Disqualification, ...]:
@@ -101,16 +106,17 @@ class AgentLoader:
         return bool(found)
 
     def _load_each(self, given: Sequence[AgentLike], rules: Rules, players: int) -> Iterator[Agent]:
-        """With a timeout, each file is first loaded in a process that can be killed."""
+        """In a guarded run, each file is first loaded in a process that may hang or crash."""
         entries, timeout = expand_folders(given, self._base), self._options.move_timeout
+        is_guarded = timeout or self._options.disqualifies
         if len(entries) > MAX_ENTRANTS:
             raise CardsimError(
                 f"A run is limited to {MAX_ENTRANTS:,} agents, not {len(entries):,}."
             )
-        with contextlib.closing(Sandbox(timeout or 0)) as sandbox:
+        with Processes(1, timeout) as sandbox:
             for name, named in entries:
                 try:
-                    if timeout and not callable(named) and ".py" in str(named).lower():
+                    if is_guarded and names_a_python_file(named):
                         base = self._base.resolve()
                         sandbox.run(name, None, _try_loading, str(named), base, rules, players)
                     agent = resolve(named, self._base)
@@ -119,12 +125,14 @@ class AgentLoader:
                     yield agent
                 except CardsimError as error:
                     # A misspelt name is the caller's mistake, and not an entrant's.
-                    is_callers = not isinstance(error, AgentError) and named in given
-                    if is_callers or not self._options.disqualifies:
+                    if not isinstance(error, AgentError) and named in given:
                         raise
+                    if not self._options.disqualifies:
+                        hint = "\nTo go on without it, add --on-error disqualify."
+                        raise reworded(error, f"{error}{hint * self._may_disqualify}") from None
                     self._not_loaded.append(Disqualification(agent=name, reason=str(error)))
 
 
-def _try_loading(slot: HeartbeatSlot, named: str, base: Path, rules: Rules, players: int) -> None:
+def _try_loading(named: str, base: Path, rules: Rules, players: int, slot: HeartbeatSlot) -> None:
     with loading(slot.open(), 0), contextlib.chdir(base):
         Roster(GameContext(rules, players), [resolve(named, Path())])

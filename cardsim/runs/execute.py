@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from cardsim.agents.interface import Agent
+from cardsim.agents.user.processes import Processes
 from cardsim.engine.rng import settle_seed
 from cardsim.runs import resume
 from cardsim.runs.builder import build_plan
+from cardsim.runs.copies import keep_copies
 from cardsim.runs.entrants import AgentLoader
 from cardsim.runs.job import Job
-from cardsim.runs.layout import MILESTONES
 from cardsim.runs.options import RunOptions
 from cardsim.runs.plan import Plan
 from cardsim.runs.record import CellRecord
@@ -20,7 +21,7 @@ from cardsim.runs.request import Request
 from cardsim.runs.signature import signature
 from cardsim.runs.store import REPORT, RunFolder
 from cardsim.runs.workers import WorkerPool, open_pool
-from cardsim.support.errors import AgentError, CardsimError, reworded
+from cardsim.support.errors import AgentError, CardsimError, frames_on_a_crash, reworded
 from cardsim.support.progress import progress_bar
 
 CHECKPOINT_SECONDS = 0.5
@@ -28,8 +29,9 @@ MAX_ROWS_IN_MEMORY = 100_000_000
 _ROWS_IN_A_PART = 1_000_000
 
 
+@frames_on_a_crash()
 def execute(
-    request: Request, write_summaries: Callable[[Sequence[CellRecord], Path], None]
+    request: Request, write_summaries: Callable[[Sequence[CellRecord], Path], None] | None
 ) -> list[CellRecord]:
     """Play a run, or what its folder lacks of it. A disqualification starts it again."""
     options = request.options
@@ -53,8 +55,11 @@ def execute(
                 if folder:
                     for index in range(len(plan.cells)):
                         folder.rewind(index, 0)
+        if folder:
+            keep_copies(folder, records)  # A folder of an earlier release may lack them.
         if folder and (changed or not (folder.path / REPORT).exists()):
-            write_summaries(records, folder.path)
+            if write_summaries:
+                write_summaries(records, folder.path)
             stored = folder.manifest()
             engine = stored.engine if stored else signature()
             folder.write_manifest(records[0].plan, engine, finished=True)
@@ -67,8 +72,9 @@ def _play_plan(
     """Play each cell to its end. Also says whether the folder's summaries are now out of date."""
     records, changed = resume.take_up(plan, agents, folder)
     unplayed = [record for record in records if not record.reason_to_stop]
-    if not unplayed:
-        return records, changed
+    if not unplayed:  # Showing a finished run needs no cluster.
+        with Processes(1, options.move_timeout) as processes:
+            return records, resume.audit_stored_games(records, WorkerPool(processes)) or changed
     rows = sum(each.layout.games * each.cell.players for each in records)
     if plan.per_game and not folder and rows > MAX_ROWS_IN_MEMORY:
         raise CardsimError(
@@ -82,7 +88,9 @@ def _play_plan(
     played = sum(each.games for each in records)
     with open_pool(options) as pool, progress_bar(total, unit, options.progress, played) as bar:
         if folder:
+            resume.audit_stored_games(records, pool)
             folder.write_manifest(plan, signature(), finished=False)
+            keep_copies(folder, records)
         for record in unplayed:
             _play_cell(record, pool, bar)
     return records, True
@@ -96,15 +104,14 @@ def _play_cell(record: CellRecord, pool: WorkerPool, bar: Any) -> None:
         folder.rewind(layout.index, record.tally.deals)
     with contextlib.closing(pool.play(job, record.tally.deals, layout.deals)) as pieces:
         for piece in pieces:
-            deals = record.tally.deals + piece.tally.deals
-            record.tally = record.tally.then(piece.tally, deals in MILESTONES)
+            record.tally = record.tally.then(piece.tally)
             record.rows += [piece.rows] if plan.per_game else []
             bar.update(piece.tally.deals * layout.games_a_deal)
             over = record.reason_to_stop is not None
             due = time.monotonic() - saved_at >= CHECKPOINT_SECONDS
             if folder and (over or due or sum(map(len, record.rows)) >= _ROWS_IN_A_PART):
                 saved_at = time.monotonic()
-                folder.checkpoint(layout.index, record.tally, record.rows)
+                folder.checkpoint(layout, record.tally, record.rows)
                 record.rows = []
             if over:
                 break

@@ -4,12 +4,12 @@ import pandas as pd
 
 from cardsim.engine.rng import settle_seed
 from cardsim.runs.builder import build_plan
+from cardsim.runs.chunker import Chunker
 from cardsim.runs.entrants import AgentLoader
 from cardsim.runs.job import Job
 from cardsim.runs.layout import Layout
 from cardsim.runs.options import count_workers
 from cardsim.runs.request import Request
-from cardsim.runs.workers import Chunker
 
 _SECONDS_IN_ALL = 2.0
 
@@ -27,7 +27,7 @@ def forecast(request: Request) -> pd.DataFrame:
         while spent < budget and chunker.next < chunker.last:
             chunk = job.play(*chunker.take(budget))
             chunker.note(chunk)
-            spent += chunk[1]
+            spent += chunk.seconds
         cost = {
             "entrants": len(cell.entrants),
             "games_in_all": layout.games,

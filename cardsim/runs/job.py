@@ -11,6 +11,8 @@ import numpy as np
 from cardsim.agents.heartbeat import Heartbeat
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, play
+from cardsim.agents.user.files import forget_files
+from cardsim.agents.user.packing import pack_agent
 from cardsim.agents.user.watchdog import HeartbeatSlot, loading
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
@@ -20,8 +22,9 @@ from cardsim.runs.counting import tally_games
 from cardsim.runs.layout import Layout, next_milestone
 from cardsim.runs.schedule import schedule_deals
 from cardsim.runs.signature import signature
-from cardsim.runs.tally import Tally
+from cardsim.runs.tally import USES_GLOBAL_GENERATOR, Tally
 from cardsim.support.errors import CardsimError
+from cardsim.support.notices import Notice, held_back
 
 
 @dataclass(frozen=True)
@@ -33,20 +36,28 @@ class Piece:
     """An Arrow table with a row for each game and seat, if they are wanted."""
 
 
+@dataclass(frozen=True)
+class Chunk:
+    """What a worker sends back."""
+
+    pieces: list[Piece]
+    seconds: float
+    notices: list[Notice]
+
+
 class Job:
     """A cell with its agents seated, ready to play any chunk of its deals."""
 
     def __init__(self, layout: Layout, agents: Sequence[Agent], per_game: bool) -> None:
-        self.layout, self.per_game = layout, per_game
+        self.layout, self.agents, self.per_game = layout, agents, per_game
         self.roster = Roster(GameContext(layout.cell.rules, layout.cell.players), agents)
 
-    def play(
-        self, first: int, last: int, heartbeat: Heartbeat | None = None
-    ) -> tuple[list[Piece], float]:
-        """Play the deals from `first` up to `last`. Also returns the seconds that it took."""
+    def play(self, first: int, last: int, heartbeat: Heartbeat | None = None) -> Chunk:
+        """Play the deals from `first` up to `last`."""
         started, layout = time.perf_counter(), self.layout
         schedule = schedule_deals(layout, first, last)
-        games, seats = play(self.roster, schedule, heartbeat)
+        with held_back() as notices:
+            games, seats = play(self.roster, schedule, heartbeat)
         pieces, start = [], first
         while start < last:
             stop = min(next_milestone(start), last)
@@ -56,14 +67,15 @@ class Job:
             played = layout, schedule[part], games[part], seats[part]
             pieces.append(Piece(tally_games(*played), _rows(*played) if self.per_game else None))
             start = stop
-        return pieces, time.perf_counter() - started
+        pieces[0].tally.unrepeatable[list(self.roster.unseeded)] = USES_GLOBAL_GENERATOR
+        return Chunk(pieces, time.perf_counter() - started, [*notices.values()])
 
     def pack(self) -> bytes:
         """This job as bytes for `play_packed`, with its agents' files in them."""
         agents = []
-        for name, agent in zip(self.layout.cell.names, self.roster.agents, strict=True):
+        for name, agent in zip(self.layout.cell.names, self.agents, strict=True):
             try:
-                agents.append(cloudpickle.dumps(agent))
+                agents.append(pack_agent(agent))
             except Exception as error:
                 raise CardsimError(
                     f"{name} can't be sent to another process ({error}). Put it in a file."
@@ -74,9 +86,7 @@ class Job:
 _unpacked: dict[bytes, Job] = {}
 
 
-def play_packed(
-    packed: bytes, first: int, last: int, slot: HeartbeatSlot | None = None
-) -> tuple[list[Piece], float]:
+def play_packed(packed: bytes, first: int, last: int, slot: HeartbeatSlot | None = None) -> Chunk:
     """`Job.play` in another process, which keeps its last job for the next chunk."""
     heartbeat = slot.open() if slot else None
     job = _unpacked.get(packed)
@@ -85,10 +95,17 @@ def play_packed(
         if engine != signature():
             raise CardsimError("A worker's engine plays other games. Install this cardsim there.")
         context, agents = GameContext(layout.cell.rules, layout.cell.players), []
+        forget_files()
         for index, pickled in enumerate(pickles):
             with loading(heartbeat, index):
                 agents.append(cloudpickle.loads(pickled))
                 Roster(context, agents[-1:])
+            entrant = layout.cell.entrants[index]
+            if agents[-1]._is_built_in and agents[-1]._digest() != entrant.digest:
+                raise CardsimError(
+                    f"A worker's {entrant.agent} has other weights or another revision than this "
+                    "one. Install this cardsim there."
+                )
         job = Job(layout, agents, per_game)
         _unpacked.clear()
         _unpacked[packed] = job

@@ -1,5 +1,7 @@
 """What a run plays: its cells, each with rules, a table size, entrants and a seating design."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
@@ -85,6 +87,21 @@ class Cell(Stored):
     @property
     def is_duel(self) -> bool:
         return self.mode == "compare" and len(self.entrants) == 2
+
+    def stamp(self) -> str:
+        """A digest of all that decides its games. Later options, at their defaults, don't count."""
+        entrants = [
+            (each.name, each.digest, _comparable(each.parameters)) for each in self.entrants
+        ]
+        rules = self.rules.model_dump(mode="json", exclude_defaults=True)
+        parts = self.mode, rules, self.players, self.panel, self.seed, entrants
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _comparable(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Parameters in one spelling, so that 1 is 1.0 and a missing one is None."""
+    whole = {k: int(v) for k, v in parameters.items() if isinstance(v, int | float) and v % 1 == 0}
+    return {key: value for key, value in (parameters | whole).items() if value is not None}
 
 
 def check_size(cells: Sequence[Cell]) -> None:

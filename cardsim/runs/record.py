@@ -22,6 +22,8 @@ class CellRecord:
     folder: RunFolder | None = None
     agents: "list[Agent] | None" = None
     """The agents themselves, if they played in this process."""
+    audited: bool = False
+    """Whether they have been seen to play these games again."""
     rows: list[Any] = field(default_factory=list)
     """Arrow tables of per-game rows that are not in the folder."""
 

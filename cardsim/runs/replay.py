@@ -1,26 +1,31 @@
 """Playing a run's games again, from their numbers alone."""
 
+import functools
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
-from cardsim.agents.loading import AgentLike, resolve
+from cardsim.agents.loading import AgentLike, names_a_python_file, resolve
 from cardsim.agents.seating import Roster, Schedule, play
+from cardsim.agents.user.files import forget_files
+from cardsim.agents.user.processes import Processes
 from cardsim.games.context import GameContext, Move
 from cardsim.games.game import Game
 from cardsim.games.view import View
 from cardsim.rules.cards import spell
-from cardsim.runs import resume
-from cardsim.runs.entrants import describe
+from cardsim.runs import audit, resume
+from cardsim.runs.copies import read_copy
 from cardsim.runs.plan import Entrant
 from cardsim.runs.record import CellRecord
 from cardsim.runs.schedule import schedule_deals
 from cardsim.runs.signature import signature
+from cardsim.runs.store import RunFolder
+from cardsim.runs.workers import WorkerPool
 from cardsim.support.errors import CardsimError, whole_number
 
 _COLUMNS = (
@@ -41,13 +46,13 @@ def replay(record: CellRecord, number: int, agents: Sequence[AgentLike]) -> Game
     return game
 
 
-def decisions(
-    record: CellRecord, numbers: Iterable[int], agents: Sequence[AgentLike]
-) -> pd.DataFrame:
-    roster, names = _roster(record, agents), record.cell.names
+def decisions(games: Iterable[tuple[CellRecord, int]], agents: Sequence[AgentLike]) -> pd.DataFrame:
+    """A row for each decision in these games, each given with its cell."""
     rows: list[tuple[Any, ...]] = []
-    for number in numbers:
-        schedule = _schedule(record, number)
+    rosters: dict[int, Roster] = {}
+    for record, number in games:
+        schedule, names, index = _schedule(record, number), record.cell.names, record.layout.index
+        roster = rosters[index] = rosters.get(index) or _roster(record, agents)
         for view, move in _choices(roster, schedule):
             who = number, view.turn, view.seat, names[schedule.lineups[0, view.seat]], view.decision
             seen = spell(view.hand), str(view.top), view.suit, view.hand_sizes
@@ -76,36 +81,52 @@ def _schedule(record: CellRecord, number: int) -> Schedule:
 
 
 def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
-    cell, agents = record.cell, record.agents
+    """The cell's agents, once they have been seen to play as they did."""
     manifest = record.folder.manifest() if record.folder else None
     if manifest and manifest.engine != signature():
         raise CardsimError(
             "This engine plays other games than the one that made the run. "
             f"Replay it with cardsim {manifest.versions.get('cardsim')}."
         )
-    if agents is None:
+    seated = record
+    if record.agents is None:
         assert record.folder is not None and manifest is not None
+        forget_files()
         at_hand = {agent.name: agent for agent in (resolve(each, Path()) for each in given)}
-        home = record.folder.path.resolve() / manifest.workdir
-        agents = [_find(entrant, at_hand, home) for entrant in cell.entrants]
-    return Roster(GameContext(cell.rules, cell.players), agents)
+        home = (record.folder.path.resolve() / manifest.workdir).resolve()
+        agents = [_find(entrant, at_hand, record.folder, home) for entrant in record.cell.entrants]
+        seated = replace(record, agents=agents)
+    roster = Roster(GameContext(record.cell.rules, record.cell.players), seated.agents or [])
+    if roster.has_users_code or not (record.audited or record.agents):
+        # Built-in agents can't change within a process. Others get a short check at every call.
+        with Processes(1, timeout=None) as processes:
+            seconds = 0 if record.audited else audit.SECONDS
+            if change := audit.audit(seated, WorkerPool(processes), seconds):
+                raise CardsimError(f"The games can't be replayed: {change}. Restore that.")
+        record.audited = True
+    if not given:
+        record.agents = seated.agents
+    if record.tally.unrepeatable.any():
+        logging.getLogger("cardsim").warning("An agent doesn't repeat, so the replay may differ.")
+    return roster
 
 
-def _find(entrant: Entrant, at_hand: dict[str, Agent], home: Path) -> Agent:
-    """Load an entrant again, and see that it is still the same."""
+def _find(entrant: Entrant, at_hand: dict[str, Agent], folder: RunFolder, home: Path) -> Agent:
+    """Load an entrant again, and see that its code and parameters are still the same."""
+    read = functools.partial(read_copy, folder, home, entrant.digest)
     if entrant.agent in at_hand:
         agent = at_hand[entrant.agent]
     elif entrant.spec is None:
         raise CardsimError(
             f"{entrant.agent} was not loaded from a file. Replay from Python, with agents=[it]."
         )
+    elif names_a_python_file(entrant.spec):
+        agent = resolve(entrant.spec, Path(), read)
     else:
         try:
             agent = resolve(entrant.spec, home)
-        except CardsimError:  # The folder has moved, perhaps without the agent's file.
+        except CardsimError:  # The folder has moved, perhaps without the file of weights.
             agent = resolve(entrant.spec, Path())
-    for change in resume.of_entrants(entrant, describe([agent])[0]):
-        if entrant.spec not in BUILT_IN:
-            raise CardsimError(f"The games can't be replayed: {change}. Restore the agent.")
-        logging.getLogger("cardsim").warning("The replay may differ from the run: %s.", change)
+    for change in resume.changes_to(entrant, agent):
+        raise CardsimError(f"The games can't be replayed: {change}. Restore the agent.")
     return agent

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from cardsim.agents.interface import Agent
+from cardsim.runs import audit
+from cardsim.runs.entrants import describe
 from cardsim.runs.layout import Layout
 from cardsim.runs.plan import Cell, Entrant, Plan
 from cardsim.runs.record import CellRecord
@@ -11,6 +13,7 @@ from cardsim.runs.signature import signature
 from cardsim.runs.stopping import overshoots
 from cardsim.runs.store import RunFolder
 from cardsim.runs.tally import Tally
+from cardsim.runs.workers import WorkerPool
 from cardsim.support.errors import CardsimError, brief
 
 
@@ -26,7 +29,7 @@ def take_up(
     stored = folder.manifest() if folder else None
     if not (folder and stored and (stored.finished or folder.has_sums())):
         return records, True
-    for difference in _differences(stored.plan, plan):
+    for difference in _differences(stored.plan, plan, agents):
         raise _another_run(folder, difference)
     for record in records:
         record.tally = folder.tally(record.layout, stored.finished)
@@ -37,10 +40,10 @@ def take_up(
     if len(within) < len(records):
         if goes_on or not stored.finished:
             raise CardsimError(
-                f"{folder.path} already holds more games than this asks for. "
+                f"{folder.name} already holds more games than this asks for. "
                 "Ask for as many as before, or use another --out."
             )
-        logging.getLogger("cardsim").warning("%s holds more games. All are shown.", folder.path)
+        logging.getLogger("cardsim").warning("%s holds more games. All are shown.", folder.name)
         shown = stored.plan.model_copy(update={"rank_by": plan.rank_by, "baseline": plan.baseline})
         for record in records:
             record.plan, record.layout = shown, Layout(shown, record.layout.index)
@@ -50,16 +53,40 @@ def take_up(
     return records, not stored.finished or stored.plan != plan
 
 
+def audit_stored_games(records: Sequence[CellRecord], pool: WorkerPool) -> bool:
+    """Refuse stored games that the agents no longer play. Says if a warning was added to any."""
+    played, flagged = [record for record in records if record.tally.deals], False
+    if not (played and (folder := played[0].folder) and (stored := folder.manifest())):
+        return False
+    if stored.engine != signature():
+        message = "%s was played by another engine, so its games can't be checked against this one."
+        logging.getLogger("cardsim").warning(message, folder.name)
+        return False
+    flags = [record.tally.unrepeatable.copy() for record in played]
+    for record in played:
+        if change := audit.audit(record, pool, audit.SECONDS / len(played)):
+            raise CardsimError(
+                f"{folder.name} holds another run: {change}. Restore that, or use another --out."
+            )
+    for record, before in zip(played, flags, strict=True):
+        if (record.tally.unrepeatable != before).any():
+            folder.checkpoint(record.layout, record.tally, [])
+            flagged = True
+    return flagged
+
+
 def _another_run(folder: RunFolder, difference: str) -> CardsimError:
-    return CardsimError(f"{folder.path} holds another run: {difference}. Use another --out.")
+    return CardsimError(f"{folder.name} holds another run: {difference}. Use another --out.")
 
 
-def _differences(stored: Plan, asked: Plan) -> Iterator[str]:
+def _differences(stored: Plan, asked: Plan, agents: Sequence[list[Agent]]) -> Iterator[str]:
     """What keeps `asked` from going on where `stored` stopped. More games or precision don't."""
     if len(stored.cells) != len(asked.cells):
         yield _was("the number of cells", len(stored.cells), len(asked.cells))
-    for old, new in zip(stored.cells, asked.cells, strict=False):
+    for old, new, seated in zip(stored.cells, asked.cells, agents, strict=False):
         yield from _of_cells(old, new)
+        for entrant, agent in zip(old.entrants, seated, strict=False):
+            yield from changes_to(entrant, agent)
     if stored.per_game != asked.per_game:
         yield _was("per_game", stored.per_game, asked.per_game)
     if (stored.margin is None) != (asked.margin is None):
@@ -85,12 +112,11 @@ def _of_cells(old: Cell, new: Cell) -> Iterator[str]:
             [n for n in a.names if n not in b.names] for a, b in ((old, new), (new, old))
         )
         yield _was("the agents", gone or old.names, added or new.names)
-    for one, other in zip(old.entrants, new.entrants, strict=False):
-        yield from of_entrants(one, other)
 
 
-def of_entrants(old: Entrant, new: Entrant) -> Iterator[str]:
-    if old.digest != new.digest:
+def changes_to(old: Entrant, agent: Agent) -> Iterator[str]:
+    (new,) = describe([agent])
+    if not agent._had_digest(old.digest):
         yield f"the source of {old.name} has changed"
     for key in old.parameters | new.parameters:
         if old.parameters.get(key) != new.parameters.get(key):

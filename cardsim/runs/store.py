@@ -12,6 +12,7 @@ import os
 import platform
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from pydantic import ValidationError
 
 from cardsim.runs.layout import MILESTONES, Layout
 from cardsim.runs.plan import Plan, Stored
-from cardsim.runs.tally import Tally
+from cardsim.runs.tally import FINGERPRINTS, Tally
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.files import PARTIAL, claim_folder, read_json, user_path, write_whole
 from cardsim.support.version import __version__
@@ -30,6 +31,8 @@ MANIFEST, REPORT = "manifest.json", "report.html"
 _MAX_MANIFEST_BYTES = 64 << 20
 _MAX_BINS = 4096
 _LARGEST_SUM = 1e60
+_LATER_ARRAYS = {"fingerprints", "unrepeatable"}
+"""Sums from release 0.1.0 lack these, and the stamp."""
 _PART = re.compile(r"deal-(\d{15})\.parquet")
 
 
@@ -46,11 +49,13 @@ class Manifest(Stored):
 
 class RunFolder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = user_path(path)
+        self.name = str(user_path(path))
+        self.path = user_path(path).absolute()
+        """Absolute, since an agent in another thread may be in a folder of its own."""
 
     def damaged(self, what: str) -> CardsimError:
         return CardsimError(
-            f"{self.path} is damaged: {what}. It is left as it is. "
+            f"{self.name} is damaged: {what}. It is left as it is. "
             "Restore it, or run again with another --out."
         )
 
@@ -116,9 +121,17 @@ class RunFolder:
         allowed = sum(a.nbytes for a in largest.values()) + empty.sums.nbytes * len(MILESTONES)
         try:
             with np.load(path, allow_pickle=False) as archive:
-                if sum(member.file_size for member in archive.zip.infolist()) > allowed + 4096:
+                if (
+                    sum(member.file_size for member in archive.zip.infolist())
+                    > allowed + 8 * FINGERPRINTS + 4096
+                ):
                     raise ValueError
-                tally = Tally(**{key: archive[key] for key in empty.arrays()})
+                absent = _LATER_ARRAYS - archive.keys()
+                tally = replace(
+                    empty, **{key: archive[key] for key in empty.arrays().keys() - absent}
+                )
+                if "stamp" in archive and archive["stamp"].item() != layout.cell.stamp().encode():
+                    raise ValueError
             _check_tally(tally, empty, layout)
         except Exception:  # Each decompressor, and NumPy's header parser, has errors of its own.
             raise self.damaged(f"{name} can't be read, or belongs to another run") from None
@@ -152,7 +165,7 @@ class RunFolder:
         for path in self._games(index).glob(f".*{PARTIAL}"):
             path.unlink()
 
-    def checkpoint(self, index: int, tally: Tally, rows: list[Any]) -> None:
+    def checkpoint(self, layout: Layout, tally: Tally, rows: list[Any]) -> None:
         """Store a cell's tally, with the rows that came since its last checkpoint."""
         if rows:
             import pyarrow as pa
@@ -165,14 +178,14 @@ class RunFolder:
                 table, sink, use_dictionary=others, column_encoding=rising, write_page_checksum=True
             )
             name = f"deal-{table['deal'][0].as_py():015}.parquet"
-            write_whole(self._games(index) / name, sink.getvalue())
+            write_whole(self._games(layout.index) / name, sink.getvalue())
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, **tally.arrays())  # type: ignore[arg-type]
-        write_whole(self._sums(index), buffer.getvalue())
+        np.savez_compressed(buffer, stamp=layout.cell.stamp().encode(), **tally.arrays())  # type: ignore[arg-type]
+        write_whole(self._sums(layout.index), buffer.getvalue())
 
 
 def _check_tally(tally: Tally, empty: Tally, layout: Layout) -> None:
-    free_axis = {"lengths": -1, "results": -1, "running": 0}
+    free_axis = {"lengths": -1, "results": -1, "running": 0, "fingerprints": 0}
     for key, array in tally.arrays().items():
         shape, expected = list(array.shape), list(getattr(empty, key).shape)
         if key in free_axis:

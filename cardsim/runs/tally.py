@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim.rules.measures import CAUSES, COUNTED, OUTCOMES
-from cardsim.runs.layout import FOLDS, Layout
+from cardsim.runs.layout import FOLDS, MILESTONES, Layout
 
 Array: TypeAlias = NDArray[Any]
 
@@ -15,6 +15,9 @@ NOTABLE = ("longest", "highest_score", "blocked", "capped")
 EXACT_BELOW = 2048
 BINS_AN_OCTAVE = 64
 """A histogram has a bin for each value below EXACT_BELOW, and then this many for each doubling."""
+FINGERPRINTS = 4096
+USES_GLOBAL_GENERATOR, PLAYED_DIFFERENTLY = 1, 2
+"""Flags for the ways in which an entrant was found not to repeat its games."""
 
 
 def bin_values(bins: int) -> Array:
@@ -45,6 +48,10 @@ class Tally:
     """For each of NOTABLE, the best value and the first game with it; -1 for none."""
     running: Array
     """At each milestone so far, the sums of the ratios before the pairs'."""
+    fingerprints: Array
+    """A number for the result of each of the cell's first games, to tell whose have changed."""
+    unrepeatable: Array
+    """Each entrant's flags."""
 
     @classmethod
     def empty(cls, layout: Layout, length_bins: int = 1, result_bins: int = 1) -> Self:
@@ -58,6 +65,8 @@ class Tally:
             causes=np.zeros((entrants, len(CAUSES)), np.int64),
             notable=np.full((len(NOTABLE), 2), -1, np.int64),
             running=np.zeros((0, 5, layout.first_pair)),
+            fingerprints=np.zeros(0, np.int64),
+            unrepeatable=np.zeros(entrants, np.int64),
         )
 
     @property
@@ -71,10 +80,14 @@ class Tally:
     def arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def then(self, later: "Tally", at_milestone: bool) -> "Tally":
+    def then(self, later: "Tally") -> "Tally":
         """These totals and those of the deals that follow."""
         sums = self.sums + later.sums
+        at_milestone = self.deals + later.deals in MILESTONES
         reached = [sums[None, :, : self.running.shape[2]]] if at_milestone else []
+        fingerprints = self.fingerprints
+        if len(later.fingerprints) and len(fingerprints) == self.lengths.sum():  # None is missing.
+            fingerprints = np.concatenate([fingerprints, later.fingerprints])
         return Tally(
             counts=self.counts + later.counts,
             sums=sums,
@@ -86,7 +99,16 @@ class Tally:
                 later.notable[:, :1] > self.notable[:, :1], later.notable, self.notable
             ),
             running=np.concatenate([self.running, *reached]) if reached else self.running,
+            fingerprints=fingerprints,
+            unrepeatable=self.unrepeatable | later.unrepeatable,
         )
+
+    def begins_with(self, other: "Tally") -> bool:
+        """Whether the other's deals, which are all of these or end at a milestone, agree."""
+        own = (
+            self.sums if other.deals == self.deals else self.running[MILESTONES.index(other.deals)]
+        )
+        return np.array_equal(own, other.sums[:, : own.shape[1]])
 
 
 def _add_bins(one: Array, other: Array) -> Array:

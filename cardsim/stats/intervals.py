@@ -13,9 +13,6 @@ ALPHA = 0.05
 X, Y, XX, XY, YY = range(5)
 """The first axis of an array of sums."""
 
-# If none of n units showed something, its share is below this over n (exact, one side of 95%).
-_UNSEEN = -math.log(ALPHA / 2)
-
 
 class Estimate(NamedTuple):
     value: Floats
@@ -54,9 +51,13 @@ def standard_error(sums: Floats) -> Floats:
         return np.asarray(np.sqrt(spread * units / np.maximum(units - 1, 1e-9)) / sums[Y])
 
 
-def least_half_width(scale: Floats | float, units: Floats | int) -> Floats:
-    """What units of a kind not yet seen could still change. No interval is narrower."""
-    return np.asarray(_UNSEEN * scale / np.maximum(units, 1e-9))
+def least_half_width(scale: Floats | float, units: Floats | int, alpha: float = ALPHA) -> Floats:
+    """What units of a kind not yet seen could still change. No interval is narrower.
+
+    If none of n units showed something, its share is below -ln(alpha / 2) / n. That bound is exact,
+    and holds however often one looks.
+    """
+    return np.asarray(-math.log(alpha / 2) * scale / np.maximum(units, 1e-9))
 
 
 def mean_interval(sums: Floats, critical: float | None = None) -> Estimate:
@@ -111,7 +112,7 @@ def paired_difference(
         variance = ((errors[0] - errors[1]) ** 2).sum(axis=0) * used / np.maximum(used - 1, 1)
         scale = np.maximum(np.maximum(abs(values[0]), abs(values[1])), 1)
         half = critical_value(used, alpha) * np.sqrt(variance)
-        half = np.where(used > 1, np.fmax(half, least_half_width(scale, units)), np.inf)
+        half = np.where(used > 1, np.fmax(half, least_half_width(scale, units, alpha)), np.inf)
         difference = values[0] - values[1]
         return Estimate(difference, difference - half, difference + half)
 

@@ -42,6 +42,13 @@ def bradley_terry(pairs: Floats, folds: Floats, entrants: int) -> Estimate:
     return Estimate(rating, rating - half, rating + half)
 
 
+def range_for_two(low: float, high: float, games: int) -> tuple[Floats, Floats]:
+    """The lows and highs of two ratings, from those of the first one's share of these games."""
+    shares = (np.array([[low, 1 - high], [high, 1 - low]]) * games + 0.5) / (games + 1)
+    lows, highs = MEAN_RATING + special.logit(shares) * ELO_PER_LOGIT / 2
+    return lows, highs
+
+
 def holm(p_values: Floats) -> Floats:
     """Holm's adjusted p-values: those under 5% hold together with 95% confidence."""
     order = np.argsort(p_values, kind="stable")

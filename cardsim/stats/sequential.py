@@ -2,7 +2,10 @@
 
 import math
 
-from cardsim.stats.intervals import ALPHA
+import numpy as np
+from scipy import special
+
+from cardsim.stats.intervals import ALPHA, Floats
 
 _TUNED_FOR = 1000
 """The prior's weight in units. The boundary is tightest at about eight times as many."""
@@ -18,3 +21,11 @@ def always_valid_multiplier(units: int) -> float:
     """
     growth = units / _TUNED_FOR + 1
     return math.sqrt((1 + _TUNED_FOR / units) * math.log(growth / ALPHA**2))
+
+
+def always_valid_p_value(p_values: Floats, units: int) -> Floats:
+    """From an ordinary p-value, the smallest `ALPHA` at which that boundary would be crossed."""
+    squares, growth = special.ndtri(p_values / 2) ** 2, units / _TUNED_FOR + 1
+    return np.asarray(
+        np.minimum(math.sqrt(growth) * np.exp(-squares / 2 / (1 + _TUNED_FOR / units)), 1)
+    )

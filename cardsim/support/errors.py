@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import enum
+import faulthandler
 import importlib
 import numbers
 from collections.abc import Iterable, Iterator
@@ -36,6 +37,16 @@ def located(place: object) -> Iterator[None]:
         yield
     except CardsimError as error:
         raise reworded(error, f"{place}: {error}" if place else str(error)) from None
+
+
+@contextlib.contextmanager
+def frames_on_a_crash() -> Iterator[None]:
+    """If an agent crashes this very process, have Python show where in its code that was."""
+    with contextlib.ExitStack() as stack:
+        if not faulthandler.is_enabled():
+            faulthandler.enable(file=2, all_threads=False)
+            stack.callback(faulthandler.disable)
+        yield
 
 
 def reworded(error: CardsimError, message: str) -> CardsimError:

@@ -12,6 +12,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
+def listing(items: Sequence[str], joint: str = "and", most: int = 1000) -> str:
+    """Items as in a sentence: "a, b and c", or with `most` of them, "a, b and 5 more"."""
+    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most else items
+    return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
 def figure(value: float, is_rate: bool, signed: bool = False) -> str:
     if not math.isfinite(value):
         return "?"

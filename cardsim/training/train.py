@@ -27,8 +27,10 @@ from cardsim.results.result import Comparison
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import MEASURES, ranked_measure
 from cardsim.rules.model import check_table
-from cardsim.runs.options import count_workers
+from cardsim.runs.execute import execute
+from cardsim.runs.options import RunOptions, count_workers
 from cardsim.runs.plan import MAX_GAMES
+from cardsim.runs.request import CellRequest, Request
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import claim_folder, user_path, write_whole
 from cardsim.support.progress import progress_bar
@@ -44,6 +46,7 @@ RIVALS = ("heuristic", "save-the-eight", "random")
 _RATE, _RATE_FROM_TRAINED = 3e-3, 1e-3
 _POINTS_ON_CURVE = 16
 _GAMES_A_POINT = 10_000
+_GAMES_A_RIVAL = 400
 _CHECKPOINT_SECONDS = 5.0
 
 
@@ -152,6 +155,7 @@ def train(
     with claim_folder(folder, checkpoint.NAME) if folder else contextlib.nullcontext():
         if folder and stored:
             checkpoint.check_same(folder, stored[0], settings)
+            _check_rivals(setup, folder)
             _, state, curve = stored
         else:
             random = np.random.default_rng(setup.seed)
@@ -188,8 +192,19 @@ def _run(
             due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS
             if folder and (due or state.rounds == setup.rounds):
                 checkpoint.save(folder, settings, state, curve)
+                if state.rounds == 1:
+                    _check_rivals(setup, folder)
                 saved_at = time.monotonic()
     return curve.astype({"games": int, "players": int})
+
+
+def _check_rivals(setup: TrainingSetup, folder: Path) -> None:
+    """Store a short run of the rivals, or take it up again, which refuses any that has changed."""
+    cell = CellRequest("compare", setup.rules, setup.players[0], setup.rivals, panel=["random"])
+    options = RunOptions(
+        _GAMES_A_RIVAL, setup.seed, out=folder / "rivals", workers=1, progress=False
+    )
+    execute(Request([cell], options), write_summaries=None)
 
 
 def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) -> pd.DataFrame:

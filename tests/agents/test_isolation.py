@@ -9,6 +9,7 @@ import pytest
 
 import cardsim
 from cardsim.agents.user import watchdog
+from cardsim.agents.user.processes import Processes
 
 SOUND = """
     @cardsim.agent
@@ -72,7 +73,7 @@ def test_an_agent_that_kills_its_process_or_cannot_be_read_is_disqualified(write
 
 @pytest.mark.parametrize("spec", ["gredy", "missing.py", "heuristic(name='x', typo=1)"])
 def test_the_callers_own_mistake_is_not_a_disqualification(spec, monkeypatch):
-    monkeypatch.setattr(watchdog.Sandbox, "run", lambda *_: None)
+    monkeypatch.setattr(Processes, "run", lambda *_: None)
     with pytest.raises(cardsim.CardsimError):
         cardsim.tournament(spec, "random", "greedy", games=2, on_error="disqualify")
 
@@ -128,8 +129,8 @@ def played(**options):
 
 alone = played(workers=1)
 pools = []
-start = pool.processes
-pool.processes = lambda workers: pools.append(workers) or start(workers)
+start = pool.Processes._start
+pool.Processes._start = lambda self: pools.append(self.count) or start(self)
 pool._WORTH_PROCESSES, pool._SECONDS_IN_PROCESS = 0, 0.001
 print(played(workers=2).equals(alone), pools)
 """

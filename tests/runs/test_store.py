@@ -50,7 +50,8 @@ def interrupted(monkeypatch, run, after=4):
 
 
 def forbid_play(monkeypatch):
-    monkeypatch.setattr("cardsim.runs.job.play", None)
+    """Stored games may be checked, but none may be added."""
+    monkeypatch.setattr(execute, "_play_cell", None)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,7 @@ def test_a_resumed_run_stops_where_an_unbroken_one_does(monkeypatch, every_piece
     assert_same(duel(games=None, out=OUT, **rule), duel(games=None, **rule))
 
 
-def test_a_finished_run_is_shown_and_not_replayed(monkeypatch):
+def test_a_finished_run_is_shown_and_left_as_it_is(monkeypatch):
     first, before = duel(seed=None, out=OUT), contents(OUT)
     forbid_play(monkeypatch)
     assert_same(duel(seed=None, out=OUT), first)
@@ -211,7 +212,7 @@ def test_another_run_is_refused(change, words):
     assert contents(OUT) == before
 
 
-def test_a_changed_agent_is_refused_and_not_replayed():
+def test_a_changed_agent_is_refused_and_without_a_copy_not_replayed():
     Path("mine.py").write_text(AGENT_FILE)
     duel("mine.py(name='me')", games=10, out=OUT)
     with pytest.raises(CardsimError, match="pick of me was 0 and is now -1"):
@@ -219,6 +220,7 @@ def test_a_changed_agent_is_refused_and_not_replayed():
     Path("mine.py").write_text(AGENT_FILE.replace("[pick]", "[-1]"))
     with pytest.raises(CardsimError, match="source of me has changed"):
         duel("mine.py(name='me')", out=OUT)
+    shutil.rmtree(OUT / "sources")
     with pytest.raises(CardsimError, match="can't be replayed"):
         cardsim.load(OUT).replay(0)
 

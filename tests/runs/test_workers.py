@@ -31,7 +31,7 @@ def alone():
 
 @pytest.mark.parametrize(("workers", "numbers"), [(2, 1 << 21), (7, 1000), (1, 1)])
 def test_any_workers_and_chunks(monkeypatch, alone, workers, numbers):
-    monkeypatch.setattr("cardsim.runs.workers._MAX_NUMBERS_IN_CHUNK", numbers)
+    monkeypatch.setattr("cardsim.runs.chunker._MAX_NUMBERS_IN_CHUNK", numbers)
     assert_same(mixed(workers=workers), alone)
 
 
@@ -159,3 +159,16 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(CardsimError, match=r"pip install.*\[dask\]"), cluster.connect(""):
         pass
+
+
+def test_an_agent_that_kills_a_clusters_workers_is_named_and_disqualified():
+    distributed = pytest.importorskip("distributed")
+    Path("fatal.py").write_text(f"import os{AGENT_FILE}".replace("return", "os._exit(1) or"))
+    Path("sound.py").write_text(AGENT_FILE.replace("mine", "sound"))
+    settings = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "scheduler_port": 0}
+    settings |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"allowed_failures": 0}}
+    with distributed.LocalCluster(**settings) as local:
+        options = {"games": 60, "scheduler": local.scheduler_address, "on_error": "disqualify"}
+        result = mixed("sound.py", "fatal.py", "random", **options)
+    assert "mine crashed its process" in result.disqualified["mine"]
+    assert_same(result, mixed("sound.py", "random", games=60))

@@ -39,7 +39,9 @@ class CompiledAgent(FunctionAgent):
         )
         if (function, arguments) not in _policies:
             try:
-                _policies[function, arguments] = compile_policy(function, arguments, POLICY_DTYPES)
+                with self._environment.active():
+                    compiled = compile_policy(function, arguments, POLICY_DTYPES)
+                _policies[function, arguments] = compiled
             except Exception as error:
                 raise AgentError(
                     f"{self.name} can't be compiled: {reason_for(error)}\nUse numbers, NumPy and "

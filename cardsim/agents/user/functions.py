@@ -83,7 +83,15 @@ class FunctionAgent(Agent):
         return {key: parameters[key] for key in self._takes[phase]}
 
     def _digest(self) -> str:
-        return self._origin.digest() if self._origin else digest_of_code(self._hooks.values())
+        if self._origin:
+            return str(self._origin.file.source.digest())
+        return digest_of_code(self._hooks.values())
+
+    def _had_digest(self, digest: str) -> bool:
+        file = self._origin and self._origin.file
+        return digest == self._digest() or bool(
+            file and digest == file.source.digest(packages=False)
+        )
 
 
 class PythonAgent(FunctionAgent):

@@ -1,155 +1,50 @@
-"""Users' agent files: reading, running and shipping them."""
+"""The text of an agent's file, and of the modules beside it that it imports."""
 
 import ast
 import contextlib
 import hashlib
 import importlib.util
-import linecache
 import os
 import sys
-import types
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib.machinery import ModuleSpec
 from pathlib import Path
 
-from cardsim.agents.failures import is_ctrl_c, summary, user_frames
-from cardsim.agents.interface import Agent
-from cardsim.agents.user.decorators import agent
-from cardsim.support.errors import AgentError, CardsimError, unknown
+from cardsim.agents.environment import is_installed
+from cardsim.support.errors import AgentError, CardsimError
 from cardsim.support.files import read_bytes, read_text
 
 
 @dataclass(frozen=True)
 class Source:
-    """An agent file's text and that of the files beside it that it imports, fit to send away."""
+    """All the code of one agent file, fit to be sent to a worker or stored with a run."""
 
     path: str
     location: str
     """The path made absolute."""
     text: str
     helpers: tuple[tuple[str, str], ...]
+    """Each one's text, under its path from the agent's folder without `.py`, as in `lib/tuning`."""
+    workdir: str | None = None
+    """The folder to run in, if it is not the current one."""
 
     @classmethod
     def read(cls, path: Path) -> "Source":
+        def beside(helper: str) -> str | None:
+            file = path.parent / f"{helper}.py"
+            is_foreign = "/" in helper and is_installed(helper.partition("/")[0])
+            return _read_code(file) if os.path.isfile(file) and not is_foreign else None
+
         text = _read_code(path)
-        helpers: dict[str, str] = {}
-        waiting = [text]
-        while waiting:
-            for name in _imports(waiting.pop()) - helpers.keys() - {path.stem}:
-                if (beside := path.with_name(f"{name}.py")).is_file():
-                    helpers[name] = _read_code(beside)
-                    waiting.append(helpers[name])
-        return cls(path.as_posix(), str(path.resolve()), text, tuple(sorted(helpers.items())))
+        return cls(path.as_posix(), str(path.resolve()), text, _helpers(text, path.stem, beside))
 
-    def digest(self) -> str:
-        return hashlib.sha256(repr((self.text, self.helpers)).encode()).hexdigest()
-
-    def module(self, fresh: bool = False) -> types.ModuleType:
-        """Run the file, once in each process unless `fresh`."""
-        name = "cardsim_file_" + hashlib.sha256(repr(self).encode()).hexdigest()[:16]
-        if name in sys.modules and not fresh:
-            return sys.modules[name]
-        module = sys.modules[name] = types.ModuleType(name)
-        _HELPERS.offer(Path(self.location).parent, dict(self.helpers))
-        try:
-            _run(self.text, self.location, module)
-        except BaseException as error:
-            del sys.modules[name]
-            if is_ctrl_c(error):
-                raise
-            raise AgentError(
-                f"{self.path} doesn't load: {summary(error)}. Mend the file.{user_frames(error)}"
-            ) from None
-        return module
-
-    def agent_names(self) -> list[str]:
-        """The file's own agents, each under the first name that it has."""
-        module = self.module()
-        found = {
-            id(value): name
-            for name, value in reversed(vars(module).items())
-            if isinstance(value, Agent) and not name.startswith("_")
-        }
-        names = list(reversed(found.values()))
-        own = [
-            name
-            for name in names
-            if any(
-                hook.__module__ == module.__name__ for hook in vars(module)[name]._hooks.values()
-            )
-        ]
-        if not names:
-            raise AgentError(
-                f"{self.path} has no agent. Put @cardsim.agent above its function. "
-                "In a folder of agents, start a helper file's name with _."
-            )
-        return own or names
-
-
-def _run(text: str, location: str, module: types.ModuleType) -> None:
-    module.__file__ = location
-    linecache.cache[location] = (0, None, text.splitlines(True), location)
-    exec(compile(text, location, "exec", dont_inherit=True), vars(module))
-
-
-class _Helpers:
-    """Imports the files beside agents from their texts, so that a worker needs no shared disk."""
-
-    def __init__(self) -> None:
-        self._files: dict[str, tuple[str, str]] = {}
-
-    def offer(self, folder: Path, texts: dict[str, str]) -> None:
-        files = {name: (text, str(folder / f"{name}.py")) for name, text in texts.items()}
-        # A helper of the same name may have come from another folder, or been edited since.
-        # Then all are run anew, as the others may hold on to what it defined.
-        if any(self._files.get(name, file) != file for name, file in files.items()):
-            for name in files:
-                sys.modules.pop(name, None)
-        self._files |= files
-        if files and self not in sys.meta_path:
-            sys.meta_path.append(self)
-
-    def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:
-        if fullname not in self._files:
-            return None
-        return importlib.util.spec_from_loader(fullname, self)  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: types.ModuleType) -> None:
-        _run(*self._files[module.__name__], module)
-
-
-_HELPERS = _Helpers()
-
-
-@dataclass(frozen=True)
-class FileOrigin:
-    """The origin of an agent that a file defines."""
-
-    source: Source
-    name: str
-
-    def load(self, fresh: bool = False) -> Agent:
-        names = vars(self.source.module(fresh))
-        if not callable(names.get(self.name)):
-            known = [name for name, value in names.items() if callable(value) and name[0] != "_"]
-            error = unknown("agent", self.name, known or ["a function with @cardsim.agent"])
-            raise AgentError(f"{self.source.path}: {error}")
-        found = names[self.name]
-        try:
-            made = found._copy() if isinstance(found, Agent) else agent(found)
-        except CardsimError as error:
-            raise AgentError(f"{self.source.path}: {error}") from None
-        made._origin = self
-        return made
-
-    def digest(self) -> str:
-        return self.source.digest()
-
-    def __str__(self) -> str:
-        return f"{self.source.path}:{self.name}"
+    def digest(self, packages: bool = True) -> str:
+        """Release 0.1.0 stored digests that left out `packages`."""
+        helpers = self.helpers
+        if not packages:
+            single = {name: text for name, text in helpers if "/" not in name}
+            helpers = _helpers(self.text, Path(self.path).stem, single.get)
+        return hashlib.sha256(repr((self.text, helpers)).encode()).hexdigest()
 
 
 def _read_code(path: Path) -> str:
@@ -164,11 +59,39 @@ def _read_code(path: Path) -> str:
         raise AgentError(str(error)) from None
 
 
-def _imports(text: str) -> set[str]:
+def _helpers(
+    text: str, own_name: str, find: Callable[[str], str | None]
+) -> tuple[tuple[str, str], ...]:
+    """Follow a file's imports, and theirs in turn, as far as `find` has their texts."""
+    found: dict[str, str] = {}
+    waiting, tried = [(own_name, text)], {own_name}
+    while waiting:
+        for module in set(_imports(*waiting.pop())) - tried:
+            tried.add(module)
+            for helper in (module, f"{module}/__init__"):
+                if (code := find(helper)) is not None:
+                    found[helper] = code
+                    waiting.append((helper, code))
+                    break
+    return tuple(sorted(found.items()))
+
+
+def _imports(helper: str, text: str) -> Iterator[str]:
+    """The path of each module that a file may import, and of the packages above it."""
+    for node in syntax_nodes(text) or ():
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            start = []
+            if isinstance(node, ast.ImportFrom):
+                start = helper.split("/")[: -node.level] if node.level else []
+                start += node.module.split(".") if node.module else []
+            for parts in (start + alias.name.split(".") for alias in node.names):
+                if parts[0] not in sys.stdlib_module_names and parts[0] != "cardsim":
+                    yield from ("/".join(parts[: n + 1]) for n in range(len(parts)))
+
+
+def syntax_nodes(text: str) -> list[ast.AST] | None:
+    """Every node of a file's syntax tree; None if it doesn't parse."""
     try:
-        nodes = list(ast.walk(ast.parse(text)))
+        return list(ast.walk(ast.parse(text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return {name.split(".")[0] for name in names} - sys.stdlib_module_names - {"cardsim"}
+        return None

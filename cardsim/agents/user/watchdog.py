@@ -1,17 +1,13 @@
-"""Worker processes, and the watchdog that notices when an agent in one hangs or crashes it."""
+"""The watchdog, which names the agent that hangs a worker process or crashes it."""
 
 import contextlib
-import os
-import signal
-import sys
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, wait
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -26,6 +22,8 @@ T = TypeVar("T")
 DEFAULT_TIMEOUT = 10.0
 LOADING_GRACE = 20.0
 """Seconds that loading and compiling an agent may take beyond the time for a move."""
+_LONGEST_LOOK = 0.25
+"""The most seconds that count between two looks. More means that we were suspended too."""
 
 
 def check_timeout(seconds: object) -> float:
@@ -34,36 +32,6 @@ def check_timeout(seconds: object) -> float:
             f"move_timeout must be seconds, above 0 and up to 86,400, not {brief(seconds)}."
         )
     return float(seconds)
-
-
-@contextlib.contextmanager
-def processes(workers: int) -> Iterator[Executor]:
-    """New processes that don't run the user's script again, and are killed at the end."""
-    import loky
-
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    pool = loky.ProcessPoolExecutor(
-        workers,
-        initializer=_start_worker,
-        initargs=(os.getpid(),),
-        env=threads | {"PYTHONFAULTHANDLER": ""},
-    )
-    try:
-        yield pool
-    finally:
-        pool.shutdown(wait=True, kill_workers=True)
-
-
-def _start_worker(parent: int) -> None:
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # What an agent prints must not mix with results.
-    if os.getppid() == parent:
-        threading.Thread(target=follow_parent, daemon=True).start()
 
 
 @dataclass(frozen=True)
@@ -93,14 +61,15 @@ def loading(heartbeat: Heartbeat | None, agent: int) -> Iterator[None]:
 class Watchdog:
     """Reads the workers' heartbeats from a shared file, which works even when an agent hangs."""
 
-    def __init__(self, timeout: float, tasks: int) -> None:
+    def __init__(self, timeout: float | None, tasks: int) -> None:
         self._timeout = timeout
         self._folder = tempfile.TemporaryDirectory(prefix="cardsim-", ignore_cleanup_errors=True)
         self._path = Path(self._folder.name, "heartbeats")
         self._heartbeats = np.memmap(self._path, Heartbeat.dtype, "w+", shape=tasks)
-        self._heartbeats["watched"] = True
+        self._heartbeats["watched"] = timeout is not None
         self._issued = 0
-        self._since = [(-1, 0.0)] * tasks
+        self._waited = [(-1, 0.0)] * tasks
+        """For each heartbeat, its latest beat and the seconds that it has stood at that."""
 
     def close(self) -> None:
         self._folder.cleanup()
@@ -112,12 +81,16 @@ class Watchdog:
 
     def result(self, future: Future[T], names: Sequence[str], context: GameContext | None) -> T:
         """Wait for a task. If it breaks the pool with several agents at work, that is raised."""
-        while not wait([future], min(0.05, self._timeout / 5)).done:
+        looked = time.monotonic()
+        while self._timeout and not wait([future], min(0.05, self._timeout / 5)).done:
+            earlier, looked = looked, time.monotonic()
             for index, heartbeat in enumerate(np.array(self._heartbeats)):
-                if heartbeat.beat != self._since[index][0] or heartbeat.activity == IDLE:
-                    self._since[index] = heartbeat.beat, time.monotonic()
+                beat, seconds = self._waited[index]
+                stands = heartbeat.beat == beat and heartbeat.activity != IDLE
+                seconds = seconds + min(looked - earlier, _LONGEST_LOOK) if stands else 0
+                self._waited[index] = heartbeat.beat, seconds
                 allowed = self._timeout + (LOADING_GRACE if heartbeat.activity == LOADING else 0)
-                if time.monotonic() - self._since[index][1] > allowed:
+                if seconds > allowed:
                     deed = f"timed out after {allowed:g} second{'s' * (allowed != 1)}"
                     raise _blame(heartbeat, Fault.TIMED_OUT, deed, names, context)
         try:
@@ -135,41 +108,8 @@ def _blame(
     heartbeat: Heartbeat, fault: Fault, deed: str, names: Sequence[str], context: GameContext | None
 ) -> AgentError:
     name = names[heartbeat.agent]
-    if heartbeat.activity == DECIDING and context:
+    if heartbeat.activity == DECIDING and heartbeat.watched and context:
         view = view_of_record(context, heartbeat.shown)
         return AgentError(f"{place_of(heartbeat.game, view)}, {name} {deed}.\n{view}", name, fault)
-    return AgentError(f"{name} {deed} while loading.", name, fault)
-
-
-class Sandbox:
-    """One watched process for trying users' code, replaced whenever that code hangs or kills it.
-
-    It guards against mistakes, and not against malice.
-    """
-
-    def __init__(self, timeout: float) -> None:
-        self._timeout, self._stack = timeout, contextlib.ExitStack()
-        self._running: tuple[Executor, Watchdog] | None = None
-
-    def close(self) -> None:
-        self._stack.close()
-        self._running = None
-
-    def run(
-        self, name: str, context: GameContext | None, task: Callable[..., T], *arguments: Any
-    ) -> T:
-        """Call `task(slot, *arguments)`, and blame `name` for a hang or a crash."""
-        if self._running is None:
-            watchdog = self._stack.enter_context(contextlib.closing(Watchdog(self._timeout, 1)))
-            self._running = self._stack.enter_context(processes(1)), watchdog
-        pool, watchdog = self._running
-        future = pool.submit(task, watchdog.slot(), *arguments)
-        try:
-            return watchdog.result(future, [name], context)
-        except BrokenExecutor:
-            self.close()
-            raise AgentError(f"{name} crashed its process.", name, Fault.CRASHED) from None
-        except AgentError:
-            if not future.done() or isinstance(future.exception(), BrokenExecutor):
-                self.close()
-            raise
+    when = "loading" if heartbeat.activity == LOADING else "choosing a move"
+    return AgentError(f"{name} {deed} while {when}.", name, fault)

@@ -61,7 +61,10 @@ def render(records: Sequence[CellRecord]) -> str:
         study = StudyResult(records)
         size = study._heading().removeprefix(f"{plan.title}: ")
         title, subtitle = plan.title, ", ".join([*_common_to_all(plan), size])
-        conclusion, sections = [*sweep.conclusion(records), *study.warnings], _of_study(records)
+        conclusion, sections = (
+            [*sweep.conclusion(records), *sweep.warnings(records)],
+            _of_study(records),
+        )
     else:
         title, subtitle = plan.title or _title(first), wording.heading(first)
         conclusion, sections = wording.conclusion(first), _of_cell(first)

@@ -1,0 +1,129 @@
+"""Running an agent's file, and running it again in a worker."""
+
+import hashlib
+import sys
+import types
+import uuid
+import weakref
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardsim.agents.environment import Environment, Imports, an_agent_is_running, compile_text
+from cardsim.agents.failures import is_our_stop, summary, user_frames
+from cardsim.agents.interface import Agent
+from cardsim.agents.user.data_files import noting_data_files
+from cardsim.agents.user.decorators import agent
+from cardsim.agents.user.sources import Source
+from cardsim.support.errors import AgentError, CardsimError, unknown
+
+_alive: "weakref.WeakValueDictionary[str, LoadedFile]" = weakref.WeakValueDictionary()
+_recent: dict[Source, "LoadedFile"] = {}
+
+
+def load_file(source: Source) -> "LoadedFile":
+    """Run a file, unless it has been run since `forget_files`."""
+    if source not in _recent:
+        _recent[source] = LoadedFile(source)
+    return _recent[source]
+
+
+def forget_files() -> None:
+    """Have files run afresh from now on, as their data may have changed. Each run starts so.
+
+    An agent that loads another for each of its moves goes on getting the same one.
+    """
+    if not an_agent_is_running():
+        _recent.clear()
+
+
+class LoadedFile:
+    """One running of an agent's file, with the modules and the data that it has read."""
+
+    def __init__(self, source: Source, token: str | None = None) -> None:
+        self.source, self._token = source, token or uuid.uuid4().hex
+        folder = Path(source.location).parent
+        self.environment = Environment(Imports(folder, dict(source.helpers)), source.workdir)
+        # Numba's cache finds a function's module by its name, so that is the same in every process.
+        name = "cardsim_file_" + hashlib.sha256(repr(source).encode()).hexdigest()[:16]
+        self.module = sys.modules[name] = types.ModuleType(name)
+        self.module.__file__ = source.location
+        with self.environment.active(loading=True), noting_data_files(folder) as self._data:
+            try:
+                exec(compile_text(source.text, source.location), vars(self.module))
+            except BaseException as error:
+                sys.modules.pop(name, None)
+                if is_our_stop(error):
+                    raise
+                raise AgentError(
+                    f"{source.path} doesn't load: {summary(error)}. Mend the file."
+                    f"{user_frames(error)}"
+                ) from None
+        _alive[self._token] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_again, (self.source, self._token, self._data)
+
+    def agent_names(self) -> list[str]:
+        """The file's own agents, each under the first name that it has."""
+        module = self.module
+        found = {
+            id(value): name
+            for name, value in reversed(vars(module).items())
+            if isinstance(value, Agent) and not name.startswith("_")
+        }
+        names = list(reversed(found.values()))
+        own = [
+            name
+            for name in names
+            if any(
+                hook.__module__ == module.__name__ for hook in vars(module)[name]._hooks.values()
+            )
+        ]
+        if not names:
+            raise AgentError(
+                f"{self.source.path} has no agent. Put @cardsim.agent above its function. "
+                "In a folder of agents, start a helper file's name with _."
+            )
+        return own or names
+
+
+def _load_again(source: Source, token: str, data: dict[str, str]) -> LoadedFile:
+    """The same file in another process. With other data, it would be another agent."""
+    if known := _alive.get(token):
+        return known
+    file = LoadedFile(source, token)
+    for path in (path for path, digest in data.items() if file._data.get(path, digest) != digest):
+        del _alive[token]
+        raise CardsimError(
+            f"{source.path} read other contents in {path} in a worker than when it was loaded. "
+            "Load it again, change no data during a run, and give every machine the same files."
+        )
+    return file
+
+
+@dataclass(frozen=True)
+class FileOrigin:
+    """The origin of an agent that a file defines."""
+
+    file: LoadedFile
+    name: str
+
+    def load(self) -> Agent:
+        names = vars(self.file.module)
+        if not callable(names.get(self.name)):
+            known = [name for name, value in names.items() if callable(value) and name[0] != "_"]
+            error = unknown("agent", self.name, known or ["a function with @cardsim.agent"])
+            raise AgentError(f"{self.file.source.path}: {error}")
+        found = names[self.name]
+        try:
+            made = found._copy() if isinstance(found, Agent) else agent(found)
+        except CardsimError as error:
+            raise AgentError(f"{self.file.source.path}: {error}") from None
+        if not isinstance(made._origin, FileOrigin):  # One from another file keeps that file's.
+            made._environment = self.file.environment
+        made._origin = self
+        return made
+
+    def __str__(self) -> str:
+        return f"{self.file.source.path}:{self.name}"

@@ -1,0 +1,110 @@
+"""Whether a cell's agents still play the games that its tally holds.
+
+What an agent depends on can't be known in full: it may read a data file, or hold a model that has
+since been trained. So before games are shown, extended or replayed, the first are played again.
+"""
+
+import contextlib
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from cardsim.agents.user.processes import HASH_SEEDS, Processes
+from cardsim.runs.job import Job
+from cardsim.runs.layout import MILESTONES
+from cardsim.runs.record import CellRecord
+from cardsim.runs.schedule import schedule_deals
+from cardsim.runs.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR, Array, Tally
+from cardsim.runs.workers import WorkerPool
+from cardsim.support.errors import CardsimError
+from cardsim.support.text import listing
+
+SECONDS = 1.0
+"""For a whole run. However slow the agents, each cell is played up to its first milestone."""
+_FEW_GAMES = 2
+"""So many can differ by chance for an agent that draws on a global generator only now and then."""
+
+
+def audit(record: CellRecord, pool: WorkerPool, seconds: float) -> str | None:
+    """Say what has changed, if anything. An agent that disagrees with itself is only flagged."""
+    stored, agents = record.tally, record.agents or []
+    job = Job(record.layout, agents, per_game=False)
+    again = _play_again(job, pool, stored.deals, seconds)
+    stored.unrepeatable |= again.unrepeatable
+    if stored.begins_with(again):
+        return None
+    is_users = np.array([not agent._is_built_in for agent in agents])
+    draws = stored.unrepeatable & USES_GLOBAL_GENERATOR != 0
+    changed = _who_sat_where_they_differ(record, stored, again)
+
+    def unexplained() -> Array:
+        """The changed games at which no agent sat that is known to disagree with itself."""
+        return changed[~changed[:, stored.unrepeatable & PLAYED_DIFFERENTLY != 0].any(axis=1)]
+
+    for repeat in _repeats(job, pool, again.deals) if (unexplained() & is_users).any() else ():
+        if not again.begins_with(repeat):
+            unsteady = _who_sat_where_they_differ(record, again, repeat)
+            drawing = unsteady[:, draws].any(axis=1)
+            blamed = unsteady[drawing].any(axis=0) & draws | _blame(unsteady[~drawing] & is_users)
+            stored.unrepeatable[blamed] |= PLAYED_DIFFERENTLY
+        if not len(unexplained()):
+            break
+    games = unexplained()
+    by_chance = len(games) <= _FEW_GAMES and games[:, draws].any(axis=1).all()
+    if not len(games) or (by_chance and len(stored.fingerprints)):
+        return None
+    blamed = np.flatnonzero(_blame(games & is_users))
+    if not len(blamed):
+        return "its sums are not those of this run's games"
+    names = list(dict.fromkeys(record.cell.entrants[index].agent for index in blamed))
+    return f"{listing(names, 'or')} now plays differently, as if a data file or a model had changed"
+
+
+def _play(job: Job, pool: WorkerPool, tally: Tally, last: int) -> Iterator[Tally]:
+    for piece in pool.play(job, tally.deals, last):
+        tally = tally.then(piece.tally)
+        yield tally
+
+
+def _play_again(job: Job, pool: WorkerPool, most: int, seconds: float) -> Tally:
+    """Double the deals while there is time. Every power of two from the first milestone is one."""
+    tally, started = Tally.empty(job.layout), 0.0
+    while tally.deals < most and (not started or time.monotonic() - started < seconds / 2):
+        last = min(max(2 * tally.deals, MILESTONES[0]), most)
+        for tally in _play(job, pool, tally, last):  # noqa: B007, B020
+            started = started or time.monotonic()  # Starting workers and compiling don't count.
+    return tally
+
+
+def _repeats(job: Job, pool: WorkerPool, deals: int) -> Iterator[Tally]:
+    """The same deals once more, and then in new processes, where sets have other orders."""
+    *_, tally = _play(job, pool, Tally.empty(job.layout), deals)
+    yield tally
+    for hash_seed in HASH_SEEDS if job.roster.uncompiled else ():
+        with (
+            contextlib.suppress(CardsimError),  # It can't be sent, or can't play there.
+            Processes(1, pool.processes.timeout, hash_seed) as processes,
+        ):
+            *_, tally = _play(job, WorkerPool(processes), Tally.empty(job.layout), deals)
+        yield tally
+
+
+def _who_sat_where_they_differ(record: CellRecord, one: Tally, other: Tally) -> Array:
+    """A row for each game that differs, true for its entrants; or one for all, if none is known."""
+    entrants, known = len(record.cell.entrants), min(len(one.fingerprints), len(other.fingerprints))
+    games = np.flatnonzero(one.fingerprints[:known] != other.fingerprints[:known])
+    if not len(games):
+        return np.ones((1, entrants), bool)
+    deals = int(games[-1]) // record.layout.games_a_deal + 1
+    lineups = schedule_deals(record.layout, 0, deals).lineups[games]
+    return np.asarray((lineups[:, :, None] == np.arange(entrants)).any(axis=1))
+
+
+def _blame(games: Array) -> Array:
+    """The fewest entrants that between them sat at all of these games, with any that tie."""
+    blamed = np.zeros(games.shape[1], bool)
+    while (sittings := games.sum(axis=0)).any():
+        blamed |= sittings == sittings.max()
+        games = games[~games[:, blamed].any(axis=1)]
+    return blamed

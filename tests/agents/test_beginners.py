@@ -1,0 +1,157 @@
+"""Beginners' mistakes don't pass in silence, and a class hands in its work as it likes."""
+
+import json
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import cardsim
+from cardsim.support import notices
+from tests.running import scratch  # noqa: F401
+
+SOUND = "bot = cardsim.agent(lambda view: view.playable[0])"
+HAND = cardsim.Game.from_position(["8H QS 10D", "2C"], "5H").view().hand
+
+
+@pytest.fixture(autouse=True)
+def unwarned(monkeypatch):
+    monkeypatch.setattr(notices, "_warned_about", set())
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("8H", 'str(card) == "8H"'),
+        ("queen of spades", 'str(card) == "QS"'),
+        ("td", '"10D" in map(str, view.hand)'),
+        ("8", 'card.face == "8"'),
+    ],
+)
+def test_comparing_a_card_with_text_warns_once_with_the_right_spelling(text, advice):
+    with pytest.warns(UserWarning) as caught:
+        assert text not in HAND
+        assert not any(card == text for card in HAND)
+    (warning,) = caught
+    assert advice in str(warning.message) and warning.filename == __file__
+
+
+@pytest.mark.parametrize("text", ["draw", "pass", "hearts", ""])
+def test_comparing_a_move_with_another_stays_quiet(text):
+    with warnings.catch_warnings(action="error"):
+        assert text not in HAND
+
+
+def test_workers_give_the_warning_once_between_them(write):
+    write("a.py", "bot = cardsim.agent(lambda v: '8H' if '8H' in v.playable else v.playable[0])")
+    with pytest.warns(UserWarning, match="never equals text") as caught:
+        cardsim.compare("a.py", "random", games=400, seed=1, workers=2, move_timeout=10)
+    assert [(Path(each.filename).name, each.lineno) for each in caught] == [("a.py", 2)]
+
+
+def test_a_cards_hash_is_its_number():
+    assert [hash(card) for card in HAND] == [card.id for card in HAND]
+    assert HAND[0] != cardsim.load_rules("uno").cards[HAND[0].id]
+
+
+def test_check_says_which_decisions_are_made_and_points_out_near_misses(write, cli):
+    write(
+        "class/ann.py",
+        """
+        @cardsim.agent
+        class Ann:
+            def play(self, view):
+                return "8H" if "8H" in view.playable else self.by_suit(view)
+
+            def by_suit(self, view):
+                return view.playable[0]
+
+            def choose_suit(self, view): ...
+            def name_suits(self, view): ...
+            def give_drink(self, view):
+                return view.legal_moves[0]
+        """,
+    )
+    write("class/bob.py", f"{SOUND}\ndef name_suit(view): ...\ndef main(): ...")
+    write(
+        "class/cy.py",
+        f"""
+        {SOUND}
+        @bot.name_suit
+        def bot(view):
+            suits = [card.suit for card in view.hand]
+            return max(set(suits), key=suits.count)
+        """,
+    )
+    ran = cli("check", "class", "--game", "crazy-eights", "--games", 20, "--json")
+    ann, bob, cy = json.loads(ran.out)["agents"]
+    assert (ann["passed"], ann["decisions"]) == (True, ["play", "give_drink"])
+    assert ann["warnings"][:2] == [
+        f"The method {name} is never called. Did you mean name_suit?"
+        for name in ("choose_suit", "name_suits")
+    ]
+    assert ann["warnings"][2].startswith("ann.py, line 6: A card never equals text")
+    assert bob["warnings"] == [
+        "The function name_suit is never called. Did you mean to put @bot.name_suit above it?"
+    ]
+    assert "different games in another process" in cy["problems"][0]
+    said = str(cardsim.Check("ann", [], 1, 1, 1, ann["decisions"]))
+    assert "Its own decisions: play, give_drink. By default: name_suit, pick_rule." in said
+
+
+def entrants(caplog, **options):
+    result = cardsim.tournament("class", games=2, seed=1, **options)
+    return sorted(result.standings["agent"]), caplog.text
+
+
+def test_a_subfolder_for_each_student(write, caplog):
+    write("class/ann/bot.py", f"import tools, base\n{SOUND}")
+    write("class/ann/tools.py", "")
+    write("class/ann/base.py", SOUND)
+    write("class/ann/test_bot.py", "import bot")
+    write("class/bob/one.py", SOUND)
+    write("class/bob/two.py", SOUND)
+    write("class/cy/bot.py.txt", SOUND)
+    write("class/dee/work.ipynb", "")
+    write("class/marking.py", "print('not an agent')")
+    write("class/.git/hook.py", SOUND)
+    Path("class/eve").mkdir()
+    names, said = entrants(caplog)
+    assert names == ["ann", "bob/one", "bob/two"]
+    assert (
+        "Not entered from class: marking.py, ann/base.py (a helper), ann/test_bot.py, "
+        "ann/tools.py (a helper), cy/bot.py.txt, dee/work.ipynb, eve/ (empty)."
+    ) in said
+
+
+def test_a_folder_with_agents_of_its_own_leaves_its_subfolders_and_helpers_out(write, caplog):
+    write("class/ann.py", f"import tools\nfrom lib import more\n{SOUND}")
+    write("class/bob.py", f"import ann\n{SOUND}")
+    write("class/tools.py", "agent = 1")
+    write("class/lib/more.py", "")
+    write("class/old/cy.py", SOUND)
+    write("class/dee.py.txt", SOUND)
+    names, said = entrants(caplog)
+    assert names == ["ann", "bob"]
+    assert "dee.py.txt, lib/ (a helper), old/, tools.py (a helper)." in said
+
+
+def test_a_folder_with_nothing_to_enter_says_what_it_holds(write):
+    write("class/ann.py.txt", SOUND)
+    with pytest.raises(cardsim.CardsimError, match=r"no .py files.*ann.py.txt"):
+        cardsim.tournament("class")
+
+
+def test_broken_work_is_stopped_at_with_a_hint_or_listed_in_a_csv(write, cli):
+    write("class/ann/bot.py", SOUND)
+    write("class/=bob/bot.py", "def bot(view): return view.playable[0]")
+    command = ["tournament", "class", "random", "--games", 2, "--seed", 1]
+    assert "add --on-error disqualify" in cli(*command).err
+    assert "--on-error" not in cli("compare", "class/=bob/bot.py", "random").err
+    assert cli(*command, "--on-error", "disqualify", "--out", "out").status == 0
+    ((name, reason),) = pd.read_csv("out/disqualified.csv")[["agent", "reason"]].to_numpy()
+    assert name == "'=bob" and "has no agent" in reason
+    Path("class/=bob/bot.py").unlink()
+    assert cli(*command, "--out", "out").status == 0
+    assert not Path("out/disqualified.csv").exists()

@@ -1,0 +1,221 @@
+"""Agents disturb neither each other nor the run."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import cardsim
+from tests.running import assert_same, contents, python, scratch  # noqa: F401
+
+posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and /proc")
+IMPORTS = {
+    "in a function": ("helper.py", "", "import helper; n = helper.N"),
+    "by name": ("helper.py", "import helper, importlib", "n = importlib.import_module('helper').N"),
+    "from a package": ("lib/tuning.py", "", "from lib import tuning; n = tuning.N"),
+    "along its own path": (
+        "src/model.py",
+        "import os, sys; sys.path.insert(0, os.path.dirname(__file__) + '/src')",
+        "from model import N as n",
+    ),
+}
+
+
+def duel(*agents, **options):
+    return cardsim.compare(*agents, **{"games": 100, "seed": 1, "workers": 1} | options)
+
+
+def nth(n, name):
+    return cardsim.agent(lambda view: view.playable[n], name=name)
+
+
+@pytest.mark.parametrize(("helper", "top", "line"), IMPORTS.values(), ids=IMPORTS)
+def test_each_version_gets_its_own_helper_on_any_worker(helper, top, line, write):
+    for folder, n in (("v1", 0), ("v2", -1)):
+        write(f"{folder}/{helper}", f"N = {n}")
+        write(f"{folder}/bot.py", f"{top}\ndef bot(view):\n    {line}\n    return view.playable[n]")
+    agents, path = ("v1/bot.py:bot(name='a')", "v2/bot.py:bot(name='b')"), list(sys.path)
+    expected = duel(nth(0, "a"), nth(-1, "b"))
+    assert_same(duel(*agents), expected)
+    assert_same(duel(*agents, move_timeout=10), expected)
+    with ThreadPoolExecutor(4) as pool:
+        assert_same(duel(*agents, executor=pool, workers=4), expected)
+    assert sys.path == path and not {"helper", "lib", "model"} & sys.modules.keys()
+
+
+def test_a_package_travels_with_its_relative_imports(write):
+    write("a.py", "from lib import tuning\nbot = cardsim.agent(lambda v: v.playable[tuning.N])")
+    write("lib/__init__.py", "from .deep.values import LAST")
+    write("lib/deep/values.py", "from ..base import ONE\nLAST = -ONE")
+    write("lib/base.py", "ONE = 1")
+    write("lib/tuning.py", "from . import LAST as N")
+    agent = cardsim.load_agent("a.py", name="a")
+    for path in Path().rglob("*.py"):
+        path.unlink()
+    assert_same(duel(agent, "random", move_timeout=10), duel(nth(-1, "a"), "random"))
+
+
+def test_a_run_from_before_packages_were_helpers_goes_on(write):
+    write("a.py", "from lib import tuning\nbot = cardsim.agent(lambda v: v.playable[tuning.N])")
+    write("lib/tuning.py", "N = 0")
+    agent = cardsim.load_agent("a.py")
+    released = "345333bb"  # The start of the digest that release 0.1.0 gives this file.
+    earlier = agent._origin.file.source.digest(packages=False)
+    assert earlier.startswith(released) and agent._had_digest(earlier)
+    assert earlier != agent._digest()
+
+
+def test_a_helpers_class_unpickles_and_the_users_own_namesake_stays(write, monkeypatch):
+    write("helper.py", "class Model: n = -1")
+    Path("model.pickle").write_bytes(b"chelper\nModel\n)R.")
+    write(
+        "a.py",
+        """
+        import helper, pickle
+        bot = cardsim.agent(lambda v: v.playable[pickle.load(open("model.pickle", "rb")).n])
+        """,
+    )
+    monkeypatch.setitem(sys.modules, "helper", pytest)
+    assert_same(duel("a.py(name='a')", "random"), duel(nth(-1, "a"), "random"))
+    assert sys.modules["helper"] is pytest
+
+
+def test_an_installed_package_is_not_displaced_by_a_students_file(write):
+    write("numpy.py", "raise SystemExit")
+    write("a.py", "import numpy\nbot = cardsim.agent(lambda v: v.playable[numpy.int64(0)])")
+    assert duel("a.py", "random").games == 100
+
+
+WANDERERS = {
+    "at loading": "os.chdir(os.path.dirname(__file__))\nn = lambda: int(open('n.txt').read())",
+    "at each move": "n = lambda: os.chdir(os.path.dirname(__file__)) or -1",
+}
+
+
+@pytest.mark.parametrize("code", WANDERERS.values(), ids=WANDERERS)
+@pytest.mark.parametrize("on_error", ["stop", "disqualify"])
+def test_nothing_moves_when_an_agent_changes_its_folder(code, on_error, write, tmp_path):
+    write("class/a.py", f"import os\n{code}\nbot = cardsim.agent(lambda v: v.playable[n()])")
+    write("class/b.py", "bot = cardsim.agent(lambda v: v.playable[int(open('n.txt').read())])")
+    Path("class/n.txt").write_text("-1")
+    Path("n.txt").write_text("0")
+    duel("greedy", "random", out="class/out")
+    theirs, options = contents(Path("class/out")), {"games": 100, "seed": 1, "workers": 1}
+    result = cardsim.tournament("class", out="out", on_error=on_error, **options)
+    assert_same(result, cardsim.tournament(nth(-1, "a"), nth(0, "b"), **options))
+    assert (Path.cwd(), contents(Path("class/out"))) == (tmp_path, theirs)
+    assert_same(cardsim.load("out"), result)
+
+
+def test_nor_when_an_agent_without_a_file_does(tmp_path):
+    duel(lambda view: os.chdir(tmp_path.parent) or view.playable[0], "random")
+    assert Path.cwd() == tmp_path
+
+
+@pytest.mark.parametrize("flags", [[], ["--move-timeout", 10]])
+def test_what_a_child_process_prints_goes_to_stderr(flags, write):
+    write(
+        "a.py",
+        """
+        import atexit, os
+        atexit.register(print, "bye")
+        bot = cardsim.agent(lambda view: os.system("echo hi") or view.playable[0])
+        """,
+    )
+    ran = python("-m", "cardsim", "compare", "a.py", "random", "--games", 2, "--json", *flags)
+    assert json.loads(ran.stdout)["games"] == 2 and "hi\n" in ran.stderr
+
+
+SEGFAULT = """
+    import ctypes, os
+    HOME = {home}
+
+    @cardsim.agent
+    def reckless(view):
+        if os.getpid() != HOME:
+            ctypes.string_at(0)
+        return view.playable[0]
+"""
+
+
+def test_a_crash_in_this_process_shows_the_agents_frames(write):
+    write("a.py", SEGFAULT.format(home=0))
+    ran = python("-m", "cardsim", "compare", "a.py", "random")
+    assert ran.returncode and 'a.py", line 9 in reckless' in ran.stderr
+
+
+def test_a_crash_in_a_worker_is_named_without_a_timeout(write, monkeypatch):
+    monkeypatch.setattr("cardsim.runs.workers._WORTH_PROCESSES", 0)
+    write("a.py", SEGFAULT.format(home=os.getpid()))
+    with pytest.raises(cardsim.AgentError, match="reckless crashed its process"):
+        duel(nth(0, "innocent"), "a.py", games=100_000, workers=2)
+
+
+@contextlib.contextmanager
+def started(code, write, *flags):
+    """A command in a process group of its own, once its agent has made the file `playing`."""
+    write("a.py", f"import os, pathlib, time\n@cardsim.agent\ndef bot(view):\n{code}")
+    Path("temporary").mkdir()
+    command = [sys.executable, "-m", "cardsim", "tournament", "a.py", "random", "greedy", *flags]
+    env = os.environ | {"TMPDIR": str(Path("temporary").resolve())}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=env, start_new_session=True, **pipes) as process:
+        try:
+            wait_for(lambda: Path("playing").exists())
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def living(group):
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            state, _, own_group = path.read_text().rpartition(")")[2].split()[:3]
+            if state != "Z" and int(own_group) == group:
+                yield path
+
+
+@posix_only
+def test_play_goes_on_after_ctrl_z(write):
+    code = """
+        pathlib.Path("playing").touch()
+        while not os.path.exists("go on"):
+            time.sleep(0.01)
+        return view.playable[0]
+    """
+    flags = ["--games", "2", "--json", "--on-error", "disqualify", "--move-timeout", "2"]
+    with started(code, write, *flags) as process:
+        time.sleep(0.2)
+        os.killpg(process.pid, signal.SIGSTOP)
+        time.sleep(2.5)
+        os.killpg(process.pid, signal.SIGCONT)
+        time.sleep(0.2)
+        Path("go on").touch()
+        assert json.loads(process.communicate()[0])["disqualified"] == []
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_no_worker_outlives_the_run_in_a_long_c_call(name, write):
+    code = "    pathlib.Path('playing').touch()\n    sum(range(10**15))"
+    with started(code, write, "--move-timeout", "1000") as process:
+        process.send_signal(getattr(signal, name))
+        process.wait(120)
+        wait_for(lambda: not any(living(process.pid)))
+        if name == "SIGTERM":
+            assert process.communicate()[1] == "" and not any(Path("temporary").iterdir())
