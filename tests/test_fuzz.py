@@ -287,7 +287,7 @@ CHANGES = {
 
 
 @settings(fuzz, max_examples=fuzz.max_examples // 2)
-@given(st.integers(0, 7), st.sampled_from(list(CHANGES)))
+@given(st.integers(0, 10), st.sampled_from(list(CHANGES)))
 def test_the_arrays_of_sums(home, which, change):
     arrays, file = dict(np.load(io.BytesIO(home[SUMS]))), io.BytesIO()
     key = list(arrays)[which]

@@ -88,14 +88,14 @@ class Cell(Stored):
     def is_duel(self) -> bool:
         return self.mode == "compare" and len(self.entrants) == 2
 
-    def stamp(self) -> str:
+    def stamp(self) -> bytes:
         """A digest of all that decides its games. Later options, at their defaults, don't count."""
         entrants = [
             (each.name, each.digest, _comparable(each.parameters)) for each in self.entrants
         ]
         rules = self.rules.model_dump(mode="json", exclude_defaults=True)
         parts = self.mode, rules, self.players, self.panel, self.seed, entrants
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).digest()
 
 
 def _comparable(parameters: dict[str, Any]) -> dict[str, Any]:

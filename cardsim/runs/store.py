@@ -130,7 +130,7 @@ class RunFolder:
                 tally = replace(
                     empty, **{key: archive[key] for key in empty.arrays().keys() - absent}
                 )
-                if "stamp" in archive and archive["stamp"].item() != layout.cell.stamp().encode():
+                if "stamp" in archive and archive["stamp"].tobytes() != layout.cell.stamp():
                     raise ValueError
             _check_tally(tally, empty, layout)
         except Exception:  # Each decompressor, and NumPy's header parser, has errors of its own.
@@ -180,7 +180,8 @@ class RunFolder:
             name = f"deal-{table['deal'][0].as_py():015}.parquet"
             write_whole(self._games(layout.index) / name, sink.getvalue())
         buffer = io.BytesIO()
-        np.savez_compressed(buffer, stamp=layout.cell.stamp().encode(), **tally.arrays())  # type: ignore[arg-type]
+        stamp = np.frombuffer(layout.cell.stamp(), np.uint8)
+        np.savez_compressed(buffer, stamp=stamp, **tally.arrays())  # type: ignore[arg-type]
         write_whole(self._sums(layout.index), buffer.getvalue())
 
 

@@ -17,6 +17,7 @@ from cardsim.rules.measures import MEASURES, measures_of
 from cardsim.runs import estimates
 from cardsim.runs.job import Job
 from cardsim.runs.layout import MILESTONES
+from cardsim.runs.tally import Tally
 from cardsim.stats import intervals, sequential
 
 TRIALS = int(os.environ.get("CARDSIM_TRIALS", 100))
@@ -68,8 +69,8 @@ def short_runs(long_run):
     record = long_run._record
     job = Job(record.layout, record.agents, per_game=False)
     for first in range(DEALS * 10**6, DEALS * (10**6 + TRIALS), DEALS):
-        tallies = [piece.tally for piece in job.play(first, first + DEALS)[0]]
-        yield replace(record, tally=functools.reduce(lambda a, b: a.then(b, False), tallies))
+        tallies = [piece.tally for piece in job.play(first, first + DEALS).pieces]
+        yield replace(record, tally=functools.reduce(Tally.then, tallies))
 
 
 def games_for_truth(players):
