@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from cardsim.agents.folders import expand_folders
 from cardsim.agents.loading import AgentLike, listed
 from cardsim.agents.trials import Trial, play_trial, put_on_trial, try_table
+from cardsim.agents.user.packing import pack
 from cardsim.agents.user.processes import HASH_SEEDS, Processes
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT, check_timeout
 from cardsim.engine.native.records import Array
@@ -40,7 +40,8 @@ _FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE
 """Problems that would only come up again at every other table."""
 _DIFFERS_BY_PROCESS = (
     "doesn't repeat: one seed gave different games in another process. The order of a set of "
-    "names differs between processes, so sort it: max(sorted(set(suits)), key=suits.count)."
+    "names differs between processes, so sort it: max(sorted(set(suits)), key=suits.count). "
+    "Or does the file draw random numbers as it loads?"
 )
 
 
@@ -128,7 +129,7 @@ def _check_one(
     result, kinds = Check(name), set()
     played: list[tuple[GameContext, Trial, Array]] = []
     try:
-        packed = cloudpickle.dumps(agent)
+        packed = pack(agent)
     except Exception as error:
         raise CardsimError(f"{name} can't be copied ({error}). Check it from a file.") from None
     try:

@@ -11,7 +11,7 @@ from cardsim.agents.loading import AgentLike, is_folder, resolve
 from cardsim.agents.user.sources import Source, syntax_nodes
 from cardsim.support.errors import CardsimError
 
-_MAKERS = {"agent", "batch_agent", "compiled_agent", "policy_agent", "load_agent"}
+_MAKERS = {"agent", "batch_agent", "compiled_agent", "policy_agent", "*"}
 
 
 def expand_folders(agents: Iterable[AgentLike], base: Path) -> list[tuple[str, AgentLike]]:
@@ -63,8 +63,11 @@ class _Listing:
         self._code = [p for p in self.entries if p.suffix.lower() == ".py" and p.name[0] != "_"]
         read = {file: _read(file) for file in self._code}
         broken = [file for file in self._code if read[file][0] is None]
-        self._makers = [file for file in self._code if read[file][0]]
-        self._helpers = {helper for file in self._makers + broken for helper in read[file][1]}
+        self._makers = [file for file in self._code if _MAKERS & (read[file][0] or set())]
+        self._loaders = [file for file in self._code if "load_agent" in (read[file][0] or ())]
+        """These may hold a variant of another agent, or be scripts that try one."""
+        self._of_agents = {helper for file in self._makers + broken for helper in read[file][1]}
+        self._helpers = self._of_agents.union(*(read[file][1] for file in self._loaders))
         self.agent_files = self._makers + [file for file in broken if not self._is_helper(file)]
 
     def _is_helper(self, path: Path) -> bool:
@@ -72,12 +75,13 @@ class _Listing:
 
     def as_a_class(self) -> list[Path]:
         """Each file is a student's. One with an agent stays, even if another student imports it."""
-        return [file for file in self._code if file in self._makers or not self._is_helper(file)]
+        with_agents = self._makers + self._loaders
+        return [file for file in self._code if file in with_agents or not self._is_helper(file)]
 
     def as_one_students(self) -> list[tuple[str, Path]]:
         """The student's agent, named after the folder. Failing that, what was meant as one."""
-        unimported = [file for file in self._makers if not self._is_helper(file)]
-        files = unimported or self.agent_files or self._code
+        unimported = [file for file in self._makers if file.stem not in self._of_agents]
+        files = unimported or self.agent_files or self._loaders or self._code
         name = self.folder.name
         return [(f"{name}/{file.stem}" if files[1:] else name, file) for file in files]
 
@@ -89,8 +93,8 @@ class _Listing:
             yield f"{name} (a helper)" if self._is_helper(path) else name
 
 
-def _read(file: Path) -> tuple[bool | None, set[str]]:
-    """Whether a file makes an agent, or None if it is broken; and the helpers that it imports."""
+def _read(file: Path) -> tuple[set[str] | None, set[str]]:
+    """The names that a file may take from cardsim, or None if it is broken; and its helpers."""
     try:
         source = Source.read(file)
     except CardsimError:
@@ -101,4 +105,4 @@ def _read(file: Path) -> tuple[bool | None, set[str]]:
         if isinstance(node, ast.ImportFrom) and node.module == "cardsim":
             used |= {alias.name for alias in node.names}
     helpers = {helper.partition("/")[0] for helper, _ in source.helpers}
-    return None if nodes is None else bool(used & {*_MAKERS, "*"}), helpers
+    return None if nodes is None else used, helpers

@@ -1,27 +1,40 @@
 """Noticing which agents draw on the global generators of `random` and NumPy."""
 
 import random
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 
 class GeneratorWatch:
-    """Is told whose turn it is to run. Reading the generators is slow, so it waits for a change."""
+    """Is told whose turn it is to run, and sees in whose turns the generators move."""
 
-    def __init__(self, users: set[int]) -> None:
-        self._users = users
+    def __init__(self, known: Iterable[int]) -> None:
+        self.is_crowded = False
+        """Others' threads draw too, as Dask's do now and then. Only frequent draws then count."""
+        self._known = set(known)
+        self._turns: Counter[int] = Counter()
+        self._draws: Counter[int] = Counter()
         self._agent: int | None = None
         self._state: object = None
 
     def turn_to(self, agent: int | None) -> None:
-        """Add the agent that has just run to `users`, if the generators moved meanwhile."""
-        if agent != self._agent:
-            state = _read_generators()
-            if self._agent is not None and state != self._state:
-                self._users.add(self._agent)
+        """Reading the generators is slow, so turns of one agent in a row usually count as one."""
+        if agent != self._agent or self.is_crowded:
+            state = read_generators()
+            if self._agent is not None:
+                self._turns[self._agent] += 1
+                self._draws[self._agent] += state != self._state
             self._agent, self._state = agent, state
 
+    def users(self) -> list[int]:
+        for agent, draws in list(self._draws.items()):
+            if draws >= (max(20, self._turns[agent] / 4) if self.is_crowded else 1):
+                self._known.add(agent)
+        return list(self._known)
 
-def _read_generators() -> object:
+
+def read_generators() -> object:
     parts = np.random.get_state(legacy=False)["state"].values()
     return random.getstate(), [p.tobytes() if isinstance(p, np.ndarray) else p for p in parts]

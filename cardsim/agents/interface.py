@@ -35,6 +35,7 @@ class Question:
     memories: list[SeatMemory]
     heartbeat: Heartbeat
     """Where the agent notes the row that it is at."""
+    is_in_a_run: bool = True
 
 
 class Agent:
@@ -46,6 +47,8 @@ class Agent:
     _takes_batches: ClassVar[bool] = False
     _reads_history: ClassVar[bool] = False
     _reads_clues = True
+    _is_unseeded = False
+    """Its file drew on a global generator as it loaded."""
     _games_at_once = 4096
 
     def __init__(
@@ -148,7 +151,7 @@ class Agent:
         """A legal option for each view."""
         if question.player.code[question.phase]:
             return _ask_compiled(question)
-        with self._environment.active():
+        with self._environment.active(waits=question.is_in_a_run):
             return self._answer_outside(question)
 
     def _answer_outside(self, question: Question) -> Array:
@@ -175,7 +178,9 @@ class Agent:
             context.installed[self] = player
         phase, games = int(records["phase"][0]), np.zeros(1, np.int64)
         player, memories = context.installed[self], [view._memory]
-        question = Question(context, player, phase, records, games, memories, Heartbeat.one())
+        question = Question(
+            context, player, phase, records, games, memories, Heartbeat.one(), False
+        )
         try:
             option = int(self._answer(question)[0])
         except BadAnswer as fault:

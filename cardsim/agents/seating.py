@@ -60,8 +60,7 @@ class Roster:
         self.keeps_clues = any(agent._reads_clues for agent in present)
         sizes = (agent._games_at_once for agent in self.uncompiled)
         self.games_at_once = min(sizes, default=Agent._games_at_once)
-        self.unseeded: set[int] = set()
-        """The agents that have been seen to draw on a global generator."""
+        self.generators = GeneratorWatch(n for n, a in enumerate(agents) if a and a._is_unseeded)
 
     def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:
         """The error for a compiled agent that raised, or whose move the loop refused."""
@@ -205,7 +204,7 @@ def play(
     watched = heartbeat is not None and roster.has_users_code
     if roster.uncompiled or watched or observer:
         seated = SeatedGames(roster, min(roster.games_at_once, len(schedule)), heartbeat, observer)
-        seated.generators = GeneratorWatch(roster.unseeded)
+        seated.generators = roster.generators
         _play_with_pauses(seated, schedule, games, seats)
         seated.generators.turn_to(None)
         seated.dismiss()

@@ -3,7 +3,6 @@
 import time
 from dataclasses import dataclass
 
-import cloudpickle
 import numpy as np
 
 from cardsim.agents.builtin.registry import BUILT_IN
@@ -13,6 +12,7 @@ from cardsim.agents.loading import load_agent
 from cardsim.agents.near_misses import near_misses
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.files import FileOrigin, LoadedFile
+from cardsim.agents.user.packing import unpack
 from cardsim.agents.user.watchdog import HeartbeatSlot, loading
 from cardsim.engine.native.records import Array
 from cardsim.engine.state import DECISIONS
@@ -61,7 +61,7 @@ def put_on_trial(packed: bytes, slot: HeartbeatSlot | None) -> tuple[list[str], 
 def _fresh(packed: bytes, heartbeat: Heartbeat | None) -> Agent:
     """The agent as it was before it played, with its file run anew."""
     with loading(heartbeat, 0):
-        agent = load_agent(named := cloudpickle.loads(packed))
+        agent = load_agent(named := unpack(packed))
         origin = agent._origin
         if agent is named and isinstance(origin, FileOrigin) and not agent._is_compiled:
             changes = agent._changes()

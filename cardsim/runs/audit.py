@@ -21,7 +21,8 @@ from cardsim.support.errors import CardsimError
 from cardsim.support.text import listing
 
 SECONDS = 1.0
-"""For a whole run. However slow the agents, each cell is played up to its first milestone."""
+"""For a whole run. However slow the agents, at least 64 games of each cell are played."""
+_LEAST_GAMES = 64
 _FEW_GAMES = 2
 """So many can differ by chance for an agent that draws on a global generator only now and then."""
 
@@ -30,7 +31,7 @@ def audit(record: CellRecord, pool: WorkerPool, seconds: float) -> str | None:
     """Say what has changed, if anything. An agent that disagrees with itself is only flagged."""
     stored, agents = record.tally, record.agents or []
     job = Job(record.layout, agents, per_game=False)
-    again = _play_again(job, pool, stored.deals, seconds)
+    again = _play_again(job, pool, stored, seconds)
     stored.unrepeatable |= again.unrepeatable
     if stored.begins_with(again):
         return None
@@ -42,9 +43,9 @@ def audit(record: CellRecord, pool: WorkerPool, seconds: float) -> str | None:
         """The changed games at which no agent sat that is known to disagree with itself."""
         return changed[~changed[:, stored.unrepeatable & PLAYED_DIFFERENTLY != 0].any(axis=1)]
 
-    for repeat in _repeats(job, pool, again.deals) if (unexplained() & is_users).any() else ():
-        if not again.begins_with(repeat):
-            unsteady = _who_sat_where_they_differ(record, again, repeat)
+    for one, other in _repeats(job, pool, again) if (unexplained() & is_users).any() else ():
+        if not one.begins_with(other):
+            unsteady = _who_sat_where_they_differ(record, one, other)
             drawing = unsteady[:, draws].any(axis=1)
             blamed = unsteady[drawing].any(axis=0) & draws | _blame(unsteady[~drawing] & is_users)
             stored.unrepeatable[blamed] |= PLAYED_DIFFERENTLY
@@ -67,27 +68,39 @@ def _play(job: Job, pool: WorkerPool, tally: Tally, last: int) -> Iterator[Tally
         yield tally
 
 
-def _play_again(job: Job, pool: WorkerPool, most: int, seconds: float) -> Tally:
-    """Double the deals while there is time. Every power of two from the first milestone is one."""
-    tally, started = Tally.empty(job.layout), 0.0
-    while tally.deals < most and (not started or time.monotonic() - started < seconds / 2):
-        last = min(max(2 * tally.deals, MILESTONES[0]), most)
+def _play_again(job: Job, pool: WorkerPool, stored: Tally, seconds: float) -> Tally:
+    """Double the deals while there is time. Powers of two are milestones, from the first of those.
+
+    Fewer deals than that can be compared only if the stored fingerprints cover them.
+    """
+    tally, started, games = Tally.empty(job.layout), 0.0, job.layout.games_a_deal
+    for last in (min(2**power, stored.deals) for power in range(64)):
+        is_covered = _LEAST_GAMES <= last * games <= len(stored.fingerprints)
+        if last < min(MILESTONES[0], stored.deals) and not is_covered:
+            continue
+        if started and (time.monotonic() - started) * last / tally.deals > seconds:
+            break
         for tally in _play(job, pool, tally, last):  # noqa: B007, B020
             started = started or time.monotonic()  # Starting workers and compiling don't count.
+        if last == stored.deals:
+            break
     return tally
 
 
-def _repeats(job: Job, pool: WorkerPool, deals: int) -> Iterator[Tally]:
-    """The same deals once more, and then in new processes, where sets have other orders."""
-    *_, tally = _play(job, pool, Tally.empty(job.layout), deals)
-    yield tally
-    for hash_seed in HASH_SEEDS if job.roster.uncompiled else ():
-        with (
-            contextlib.suppress(CardsimError),  # It can't be sent, or can't play there.
-            Processes(1, pool.processes.timeout, hash_seed) as processes,
-        ):
-            *_, tally = _play(job, WorkerPool(processes), Tally.empty(job.layout), deals)
-        yield tally
+def _repeats(job: Job, pool: WorkerPool, first: Tally) -> Iterator[tuple[Tally, Tally]]:
+    """Pairs of plays of the same deals: here, and in processes whose sets differ in order."""
+
+    def once_more(pool: WorkerPool) -> Tally:
+        return list(_play(job, pool, Tally.empty(job.layout), first.deals))[-1]
+
+    def in_a_new_process(hash_seed: int) -> Tally:
+        with Processes(1, pool.processes.timeout, hash_seed) as processes:
+            return once_more(WorkerPool(processes))
+
+    yield first, once_more(pool)
+    with contextlib.suppress(CardsimError):  # An agent can't be sent, or can't play there.
+        if job.roster.uncompiled:
+            yield in_a_new_process(HASH_SEEDS[0]), in_a_new_process(HASH_SEEDS[1])
 
 
 def _who_sat_where_they_differ(record: CellRecord, one: Tally, other: Tally) -> Array:

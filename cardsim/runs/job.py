@@ -12,7 +12,7 @@ from cardsim.agents.heartbeat import Heartbeat
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.files import forget_files
-from cardsim.agents.user.packing import pack_agent
+from cardsim.agents.user.packing import pack, unpack
 from cardsim.agents.user.watchdog import HeartbeatSlot, loading
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
@@ -67,7 +67,7 @@ class Job:
             played = layout, schedule[part], games[part], seats[part]
             pieces.append(Piece(tally_games(*played), _rows(*played) if self.per_game else None))
             start = stop
-        pieces[0].tally.unrepeatable[list(self.roster.unseeded)] = USES_GLOBAL_GENERATOR
+        pieces[0].tally.unrepeatable[self.roster.generators.users()] = USES_GLOBAL_GENERATOR
         return Chunk(pieces, time.perf_counter() - started, [*notices.values()])
 
     def pack(self) -> bytes:
@@ -75,7 +75,7 @@ class Job:
         agents = []
         for name, agent in zip(self.layout.cell.names, self.agents, strict=True):
             try:
-                agents.append(pack_agent(agent))
+                agents.append(pack(agent))
             except Exception as error:
                 raise CardsimError(
                     f"{name} can't be sent to another process ({error}). Put it in a file."
@@ -89,27 +89,34 @@ _unpacked: dict[bytes, Job] = {}
 def play_packed(packed: bytes, first: int, last: int, slot: HeartbeatSlot | None = None) -> Chunk:
     """`Job.play` in another process, which keeps its last job for the next chunk."""
     heartbeat = slot.open() if slot else None
-    job = _unpacked.get(packed)
-    if job is None:
-        layout, pickles, per_game, engine = cloudpickle.loads(packed)
-        if engine != signature():
-            raise CardsimError("A worker's engine plays other games. Install this cardsim there.")
-        context, agents = GameContext(layout.cell.rules, layout.cell.players), []
-        forget_files()
-        for index, pickled in enumerate(pickles):
-            with loading(heartbeat, index):
-                agents.append(cloudpickle.loads(pickled))
-                Roster(context, agents[-1:])
-            entrant = layout.cell.entrants[index]
-            if agents[-1]._is_built_in and agents[-1]._digest() != entrant.digest:
-                raise CardsimError(
-                    f"A worker's {entrant.agent} has other weights or another revision than this "
-                    "one. Install this cardsim there."
-                )
-        job = Job(layout, agents, per_game)
-        _unpacked.clear()
-        _unpacked[packed] = job
-    return job.play(first, last, heartbeat)
+    with held_back() as notices:
+        job = _unpacked.get(packed) or _unpack_job(packed, heartbeat)
+    chunk = job.play(first, last, heartbeat)
+    chunk.notices.extend(notices.values())
+    return chunk
+
+
+def _unpack_job(packed: bytes, heartbeat: Heartbeat | None) -> Job:
+    layout, pickles, per_game, engine = cloudpickle.loads(packed)
+    if engine != signature():
+        raise CardsimError("A worker's engine plays other games. Install this cardsim there.")
+    context, agents = GameContext(layout.cell.rules, layout.cell.players), []
+    forget_files()
+    for index, pickled in enumerate(pickles):
+        with loading(heartbeat, index):
+            agents.append(unpack(pickled))
+            Roster(context, agents[-1:])
+        entrant = layout.cell.entrants[index]
+        if agents[-1]._is_built_in and agents[-1]._digest() != entrant.digest:
+            raise CardsimError(
+                f"A worker's {entrant.agent} has other weights or another revision than this "
+                "one. Install this cardsim there."
+            )
+    job = Job(layout, agents, per_game)
+    job.roster.generators.is_crowded = heartbeat is None  # The process is not one of ours.
+    _unpacked.clear()
+    _unpacked[packed] = job
+    return job
 
 
 def _rows(layout: Layout, schedule: Schedule, games: Array, seats: Array) -> Any:

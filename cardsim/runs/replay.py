@@ -26,7 +26,7 @@ from cardsim.runs.schedule import schedule_deals
 from cardsim.runs.signature import signature
 from cardsim.runs.store import RunFolder
 from cardsim.runs.workers import WorkerPool
-from cardsim.support.errors import CardsimError, whole_number
+from cardsim.support.errors import CardsimError, located, whole_number
 
 _COLUMNS = (
     "game", "turn", "seat", "agent", "decision", "hand", "top", "suit", "hand_sizes",
@@ -94,7 +94,8 @@ def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
         forget_files()
         at_hand = {agent.name: agent for agent in (resolve(each, Path()) for each in given)}
         home = (record.folder.path.resolve() / manifest.workdir).resolve()
-        agents = [_find(entrant, at_hand, record.folder, home) for entrant in record.cell.entrants]
+        with located("The games can't be replayed"):
+            agents = [_find(each, at_hand, record.folder, home) for each in record.cell.entrants]
         seated = replace(record, agents=agents)
     roster = Roster(GameContext(record.cell.rules, record.cell.players), seated.agents or [])
     if roster.has_users_code or not (record.audited or record.agents):
@@ -128,5 +129,5 @@ def _find(entrant: Entrant, at_hand: dict[str, Agent], folder: RunFolder, home: 
         except CardsimError:  # The folder has moved, perhaps without the file of weights.
             agent = resolve(entrant.spec, Path())
     for change in resume.changes_to(entrant, agent):
-        raise CardsimError(f"The games can't be replayed: {change}. Restore the agent.")
+        raise CardsimError(f"{change}. Restore the agent.")
     return agent

@@ -104,7 +104,9 @@ class Tally:
         )
 
     def begins_with(self, other: "Tally") -> bool:
-        """Whether the other's deals, which are all of these or end at a milestone, agree."""
+        """Whether the other's deals agree: all of these, up to a milestone, or a first few."""
+        if other.deals < min(self.deals, MILESTONES[0]):
+            return np.array_equal(self.fingerprints[: len(other.fingerprints)], other.fingerprints)
         own = (
             self.sums if other.deals == self.deals else self.running[MILESTONES.index(other.deals)]
         )

@@ -51,15 +51,16 @@ class WorkerPool:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _here_or_in_processes(self, job: Job, chunker: Chunker) -> Iterator[Piece]:
-        packed = None
-        if self.processes.count > 1:
-            with contextlib.suppress(CardsimError):  # What can't be sent is played here.
-                packed = job.pack()
-        chunks = 0
+        chunks, may_move = 0, self.processes.count > 1
         while chunker.next < chunker.last:
             worth = _SECONDS_IN_PROCESS if self.processes.are_running else _WORTH_PROCESSES
-            if packed and chunks >= 4 and chunker.seconds_left > worth:
-                yield from self._in_processes(job, packed, chunker)
+            if may_move and chunks >= 4 and chunker.seconds_left > worth:
+                try:
+                    packed = job.pack()
+                except CardsimError:  # What can't be sent is played here.
+                    may_move = False
+                else:
+                    yield from self._in_processes(job, packed, chunker)
             else:
                 yield from chunker.note(job.play(*chunker.take(_SECONDS_IN_PROCESS)))
                 chunks += 1

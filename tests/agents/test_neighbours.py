@@ -47,7 +47,7 @@ def test_each_version_gets_its_own_helper_on_any_worker(helper, top, line, write
     assert_same(duel(*agents, move_timeout=10), expected)
     with ThreadPoolExecutor(4) as pool:
         assert_same(duel(*agents, executor=pool, workers=4), expected)
-    assert sys.path == path and not {"helper", "lib", "model"} & sys.modules.keys()
+    assert sys.path == path
 
 
 def test_a_package_travels_with_its_relative_imports(write):
@@ -91,6 +91,60 @@ def test_an_installed_package_is_not_displaced_by_a_students_file(write):
     write("numpy.py", "raise SystemExit")
     write("a.py", "import numpy\nbot = cardsim.agent(lambda v: v.playable[numpy.int64(0)])")
     assert duel("a.py", "random").games == 100
+
+
+def test_a_helper_that_the_user_imported_too_is_shared_until_it_is_edited(write, monkeypatch):
+    write("settings_of_mine.py", "import threading\nLOCK, N, ASKED = threading.Lock(), 0, []")
+    write(
+        "a.py",
+        """
+        import settings_of_mine as mine
+        N = mine.N
+        bot = cardsim.agent(lambda view: mine.ASKED.append(1) or view.playable[N], name="a")
+        """,
+    )
+    monkeypatch.syspath_prepend(".")
+    mine = __import__("settings_of_mine")
+    mine.N = -1
+    for options in ({}, {"move_timeout": 10}):
+        assert_same(duel("a.py", "random", **options), duel(nth(-1, "a"), "random"))
+    assert mine.ASKED
+    write("settings_of_mine.py", "N, ASKED = 1, []")
+    assert_same(duel("a.py", "random"), duel(nth(1, "a"), "random"))
+
+
+def test_an_agent_may_ask_others_on_threads_and_pickle_its_helpers_objects_at_exit(write):
+    write("table.py", "class Table: n = 0")
+    write("member.py", "import table\nbot = cardsim.agent(lambda v: v.playable[table.Table.n])")
+    write(
+        "a.py",
+        """
+        import atexit, concurrent.futures, pickle, table
+        member, kept = cardsim.load_agent("member.py"), table.Table()
+        atexit.register(lambda: open("kept", "wb").write(pickle.dumps(kept)))
+
+        @cardsim.agent
+        def ensemble(view):
+            with concurrent.futures.ThreadPoolExecutor(1) as pool:
+                return pool.submit(member, view).result(timeout=60)
+        """,
+    )
+    ran = python("-m", "cardsim", "compare", "a.py:ensemble", "random", "--games", 4)
+    assert ran.returncode == 0 and b"Table" in Path("kept").read_bytes(), ran.stderr
+
+
+def test_numbas_cache_of_an_agents_function_outlives_a_change_of_path(write):
+    write(
+        "bots/a.py",
+        """
+        import numba, numpy
+        last = numba.njit(cache=True)(lambda n: numpy.arange(n)[-1])
+        bot = cardsim.agent(lambda view: view.playable[last(len(view.playable))])
+        """,
+    )
+    for folder, name in ((".", "bots/a.py"), ("bots", "a.py")):
+        ran = python("-m", "cardsim", "compare", name, "random", "--games", 4, cwd=folder)
+        assert ran.returncode == 0, ran.stderr
 
 
 WANDERERS = {

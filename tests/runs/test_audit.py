@@ -120,20 +120,31 @@ def test_a_model_that_trains_on_is_refused():
 
 
 def test_a_model_in_the_users_own_module_reaches_workers_as_it_is_now(write, monkeypatch):
-    write("my_model.py", "PICK = [0]\ndef play(view): return view.playable[PICK[0]]")
+    write("my_values.py", "import threading\nLOCK, PICK = threading.Lock(), [0]")
+    write("my_model.py", "import my_values\ndef pick(): return my_values.PICK[0]")
     monkeypatch.syspath_prepend(".")
-    module = __import__("my_model")
-    module.PICK[0] = -1
-    assert_same(duel(module.play, move_timeout=10), duel(module.play))
+    model = __import__("my_model")
+    agent = cardsim.agent(lambda view: view.playable[model.pick()], name="net")
+    duel(agent, out=OUT)
+    model.my_values.PICK[0] = -1
+    assert_same(duel(agent, move_timeout=10), duel(agent))
+    with pytest.raises(CardsimError, match="net now plays differently"):
+        duel(agent, out=OUT)
 
 
-def test_a_worker_that_reads_other_data_is_an_error(write):
+def test_a_worker_that_reads_other_data_says_so(write):
     write("a.py", AT_LOADING)
     set_pick(0)
     agent = cardsim.load_agent("a.py")
     set_pick(-1)
-    with pytest.raises(CardsimError, match=r"a.py read other contents in .*w.json"):
+    with pytest.warns(UserWarning, match=r"read other contents in .*w.json"):
         duel(agent, move_timeout=10)
+
+
+@pytest.mark.parametrize(("start", "warnings"), [("", 1), ("random.seed(1)", 0)])
+def test_random_weights_at_loading_are_noticed(start, warnings, write):
+    write("a.py", f"import random\n{start}\nWEIGHT = random.random()\n{STEADY}")
+    assert len(duel().warnings) == warnings
 
 
 def test_a_worker_with_other_weights_for_learned_is_an_error(monkeypatch):

@@ -39,7 +39,7 @@ class CompiledAgent(FunctionAgent):
         )
         if (function, arguments) not in _policies:
             try:
-                with self._environment.active():
+                with self._environment.active(waits=False):
                     compiled = compile_policy(function, arguments, POLICY_DTYPES)
                 _policies[function, arguments] = compiled
             except Exception as error:

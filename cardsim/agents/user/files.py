@@ -9,13 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim.agents.environment import Environment, Imports, an_agent_is_running, compile_text
+from cardsim.agents.environment import Environment, an_agent_is_running
 from cardsim.agents.failures import is_our_stop, summary, user_frames
+from cardsim.agents.generators import read_generators
+from cardsim.agents.imports import FILE_PREFIX, Imports, compile_text
 from cardsim.agents.interface import Agent
 from cardsim.agents.user.data_files import noting_data_files
 from cardsim.agents.user.decorators import agent
+from cardsim.agents.user.packing import pack, unpack
 from cardsim.agents.user.sources import Source
 from cardsim.support.errors import AgentError, CardsimError, unknown
+from cardsim.support.notices import Notice, warn_once
 
 _alive: "weakref.WeakValueDictionary[str, LoadedFile]" = weakref.WeakValueDictionary()
 _recent: dict[Source, "LoadedFile"] = {}
@@ -40,16 +44,19 @@ def forget_files() -> None:
 class LoadedFile:
     """One running of an agent's file, with the modules and the data that it has read."""
 
-    def __init__(self, source: Source, token: str | None = None) -> None:
+    def __init__(self, source: Source, token: str | None = None, shared: bytes = b"") -> None:
+        """In a worker, `shared` has the values of the helpers that the user imported too."""
         self.source, self._token = source, token or uuid.uuid4().hex
-        folder = Path(source.location).parent
-        self.environment = Environment(Imports(folder, dict(source.helpers)), source.workdir)
-        # Numba's cache finds a function's module by its name, so that is the same in every process.
-        name = "cardsim_file_" + hashlib.sha256(repr(source).encode()).hexdigest()[:16]
+        name = FILE_PREFIX + hashlib.sha256(repr(source).encode()).hexdigest()[:16]
         self.module = sys.modules[name] = types.ModuleType(name)
-        self.module.__file__ = source.location
+        self.module.__file__, folder = source.location, Path(source.location).parent
+        self._imports = Imports(self.module, folder, dict(source.helpers))
+        self.environment = Environment(self._imports, source.workdir)
+        generators = read_generators()
         with self.environment.active(loading=True), noting_data_files(folder) as self._data:
             try:
+                if shared:
+                    unpack(shared)
                 exec(compile_text(source.text, source.location), vars(self.module))
             except BaseException as error:
                 sys.modules.pop(name, None)
@@ -59,10 +66,14 @@ class LoadedFile:
                     f"{source.path} doesn't load: {summary(error)}. Mend the file."
                     f"{user_frames(error)}"
                 ) from None
+        # Seeding a generator moves it too, so only a file that never speaks of a seed is sure.
+        code = source.text + "".join(text for _, text in source.helpers)
+        self.is_unseeded = read_generators() != generators and "seed" not in code
         _alive[self._token] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_again, (self.source, self._token, self._data)
+        shared = pack(self._imports.shared) if self._imports.shared else b""
+        return _load_again, (self.source, self._token, self._data, shared)
 
     def agent_names(self) -> list[str]:
         """The file's own agents, each under the first name that it has."""
@@ -88,17 +99,18 @@ class LoadedFile:
         return own or names
 
 
-def _load_again(source: Source, token: str, data: dict[str, str]) -> LoadedFile:
-    """The same file in another process. With other data, it would be another agent."""
+def _load_again(source: Source, token: str, data: dict[str, str], shared: bytes) -> LoadedFile:
+    """The same file in another process. With other data it may be another agent, or keep a log."""
     if known := _alive.get(token):
         return known
-    file = LoadedFile(source, token)
+    file = LoadedFile(source, token, shared)
     for path in (path for path, digest in data.items() if file._data.get(path, digest) != digest):
-        del _alive[token]
-        raise CardsimError(
-            f"{source.path} read other contents in {path} in a worker than when it was loaded. "
-            "Load it again, change no data during a run, and give every machine the same files."
+        text = (
+            f"In a worker this file read other contents in {path} than when it was first loaded. "
+            "If its moves depend on that, these figures are not of one agent. Load it again, "
+            "change no data during a run, and give every machine the same files."
         )
+        warn_once(Notice(source.location, 1, text))
     return file
 
 
@@ -122,7 +134,7 @@ class FileOrigin:
             raise AgentError(f"{self.file.source.path}: {error}") from None
         if not isinstance(made._origin, FileOrigin):  # One from another file keeps that file's.
             made._environment = self.file.environment
-        made._origin = self
+        made._origin, made._is_unseeded = self, made._is_unseeded or self.file.is_unseeded
         return made
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cardsim.agents.environment import is_installed
+from cardsim.agents.imports import is_installed
 from cardsim.support.errors import AgentError, CardsimError
 from cardsim.support.files import read_bytes, read_text
 
