@@ -14,6 +14,7 @@ _HOMES = {
     "agents.loading": ["list_agents", "load_agent"],
     "agents.user.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
     "analysis.advice": ["advise"],
+    "analysis.review": ["review"],
     "api": ["compare", "dry_run", "run", "simulate", "tournament"],
     "games.batch": ["Batch"],
     "games.game": ["Game"],
@@ -22,6 +23,7 @@ _HOMES = {
     "games.views": ["Views"],
     "results.folders": ["load", "write_report"],
     "results.result": ["Comparison", "Result"],
+    "results.review": ["Review"],
     "results.study_result": ["StudyResult"],
     "rules": ["Card", "Rules", "TableRule", "load_rules"],
     "support.errors": ["AgentError", "CardsimError"],
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
         policy_agent as policy_agent,
     )
     from cardsim.analysis.advice import advise as advise
+    from cardsim.analysis.review import review as review
     from cardsim.api import (
         compare as compare,
         dry_run as dry_run,
@@ -56,6 +59,7 @@ if TYPE_CHECKING:
     from cardsim.games.views import Views as Views
     from cardsim.results.folders import load as load, write_report as write_report
     from cardsim.results.result import Comparison as Comparison, Result as Result
+    from cardsim.results.review import Review as Review
     from cardsim.results.study_result import StudyResult as StudyResult
     from cardsim.rules import (
         Card as Card,

@@ -80,7 +80,7 @@ class SeatedGames(GameSlots):
         heartbeat: Heartbeat | None = None,
         observer: Observer | None = None,
     ) -> None:
-        self._roster, self._observer = roster, observer
+        self.roster, self._observer = roster, observer
         self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
         in_loop = roster.players.copy()
         for index, agent in enumerate(roster.agents):
@@ -133,10 +133,10 @@ class SeatedGames(GameSlots):
                 raise
             error = raised
         for slot in slots[self.stops[slots] == (loop.RUNNING if error else loop.ILLEGAL)][:1]:
-            raise self._roster.failure_in_loop(self.states[slot], self.numbers[slot], error)
+            raise self.roster.failure_in_loop(self.states[slot], self.numbers[slot], error)
 
     def _ask(self, index: int, phase: int, slots: Array) -> Array:
-        roster, heartbeat, views = self._roster, self._heartbeat, self.views(slots)
+        roster, heartbeat, views = self.roster, self._heartbeat, self.views(slots)
         agent = roster.agents[index]
         assert agent is not None
         memories = self._memories_of(slots, views)
@@ -186,7 +186,7 @@ class SeatedGames(GameSlots):
     def _seen_by(self, slot: int, seat: int) -> tuple[Event, ...]:
         if slot not in self._histories:
             blocks = functools.partial(self.events, slot)
-            self._histories[slot] = History(self._roster.context.rules, blocks)
+            self._histories[slot] = History(self.roster.context.rules, blocks)
         return self._histories[slot].seen_by(seat)
 
 
@@ -197,24 +197,24 @@ def play(
     observer: Observer | None = None,
 ) -> tuple[Array, Array]:
     """Play games to their ends. Returns a row for each game, and one for each of its seats."""
-    tables = roster.context.tables
-    games = np.empty((len(schedule), loop.GAME_COLUMNS), np.int64)
-    columns = loop.SEAT_COLUMNS if tables.drinks else loop.DRINKS
-    seats = np.empty((len(schedule), tables.players, columns), np.int64)
     watched = heartbeat is not None and roster.has_users_code
     if roster.uncompiled or watched or observer:
-        seated = SeatedGames(roster, min(roster.games_at_once, len(schedule)), heartbeat, observer)
-        seated.generators = roster.generators
-        _play_with_pauses(seated, schedule, games, seats)
-        seated.generators.turn_to(None)
-        seated.dismiss()
-    else:
-        _play_in_loop(roster, schedule, games, seats)
-    return games, seats
+        size = min(roster.games_at_once, len(schedule))
+        return play_with_pauses(SeatedGames(roster, size, heartbeat, observer), schedule)
+    return _play_in_loop(roster, schedule)
 
 
-def _play_with_pauses(seated: SeatedGames, schedule: Schedule, games: Array, seats: Array) -> None:
+def _empty_rows(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
+    tables = roster.context.tables
+    columns = loop.SEAT_COLUMNS if tables.drinks else loop.DRINKS
+    games = np.empty((len(schedule), loop.GAME_COLUMNS), np.int64)
+    return games, np.empty((len(schedule), tables.players, columns), np.int64)
+
+
+def play_with_pauses(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Array]:
     """Whenever a game ends, the next takes its slot, so that agents get full batches."""
+    games, seats = _empty_rows(seated.roster, schedule)
+    seated.generators = seated.roster.generators
     free, rows = np.arange(len(seated.states)), np.empty(len(seated.states), np.int64)
     slots, answers, dealt = free[:0], free[:0], 0
     while len(slots) or dealt < len(schedule):
@@ -228,9 +228,13 @@ def _play_with_pauses(seated: SeatedGames, schedule: Schedule, games: Array, sea
         advanced, (slots, answers) = slots, seated.round(slots, answers)
         free = advanced[seated.stops[advanced] == loop.FINISHED]
         loop.write_rows(seated.states, seated.tables, free, rows, games, seats)
+    seated.generators.turn_to(None)
+    seated.dismiss()
+    return games, seats
 
 
-def _play_in_loop(roster: Roster, schedule: Schedule, games: Array, seats: Array) -> None:
+def _play_in_loop(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
+    games, seats = _empty_rows(roster, schedule)
     state, reached, error = State.one(), np.full(1, -1), None
     state.keeps_clues = roster.keeps_clues
     deals = schedule.seed, schedule.deals, schedule.lineups
@@ -244,3 +248,4 @@ def _play_in_loop(roster: Roster, schedule: Schedule, games: Array, seats: Array
         stop, error = loop.RUNNING, raised
     if stop != loop.FINISHED:
         raise roster.failure_in_loop(state, schedule.numbers[reached[0]], error)
+    return games, seats

@@ -1,4 +1,4 @@
-"""Questions about positions and moves, answered by playing games out.
+"""Questions about positions and moves, answered by playing games out: `advise` and `review`.
 
-Today that is `advise`.
+`rollouts` plays the games out, and the other modules say which and what to make of them.
 """

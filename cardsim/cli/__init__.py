@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import cardsim
-from cardsim.cli import describing, playing, strength
+from cardsim.cli import asking, describing, playing, strength
 from cardsim.support.errors import CardsimError, frames_on_a_crash
 
 app = typer.Typer(
@@ -24,7 +24,8 @@ app = typer.Typer(
 for command in (
     playing.simulate, playing.compare, playing.tournament, playing.run,
     playing.report, playing.replay, describing.agents, describing.rules, describing.check,
-    strength.train, strength.tune, strength.exploit, strength.advise,
+    strength.train, strength.tune, strength.exploit,
+    asking.review, asking.advise, asking.play,
 ):  # fmt: skip
     app.command()(command)
 

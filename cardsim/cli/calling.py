@@ -2,9 +2,12 @@
 
 import contextlib
 import json
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
+
+from cardsim.support.errors import CardsimError, brief
 
 
 def house_rules(pairs: list[str] | None) -> dict[str, Any]:
@@ -24,3 +27,13 @@ def call(function: Callable[..., Any], /, *arguments: Any, **flags: Any) -> Any:
 
 def show(result: Any, as_json: bool) -> None:
     print(json.dumps(result.to_dict(), indent=2, default=str) if as_json else result)
+
+
+def whole_numbers(flag: str, texts: list[str]) -> list[int]:
+    """Read numbers given as "3,4", as "3 4", or with the flag repeated."""
+    words = [word for text in texts for word in re.split(r"[\s,]+", text) if word]
+    if not words or not all(re.fullmatch("[0-9]{1,9}", word) for word in words):
+        raise CardsimError(
+            f"{flag} takes whole numbers, such as 3,4, not {brief(' '.join(texts))}."
+        )
+    return [int(word) for word in words]

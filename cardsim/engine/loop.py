@@ -20,6 +20,7 @@ GAME_COLUMNS = 5
 POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
+WINS = -1
 
 
 @inline
@@ -98,6 +99,15 @@ def _write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> No
             seats[seat, DRINKS], seats[seat, SHOTS] = view.drinks[seat], view.shots[seat]
             for column in range(FIRST_CAUSE, SEAT_COLUMNS):
                 seats[seat, column] = state.causes[seat, column - FIRST_CAUSE]
+
+
+@inline
+def result_of(state: State, seat: int, column: int) -> int:
+    """One entry of a seat's row in a finished game; for the column WINS, whether the seat won."""
+    view = state.public
+    if column == WINS:
+        return 1 if state.winner == seat else 0
+    return int((view.scores[seat], view.drinks[seat], view.shots[seat])[column])
 
 
 @kernel

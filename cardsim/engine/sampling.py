@@ -19,12 +19,10 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None
     again; in the rare case that no attempt fits, the last bends the clue that it can't meet.
     """
     assign(state.public, view)
-    state.key, state.keeps_clues = key, True
+    state.keeps_clues = True
     state.scripted = state.total_turns = state.declined = 0
     state.just_drawn, state.held_before = DRAW, view.hand
-    state.stock_rng, state.chance_rng = rng.derive(key, rng.STOCK), rng.derive(key, rng.CHANCE)
-    for seat in range(rules.players):
-        state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
+    new_luck(state, rules, key)
     place = MAX_CARDS
     for card in range(WIDTH):
         for _ in range(view.discards[card]):
@@ -33,6 +31,15 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None
     for attempt in range(1, _ATTEMPTS + 1):
         if _deal_rivals(state, view, rules, attempt == _ATTEMPTS):
             return
+
+
+@inline
+def new_luck(state: State, rules: RuleTables, key: int) -> None:
+    """Start every random stream again from `key`, those of a match's later games too."""
+    state.key = key
+    state.stock_rng, state.chance_rng = rng.derive(key, rng.STOCK), rng.derive(key, rng.CHANCE)
+    for seat in range(rules.players):
+        state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
 
 
 @inline

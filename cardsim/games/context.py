@@ -43,6 +43,9 @@ class GameContext:
     def move(self, phase: int, option: int) -> Move:
         return self._moves[phase].get(option, option)
 
+    def name_of(self, phase: int, option: int) -> str:
+        return f"seat {option}" if phase == GIVE else str(self.move(phase, option))
+
     def moves(self, phase: int, options: int) -> list[Move]:
         known = self._moves.get(phase, {})
         return [move for option, move in known.items() if options >> option & 1]

@@ -14,7 +14,7 @@ from cardsim.engine.slots import GameSlots
 from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.games import position
 from cardsim.games.context import GameContext, Move
-from cardsim.games.history import Event, History, narrate, sizes_by_turn
+from cardsim.games.history import Event, History, as_seen_by, narrate, sizes_by_turn
 from cardsim.games.view import SeatMemory, View
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
@@ -44,7 +44,7 @@ class Game:
         deal: int = 0,
         rules: Mapping[str, Any] | None = None,
     ) -> None:
-        self._prepare(rules_for(game, rules), players, seed, deal)
+        self._prepare(GameContext(rules_for(game, rules), players), seed, deal)
         self._games.advance(_SLOT)
 
     @classmethod
@@ -73,7 +73,7 @@ class Game:
         if direction not in (1, -1):
             raise CardsimError(f"direction must be 1 or -1, not {brief(direction)}.")
         self = cls.__new__(cls)
-        self._prepare(rules_for(game, rules), len(hands), seed, 0)
+        self._prepare(GameContext(rules_for(game, rules), len(hands)), seed, 0)
         context, state = self._context, self._state
         held = [context.pack.parse(hand) for hand in hands]
         upcard = position.one_card(context, top)
@@ -90,8 +90,24 @@ class Game:
         self._games.advance(_SLOT)
         return self
 
-    def _prepare(self, rules: Rules, players: int, seed: int | None, deal: int) -> None:
-        self._context = GameContext(rules, players)
+    @classmethod
+    def from_view(cls, view: View, *, seed: int | None = None) -> Self:
+        """A game at this view's decision, with hidden cards that agree with all that it shows.
+
+        The hidden cards and all later luck follow from `seed`, and not from the real game.
+        """
+        if not isinstance(view, View) or not view._legal:
+            raise CardsimError("from_view needs the view of a seat that has a move to make.")
+        self = cls.__new__(cls)
+        self._prepare(view._context, seed, 0)
+        assert self._games.logs is not None
+        state, log, tables = self._state, self._games.logs[0], self._context.tables
+        position.lay_out_like(state, log, tables, view._records[view._row], state.key)
+        self._games.advance(_SLOT)
+        return self
+
+    def _prepare(self, context: GameContext, seed: int | None, deal: int) -> None:
+        self._context = context
         self.seed = settle_seed(seed)
         self.names = [f"Seat {seat}" for seat in range(self.players)]
         """What the transcript calls each seat."""
@@ -99,12 +115,12 @@ class Game:
         deals = np.array([whole_number("deal", deal, 0, MAX_SEED)])
         self._games.seat(_SLOT, self.seed, deals)
 
-    def _open(self, flight: GameSlots) -> None:
-        assert flight.logs is not None
-        flight.logs["stepwise"] = True
-        self._games = flight
-        self._state: State = flight.states[0]
-        self._history = History(self.rules, functools.partial(flight.events, 0))
+    def _open(self, games: GameSlots) -> None:
+        assert games.logs is not None
+        games.logs["stepwise"] = True
+        self._games = games
+        self._state: State = games.states[0]
+        self._history = History(self.rules, functools.partial(games.events, 0))
         self._memories: dict[int, SeatMemory] = {}
 
     @property
@@ -217,9 +233,13 @@ class Game:
     def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
 
-    def transcript(self) -> str:
-        """The game so far, a line for each turn."""
-        lines = narrate(self.history, self.names)
+    def transcript(self, seat: int | None = None) -> str:
+        """The game so far, a line for each turn. With `seat`, only what that seat has seen."""
+        events: Sequence[Event] = self.history
+        if seat is not None:
+            seat = whole_number("seat", seat, 0, self.players - 1)
+            events = [as_seen_by(event, seat) for event in events]
+        lines = narrate(events, self.names)
         return "\n".join(
             [*(f"{turn:4}. {text}" if turn else text for turn, text in lines), *self._totals()]
         )

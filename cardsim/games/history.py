@@ -75,8 +75,7 @@ class History:
         events = self.events()
         seen = self._seen.setdefault(seat, [])
         for event in events[self._game_start + len(seen) :]:
-            hidden = event.kind in _PRIVATE and event.seat != seat
-            seen.append(event._replace(card=None) if hidden else event)
+            seen.append(as_seen_by(event, seat))
         return tuple(seen)
 
     def _add(self, kind: str, seat: int, what: int, amount: int) -> None:
@@ -96,6 +95,10 @@ class History:
             self._top, self._suit = card, (self._suit if card.is_wild else card.suit)
         elif kind == "suit":
             self._suit = detail
+
+
+def as_seen_by(event: Event, seat: int) -> Event:
+    return event._replace(card=None) if event.kind in _PRIVATE and event.seat != seat else event
 
 
 def sizes_by_turn(events: Sequence[Event], players: int) -> list[list[int]]:
@@ -129,7 +132,8 @@ def narrate(
             who = ", ".join(dict.fromkeys(text(names[e.seat]) for e in run if e.seat is not None))
             moved = [event.card for event in run if event.card]
             moved = sorted(moved) if run[0].kind == "dealt" else moved
-            sentences.append(_sentence(run, who, cards(moved), text(run[0].detail or "")))
+            shown = cards(moved) if moved else counted(len(run), "card")
+            sentences.append(_sentence(run, who, shown, text(run[0].detail or "")))
         yield (0 if apart else turn), " ".join(sentences)
 
 

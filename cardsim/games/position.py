@@ -1,4 +1,4 @@
-"""Setting a game to a position that is written as text."""
+"""Setting a game to a position that is written as text, or that a view shows."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,9 +7,14 @@ from typing import TypeAlias
 import numpy as np
 
 from cardsim.engine import events, piles
+from cardsim.engine.bits import contains
 from cardsim.engine.dealing import clear_table, name_suit, open_game, put_on_top
 from cardsim.engine.events import Log, note
-from cardsim.engine.state import PLAY, State
+from cardsim.engine.moves import legal, playable_cards
+from cardsim.engine.native.jit import kernel
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sampling import imagine
+from cardsim.engine.state import NO_SUIT, PLAY, WIDTH, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules.cards import Card
 from cardsim.support.errors import CardsimError
@@ -74,3 +79,23 @@ def lay_out(
     note(log, events.STARTER, -1, top.id, 1)
     if top.is_wild:
         note(log, events.NAMED, (view.seat - 1) % context.players, named, 0)
+
+
+@kernel
+def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, key: int) -> None:
+    """Deal hidden cards that agree with the mover's view, and log every hand as dealt."""
+    imagine(state, view, rules, key)
+    if view.phase == PLAY and view.drawn:
+        # The view doesn't say which cards are new, but its legal moves show all that matters of it.
+        state.held_before &= view.legal | ~playable_cards(view, rules, view.hand)
+        for card in range(WIDTH - 1):
+            if contains(view.hand, card) and legal(state, rules) != view.legal:
+                state.just_drawn = card
+    note(log, events.NEW_DEAL, view.seat, 0, view.games)
+    for seat in range(rules.players):
+        for card in range(WIDTH):
+            for _ in range(state.copies[seat, card]):
+                note(log, events.DEALT, seat, card, 1)
+    note(log, events.STARTER, -1, view.top, 1)
+    if contains(rules.wilds, view.top) and view.suit != NO_SUIT:
+        note(log, events.NAMED, view.laid_by if view.laid_by >= 0 else view.seat, view.suit, 0)

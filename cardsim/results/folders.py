@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cardsim.results.exports import DISQUALIFIED, csv_files
 from cardsim.results.result import Result, result_of
+from cardsim.results.review import Review
 from cardsim.results.study_result import StudyResult
 from cardsim.runs.layout import Layout
 from cardsim.runs.record import CellRecord
@@ -29,8 +30,13 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
     return result_of(records[0]) if plan.study is None else StudyResult(records)
 
 
-def write_report(result: Result | StudyResult, path: str | os.PathLike[str]) -> Path:
+def write_report(result: Result | StudyResult | Review, path: str | os.PathLike[str]) -> Path:
     """Write a result as one HTML page that needs no other file."""
+    if isinstance(result, Review):
+        from cardsim.results.report import render_review
+
+        write_whole(user_path(path), render_review(result).encode())
+        return user_path(path)
     records = result._records if isinstance(result, StudyResult) else [result._record]
     _write_page(records, user_path(path))
     return user_path(path)

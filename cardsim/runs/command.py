@@ -7,7 +7,7 @@ from typing import Any
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT
 from cardsim.rules import Rules, load_rules
 from cardsim.rules.loading import PRESETS
-from cardsim.runs.plan import Plan
+from cardsim.runs.plan import Entrant, Plan
 from cardsim.runs.request import Request
 
 
@@ -16,7 +16,7 @@ def command_for(plan: Plan, request: Request) -> str:
     cell, options = plan.cells[0], request.options
     flags: dict[str, object]
     if plan.study is None:
-        agents = [entrant.spec or f"FILE.py:{entrant.agent}" for entrant in cell.entrants]
+        agents = map(_spec, cell.entrants)
         words = [cell.mode, *agents, *_rule_flags(cell.rules)]
         flags = {
             "players": cell.players if cell.mode != "simulate" and cell.players != 2 else None,
@@ -35,10 +35,32 @@ def command_for(plan: Plan, request: Request) -> str:
         if plan.disqualified:
             flags["on_error"] = "disqualify"
             flags["move_timeout"] = f"{options.move_timeout or DEFAULT_TIMEOUT:g}"
+    return "" if plan.study == "" else _command(words, flags)
+
+
+def command_for_review(plan: Plan, reference: Entrant, rollouts: int) -> str:
+    cell = plan.cells[0]
+    flags: dict[str, object] = {
+        "against": _spec(cell.entrants[1]),
+        "reference": _spec(reference),
+        "players": cell.players if cell.players != 2 else None,
+        "games": cell.games,
+        "seed": cell.seed,
+        "rank_by": plan.rank_by if plan.rank_by != "wins" else None,
+        "rollouts": rollouts,
+    }
+    return _command(["review", _spec(cell.entrants[0]), *_rule_flags(cell.rules)], flags)
+
+
+def _spec(entrant: Entrant) -> str:
+    return entrant.spec or f"FILE.py:{entrant.agent}"
+
+
+def _command(words: list[str], flags: dict[str, object]) -> str:
     for name, value in flags.items():
         if value is not None and value is not False:
             words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return "" if plan.study == "" else shlex.join(["cardsim", *words])
+    return shlex.join(["cardsim", *words])
 
 
 def _rule_flags(rules: Rules) -> list[str]:

@@ -1,7 +1,7 @@
 """One chunk of deals, as a worker plays it: in a thread, in a process or on a cluster."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,9 @@ from cardsim.runs.tally import USES_GLOBAL_GENERATOR, Tally
 from cardsim.support.errors import CardsimError
 from cardsim.support.notices import Notice, held_back
 
+Played = tuple[Array, Array, Callable[[slice], Any]]
+"""A row for each game, one for each of its seats, and what to keep of any stretch of the games."""
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -33,7 +36,7 @@ class Piece:
 
     tally: Tally
     rows: Any
-    """An Arrow table with a row for each game and seat, if they are wanted."""
+    """An Arrow table with a row for each game and seat, if they are wanted; or a review's rows."""
 
 
 @dataclass(frozen=True)
@@ -51,36 +54,51 @@ class Job:
     def __init__(self, layout: Layout, agents: Sequence[Agent], per_game: bool) -> None:
         self.layout, self.agents, self.per_game = layout, agents, per_game
         self.roster = Roster(GameContext(layout.cell.rules, layout.cell.players), agents)
+        self.names = layout.cell.names
+        self._settings: tuple[Any, ...] = (per_game,)
+        """The arguments after the agents, from which a worker makes the same job."""
+
+    def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
+        games, seats = play(self.roster, schedule, heartbeat)
+
+        def rows_of(part: slice) -> Any:
+            played = schedule[part], games[part], seats[part]
+            return _rows(self.layout, *played) if self.per_game else None
+
+        return games, seats, rows_of
 
     def play(self, first: int, last: int, heartbeat: Heartbeat | None = None) -> Chunk:
         """Play the deals from `first` up to `last`."""
         started, layout = time.perf_counter(), self.layout
         schedule = schedule_deals(layout, first, last)
         with held_back() as notices:
-            games, seats = play(self.roster, schedule, heartbeat)
+            games, seats, rows_of = self._play_games(schedule, heartbeat)
         pieces, start = [], first
         while start < last:
             stop = min(next_milestone(start), last)
             part = slice(
                 (start - first) * layout.games_a_deal, (stop - first) * layout.games_a_deal
             )
-            played = layout, schedule[part], games[part], seats[part]
-            pieces.append(Piece(tally_games(*played), _rows(*played) if self.per_game else None))
+            tally = tally_games(layout, schedule[part], games[part], seats[part])
+            pieces.append(Piece(tally, rows_of(part)))
             start = stop
-        pieces[0].tally.unrepeatable[self.roster.generators.users()] = USES_GLOBAL_GENERATOR
+        users = [n for n in self.roster.generators.users() if n < len(layout.cell.entrants)]
+        pieces[0].tally.unrepeatable[users] = USES_GLOBAL_GENERATOR
         return Chunk(pieces, time.perf_counter() - started, [*notices.values()])
 
     def pack(self) -> bytes:
         """This job as bytes for `play_packed`, with its agents' files in them."""
         agents = []
-        for name, agent in zip(self.layout.cell.names, self.agents, strict=True):
+        for name, agent in zip(self.names, self.agents, strict=True):
             try:
-                agents.append(pack(agent))
+                agents.append((pack(agent), agent._digest() if agent._is_built_in else None))
             except Exception as error:
                 raise CardsimError(
                     f"{name} can't be sent to another process ({error}). Put it in a file."
                 ) from None
-        return bytes(cloudpickle.dumps((self.layout, agents, self.per_game, signature())))
+        return bytes(
+            cloudpickle.dumps((type(self), self.layout, agents, self._settings, signature()))
+        )
 
 
 _unpacked: dict[bytes, Job] = {}
@@ -97,22 +115,21 @@ def play_packed(packed: bytes, first: int, last: int, slot: HeartbeatSlot | None
 
 
 def _unpack_job(packed: bytes, heartbeat: Heartbeat | None) -> Job:
-    layout, pickles, per_game, engine = cloudpickle.loads(packed)
+    kind, layout, pickles, settings, engine = cloudpickle.loads(packed)
     if engine != signature():
         raise CardsimError("A worker's engine plays other games. Install this cardsim there.")
     context, agents = GameContext(layout.cell.rules, layout.cell.players), []
     forget_files()
-    for index, pickled in enumerate(pickles):
+    for index, (pickled, digest) in enumerate(pickles):
         with loading(heartbeat, index):
             agents.append(unpack(pickled))
             Roster(context, agents[-1:])
-        entrant = layout.cell.entrants[index]
-        if agents[-1]._is_built_in and agents[-1]._digest() != entrant.digest:
+        if digest and agents[-1]._digest() != digest:
             raise CardsimError(
-                f"A worker's {entrant.agent} has other weights or another revision than this "
+                f"A worker's {agents[-1].name} has other weights or another revision than this "
                 "one. Install this cardsim there."
             )
-    job = Job(layout, agents, per_game)
+    job: Job = kind(layout, agents, *settings)
     job.roster.generators.is_crowded = heartbeat is None  # The process is not one of ours.
     _unpacked.clear()
     _unpacked[packed] = job

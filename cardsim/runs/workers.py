@@ -66,7 +66,7 @@ class WorkerPool:
                 chunks += 1
 
     def _in_processes(self, job: Job, packed: bytes, chunker: Chunker) -> Iterator[Piece]:
-        processes, names, done = self.processes, job.layout.cell.names, chunker.next
+        processes, names, done = self.processes, job.names, chunker.next
         submit = functools.partial(processes.submit, play_packed, packed)
         result = functools.partial(processes.result, names=names, context=job.roster.context)
         while done < chunker.last:
@@ -134,7 +134,7 @@ def _submitter(executor: Executor, *task: Any) -> Callable[[int, int], Future[Ch
 
 def _post_mortem(job: Job, first: int, last: int, is_this_jobs: bool) -> CardsimError:
     """Another's workers can't be watched. So play the lost deals in a process of our own."""
-    agents = zip(job.layout.cell.names, job.agents, strict=True)
+    agents = zip(job.names, job.agents, strict=True)
     suspects = [name for name, agent in agents if not agent._is_built_in]
     if suspects:
         try:

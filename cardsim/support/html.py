@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+_NO_MATHS = "tex2jax_ignore mathjax_ignore"
+"""Keeps MathJax, old and new, from reading the dollars in a name as mathematics."""
 _SUIT_COLOURS = {
     "hearts": "#c1121f",
     "diamonds": "#c1121f",
@@ -32,10 +34,11 @@ def panel(title: str, rows: Iterable[tuple[str, str]]) -> str:
     return _titled(title, f"<table>{body}</table>")
 
 
-def sheet(title: str, columns: Mapping[str, Sequence[str]], notes: Iterable[str]) -> str:
-    """A titled table with names up to the column `agent` and then figures, and notes below."""
-
-    names = list(columns).index("agent") + 1 if "agent" in columns else 0
+def sheet(
+    title: str, columns: Mapping[str, Sequence[str]], notes: Iterable[str], names: int = 0
+) -> str:
+    """A titled table, and notes below. It has `names`, or names up to `agent`, then figures."""
+    names = list(columns).index("agent") + 1 if "agent" in columns else names
 
     def row(tag: str, cells: Iterable[str]) -> str:
         parts = (
@@ -48,11 +51,13 @@ def sheet(title: str, columns: Mapping[str, Sequence[str]], notes: Iterable[str]
 
     body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
     table = f"<table><thead>{row('th', columns)}</thead><tbody>{body}</tbody></table>"
-    paragraphs = "".join(f"<p>{escape(note)}</p>" for note in notes)
-    return _titled(title, table + paragraphs)
+    return _titled(title, table + paragraphs(notes))
+
+
+def paragraphs(texts: Iterable[str]) -> str:
+    return "".join(f'<p class="{_NO_MATHS}">{escape(text)}</p>' for text in texts)
 
 
 def _titled(title: str, body: str) -> str:
-    # The classes keep MathJax, old and new, from reading the dollars in a name as mathematics.
     heading = f"<p><strong>{escape(title)}</strong></p>"
-    return f'<div class="tex2jax_ignore mathjax_ignore">{heading}{body}</div>'
+    return f'<div class="{_NO_MATHS}">{heading}{body}</div>'

@@ -1,5 +1,6 @@
 """The HTML report: one file, with no requests. It reads results and never plays."""
 
 from cardsim.results.report.page import render
+from cardsim.results.report.review_page import render_review
 
-__all__ = ["render"]
+__all__ = ["render", "render_review"]

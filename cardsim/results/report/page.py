@@ -1,27 +1,18 @@
-"""What goes on the page, and in which order."""
+"""What goes on a run's page, and in which order."""
 
-import base64
-import io
-import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
-
-import jinja2
-import matplotlib
-from matplotlib.axes import Axes
 
 from cardsim import charts
 from cardsim.results import plots, study_plots, sweep, tables, wording
 from cardsim.results.report import method
+from cardsim.results.report.template import Picture, Section, draw_picture, fill_page
 from cardsim.results.study_result import StudyResult
 from cardsim.rules.words import sections as rule_sections
 from cardsim.runs.layout import PER_SEAT
 from cardsim.runs.plan import Plan
 from cardsim.runs.record import CellRecord
 from cardsim.support.text import figure, span
-from cardsim.support.version import __version__
 
 _MOST_ROWS_IN_A_CHART = 60
 _MOST_PAIRS = 500
@@ -35,22 +26,6 @@ _NOTABLE = {
     "blocked": "A blocked one",
     "capped": "A capped one",
 }
-
-
-@dataclass
-class Picture:
-    source: str
-    description: str
-
-
-@dataclass
-class Section:
-    title: str
-    text: str = ""
-    pictures: list[Picture] = field(default_factory=list)
-    table: Mapping[str, Sequence[str]] | None = None
-    labels: int = 1
-    """How many of the table's columns are names and not figures."""
 
 
 @charts.colours_afresh()
@@ -68,14 +43,7 @@ def render(records: Sequence[CellRecord]) -> str:
     else:
         title, subtitle = plan.title or _title(first), wording.heading(first)
         conclusion, sections = wording.conclusion(first), _of_cell(first)
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("page.html").render(
+    return fill_page(
         title=title,
         subtitle=subtitle,
         conclusion=conclusion,
@@ -87,8 +55,6 @@ def render(records: Sequence[CellRecord]) -> str:
         rules_title="Rules of the baseline cell" if len(records) > 1 else "Rules",
         rules=rule_sections(first.cell.rules),
         command=plan.command,
-        version=__version__,
-        zip=zip,
     )
 
 
@@ -122,19 +88,6 @@ def _notable(records: Sequence[CellRecord]) -> dict[str, int]:
     return best
 
 
-def _picture(draw: Callable[[Axes], Axes]) -> Picture:
-    ax, file = draw(charts.detached_axes()), io.BytesIO()
-    # Text stays text, so the reader's fonts supply whatever letters ours lack.
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "cardsim"}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph")
-        ax.figure.figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    source = f"data:image/svg+xml;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return Picture(source, f"Chart: {ax.get_ylabel()} {ax.get_xlabel()}".replace("\n", " "))
-
-
 def _of_cell(record: CellRecord) -> Iterator[Section]:
     cell = record.cell
     small = len(cell.entrants) <= _MOST_ROWS_IN_A_CHART
@@ -142,7 +95,7 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
 
     def pictures(*kinds: str) -> list[Picture]:
         shown = [kind for kind in dict.fromkeys(kinds) if small or kind in ("lengths", "seats")]
-        return [_picture(partial(plots.plot, record, kind)) for kind in shown]
+        return [draw_picture(partial(plots.plot, record, kind)) for kind in shown]
 
     main = pictures(plots.default_kind(record), "win_rates")
     yield Section("Standings", "", main, wording.main_table(record), 1 + fixed)
@@ -190,7 +143,9 @@ def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
 
     def pictures(height: float, kind: str, *measures: str | None) -> list[Picture]:
         return [
-            _picture(partial(study_plots.plot, records, kind, measure=measure, x=None, agent=None))
+            draw_picture(
+                partial(study_plots.plot, records, kind, measure=measure, x=None, agent=None)
+            )
             for measure in (measures if height <= _MOST_ROWS_IN_A_CHART else ())
         ]
 

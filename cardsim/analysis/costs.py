@@ -1,0 +1,168 @@
+"""Playing an agent's games, and putting a cost on each of its decisions.
+
+A decision's cost is what the reference gets by taking over just before it, less what the reference
+gets by taking over just after. Where the two would make the same move, that is nothing.
+
+With one rollout, all takeovers in a game share its luck. Taking over after one decision is then the
+very same game as taking over before the next, so a game's costs add up to exactly the reference's
+result on that deal less the agent's. With more, each has new luck, and they do so on average.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cardsim.agents.heartbeat import Heartbeat
+from cardsim.agents.interface import Agent
+from cardsim.agents.seating import Roster, Schedule, SeatedGames, play_with_pauses
+from cardsim.analysis.rollouts import AGENT, REFERENCE, RIVAL, STATE, Rollouts, hand_over, roll_out
+from cardsim.engine import piles, rng
+from cardsim.engine.bits import contains, count
+from cardsim.engine.effects import seat_after
+from cardsim.engine.native.jit import inline, kernel
+from cardsim.engine.native.records import Array, Record, assign, scratch
+from cardsim.engine.players import OUTSIDE, call
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sampling import new_luck
+from cardsim.engine.state import NO_SUIT, PASS, PLAY, State
+from cardsim.rules.measures import MEASURES
+from cardsim.runs.job import Job, Played
+from cardsim.runs.layout import Layout
+
+_SMALL = (
+    "seat", "hand_number", "phase", "option", "reference_option", "options", "top", "suit",
+    "hand_size", "next_hand_size", "stock_size",
+)  # fmt: skip
+DECISION = np.dtype(
+    [("wins_lost", "f8"), ("lost", "f8"), ("game", "i4"), ("turn", "i4")]
+    + [(name, "i2") for name in _SMALL],
+    align=True,
+)
+"""One decision. `lost` is the reference's result less the agent's, in the run's measure."""
+
+
+class Shadow(Record):
+    """The reference, as it follows the agent through one game."""
+
+    decisions: int
+    hand_number: int
+    stream: int
+    """Its own random stream, which goes on as if it had made each of the agent's decisions."""
+    has_played_out: bool
+    won: int
+    result: int
+    """How it fares by taking over now, in this game's own luck."""
+
+
+class ReviewJob(Job):
+    """A duel whose first entrant is reviewed. The reference is a third agent, with no seat."""
+
+    def __init__(
+        self, layout: Layout, agents: Sequence[Agent], rank_by: str, rollouts: int
+    ) -> None:
+        super().__init__(layout, agents, per_game=False)
+        self.names, self._settings = [*self.names, agents[REFERENCE].name], (rank_by, rollouts)
+        self._repeats = rollouts
+        context, measure = self.roster.context, MEASURES[rank_by]
+        self.rollouts = Rollouts(context, agents[REFERENCE], agents[RIVAL], measure)
+
+    def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
+        size = min(self.roster.games_at_once, len(schedule))
+        seated = _ReviewedGames(self.roster, size, heartbeat, self.rollouts, self._repeats)
+        games, seats = play_with_pauses(seated, schedule)
+        rows = np.concatenate(seated.decisions)
+        rows = rows[np.argsort(rows["game"], kind="stable")]
+
+        def rows_of(part: slice) -> Array:
+            first, last = schedule.numbers[part][[0, -1]]
+            return np.asarray(rows[(first <= rows["game"]) & (rows["game"] <= last)])
+
+        return games, seats, rows_of
+
+
+class _ReviewedGames(SeatedGames):
+    def __init__(
+        self,
+        roster: Roster,
+        size: int,
+        heartbeat: Heartbeat | None,
+        rollouts: Rollouts,
+        repeats: int,
+    ) -> None:
+        super().__init__(roster, size, heartbeat)
+        # Even a compiled agent's games must pause at each of its decisions.
+        self.players["code"][AGENT], self.players["preferred_cards"][AGENT] = OUTSIDE, 0
+        self._rollouts, self._repeats, self._shadows = rollouts, repeats, Shadow.many(size)
+        self.decisions = [np.zeros(0, DECISION)]
+
+    def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
+        super().seat(slots, seed, deals, lineups)
+        self._shadows[slots] = 0
+
+    def _ask(self, index: int, phase: int, slots: Array) -> Array:
+        options = super()._ask(index, phase, slots)
+        if index == AGENT:
+            rows, rollouts = np.zeros(len(slots), DECISION), self._rollouts
+            rows["game"], rows["option"] = self.numbers[slots], options
+            how = rollouts.players, rollouts.column, self._repeats
+            with rollouts.naming_failures():
+                _cost(self.states, self._shadows, slots, self.tables, *how, rows)
+            self.decisions.append(rows)
+        return options
+
+
+@kernel
+def _cost(
+    states: Array,
+    shadows: Array,
+    slots: Array,
+    rules: RuleTables,
+    players: Array,
+    column: int,
+    repeats: int,
+    rows: Array,
+) -> None:
+    """Fill in a row for each of these games, which are waiting for the row's option."""
+    world = scratch(STATE)
+    for n in range(len(slots)):
+        shadow, row = shadows[slots[n]], rows[n]
+        assign(world, states[slots[n]])
+        hand_over(world, rules, players)
+        usual = _reference_move(world, rules, players, shadow)
+        view = world.public
+        row.seat, row.hand_number, row.turn = (
+            view.seat,
+            view.games,
+            view.turns + (view.phase == PLAY),
+        )
+        row.phase, row.reference_option, row.options = view.phase, usual, count(view.legal)
+        row.top, row.suit, row.stock_size = view.top, view.suit, view.stock_size
+        row.hand_size = view.sizes[view.seat]
+        row.next_hand_size = view.sizes[seat_after(view, rules, view.seat)]
+        if usual == row.option:
+            continue
+        key = rng.derive(world.key, -shadow.decisions)
+        for repeat in range(repeats):
+            if repeats > 1:
+                new_luck(world, rules, rng.derive(key, repeat))
+                piles.shuffle(world)
+            if repeats > 1 or not shadow.has_played_out:
+                shadow.won, shadow.result = roll_out(world, rules, players, column, usual, NO_SUIT)
+            won, result = roll_out(world, rules, players, column, row.option, NO_SUIT)
+            row.wins_lost += (shadow.won - won) / repeats
+            row.lost += (shadow.result - result) / repeats
+            shadow.has_played_out, shadow.won, shadow.result = True, won, result
+
+
+@inline
+def _reference_move(world: State, rules: RuleTables, players: Array, shadow: Shadow) -> int:
+    view, reference = world.public, players[REFERENCE]
+    if shadow.decisions == 0 or shadow.hand_number != view.games:  # Each hand has new streams.
+        shadow.hand_number, shadow.stream = view.games, world.streams[view.seat]
+    shadow.decisions += 1
+    view.rng = shadow.stream
+    option = call(reference.code[view.phase], view, rules, reference)
+    if not (0 <= option <= PASS and contains(view.legal, option)):
+        raise ValueError("a move was not legal")
+    shadow.stream = world.streams[view.seat] = view.rng
+    return option

@@ -1,0 +1,70 @@
+"""A review's rows as a table, with the way in which each move departs from the reference's."""
+
+import numpy as np
+import pandas as pd
+
+from cardsim.engine.native.records import Array
+from cardsim.engine.state import DECISIONS, DRAW, GIVE, OVER, PASS, RULE, SUIT, WIDTH
+from cardsim.games.context import GameContext
+from cardsim.rules.measures import Measure
+
+
+def decisions_table(rows: Array, context: GameContext, measure: Measure) -> pd.DataFrame:
+    def named(names: list[str], places: Array) -> pd.Categorical:
+        codes, unique = pd.factorize(np.array(names, object))
+        return pd.Categorical.from_codes(codes[places], pd.Index(unique)).remove_unused_categories()
+
+    phases, numbers = rows["phase"].astype(int), list(DECISIONS.values())
+    moves = [
+        context.name_of(p, n) if p in numbers else "" for p in range(OVER) for n in range(WIDTH)
+    ]
+    departures = _departures(rows, context)
+    columns = {
+        "game": rows["game"],
+        "deal": rows["game"] // context.players,
+        "seat": rows["seat"],
+        "hand_number": rows["hand_number"],
+        "turn": rows["turn"],
+        "decision": named(list(DECISIONS), np.searchsorted(numbers, phases)),
+        "top": named([str(card) for card in context.pack.cards], rows["top"]),
+        "suit": named([*context.rules.suits, "none"], rows["suit"]),
+        "hand_size": rows["hand_size"],
+        "next_hand_size": rows["next_hand_size"],
+        "stock_size": rows["stock_size"],
+        "choices": rows["options"],
+        "move": named(moves, phases * WIDTH + rows["option"]),
+        "reference_move": named(moves, phases * WIDTH + rows["reference_option"]),
+        "departure": named(list(departures), np.argmax(list(departures.values()), axis=0)),
+        "cost": measure.sign * rows["lost"] + 0.0,
+    }
+    table = pd.DataFrame(columns)
+    return table.astype(dict.fromkeys(table.select_dtypes("integer"), "int64"))
+
+
+def _departures(rows: Array, context: GameContext) -> dict[str, Array]:
+    """Each way to depart, with the rows that it fits. The first that fits a row is the row's."""
+    tables, phases = context.tables, rows["phase"]
+    own, usual = rows["option"].astype(int), rows["reference_option"].astype(int)
+
+    def only_one_is_in(cards: Array | int) -> tuple[Array, Array]:
+        mine, theirs = (cards >> own & 1).astype(bool), (cards >> usual & 1).astype(bool)
+        return mine & ~theirs, theirs & ~mine
+
+    wild, attack = only_one_is_in(tables.wilds), only_one_is_in(tables.skips)
+    in_suit = only_one_is_in(tables.suits[rows["suit"]])
+    return {
+        "agrees": own == usual,
+        "names another suit": phases == SUIT,
+        "gives the drink to another seat": phases == GIVE,
+        "picks another rule": phases == RULE,
+        "draws": own == DRAW,
+        "passes": own == PASS,
+        "lays a card": usual >= DRAW,
+        "spends a wild": wild[0],
+        "keeps a wild": wild[1],
+        "attacks": attack[0],
+        "holds back an attack": attack[1],
+        "stays in the suit": in_suit[0],
+        "leaves the suit": in_suit[1],
+        "lays another card": np.ones(len(rows), bool),
+    }

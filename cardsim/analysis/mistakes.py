@@ -1,0 +1,64 @@
+"""The costliest moves among some, judged only by what the player could see at the time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cardsim.analysis.rollouts import Rollouts
+from cardsim.engine import rng
+from cardsim.engine.native.records import Array
+from cardsim.engine.state import NO_SUIT
+from cardsim.games.view import View
+from cardsim.stats.intervals import mean_interval, sums_of
+
+SHOWN = 5
+ROLLOUTS_A_CANDIDATE = 100
+"""What a budget must have for each candidate, so that the first round can tell them apart."""
+_ROUNDS = 3
+_COLUMNS = ("game", "turn", "decision", "move", "better_move", "cost", "low", "high", "view")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A move that was made, and another that may have been better."""
+
+    game: int
+    view: View
+    option: int
+    other: int
+
+
+def worst_mistakes(
+    candidates: Sequence[Candidate], rollouts: Rollouts, budget: int, seed: int, workers: int
+) -> pd.DataFrame:
+    """Those that are shown to cost something, worst first, from about `budget` rollouts.
+
+    Half of the budget narrows the candidates down. The other half measures the chosen ones in
+    worlds of their own, since the figures that chose them are too high by luck.
+    """
+
+    def costs(place: int, round_: int, worlds: int) -> Array:
+        each, key = candidates[place], rng.derive(rng.derive(seed, -1 - round_), place)
+        plans = np.array([[each.other, NO_SUIT], [each.option, NO_SUIT]])
+        results = rollouts.results(each.view._records[each.view._row], plans, worlds, key, workers)
+        return np.asarray(rollouts.measure.sign * (results[:, 0] - results[:, 1]))
+
+    left, totals = list(range(len(candidates))), np.zeros(len(candidates))
+    for round_ in range(_ROUNDS if left else 0):
+        worlds = max(4, budget // (4 * _ROUNDS * len(left)))
+        totals[left] += [costs(place, round_, worlds).sum() for place in left]
+        left = sorted(left, key=lambda place: -totals[place])[: max(2 * SHOWN, len(left) // 4)]
+    one_a_position = {id(candidates[place].view): place for place in reversed(left)}
+    rows: list[tuple[Any, ...]] = []
+    for place in [place for place in left if place in one_a_position.values()][:SHOWN]:
+        each, found = candidates[place], costs(place, _ROUNDS, max(20, budget // (4 * SHOWN)))
+        cost, low, high = map(float, mean_interval(sums_of(found, np.ones_like(found))))
+        view, phase = each.view, each.view._get("phase")
+        moves = [view._context.name_of(phase, option) for option in (each.option, each.other)]
+        if low > 0:
+            rows.append((each.game, view.turn, view.decision, *moves, cost, low, high, view))
+    table = pd.DataFrame(sorted(rows, key=lambda row: -row[5]), columns=list(_COLUMNS))
+    return table.astype(dict.fromkeys(("cost", "low", "high"), float))

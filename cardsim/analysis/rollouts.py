@@ -1,0 +1,136 @@
+"""Playing a position out, with a reference agent in the mover's seat and a rival in the others."""
+
+import contextlib
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from cardsim.agents.builtin.network.weights import shipped_for
+from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
+from cardsim.agents.interface import Agent
+from cardsim.agents.seating import Roster
+from cardsim.engine import loop, rng
+from cardsim.engine.moves import apply
+from cardsim.engine.native.jit import inline, kernel, routine
+from cardsim.engine.native.records import Array, assign, scratch
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sampling import imagine
+from cardsim.engine.state import NO_SUIT, State, ViewRecord
+from cardsim.games.context import GameContext
+from cardsim.rules import Rules
+from cardsim.rules.measures import COUNTED, WINS, Measure
+from cardsim.support.errors import AgentError, CardsimError, Fault
+
+AGENT, RIVAL, REFERENCE = range(3)
+"""Places in a roster. Rollouts need only the last two."""
+STATE = State.dtype
+_WORLDS_A_CALL = 200
+
+
+def stand_in_for(agent: Agent, rules: Rules) -> tuple[Agent, list[str]]:
+    """The agent itself or, for `learned` where it has no weights, `heuristic` and a note."""
+    if agent is not LEARNED or shipped_for(rules):
+        return agent, []
+    note = f"learned has no weights for the deck of {rules.name}, so heuristic stands in for it."
+    return BUILT_IN["heuristic"], [note]
+
+
+def is_slow(agent: Agent) -> bool:
+    """Whether it is `search`, which plays thousands of games for each of its moves."""
+    return agent._is_built_in and "simulations" in agent.parameters
+
+
+class Rollouts:
+    """Plays positions out to the end of the game, or of the match, and gives one measure of it."""
+
+    def __init__(
+        self, context: GameContext, reference: Agent, rival: Agent, measure: Measure = WINS
+    ) -> None:
+        self.context, self.measure = context, measure
+        self.players = Roster(context, [None, rival, reference]).players
+        self.column = loop.WINS if measure.is_rate else COUNTED.index(measure)
+        self._names = list(dict.fromkeys([reference.name, rival.name]))
+
+    def results(
+        self, view: ViewRecord, plans: Array, worlds: int, seed: int, workers: int
+    ) -> Array:
+        """The viewer's result by world and plan. Each world has hidden cards that fit the view.
+
+        A plan is an option, and then the suit to name, or NO_SUIT to leave that to the reference.
+        """
+        results = np.empty((worlds, len(plans)))
+        arguments = view, self.context.tables, self.players, self.column, plans, seed
+
+        def play(first: int) -> None:
+            _try_plans(*arguments, first, results[first : first + _WORLDS_A_CALL])
+
+        with self.naming_failures():
+            play(0)
+            if worlds > _WORLDS_A_CALL:
+                threads = ThreadPoolExecutor(workers)
+                try:
+                    list(threads.map(play, range(_WORLDS_A_CALL, worlds, _WORLDS_A_CALL)))
+                finally:
+                    threads.shutdown(cancel_futures=True)
+        return results
+
+    @contextlib.contextmanager
+    def naming_failures(self) -> Iterator[None]:
+        """A compiled agent may fail in a position that only a rollout reaches."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, CardsimError | MemoryError):
+                raise
+            raise AgentError(
+                f"While a position was played out, {' or '.join(self._names)} failed "
+                f"({type(error).__name__}: {error}). `cardsim check` may show where.",
+                self._names[0],
+                Fault.RAISED,
+            ) from None
+
+
+@inline
+def hand_over(world: State, rules: RuleTables, players: Array) -> None:
+    """Give the mover's seat to the reference, and all others to the rival."""
+    world.answer = loop.NO_MOVE
+    for seat in range(rules.players):
+        world.lineup[seat] = REFERENCE if seat == world.public.seat else RIVAL
+        world.preferred_cards[seat] = players[world.lineup[seat]].preferred_cards
+
+
+@routine
+def roll_out(
+    world: State, rules: RuleTables, players: Array, column: int, option: int, suit: int
+) -> tuple[int, int]:
+    """Make a move in a copy of a world, and play on. Returns the mover's win and its result."""
+    state = scratch(STATE)
+    assign(state, world)
+    apply(state, rules, option, None)
+    if suit != NO_SUIT:
+        apply(state, rules, suit, None)
+    if loop.advance(state, rules, players, loop.NO_MOVE, None) != loop.FINISHED:
+        raise ValueError("a move was not legal")
+    seat = world.public.seat
+    return loop.result_of(state, seat, loop.WINS), loop.result_of(state, seat, column)
+
+
+@kernel
+def _try_plans(
+    view: ViewRecord,
+    rules: RuleTables,
+    players: Array,
+    column: int,
+    plans: Array,
+    seed: int,
+    first: int,
+    results: Array,
+) -> None:
+    world = scratch(STATE)
+    for n in range(len(results)):
+        imagine(world, view, rules, rng.derive(seed, first + n))
+        hand_over(world, rules, players)
+        for plan in range(len(plans)):
+            option, suit = plans[plan, 0], plans[plan, 1]
+            results[n, plan] = roll_out(world, rules, players, column, option, suit)[1]

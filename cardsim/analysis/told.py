@@ -1,0 +1,104 @@
+"""The view of a position that a person describes: the cards, the scores, and rivals' draws."""
+
+from collections.abc import Sequence
+
+from cardsim.engine.state import CLUES
+from cardsim.games import position
+from cardsim.games.context import GameContext
+from cardsim.games.game import Game
+from cardsim.games.view import View
+from cardsim.rules import Rules
+from cardsim.rules.cards import Card
+from cardsim.rules.limits import MAX_CARDS
+from cardsim.support.errors import CardsimError, brief, located, whole_number
+
+
+def view_of_position(
+    rules: Rules,
+    hand: position.Cards,
+    top: Card | str,
+    rivals: int | Sequence[int],
+    suit: str | None,
+    seen: position.Cards,
+) -> View:
+    """Seat 0's view, with the rivals after it. Which cards they are given doesn't reach it."""
+    sizes = list(rivals) if isinstance(rivals, Sequence) else [rivals]
+    sizes = [whole_number("A rival's hand size", size, 1, MAX_CARDS) for size in sizes]
+    context = GameContext(rules, 1 + len(sizes))
+    held, discards = context.pack.parse(hand), context.pack.parse(seen)
+    unseen = position.remaining(context, [*held, position.one_card(context, top), *discards])
+    if sum(sizes) > len(unseen):
+        raise CardsimError(
+            f"The rivals hold {sum(sizes)} cards, but only {len(unseen)} are unseen. "
+            "Check their hand sizes and the cards seen."
+        )
+    hands = [held, *([unseen.pop() for _ in range(size)] for size in sizes)]
+    return Game.from_position(hands, top, game=rules, suit=suit, discards=discards, seed=0).view()
+
+
+def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
+    rules, record = view.rules, view._records[0]
+    if not rules.is_match:
+        raise CardsimError("scores belong to a match. Add the rule target or hands.")
+    if isinstance(scores, str) or not hasattr(scores, "__len__") or len(scores) != view.players:
+        raise CardsimError(f"scores takes {view.players} numbers: yours, and then each rival's.")
+    record.scores[: view.players] = [whole_number("A score", each, 0, 10**9) for each in scores]
+    record.games = whole_number("hands_played", hands_played, 0, rules.max_hands - 1)
+    if rules.hands and any(scores) and not hands_played:
+        raise CardsimError("A match of so many hands also needs hands_played. Add it.")
+    best = sorted(view.scores)[-2:]
+    if rules.target and best[1] >= rules.target and best[0] != best[1]:
+        raise CardsimError(
+            f"With {best[1]} points the match to {rules.target} is over. Check scores."
+        )
+
+
+def tell_draws(view: View, draws: str | Sequence[str]) -> None:
+    """Each is [RIVAL:]ON[:CARDS]: so many of that rival's cards didn't fit on a suit or a card."""
+    if view.rules.voluntary_draw:
+        raise CardsimError("With voluntary_draw, a draw says nothing about a hand. Leave drew out.")
+    clues: dict[int, list[tuple[int, int]]] = {}
+    for text in draws if isinstance(draws, list | tuple) else [draws]:
+        with located(f"drew {brief(text)}"):
+            seat, cards, size = _read_draw(view, str(text))
+        clues.setdefault(seat, []).append((size, cards))
+    record = view._records[0]
+    for seat, told in clues.items():
+        if len(told) > CLUES:
+            raise CardsimError(f"drew takes at most {CLUES} draws of one rival. Keep the latest.")
+        ruled_out = 0  # The fewest cards are the oldest, and were held through all later draws.
+        for place, (size, cards) in enumerate(sorted(told, reverse=True)):
+            ruled_out |= cards
+            if size > sum(not ruled_out >> card.id & 1 for card in view.unseen):
+                raise CardsimError(
+                    f"Rival {seat} can't hold {size} cards that fit none of those draws: too few "
+                    "such cards are unseen. Check the draws, or give fewer CARDS."
+                )
+            record.clue_cards[seat, place], record.clue_sizes[seat, place] = ruled_out, size
+
+
+def _read_draw(view: View, text: str) -> tuple[int, int, int]:
+    """The rival's seat, the set of cards that it lacked, and for how many of its cards."""
+    parts, pack, tables = text.split(":"), view._context.pack, view._context.tables
+    names_rival = len(parts) > 1 and _is_number(parts[0])
+    seat = _number("RIVAL", parts.pop(0), view.players - 1) if names_rival else 1
+    if len(parts) > 2 or (view.players > 2 and not names_rival):
+        raise CardsimError("Write RIVAL:SUIT or RIVAL:CARD, such as 1:hearts. Rival 1 moves next.")
+    held = view.hand_sizes[seat]
+    # Unless a drawn card that fits must be laid, the rival may have kept the last one.
+    surely = held - (view.rules.play_drawn != "must")
+    size = _number("CARDS", parts[1], held) if parts[1:] else surely
+    card = pack.find(parts[0])
+    if card and card.is_wild:
+        raise CardsimError("After a wild, give the suit that was named.")
+    fits = tables.follows[card.id] if card else tables.suits[pack.suit_number(parts[0])]
+    fits |= tables.wilds
+    return seat, int(fits & ~tables.wilds if view.rules.wild_optional else fits), size
+
+
+def _is_number(text: str) -> bool:
+    return text.strip().isdecimal() and len(text) < 10
+
+
+def _number(name: str, text: str, most: int) -> int:
+    return whole_number(name, int(text) if _is_number(text) else text, 1, most)

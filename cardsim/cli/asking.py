@@ -1,0 +1,121 @@
+"""The commands that are about moves: why an agent loses, what to do, and a seat of one's own."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import cardsim
+from cardsim.cli import flags
+from cardsim.cli.advice_text import advice_as_text
+from cardsim.cli.calling import call, show, whole_numbers
+from cardsim.support.errors import CardsimError, whole_number
+
+_FOOTER = (
+    "The chances are for the {chance_of}, from {simulations:,} tries of each move, played on as "
+    "`learned` would; seed {seed}."
+)
+
+
+def review(
+    agent: Annotated[str, Argument(metavar="AGENT", help="The agent to review, of any kind.")],
+    against: Annotated[
+        str, Option(metavar="AGENT", help="The built-in or compiled agent in every other seat.")
+    ] = "learned",
+    reference: Annotated[
+        str, Option(metavar="AGENT", help="The built-in or compiled agent to measure it by.")
+    ] = "learned",
+    game: flags.Game = "crazy-eights",
+    rule: flags.Rule = None,
+    players: flags.Players = 2,
+    games: Annotated[int | None, flags.how_many("[default: 10000; with search, 500]")] = None,
+    rank_by: flags.RankBy = None,
+    rollouts: Annotated[
+        int | None, flags.how_many("For each decision. More suit a slow agent.  [default: 1]")
+    ] = None,
+    seed: flags.Seed = None,
+    out: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write the review's page and rows here.")
+    ] = None,
+    as_json: flags.Json = False,
+    workers: flags.Workers = None,
+    scheduler: flags.Scheduler = None,
+    move_timeout: flags.MoveTimeout = None,
+) -> None:
+    """Say where an agent loses, by putting a cost on each of its decisions."""
+    show(call(cardsim.review, **locals()), as_json)
+    if out:
+        print(f"Report: {out / 'report.html'}", file=sys.stderr)
+
+
+def advise(
+    hand: Annotated[str, Option(metavar="CARDS", help='Your cards, such as "8S KH 3D".')],
+    top: Annotated[str, Option(metavar="CARD", help="The top card.")],
+    rivals: Annotated[
+        list[str],
+        Option(metavar="SIZES", help="Rivals' hand sizes in the order of play, such as 4,2."),
+    ],
+    suit: Annotated[str | None, Option(help="The suit in force, after a wild.")] = None,
+    seen: Annotated[str, Option(metavar="CARDS", help="The discards under the top card.")] = "",
+    drew: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[RIVAL:]ON[:CARDS]",
+            help="A rival had to draw on this suit or card, as in hearts or 2:5H. May be repeated.",
+        ),
+    ] = None,
+    scores: Annotated[
+        list[str] | None,
+        Option(metavar="POINTS", help="In a match: yours, and then the rivals', such as 40,85."),
+    ] = None,
+    hands_played: Annotated[int, Option(help="In a match: the games already finished.")] = 0,
+    game: flags.Game = "crazy-eights",
+    rule: flags.Rule = None,
+    weights: Annotated[Path | None, Option(metavar="FILE", help="For a deck of your own.")] = None,
+    simulations: Annotated[int, flags.how_many("Games to play out for each move.")] = 10_000,
+    seed: flags.Seed = None,
+    as_json: flags.Json = False,
+) -> None:
+    """List each legal move in a position with its chance of winning."""
+    given = locals() | {"rivals": whole_numbers("--rivals", rivals), "drew": drew or None}
+    given["scores"] = whole_numbers("--scores", scores) if scores else None
+    table = call(cardsim.advise, **given)
+    if as_json:
+        from cardsim.results.exports import jsonable
+
+        print(json.dumps(table.attrs | {"moves": jsonable(table)}, indent=2))
+        return
+    print(f"{advice_as_text(table)}\n\n{_FOOTER.format(**table.attrs)}")
+    if not drew:
+        print("It knows of no draws. If a rival had to draw, say so with --drew.")
+
+
+def play(
+    rivals: Annotated[
+        list[str] | None, Argument(metavar="[RIVAL...]", help="Your rivals. By default, learned.")
+    ] = None,
+    game: flags.Game = "crazy-eights",
+    rule: flags.Rule = None,
+    players: Annotated[
+        int | None, Option(help="The size of the table. The rivals are repeated to fill it.")
+    ] = None,
+    seat: Annotated[int, Option(help="Your seat. Seat 0 moves first.")] = 0,
+    seed: flags.Seed = None,
+) -> None:
+    """Take a seat yourself, with hints, and afterwards a review of your moves."""
+    from cardsim.analysis.rollouts import stand_in_for
+    from cardsim.cli.terminal import Sitting
+
+    named = rivals or ["learned"]
+    size = 1 + len(named) if players is None else players
+    table = call(cardsim.Game, game, size, seed=seed, rule=rule)
+    if len(named) >= size:
+        raise CardsimError(
+            f"{len(named)} rivals and you need {len(named) + 1} seats. Raise --players."
+        )
+    seat = whole_number("seat", seat, 0, size - 1)
+    found = [stand_in_for(call(cardsim.load_agent, each), table.rules) for each in named]
+    agents, notes = zip(*found, strict=True)
+    Sitting(table, seat, agents).play([note for each in notes for note in each])

@@ -1,0 +1,176 @@
+"""A person's seat at the table: the game as that seat sees it, and moves typed in."""
+
+import contextlib
+import itertools
+import os
+import re
+import sys
+from collections.abc import Sequence
+
+from typer import echo, style
+
+from cardsim.agents.failures import failure, is_our_stop
+from cardsim.agents.interface import Agent
+from cardsim.agents.seating import Roster
+from cardsim.analysis.coach import Coach
+from cardsim.cli.advice_text import advice_as_text
+from cardsim.games.context import Move
+from cardsim.games.game import Game
+from cardsim.games.history import as_seen_by, narrate
+from cardsim.games.view import View
+from cardsim.results.review_wording import mistakes_as_text
+from cardsim.rules.cards import Card
+from cardsim.rules.measures import WINS
+from cardsim.support.errors import AgentError, brief
+from cardsim.support.text import counted
+
+_COLOURS = {"hearts": "red", "diamonds": "red"} | {c: c for c in ("red", "green", "blue", "yellow")}
+_QUESTIONS = {
+    "play": "Your move",
+    "name_suit": "Name a suit",
+    "give_drink": "Who gets the drink",
+    "pick_rule": "Pick a rule",
+}
+_HELP = "Type a move by its number or its name, or hint, rules or quit."
+_VERB = re.compile(r"\b(You(?: wins and)?) (is|passes|\w+s)\b")
+
+
+class Sitting:
+    def __init__(self, game: Game, seat: int, rivals: Sequence[Agent]) -> None:
+        """The rivals fill the other seats in turn, going up from the person's."""
+        Roster(game._context, rivals)  # One that can't play these rules is found now.
+        seats = [(seat + n) % game.players for n in range(1, game.players)]
+        self._rivals = dict(zip(seats, itertools.cycle(rivals)))
+        self._game, self._seat, self._told = game, seat, 0
+        self._coach = Coach(game._context, game.seed + 1 & 2**63 - 1)
+        game.names[seat] = "You"
+        for place, rival in self._rivals.items():
+            game.names[place] = f"{rival.name} (seat {place})"
+
+    def play(self, notes: Sequence[str]) -> None:
+        game = self._game
+        echo(f"{game.rules.name}, seed {game.seed}. You are seat {self._seat}. {_HELP}")
+        for note in dict.fromkeys([*notes, *self._coach.notes]):
+            echo(note)
+        if game.rules.drinks:
+            echo("Drinks are only counted: nobody need take one.")
+        while not game.is_over:
+            view, moves = game.view(), game.legal_moves
+            if len(moves) == 1:
+                game.step(moves[0])
+            elif view.seat != self._seat:
+                game.step(self._ask_rival(view))
+            elif (move := self._ask_person(view)) is None:
+                echo("You left the table.")
+                return
+            else:
+                self._coach.note(view, move)
+                game.step(move)
+        self._tell_news()
+        echo("\n".join([*game._totals(), ""]))
+        review = mistakes_as_text(self._coach.mistakes(), WINS, game.rules, games=False)
+        echo(review or "None of your moves is shown to have cost you anything.")
+
+    def _ask_rival(self, view: View) -> Move:
+        rival = self._rivals[view.seat]
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                return rival(view)
+        except BaseException as error:
+            if isinstance(error, AgentError) or is_our_stop(error):
+                raise
+            raise failure(rival.name, 0, view, error) from None
+
+    def _ask_person(self, view: View) -> Move | None:
+        """A legal move, or None if the person leaves."""
+        self._tell_news()
+        self._show(view)
+        while True:
+            try:
+                typed = input(f"{_QUESTIONS[view.decision or 'play']}? ").strip()
+            except UnicodeDecodeError:
+                typed = "?"
+            except (EOFError, RuntimeError):  # The input has ended, or there never was any.
+                echo()
+                return None
+            if typed.casefold() in ("quit", "exit"):
+                return None
+            if typed.casefold() == "hint":
+                table = self._coach.hint(view)
+                echo(advice_as_text(table))
+                echo(f"For the {table.attrs['chance_of']}, as {self._coach.player.name} plays on.")
+            elif typed.casefold() == "rules":
+                echo(view.rules.describe())
+            elif (move := self._read(view, typed)) is not None:
+                return move
+            else:
+                known = typed.casefold() in ("", "?", "help")
+                echo(_HELP if known else f"{brief(typed)} is not one of your moves. {_HELP}")
+                echo(self._menu(view))
+
+    def _read(self, view: View, typed: str) -> Move | None:
+        moves, phase = view.legal_moves, view._get("phase")
+        choices = {str(n): move for n, move in enumerate(moves, 1)}
+        for move in moves if view.decision == "give_drink" else ():
+            assert isinstance(move, int)
+            names = f"seat {move}", self._game.names[move], self._rivals[move].name
+            same_name = sum(each.name == names[2] for each in self._rivals.values())
+            choices |= {name.casefold(): move for name in names[: 3 if same_name == 1 else 2]}
+        if typed.casefold() in choices:
+            return choices[typed.casefold()]
+        option = view._context.option(phase, view._legal, typed)
+        return None if option is None else view._context.move(phase, option)
+
+    def _tell_news(self) -> None:
+        events = [as_seen_by(event, self._seat) for event in self._game.history[self._told :]]
+        self._told += len(events)
+        echo()
+        for _, text in narrate(events, self._game.names, _paint_cards):
+            echo(_VERB.sub(_second_person, text))
+
+    def _show(self, view: View) -> None:
+        top = _paint_cards([view.top])
+        if view.top.is_wild and view.decision == "play":
+            top += f", with {_paint(str(view.suit), view.suit)} named"
+        seats = [(view.seat + n * view.direction) % view.players for n in range(1, view.players)]
+        held = (f"{self._game.names[s]} has {counted(view.hand_sizes[s], 'card')}" for s in seats)
+        lines = {"Top": f"{top}. The stock has {view.stock_size}.", "Next": "; ".join(held)}
+        if view.debt:
+            lines["Owed"] = f"{counted(view.debt, 'card')}, if you draw"
+        if view.rules.is_match:
+            lines["Scores"] = _by_seat(view.scores, view.seat)
+        if view.rules.drinks:
+            lines["Drinks"] = _by_seat(view.drinks, view.seat)
+        if view.table_rules:
+            lines["Rules"] = "; ".join(map(str, view.table_rules))
+        echo()
+        for label, text in (lines | {"Hand": _paint_cards(view.hand)}).items():
+            echo(f"  {label + ':':8}{text}")
+        echo(self._menu(view))
+
+    def _menu(self, view: View) -> str:
+        def name(move: Move) -> str:
+            if isinstance(move, int):
+                return self._game.names[move]
+            return _paint_cards([move]) if isinstance(move, Card) else _paint(str(move), str(move))
+
+        joint = "\n          " if view.decision == "pick_rule" else "   "
+        moves = (f"{n}) {name(move)}" for n, move in enumerate(view.legal_moves, 1))
+        return f"  {'Moves:':8}{joint.join(moves)}"
+
+
+def _by_seat(numbers: list[int], own: int) -> str:
+    return ", ".join(f"{'you' if n == own else f'seat {n}'} {x}" for n, x in enumerate(numbers))
+
+
+def _second_person(match: re.Match[str]) -> str:
+    verb = {"is": "are", "passes": "pass"}.get(match[2], match[2][:-1])
+    return f"{match[1].replace('wins', 'win')} {verb}"
+
+
+def _paint(text: str, suit: str | None) -> str:
+    return text if os.environ.get("NO_COLOR") else style(text, _COLOURS.get(suit or ""), bold=True)
+
+
+def _paint_cards(cards: list[Card]) -> str:
+    return " ".join(_paint(str(card), card.suit) for card in cards)

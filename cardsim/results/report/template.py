@@ -1,0 +1,56 @@
+"""The parts that every page is made of, and the filling in of `page.html`."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+from matplotlib.axes import Axes
+
+from cardsim import charts
+from cardsim.support.version import __version__
+
+
+@dataclass
+class Picture:
+    source: str
+    description: str
+
+
+@dataclass
+class Section:
+    title: str
+    text: str = ""
+    pictures: list[Picture] = field(default_factory=list)
+    table: Mapping[str, Sequence[str]] | None = None
+    labels: int = 1
+    """How many of the table's columns are names and not figures."""
+
+
+def draw_picture(draw: Callable[[Axes], Axes]) -> Picture:
+    ax, file = draw(charts.detached_axes()), io.BytesIO()
+    # Text stays text, so the reader's fonts supply whatever letters ours lack.
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "cardsim"}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph")
+        ax.figure.figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    source = f"data:image/svg+xml;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return Picture(source, f"Chart: {ax.get_ylabel()} {ax.get_xlabel()}".replace("\n", " "))
+
+
+def fill_page(**values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.html").render(version=__version__, zip=zip, **values)

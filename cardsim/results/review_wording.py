@@ -1,0 +1,185 @@
+"""A review in sentences, and as columns of text."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from cardsim.results import wording
+from cardsim.results.review_costs import costs_by
+from cardsim.rules import Rules
+from cardsim.rules.cards import spell
+from cardsim.rules.measures import Measure
+from cardsim.runs.record import CellRecord
+from cardsim.stats.intervals import ALPHA
+from cardsim.support.text import figure, listing, plural
+
+if TYPE_CHECKING:
+    from cardsim.games.view import View
+
+_DECISIONS = {
+    "play": "the choice of card",
+    "name_suit": "naming a suit",
+    "give_drink": "giving a drink",
+    "pick_rule": "picking a rule",
+}
+_HEADS = {"hand_size": "its own cards", "next_hand_size": "the next player's cards"}
+
+
+def label(group: str) -> str:
+    return _DECISIONS.get(group, group).removeprefix("the ")
+
+
+def unit_of(record: CellRecord) -> str:
+    measure, noun = record.plan.measure, wording.unit(record.cell.rules)
+    return "points of win rate" if measure.is_rate else f"{measure.name} a {noun}"
+
+
+def _amount(cost: float, measure: Measure) -> str:
+    if not pd.notna(cost) or abs(cost) == float("inf"):
+        return "?"
+    return f"{100 * cost:z.1f}" if measure.is_rate else f"{cost:z,.2f}"
+
+
+def _span(row: Any, measure: Measure, sign: int = 1) -> str:
+    low, high = sorted((sign * row["low"], sign * row["high"]))
+    return f"{_amount(low, measure)} to {_amount(high, measure)}"
+
+
+def _cost(row: Any, measure: Measure, sign: int = 1) -> str:
+    return f"{_amount(sign * row['cost'], measure)} ({_span(row, measure, sign)})"
+
+
+def opening(
+    record: CellRecord, reference: str, means: tuple[float, float], rows: pd.DataFrame
+) -> Iterator[str]:
+    cell, measure, noun = record.cell, record.plan.measure, wording.unit(record.cell.rules)
+    agent, rival = (entrant.agent for entrant in cell.entrants)
+    own, usual = (figure(mean, measure.is_rate) for mean in means)
+    result = measure.phrase.format(mean=own, game=noun, games=plural(noun))
+    rivals = rival if cell.players == 2 else f"a table of {rival}"
+    yield f"Against {rivals}, {agent} {result}. For {reference} in its seat, that is {usual}."
+    if (rows["departure"] == "agrees").all():
+        yield f"It made the same move as {reference} at every decision, so there is no gap."
+        return
+    gap = costs_by(rows, [], record).iloc[0]
+    sign = -1 if gap["high"] < 0 else 1
+    size = f"{_amount(sign * gap['cost'], measure)} {unit_of(record)}"
+    size += f" (95% interval {_span(gap, measure, sign)})"
+    if gap["low"] > 0 or gap["high"] < 0:
+        yield f"The gap is {size}." if sign > 0 else f"So it is ahead of {reference}, by {size}."
+    else:
+        yield f"The gap, {size}, can't be told from zero yet."
+    decisions = costs_by(rows, [rows["decision"]], record).to_dict("records")
+    if len(decisions) > 1:
+        parts = [f"{_DECISIONS[row['decision']]} costs {_cost(row, measure)}" for row in decisions]
+        yield f"By decision, {listing(parts)}."
+    yield from _habits(record, reference, rows[rows["departure"] != "agrees"])
+
+
+def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[str]:
+    """Name only the departures whose cost is shown, allowing for their number."""
+    measure, kinds = record.plan.measure, rows["departure"]
+    table = costs_by(rows, [kinds], record)
+    strict = costs_by(rows, [kinds], record, ALPHA / len(table))
+    losses = table[strict["low"] > 0].sort_values("cost", ascending=False).to_dict("records")
+    for place, row in enumerate(losses[:3]):
+        start = "It also loses" if place else "It loses"
+        if not place and _is_the_greatest(record, rows, row["departure"]):
+            start = "Most is lost"
+        unlike = "" if place else f", unlike {reference}"
+        yield f"{start} where it {row['departure']}{unlike}: {_cost(row, measure)}."
+    for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
+        yield f"It gains where it {row['departure']}: {_cost(row, measure, -1)}."
+    if not (losses or (strict["high"] < 0).any()):
+        yield f"No one way of departing from {reference} is shown to cost anything yet."
+
+
+def _is_the_greatest(record: CellRecord, rows: pd.DataFrame, departure: str) -> bool:
+    """Whether it is shown to cost more than each other departure, deal by deal."""
+    kinds = rows["departure"]
+    leads = (
+        rows.assign(cost=rows["cost"] * ((kinds == departure) * 1 - (kinds == other)))
+        for other in set(kinds.unique()) - {departure}
+    )
+    return all(costs_by(lead, [], record)["low"].iloc[0] > 0 for lead in leads)
+
+
+def cost_columns(table: pd.DataFrame, kind: str, record: CellRecord) -> dict[str, list[str]]:
+    rows, measure = table.to_dict("records"), record.plan.measure
+    return {
+        _HEADS.get(kind, kind): [label(row[kind]) for row in rows],
+        f"times a {wording.unit(record.cell.rules)}": [
+            f"{row['decisions'] / record.games:.2f}" for row in rows
+        ],
+        "cost": [_amount(row["cost"], measure) for row in rows],
+        "95% interval": [_span(row, measure) for row in rows],
+    }
+
+
+def position(view: "View") -> dict[str, Any]:
+    """What a mistake's position has to be set up again, or understood."""
+    return {
+        "seat": view.seat,
+        "hand": spell(view.hand),
+        "top": str(view.top),
+        "suit": view.suit,
+        "hand_sizes": view.hand_sizes,
+        "known": list(_known(view)),
+    }
+
+
+def _known(view: "View") -> Iterator[str]:
+    """What the play has shown of the other hands, where that is at least half of one."""
+    lacking = view._as_batch()._off_suit()[0]
+    for offset in range(1, view.players):
+        seat = (view.seat + offset) % view.players
+        size = view.hand_sizes[seat]
+        limits = [
+            f"no {suit}" if count >= size else f"at most {size - count} in {suit}"
+            for suit, count in zip(view.rules.suits, lacking[offset].tolist(), strict=True)
+            if 2 * count >= size
+        ]
+        if limits:
+            yield f"seat {seat} holds {listing(limits)}"
+
+
+def _others(view: "View") -> str:
+    seats = ((view.seat + n * view.direction) % view.players for n in range(1, view.players))
+    sizes = ", ".join(f"seat {seat} has {view.hand_sizes[seat]}" for seat in seats)
+    return "; ".join([sizes, *_known(view)])
+
+
+def _top(view: "View") -> str:
+    in_force = view.top.is_wild and view.decision == "play"
+    return f"{view.top} ({view.suit})" if in_force else str(view.top)
+
+
+def mistake_columns(mistakes: pd.DataFrame, measure: Measure) -> dict[str, list[str]]:
+    rows = mistakes.to_dict("records")
+    return {
+        "hand": [spell(row["view"].hand) for row in rows],
+        "top": [_top(row["view"]) for row in rows],
+        "others' cards": [_others(row["view"]) for row in rows],
+        "move": [row["move"] for row in rows],
+        "better": [row["better_move"] for row in rows],
+        "cost": [_cost(row, measure) for row in rows],
+    }
+
+
+def mistakes_as_text(
+    mistakes: pd.DataFrame, measure: Measure, rules: Rules, games: bool = True
+) -> str:
+    """Each as a position. With `games`, each is also given its game's number."""
+    chance = f"points of the chance to win the {wording.unit(rules)}"
+    unit, lines = chance if measure.is_rate else measure.name, []
+    for row in mistakes.to_dict("records"):
+        view, place = row["view"], f"Game {row['game']}, turn" if games else "Turn"
+        verb = {"play": "", "name_suit": "naming ", "give_drink": "a drink for "}
+        made = f"{verb.get(row['decision'], 'the rule ')}{row['move']}"
+        lines += [
+            f"{place} {row['turn']}: {made} cost {_cost(row, measure)}. "
+            f"Better: {row['better_move']}.",
+            f"  {spell(view.hand)} on {_top(view)}. Others' cards: {_others(view)}.",
+        ]
+    return "\n".join([f"The worst mistakes, in {unit}:", *lines]) if lines else ""
