@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim.engine.native.records import Array
-from cardsim.engine.state import DECISIONS, DRAW, GIVE, OVER, PASS, RULE, SUIT, WIDTH
+from cardsim.engine.state import DECISIONS, DRAW, GIVE, NO_SUIT, OVER, PASS, RULE, SUIT, WIDTH
 from cardsim.games.context import GameContext
 from cardsim.rules.measures import Measure
 
@@ -52,6 +52,10 @@ def _departures(rows: Array, context: GameContext) -> dict[str, Array]:
 
     wild, attack = only_one_is_in(tables.wilds), only_one_is_in(tables.skips)
     in_suit = only_one_is_in(tables.suits[rows["suit"]])
+    suit_of = np.full(WIDTH, NO_SUIT)
+    for card in context.pack.cards:
+        if card.suit and not card.is_wild:
+            suit_of[card.id] = context.pack.suit_number(card.suit)
     return {
         "agrees": own == usual,
         "names another suit": phases == SUIT,
@@ -66,5 +70,7 @@ def _departures(rows: Array, context: GameContext) -> dict[str, Array]:
         "holds back an attack": attack[1],
         "stays in the suit": in_suit[0],
         "leaves the suit": in_suit[1],
-        "lays another card": np.ones(len(rows), bool),
+        "changes to another suit": suit_of[own] != suit_of[usual],
+        "lays another card of the suit": suit_of[own] != NO_SUIT,
+        "lays another wild": np.ones(len(rows), bool),
     }

@@ -33,6 +33,7 @@ _QUESTIONS = {
 }
 _HELP = "Type a move by its number or its name, or hint, rules or quit."
 _VERB = re.compile(r"\b(You(?: wins and)?) (is|passes|\w+s)\b")
+_THEIR = re.compile(r"(\bYou take [^(.]*\()their")
 
 
 class Sitting:
@@ -126,7 +127,7 @@ class Sitting:
         self._told += len(events)
         echo()
         for _, text in narrate(events, self._game.names, _paint_cards):
-            echo(_VERB.sub(_second_person, text))
+            echo(_THEIR.sub(r"\1your", _VERB.sub(_second_person, text)))
 
     def _show(self, view: View) -> None:
         top = _paint_cards([view.top])

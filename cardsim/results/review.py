@@ -187,7 +187,7 @@ class Review:
         table = table if len(table) else self.costs([]).assign(**{kind: "no departures"})
         table = table.set_index(table[kind].map(wording.label)).rename(columns={"cost": "value"})
         what = "Win rate lost" if measure.is_rate else f"Cost in {wording.unit_of(self._record)}"
-        caption = f"{what}, by {KINDS[kind]}"
+        caption = f"{what}, by {kind if kind == 'departure' else KINDS[kind]}"
         zero = (f"as good as {charts.shorten(self._reference.agent, 30)}", 0.0)
         return charts.intervals(table, caption, reference=zero, percent=measure.is_rate, ax=ax)
 

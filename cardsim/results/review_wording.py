@@ -125,14 +125,15 @@ def position(view: "View") -> dict[str, Any]:
         "top": str(view.top),
         "suit": view.suit,
         "hand_sizes": view.hand_sizes,
-        "known": list(_known(view)),
+        "others": _others(view),
     }
 
 
-def _known(view: "View") -> Iterator[str]:
-    """What the play has shown of the other hands, where that is at least half of one."""
-    lacking = view._as_batch()._off_suit()[0]
-    for offset in range(1, view.players):
+def _others(view: "View") -> str:
+    """The others' hand sizes, with what the play has shown of at least half of a hand."""
+    lacking, parts = view._as_batch()._off_suit()[0], []
+    for place in range(1, view.players):
+        offset = place * view.direction % view.players
         seat = (view.seat + offset) % view.players
         size = view.hand_sizes[seat]
         limits = [
@@ -140,14 +141,8 @@ def _known(view: "View") -> Iterator[str]:
             for suit, count in zip(view.rules.suits, lacking[offset].tolist(), strict=True)
             if 2 * count >= size
         ]
-        if limits:
-            yield f"seat {seat} holds {listing(limits)}"
-
-
-def _others(view: "View") -> str:
-    seats = ((view.seat + n * view.direction) % view.players for n in range(1, view.players))
-    sizes = ", ".join(f"seat {seat} has {view.hand_sizes[seat]}" for seat in seats)
-    return "; ".join([sizes, *_known(view)])
+        parts.append(f"seat {seat} has {size}" + (f" ({listing(limits)})" if limits else ""))
+    return ", ".join(parts)
 
 
 def _top(view: "View") -> str:
