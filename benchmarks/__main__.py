@@ -2,13 +2,14 @@ import argparse
 import os
 import platform
 
-from benchmarks import earlier, speed, whole_runs
+from benchmarks import earlier, reviews, speed, whole_runs
 
 PARTS = {
     "peers": speed.against_peers,
     "tables": speed.tables,
     "yardstick": speed.against_yardstick,
     "agents": speed.agents,
+    "reviews": reviews.reviews,
     "starting": whole_runs.starting,
     "scale": whole_runs.scale,
 }

@@ -12,6 +12,7 @@ from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.agents.interface import Agent
 from cardsim.analysis import told
 from cardsim.analysis.rollouts import Rollouts
+from cardsim.analysis.stand_ins import for_rollouts
 from cardsim.engine.rng import settle_seed
 from cardsim.engine.state import NO_SUIT
 from cardsim.games import position
@@ -65,8 +66,11 @@ def advise(
         if scores is not None or hands_played:
             told.tell_scores(view, () if scores is None else scores, hands_played)
         for_match = scores is not None
-    player = LEARNED(weights=os.fspath(weights or ""))
-    return chances(view, player, for_match, simulations, settle_seed(seed))
+    wanted = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
+    (player, _), notes = for_rollouts(wanted, wanted, view.rules, view.players)
+    table = chances(view, player, for_match, simulations, settle_seed(seed))
+    table.attrs["warnings"] = notes
+    return table
 
 
 def chances(
@@ -88,7 +92,7 @@ def chances(
     table = pd.DataFrame({"move": list(plans)} | columns | {"behind_error": error})
     table = table.sort_values("win_rate", ascending=False, kind="stable").reset_index(drop=True)
     table.attrs = {"seed": seed, "simulations": simulations}
-    table.attrs["chance_of"] = "match" if for_match else "game"
+    table.attrs |= {"chance_of": "match" if for_match else "game", "played_as": player.name}
     return table
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.analysis.advice import chances
 from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mistakes
-from cardsim.analysis.rollouts import Rollouts, stand_in_for
+from cardsim.analysis.rollouts import Rollouts
+from cardsim.analysis.stand_ins import for_rollouts
 from cardsim.games.context import GameContext, Move
 from cardsim.games.view import View
 from cardsim.runs.options import count_workers
@@ -18,7 +19,9 @@ class Coach:
     """Knows only the person's views, and imagines every seat played as `player` would."""
 
     def __init__(self, context: GameContext, seed: int) -> None:
-        self.player, self.notes = stand_in_for(LEARNED, context.rules)
+        (self.player, _), self.notes = for_rollouts(
+            LEARNED, LEARNED, context.rules, context.players
+        )
         self._context, self._seed = context, seed
         self._haste = 5 if context.rules.is_match else 1
         self._candidates: list[Candidate] = []

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from cardsim.engine.native.records import Array
-from cardsim.engine.state import DECISIONS, DRAW, GIVE, NO_SUIT, OVER, PASS, RULE, SUIT, WIDTH
+from cardsim.engine.state import DECISIONS, DRAW, GIVE, OVER, PASS, RULE, SUIT, WIDTH
 from cardsim.games.context import GameContext
 from cardsim.rules.measures import Measure
+
+_OPTIONS = ("option", "reference_option")
 
 
 def decisions_table(rows: Array, context: GameContext, measure: Measure) -> pd.DataFrame:
@@ -18,6 +20,8 @@ def decisions_table(rows: Array, context: GameContext, measure: Measure) -> pd.D
     moves = [
         context.name_of(p, n) if p in numbers else "" for p in range(OVER) for n in range(WIDTH)
     ]
+    # In one array, so that the two columns have the same categories and can be compared.
+    both = named(moves, np.concatenate([phases * WIDTH + rows[key] for key in _OPTIONS]))
     departures = _departures(rows, context)
     columns = {
         "game": rows["game"],
@@ -32,8 +36,8 @@ def decisions_table(rows: Array, context: GameContext, measure: Measure) -> pd.D
         "next_hand_size": rows["next_hand_size"],
         "stock_size": rows["stock_size"],
         "choices": rows["options"],
-        "move": named(moves, phases * WIDTH + rows["option"]),
-        "reference_move": named(moves, phases * WIDTH + rows["reference_option"]),
+        "move": both[: len(rows)],
+        "reference_move": both[len(rows) :],
         "departure": named(list(departures), np.argmax(list(departures.values()), axis=0)),
         "cost": measure.sign * rows["lost"] + 0.0,
     }
@@ -52,10 +56,6 @@ def _departures(rows: Array, context: GameContext) -> dict[str, Array]:
 
     wild, attack = only_one_is_in(tables.wilds), only_one_is_in(tables.skips)
     in_suit = only_one_is_in(tables.suits[rows["suit"]])
-    suit_of = np.full(WIDTH, NO_SUIT)
-    for card in context.pack.cards:
-        if card.suit and not card.is_wild:
-            suit_of[card.id] = context.pack.suit_number(card.suit)
     return {
         "agrees": own == usual,
         "names another suit": phases == SUIT,
@@ -70,7 +70,7 @@ def _departures(rows: Array, context: GameContext) -> dict[str, Array]:
         "holds back an attack": attack[1],
         "stays in the suit": in_suit[0],
         "leaves the suit": in_suit[1],
-        "changes to another suit": suit_of[own] != suit_of[usual],
-        "lays another card of the suit": suit_of[own] != NO_SUIT,
-        "lays another wild": np.ones(len(rows), bool),
+        "lays another wild": (tables.wilds >> own & 1).astype(bool),
+        "lays another card of the suit": (tables.suits[rows["suit"]] >> own & 1).astype(bool),
+        "changes to another suit": np.ones(len(rows), bool),
     }

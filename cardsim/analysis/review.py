@@ -12,19 +12,19 @@ import pandas as pd
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, is_folder, load_agent
-from cardsim.agents.seating import Roster, SeatedGames, play
+from cardsim.agents.seating import Roster, SeatedGames
 from cardsim.analysis.costs import ReviewJob
 from cardsim.analysis.departures import decisions_table
 from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mistakes
-from cardsim.analysis.rollouts import REFERENCE, RIVAL, is_slow, stand_in_for
+from cardsim.analysis.rollouts import RIVAL
+from cardsim.analysis.stand_ins import for_rollouts, is_slow
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
-from cardsim.engine.state import CAPPED
 from cardsim.games.view import View, view_of_record
 from cardsim.results.review import Review
 from cardsim.results.review_folder import ReviewFolder
-from cardsim.rules import GameLike, Rules, rules_for
+from cardsim.rules import GameLike, rules_for
 from cardsim.rules.model import check_table
 from cardsim.runs.builder import build_plan
 from cardsim.runs.command import command_for_review
@@ -42,7 +42,6 @@ from cardsim.support.progress import progress_bar
 MAX_REVIEWED = 1_000_000
 MAX_ROLLOUTS = 10_000
 _FOR_SEARCH = {"games": 500, "rollouts": 100}
-_TRIAL_GAMES = 20
 
 
 @frames_on_a_crash()
@@ -72,8 +71,8 @@ def review(
     """
     played = rules_for(game, rules)
     players, folder = check_table(played, players), None if out is None else ReviewFolder(out)
-    rival, rival_notes = _in_the_loop(against, "against", played)
-    model, model_notes = _in_the_loop(reference, "reference", played)
+    pair = _in_the_loop(reference, "reference"), _in_the_loop(against, "against")
+    (model, rival), notes = for_rollouts(*pair, played, players)
     means = {"executor": executor, "scheduler": scheduler, "move_timeout": move_timeout}
     options = RunOptions(seed=seed, rank_by=rank_by, workers=workers, **means)  # type: ignore[arg-type]
     if is_folder(agent) and agent not in BUILT_IN:
@@ -95,7 +94,6 @@ def review(
     layout = Layout(plan, 0)
     record = CellRecord(plan, layout, Tally.empty(layout), agents=agents)
     job = ReviewJob(layout, [*agents, model], plan.rank_by, rollouts)
-    _refuse_endless_games(job)
     with folder.claim(plan, described) if folder else contextlib.nullcontext():
         rows = _play(record, job, options, progress)
         result = Review(
@@ -105,34 +103,21 @@ def review(
             decisions_table(rows, job.roster.context, plan.measure),
             float(rows["wins_lost"].sum()),
             _mistakes(job, rows, count_workers(workers)),
-            list(dict.fromkeys(rival_notes + model_notes)),
+            notes,
         )
         if folder:
             folder.write(result)
     return result
 
 
-def _in_the_loop(named: AgentLike, role: str, rules: Rules) -> tuple[Agent, list[str]]:
+def _in_the_loop(named: AgentLike, role: str) -> Agent:
     agent = load_agent(named)
     if not agent._is_compiled:
         raise CardsimError(
             f"{role} must be a built-in or compiled agent, as it plays out every decision, and "
             f"{agent.name} is not. Use one such as learned, or @cardsim.compiled_agent."
         )
-    return stand_in_for(agent, rules)
-
-
-def _refuse_endless_games(job: ReviewJob) -> None:
-    """Rollouts that run to the cap take very long, and say nothing about winning."""
-    rival, reference = job.agents[RIVAL], job.agents[REFERENCE]
-    deals = -(-_TRIAL_GAMES // job.layout.games_a_deal)
-    schedule = schedule_deals(job.layout, 0, 1 if is_slow(rival) or is_slow(reference) else deals)
-    games, _ = play(Roster(job.roster.context, [reference, rival]), schedule)
-    if len(games) >= _TRIAL_GAMES and np.mean(games[:, loop.OUTCOME] == CAPPED) > 0.75:
-        raise CardsimError(
-            f"Under these rules, most games of {reference.name} against {rival.name} are capped, "
-            "so there is little to measure. Give another reference and rival, or raise max_turns."
-        )
+    return agent
 
 
 def _play(record: CellRecord, job: ReviewJob, options: RunOptions, progress: bool | None) -> Array:

@@ -6,8 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from cardsim.agents.builtin.network.weights import shipped_for
-from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.engine import loop, rng
@@ -18,7 +16,6 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sampling import imagine
 from cardsim.engine.state import NO_SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
-from cardsim.rules import Rules
 from cardsim.rules.measures import COUNTED, WINS, Measure
 from cardsim.support.errors import AgentError, CardsimError, Fault
 
@@ -26,19 +23,6 @@ AGENT, RIVAL, REFERENCE = range(3)
 """Places in a roster. Rollouts need only the last two."""
 STATE = State.dtype
 _WORLDS_A_CALL = 200
-
-
-def stand_in_for(agent: Agent, rules: Rules) -> tuple[Agent, list[str]]:
-    """The agent itself or, for `learned` where it has no weights, `heuristic` and a note."""
-    if agent is not LEARNED or shipped_for(rules):
-        return agent, []
-    note = f"learned has no weights for the deck of {rules.name}, so heuristic stands in for it."
-    return BUILT_IN["heuristic"], [note]
-
-
-def is_slow(agent: Agent) -> bool:
-    """Whether it is `search`, which plays thousands of games for each of its moves."""
-    return agent._is_built_in and "simulations" in agent.parameters
 
 
 class Rollouts:

@@ -47,10 +47,9 @@ def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
     if rules.hands and any(scores) and not hands_played:
         raise CardsimError("A match of so many hands also needs hands_played. Add it.")
     best = sorted(view.scores)[-2:]
-    if rules.target and best[1] >= rules.target and best[0] != best[1]:
-        raise CardsimError(
-            f"With {best[1]} points the match to {rules.target} is over. Check scores."
-        )
+    is_due = best[1] >= rules.target if rules.target else hands_played >= (rules.hands or 0)
+    if is_due and best[0] != best[1]:
+        raise CardsimError("By now the match is over. Check scores and hands_played.")
 
 
 def tell_draws(view: View, draws: str | Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from cardsim.support.errors import CardsimError, whole_number
 
 _FOOTER = (
     "The chances are for the {chance_of}, from {simulations:,} tries of each move, played on as "
-    "`learned` would; seed {seed}."
+    "`{played_as}` would; seed {seed}."
 )
 
 
@@ -88,6 +88,8 @@ def advise(
         print(json.dumps(table.attrs | {"moves": jsonable(table)}, indent=2))
         return
     print(f"{advice_as_text(table)}\n\n{_FOOTER.format(**table.attrs)}")
+    for warning in table.attrs["warnings"]:
+        print(warning)
     if not drew:
         print("It knows of no draws. If a rival had to draw, say so with --drew.")
 
@@ -105,7 +107,7 @@ def play(
     seed: flags.Seed = None,
 ) -> None:
     """Take a seat yourself, with hints, and afterwards a review of your moves."""
-    from cardsim.analysis.rollouts import stand_in_for
+    from cardsim.analysis.stand_ins import for_the_deck
     from cardsim.cli.terminal import Sitting
 
     named = rivals or ["learned"]
@@ -116,6 +118,5 @@ def play(
             f"{len(named)} rivals and you need {len(named) + 1} seats. Raise --players."
         )
     seat = whole_number("seat", seat, 0, size - 1)
-    found = [stand_in_for(call(cardsim.load_agent, each), table.rules) for each in named]
-    agents, notes = zip(*found, strict=True)
-    Sitting(table, seat, agents).play([note for each in notes for note in each])
+    agents, notes = for_the_deck([call(cardsim.load_agent, each) for each in named], table.rules)
+    Sitting(table, seat, agents).play(notes)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from typer import echo, style
 
+from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.failures import failure, is_our_stop
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
@@ -21,7 +22,7 @@ from cardsim.games.view import View
 from cardsim.results.review_wording import mistakes_as_text
 from cardsim.rules.cards import Card
 from cardsim.rules.measures import WINS
-from cardsim.support.errors import AgentError, brief
+from cardsim.support.errors import AgentError, CardsimError, brief
 from cardsim.support.text import counted
 
 _COLOURS = {"hearts": "red", "diamonds": "red"} | {c: c for c in ("red", "green", "blue", "yellow")}
@@ -39,11 +40,16 @@ _THEIR = re.compile(r"(\bYou take [^(.]*\()their")
 class Sitting:
     def __init__(self, game: Game, seat: int, rivals: Sequence[Agent]) -> None:
         """The rivals fill the other seats in turn, going up from the person's."""
+        self._game, self._seat, self._told = game, seat, 0
+        try:
+            self._coach: Coach | None = Coach(game._context, game.seed + 1 & 2**63 - 1)
+            self._notes = self._coach.notes
+            rivals = [self._coach.player if each is LEARNED else each for each in rivals]
+        except CardsimError as error:
+            self._coach, self._notes = None, [f"There are no hints and no review. {error}"]
         Roster(game._context, rivals)  # One that can't play these rules is found now.
         seats = [(seat + n) % game.players for n in range(1, game.players)]
         self._rivals = dict(zip(seats, itertools.cycle(rivals)))
-        self._game, self._seat, self._told = game, seat, 0
-        self._coach = Coach(game._context, game.seed + 1 & 2**63 - 1)
         game.names[seat] = "You"
         for place, rival in self._rivals.items():
             game.names[place] = f"{rival.name} (seat {place})"
@@ -51,7 +57,7 @@ class Sitting:
     def play(self, notes: Sequence[str]) -> None:
         game = self._game
         echo(f"{game.rules.name}, seed {game.seed}. You are seat {self._seat}. {_HELP}")
-        for note in dict.fromkeys([*notes, *self._coach.notes]):
+        for note in dict.fromkeys([*notes, *self._notes]):
             echo(note)
         if game.rules.drinks:
             echo("Drinks are only counted: nobody need take one.")
@@ -65,12 +71,14 @@ class Sitting:
                 echo("You left the table.")
                 return
             else:
-                self._coach.note(view, move)
+                if self._coach:
+                    self._coach.note(view, move)
                 game.step(move)
         self._tell_news()
         echo("\n".join([*game._totals(), ""]))
-        review = mistakes_as_text(self._coach.mistakes(), WINS, game.rules, games=False)
-        echo(review or "None of your moves is shown to have cost you anything.")
+        if self._coach:
+            review = mistakes_as_text(self._coach.mistakes(), WINS, game.rules, games=False)
+            echo(review or "None of your moves is shown to have cost you anything.")
 
     def _ask_rival(self, view: View) -> Move:
         rival = self._rivals[view.seat]
@@ -97,9 +105,7 @@ class Sitting:
             if typed.casefold() in ("quit", "exit"):
                 return None
             if typed.casefold() == "hint":
-                table = self._coach.hint(view)
-                echo(advice_as_text(table))
-                echo(f"For the {table.attrs['chance_of']}, as {self._coach.player.name} plays on.")
+                echo(self._hint(view))
             elif typed.casefold() == "rules":
                 echo(view.rules.describe())
             elif (move := self._read(view, typed)) is not None:
@@ -108,6 +114,13 @@ class Sitting:
                 known = typed.casefold() in ("", "?", "help")
                 echo(_HELP if known else f"{brief(typed)} is not one of your moves. {_HELP}")
                 echo(self._menu(view))
+
+    def _hint(self, view: View) -> str:
+        if not self._coach:
+            return self._notes[0]
+        table = self._coach.hint(view)
+        whole, player = table.attrs["chance_of"], table.attrs["played_as"]
+        return f"{advice_as_text(table)}\nFor the {whole}, played on as `{player}` would."
 
     def _read(self, view: View, typed: str) -> Move | None:
         moves, phase = view.legal_moves, view._get("phase")
@@ -131,7 +144,7 @@ class Sitting:
 
     def _show(self, view: View) -> None:
         top = _paint_cards([view.top])
-        if view.top.is_wild and view.decision == "play":
+        if view.top.is_wild and view.decision != "name_suit" and view.suit:
             top += f", with {_paint(str(view.suit), view.suit)} named"
         seats = [(view.seat + n * view.direction) % view.players for n in range(1, view.players)]
         held = (f"{self._game.names[s]} has {counted(view.hand_sizes[s], 'card')}" for s in seats)
@@ -161,7 +174,7 @@ class Sitting:
 
 
 def _by_seat(numbers: list[int], own: int) -> str:
-    return ", ".join(f"{'you' if n == own else f'seat {n}'} {x}" for n, x in enumerate(numbers))
+    return ", ".join(f"{x} for {'you' if n == own else f'seat {n}'}" for n, x in enumerate(numbers))
 
 
 def _second_person(match: re.Match[str]) -> str:

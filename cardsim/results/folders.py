@@ -20,7 +20,7 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
     stored = RunFolder(folder)
     manifest = stored.manifest()
     if manifest is None:
-        raise CardsimError(f"{stored.name} has no {MANIFEST}. Give a folder that --out wrote.")
+        raise CardsimError(f"{stored.name} has no {MANIFEST}. Give the --out folder of a run.")
     plan, records = manifest.plan, []
     for index in range(len(plan.cells)):
         layout = Layout(plan, index)

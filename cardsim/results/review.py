@@ -135,8 +135,8 @@ class Review:
     def costs(self, by: "Key | Sequence[Key]") -> pd.DataFrame:
         """The cost of each group of `decisions`, with its interval.
 
-        Group by a column's name, by a function from the rows to a value for each, by such values,
-        or by a list of these.
+        Group by a column's name, by a function from the rows to a value for each, by an array or
+        Series of such values, or by a list of these.
         """
         keys = [self._key(each) for each in (by if isinstance(by, list | tuple) else [by])]
         return costs_by(self._decisions, keys, self._record)
@@ -150,7 +150,7 @@ class Review:
         try:
             values = key(rows) if callable(key) else key
             if np.shape(values) != (len(rows),):
-                raise ValueError("it is not one value for each row of `decisions`")
+                raise ValueError("give an array with one value for each row of `decisions`")
             found: pd.Series[Any] = pd.Series(values, rows.index)
         except Exception as error:
             raise CardsimError(f"Can't group by {brief(key)}: {error}.") from error
@@ -225,7 +225,7 @@ class Review:
         parts = [
             "\n".join(self._sentences()),
             f"{heading(self._record)}. Costs are in {wording.unit_of(self._record)}.",
-            *(plain_table(self._table(kind), 1) for kind in KINDS if len(self._standard(kind))),
+            *(plain_table(self._table(kind), 1) for kind in KINDS if len(self.by_departure)),
             wording.mistakes_as_text(self._mistakes, measure, self._record.cell.rules),
         ]
         return "\n\n".join(part for part in parts if part)

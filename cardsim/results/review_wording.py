@@ -60,7 +60,7 @@ def opening(
     rivals = rival if cell.players == 2 else f"a table of {rival}"
     yield f"Against {rivals}, {agent} {result}. For {reference} in its seat, that is {usual}."
     if (rows["departure"] == "agrees").all():
-        yield f"It made the same move as {reference} at every decision, so there is no gap."
+        yield f"It made the same move as {reference} at every decision, so these games show no gap."
         return
     gap = costs_by(rows, [], record).iloc[0]
     sign = -1 if gap["high"] < 0 else 1
@@ -146,7 +146,7 @@ def _others(view: "View") -> str:
 
 
 def _top(view: "View") -> str:
-    in_force = view.top.is_wild and view.decision == "play"
+    in_force = view.top.is_wild and view.decision != "name_suit" and view.suit
     return f"{view.top} ({view.suit})" if in_force else str(view.top)
 
 
@@ -170,8 +170,8 @@ def mistakes_as_text(
     unit, lines = chance if measure.is_rate else measure.name, []
     for row in mistakes.to_dict("records"):
         view, place = row["view"], f"Game {row['game']}, turn" if games else "Turn"
-        verb = {"play": "", "name_suit": "naming ", "give_drink": "a drink for "}
-        made = f"{verb.get(row['decision'], 'the rule ')}{row['move']}"
+        form = {"name_suit": "naming {}", "give_drink": "a drink for {}", "pick_rule": '"{}"'}
+        made = form.get(row["decision"], "{}").format(row["move"])
         lines += [
             f"{place} {row['turn']}: {made} cost {_cost(row, measure)}. "
             f"Better: {row['better_move']}.",
