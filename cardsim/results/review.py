@@ -51,6 +51,7 @@ class Review:
         self._record, self._reference, self._rollouts = record, reference, rollouts
         self._decisions, self._wins_lost = decisions, wins_lost
         self._mistakes, self._notes = mistakes, notes
+        self._tables: dict[str, pd.DataFrame] = {}
 
     @property
     def games(self) -> int:
@@ -157,13 +158,14 @@ class Review:
         return found.rename("group") if found.name is None else found
 
     def _standard(self, kind: str) -> pd.DataFrame:
-        column = self._decisions[kind]
-        table = self.costs(size_classes(column) if kind.endswith("size") else column)
-        if kind == "departure":
-            table = table[table[kind] != "agrees"].sort_values(
-                "cost", ascending=False, kind="stable"
-            )
-        return table.astype({kind: str}).reset_index(drop=True)
+        if kind not in self._tables:
+            column = self._decisions[kind]
+            table = self.costs(size_classes(column) if kind.endswith("size") else column)
+            if kind == "departure":
+                table = table[table[kind] != "agrees"]
+                table = table.sort_values("cost", ascending=False, kind="stable")
+            self._tables[kind] = table.astype({kind: str}).reset_index(drop=True)
+        return self._tables[kind].copy()
 
     def _mean(self, measure: Measure) -> float:
         return float(tables.entrants(self._record)[measure.columns[0]].iloc[0])

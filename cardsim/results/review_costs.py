@@ -22,7 +22,8 @@ def costs_by(
     """A row for each group, or with no keys one for all. A deal without such rows counts as 0."""
     groups, levels = [*keys] or [pd.Series(0, rows.index)], list(range(max(len(keys), 1)))
     by_deal = rows["cost"].groupby([*groups, rows["deal"]], observed=True, dropna=False)
-    deals = pd.DataFrame({"x": by_deal.sum(), "xx": by_deal.sum() ** 2, "n": by_deal.size()})
+    cost_by_deal = by_deal.sum()
+    deals = pd.DataFrame({"x": cost_by_deal, "xx": cost_by_deal**2, "n": by_deal.size()})
     totals = deals.groupby(level=levels, observed=True, dropna=False).sum()
     totals = totals if keys else totals.reindex([0], fill_value=0)
     x, size, games = totals["x"].to_numpy(), record.layout.games_a_deal, record.games

@@ -97,6 +97,7 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
 
 def _is_the_greatest(record: CellRecord, rows: pd.DataFrame, departure: str) -> bool:
     """Whether it is shown to cost more than each other departure, deal by deal."""
+    rows = rows.groupby(["departure", "deal"], observed=True)["cost"].sum().reset_index()
     kinds = rows["departure"]
     leads = (
         rows.assign(cost=rows["cost"] * ((kinds == departure) * 1 - (kinds == other)))

@@ -113,7 +113,7 @@ def test_the_intervals_cover_95_in_100(large):
     covered = []
     for _, block in rows.groupby(rows["deal"] // 150):
         small._decisions = block
-        table = small.by_decision.set_index("decision")
+        table = small.costs("decision").set_index("decision")
         covered.append((table["low"] <= truth) & (truth <= table["high"]))
     assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=3 * (0.95 * 0.05 / 200) ** 0.5)
 
