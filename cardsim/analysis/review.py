@@ -41,7 +41,7 @@ from cardsim.support.progress import progress_bar
 
 MAX_REVIEWED = 1_000_000
 MAX_ROLLOUTS = 10_000
-_FOR_SEARCH = {"games": 500, "rollouts": 400}
+_FOR_SEARCH = {"games": 500, "rollouts": 100}
 
 
 @frames_on_a_crash()

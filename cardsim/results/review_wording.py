@@ -8,7 +8,7 @@ import pandas as pd
 from cardsim.results import wording
 from cardsim.results.review_costs import costs_by
 from cardsim.rules import Rules
-from cardsim.rules.cards import spell
+from cardsim.rules.cards import Card, spell
 from cardsim.rules.measures import Measure
 from cardsim.runs.record import CellRecord
 from cardsim.stats.intervals import ALPHA
@@ -142,8 +142,18 @@ def _others(view: "View") -> str:
             for suit, count in zip(view.rules.suits, lacking[offset].tolist(), strict=True)
             if 2 * count >= size
         ]
+        if len(possible := _possible(view, seat)) <= size + 2:
+            limits = [spell(possible) if len(possible) == size else f"among {spell(possible)}"]
         parts.append(f"seat {seat} has {size}" + (f" ({listing(limits)})" if limits else ""))
     return ", ".join(parts)
+
+
+def _possible(view: "View", seat: int) -> list[Card]:
+    """The unseen cards that a seat may hold. Once the stock has run out, they can be very few."""
+    record = view._records[view._row]
+    covers_hand = record["clue_sizes"][seat] >= view.hand_sizes[seat]
+    ruled_out = record["clue_cards"][seat][covers_hand]
+    return [card for card in view.unseen if not (ruled_out >> card.id & 1).any()]
 
 
 def _top(view: "View") -> str:

@@ -7,6 +7,7 @@ import pytest
 
 import cardsim
 from cardsim.compiled import lowest, playable
+from cardsim.results.review_wording import position
 from tests.running import contents
 from tests.samples import MARKUP, marked_up
 
@@ -229,3 +230,12 @@ def test_a_name_stays_text_on_the_page(tmp_path):
 def test_what_cannot_be_reviewed_is_refused(options, message):
     with pytest.raises(cardsim.CardsimError, match=message):
         cardsim.review("greedy", **QUICK | options)
+
+
+def test_a_mistakes_position_tells_what_is_known_of_a_hand():
+    game = cardsim.Game.from_position(["KH 3D", "2C 9S"], "5H", rest="discards")
+    assert position(game.view())["others"] == "seat 1 has 2 (2C 9S)"
+    game = cardsim.Game.from_position(["2C", "6S JH"], "5H", stock="4C KH")
+    for move in ["draw", "draw", "KH"]:
+        game.step(move)
+    assert position(game.view())["others"] == "seat 0 has 2 (no hearts)"
