@@ -12,11 +12,11 @@ _LOCK = threading.RLock()
 """Held while anything is put in place, since other threads would see it too."""
 
 
-class _Running(threading.local):
+class _RunningEnvironment(threading.local):
     environment: "Environment | None" = None
 
 
-_running = _Running()
+_running = _RunningEnvironment()
 
 
 def an_agent_is_running() -> bool:

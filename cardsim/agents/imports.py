@@ -25,11 +25,11 @@ _shared_as: dict[types.ModuleType, str] = {}
 """The text that each of the user's own modules had when an agent first shared it."""
 
 
-class _Running(threading.local):
+class _RunningImports(threading.local):
     imports: "Imports | None" = None
 
 
-running = _Running()
+running = _RunningImports()
 
 
 def is_installed(module: str) -> bool:
