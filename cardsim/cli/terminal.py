@@ -144,9 +144,9 @@ class Sitting:
 
     def _show(self, view: View) -> None:
         top = _paint_cards([view.top])
-        if view.top.is_wild and view.decision != "name_suit" and view.suit:
-            top += f", with {_paint(str(view.suit), view.suit)} named"
-        seats = [(view.seat + n * view.direction) % view.players for n in range(1, view.players)]
+        if named := view._named_suit():
+            top += f", with {_paint(named, named)} named"
+        seats = view._rivals()
         held = (f"{self._game.names[s]} has {counted(view.hand_sizes[s], 'card')}" for s in seats)
         lines = {"Top": f"{top}. The stock has {view.stock_size}.", "Next": "; ".join(held)}
         if view.debt:

@@ -53,6 +53,14 @@ class View:
         cards = zip(self._context.pack.cards, counts.tolist(), strict=False)
         return [card for card, copies in cards if copies for _ in range(copies)]
 
+    def _rivals(self) -> list[int]:
+        """The other seats, in the order of play."""
+        return [(self.seat + n * self.direction) % self.players for n in range(1, self.players)]
+
+    def _named_suit(self) -> str | None:
+        """The suit that was named for a wild on top, once it has been."""
+        return self.suit if self.top.is_wild and self.decision != "name_suit" else None
+
     @property
     def rules(self) -> Rules:
         """The rules in force."""

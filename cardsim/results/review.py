@@ -1,6 +1,7 @@
 """What a review gives back."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -86,12 +87,12 @@ class Review:
     @property
     def low(self) -> float:
         """The lower end of the gap's interval."""
-        return float(self.costs([])["low"].iloc[0])
+        return float(self._whole["low"].iloc[0])
 
     @property
     def high(self) -> float:
         """The upper end."""
-        return float(self.costs([])["high"].iloc[0])
+        return float(self._whole["high"].iloc[0])
 
     @property
     def decisions(self) -> pd.DataFrame:
@@ -157,6 +158,10 @@ class Review:
             raise CardsimError(f"Can't group by {brief(key)}: {error}.") from error
         return found.rename("group") if found.name is None else found
 
+    @cached_property
+    def _whole(self) -> pd.DataFrame:
+        return self.costs([])
+
     def _standard(self, kind: str) -> pd.DataFrame:
         if kind not in self._tables:
             column = self._decisions[kind]
@@ -186,7 +191,7 @@ class Review:
 
         kind, measure = one_of("plot", kind, KINDS), self._record.plan.measure
         table = self._standard(kind)
-        table = table if len(table) else self.costs([]).assign(**{kind: "no departures"})
+        table = table if len(table) else self._whole.assign(**{kind: "no departures"})
         table = table.set_index(table[kind].map(wording.label)).rename(columns={"cost": "value"})
         what = "Win rate lost" if measure.is_rate else f"Cost in {wording.unit_of(self._record)}"
         caption = f"{what}, by {kind if kind == 'departure' else KINDS[kind]}"

@@ -133,10 +133,8 @@ def position(view: "View") -> dict[str, Any]:
 def _others(view: "View") -> str:
     """The others' hand sizes, with what the play has shown of at least half of a hand."""
     lacking, parts = view._as_batch()._off_suit()[0], []
-    for place in range(1, view.players):
-        offset = place * view.direction % view.players
-        seat = (view.seat + offset) % view.players
-        size = view.hand_sizes[seat]
+    for seat in view._rivals():
+        offset, size = (seat - view.seat) % view.players, view.hand_sizes[seat]
         limits = [
             f"no {suit}" if count >= size else f"at most {size - count} in {suit}"
             for suit, count in zip(view.rules.suits, lacking[offset].tolist(), strict=True)
@@ -157,8 +155,8 @@ def _possible(view: "View", seat: int) -> list[Card]:
 
 
 def _top(view: "View") -> str:
-    in_force = view.top.is_wild and view.decision != "name_suit" and view.suit
-    return f"{view.top} ({view.suit})" if in_force else str(view.top)
+    named = view._named_suit()
+    return f"{view.top} ({named})" if named else str(view.top)
 
 
 def mistake_columns(mistakes: pd.DataFrame, measure: Measure) -> dict[str, list[str]]:
