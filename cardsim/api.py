@@ -55,6 +55,7 @@ def compare(
     agent: AgentLike,
     rival: AgentLike,
     *,
+    against: AgentLike | None = None,
     game: GameLike = "crazy-eights",
     rules: Mapping[str, Any] | None = None,
     players: int = 2,
@@ -64,11 +65,14 @@ def compare(
 ) -> Comparison:
     """Play one agent against a rival in every other seat, each deal in every rotation.
 
-    With `until_decided` it stops once the verdict is known, or once the difference from a fair
-    share is known to be under `margin`; `games` is then the most that it plays.
+    With `against`, both play the same deals against that third agent instead, and the verdict is
+    on the difference between them. With `until_decided` it stops once the verdict is known, or once
+    the difference is known to be under `margin`; `games` is then the most that it plays.
     """
     keywords = _known(options) | {"until_decided": until_decided, "margin": margin}
-    request = _request("compare", [agent, rival], rules_for(game, rules), players, keywords)
+    mode: Mode = "compare" if against is None else "against"
+    panel = [] if against is None else [against]
+    request = _request(mode, [agent, rival], rules_for(game, rules), players, keywords, panel)
     return Comparison(*execute(request, write_summaries))
 
 
@@ -111,11 +115,16 @@ def _known(keywords: RunKeywords, in_study: bool = False) -> dict[str, Any]:
 
 
 def _request(
-    mode: Mode, agents: Sequence[AgentLike], rules: Rules, players: int, keywords: dict[str, Any]
+    mode: Mode,
+    agents: Sequence[AgentLike],
+    rules: Rules,
+    players: int,
+    keywords: dict[str, Any],
+    panel: Sequence[AgentLike] = (),
 ) -> Request:
     """The request for a run of one cell."""
-    for folder in filter(is_folder, agents) if mode != "tournament" else ():
+    for folder in filter(is_folder, [*agents, *panel]) if mode != "tournament" else ():
         if folder not in BUILT_IN:
             raise CardsimError(f"{folder} is a folder. Name one agent, or hold a tournament.")
-    cell = CellRequest(mode, rules, check_table(rules, players), agents)
+    cell = CellRequest(mode, rules, check_table(rules, players), agents, panel)
     return Request([cell], RunOptions(**keywords))

@@ -129,7 +129,7 @@ def _play(record: CellRecord, job: ReviewJob, options: RunOptions, progress: boo
         contextlib.closing(pool.play(job, 0, layout.deals)) as pieces,
     ):
         for piece in pieces:
-            record.tally = record.tally.then(piece.tally)
+            record.tally.extend(piece.tally, piece.places)
             rows.append(piece.rows)
             bar.update(piece.tally.deals * layout.games_a_deal)
     return np.concatenate(rows)

@@ -43,6 +43,10 @@ def simulate(
 def compare(
     agent: Annotated[str, Argument(metavar="A", help="The agent in question.")],
     rival: Annotated[str, Argument(metavar="B", help="The agent in every other seat.")],
+    against: Annotated[
+        str | None,
+        Option(metavar="RIVAL", help="Have A and B each play this agent, on the same deals."),
+    ] = None,
     game: flags.Game = "crazy-eights",
     rule: flags.Rule = None,
     players: flags.Players = 2,
@@ -56,8 +60,8 @@ def compare(
     ] = None,
     **shared: Any,
 ) -> None:
-    """Say whether A gets more than its fair share against B."""
-    shared |= {"until_decided": until_decided, "margin": margin}
+    """Say whether A gets more than its fair share against B, or does better than B --against."""
+    shared |= {"against": against, "until_decided": until_decided, "margin": margin}
     _play(
         cardsim.compare, agent, rival, game=game, rule=rule, players=players, games=games, **shared
     )

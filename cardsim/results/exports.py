@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim.results import sweep, tables
+from cardsim.results.tables import paired_differences
 from cardsim.runs.record import CellRecord
 
 DISQUALIFIED = "disqualified.csv"
@@ -30,6 +31,8 @@ def csv_files(records: Sequence[CellRecord]) -> Iterator[tuple[str, bytes]]:
     plan, tables = records[0].plan, dict(_TABLES)
     if not any(cell.rules.drinks for cell in plan.cells):
         del tables["drinks_by_cause"]
+    if any(cell.has_alternatives for cell in plan.cells):
+        tables["paired_differences"] = paired_differences
     if len(records) > 1:
         tables["differences"] = lambda record: sweep.differences(record, records[plan.baseline])
     for name, table_of in tables.items():

@@ -1,6 +1,6 @@
 """Which tables and which chart make up each kind of plot of a cell."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,9 +9,13 @@ from cardsim import charts
 from cardsim.results import tables, wording
 from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, POINTS, WINS, Measure, measures_of
 from cardsim.runs.record import CellRecord
-from cardsim.support.errors import CardsimError, one_of
+from cardsim.support.errors import CardsimError, one_of, unknown
 from cardsim.support.text import plural
 
+Plot = Callable[[CellRecord, list[str], Axes | None], Axes]
+"""Draws a cell's chart for the entrants of these names."""
+
+_OF_THE_WHOLE_TABLE = ("lengths", "seats")
 _MOST_LINES = 12
 _CAUSES = {
     "match": "card matched",
@@ -47,11 +51,26 @@ def default_kind(record: CellRecord) -> str:
     return kinds_for(record.plan.measure)[0]
 
 
-def plot(record: CellRecord, kind: str | None, ax: Axes | None) -> Axes:
+def plot(
+    record: CellRecord, kind: str | None, ax: Axes | None, agents: str | Sequence[str] | None = None
+) -> Axes:
     kind = one_of("plot", kind or default_kind(record), _PLOTS)
     if kind not in kinds(record):
         raise CardsimError(f"{record.cell.rules.name} counts no drinks, so has no such plot.")
-    return _PLOTS[kind](record, ax)
+    if agents is None:
+        return _PLOTS[kind](record, record.cell.names, ax)
+    if kind in _OF_THE_WHOLE_TABLE:
+        raise CardsimError(f"The plot {kind} is of the whole table. Leave out agents.")
+    return _PLOTS[kind](record, chosen(agents, list(_order(record)["agent"])), ax)
+
+
+def chosen(agents: str | Sequence[str], known: Sequence[str]) -> list[str]:
+    """The names that a user gave, which must be among the known."""
+    given = agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+    names = [getattr(each, "name", each) for each in given]
+    for name in (name for name in names or [""] if name not in known):
+        raise unknown("agent", name, known)
+    return [str(name) for name in names]
 
 
 def _noun(record: CellRecord) -> str:
@@ -71,6 +90,10 @@ def _order(record: CellRecord) -> pd.DataFrame:
     return tables.entrants(record) if fixed_seats else tables.standings(record)
 
 
+def _only(table: pd.DataFrame, shown: list[str]) -> pd.DataFrame:
+    return table[table["agent"].isin(shown)]
+
+
 def _estimates(table: pd.DataFrame, label: str, columns: tuple[str, ...]) -> pd.DataFrame:
     return table.set_index(label)[list(columns)].set_axis(["value", "low", "high"], axis=1)
 
@@ -80,10 +103,10 @@ def fair_share(record: CellRecord) -> float:
     return counts["won"] / sum(counts.values()) / record.cell.players
 
 
-def _means(measure: Measure) -> Callable[[CellRecord, Axes | None], Axes]:
-    def draw(record: CellRecord, ax: Axes | None) -> Axes:
+def _means(measure: Measure) -> Plot:
+    def draw(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
         return charts.intervals(
-            _estimates(_order(record), "agent", measure.columns),
+            _estimates(_only(_order(record), shown), "agent", measure.columns),
             axis_label(measure, _noun(record)),
             colours=colours(record),
             reference=("fair share", fair_share(record)) if measure.is_rate else None,
@@ -94,33 +117,36 @@ def _means(measure: Measure) -> Callable[[CellRecord, Axes | None], Axes]:
     return draw
 
 
-def _spread(measure: Measure) -> Callable[[CellRecord, Axes | None], Axes]:
-    def draw(record: CellRecord, ax: Axes | None) -> Axes:
+def _spread(measure: Measure) -> Plot:
+    def draw(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
         table = tables.distributions(record)
         table = table[table["measure"] == measure.name]
         label = f"{measure.name.capitalize()} in one {_noun(record)}"
         if measure is POINTS:  # The losers' zeros would flatten the rest.
             table = table[table["value"] > 0]
             label = f"Points in the {plural(_noun(record))} where it scored"
-        names = _order(record)["agent"]
+        names = _only(_order(record), shown)["agent"]
         counts = {name: table[table["agent"] == name].set_index("value")["games"] for name in names}
         return charts.ridges(counts, label, colours=colours(record), ax=ax)
 
     return draw
 
 
-def _head_to_head(record: CellRecord, ax: Axes | None) -> Axes:
+def _head_to_head(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     label = "The row's share of the wins against the column"
-    return charts.matrix(tables.head_to_head(record), label, centre=0.5, percent=True, ax=ax)
+    table = tables.head_to_head(record)
+    rivals = table.columns.isin(shown) | bool(record.cell.panel)
+    table = table.loc[table.index.isin(shown), rivals]
+    return charts.matrix(table, label, centre=0.5, percent=True, ax=ax)
 
 
-def _ratings(record: CellRecord, ax: Axes | None) -> Axes:
-    table = _estimates(tables.elo(record), "agent", ("rating", "low", "high"))
+def _ratings(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
+    table = _estimates(_only(tables.elo(record), shown), "agent", ("rating", "low", "high"))
     mean = ("mean", 1500)
     return charts.intervals(table, "Elo rating", colours=colours(record), reference=mean, ax=ax)
 
 
-def _seats(record: CellRecord, ax: Axes | None) -> Axes:
+def _seats(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     table = tables.seats(record)
     names = [f"seat {seat}" for seat in table["seat"]]
     estimates = _estimates(table.assign(seat=names), "seat", WINS.columns)
@@ -128,14 +154,15 @@ def _seats(record: CellRecord, ax: Axes | None) -> Axes:
     return charts.intervals(estimates, "Win rate by seat", reference=reference, percent=True, ax=ax)
 
 
-def _lengths(record: CellRecord, ax: Axes | None) -> Axes:
+def _lengths(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     counts = tables.length_counts(record).groupby("turns")["games"].sum()
     return charts.histogram(counts, f"Turns in one {_noun(record)}", ax=ax)
 
 
-def _convergence(record: CellRecord, ax: Axes | None) -> Axes:
+def _convergence(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     cell, measure, table = record.cell, record.plan.measure, tables.running(record)
-    names = cell.names[:1] if cell.is_duel else tables.standings(record)["agent"][:_MOST_LINES]
+    names = list(_only(tables.standings(record), shown)["agent"])[:_MOST_LINES]
+    names = cell.names[:1] if cell.is_duel and names[1:] else names
     return charts.bands(
         {
             name: _estimates(table[table["agent"] == name], "games", measure.columns)
@@ -151,13 +178,13 @@ def _convergence(record: CellRecord, ax: Axes | None) -> Axes:
     )
 
 
-def _drink_causes(record: CellRecord, ax: Axes | None) -> Axes:
+def _drink_causes(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     table = tables.drinks_by_cause(record).pivot(index="agent", columns="cause", values="mean")
-    table = table.loc[_order(record)["agent"], list(_CAUSES)].rename(columns=_CAUSES)
+    table = table.loc[_only(_order(record), shown)["agent"], list(_CAUSES)].rename(columns=_CAUSES)
     return charts.stacks(table, f"Drinks a {_noun(record)}, by cause", ax=ax)
 
 
-_PLOTS: dict[str, Callable[[CellRecord, Axes | None], Axes]] = {
+_PLOTS: dict[str, Plot] = {
     **{kinds_for(measure)[0]: _means(measure) for measure in MEASURES.values()},
     **{measure.spread_plot: _spread(measure) for measure in COUNTED},
     "head_to_head": _head_to_head,

@@ -88,6 +88,11 @@ class Result:
         return tables.pairs(self._record)
 
     @property
+    def paired_differences(self) -> pd.DataFrame:
+        """Each agent's mean less each later agent's, with intervals that use the shared deals."""
+        return tables.paired_differences(self._record)
+
+    @property
     def ratings(self) -> pd.DataFrame:
         """Bradley-Terry ratings on the Elo scale, around a mean of 1500."""
         return tables.elo(self._record)
@@ -184,15 +189,21 @@ class Result:
         table: pd.DataFrame = deals.groupby(level=levels, observed=True).apply(summarise)
         return table.reset_index()
 
-    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw a chart; by default, the measure that the run is ranked by.
+    def plot(
+        self,
+        kind: str | None = None,
+        ax: "Axes | None" = None,
+        *,
+        agents: str | Sequence[str] | None = None,
+    ) -> "Axes":
+        """Draw a chart; by default, the measure that the run is ranked by. `agents` limits it.
 
         The kinds: win_rates, head_to_head, ratings, points, scores, lengths, seats, convergence,
         and with drinks: drinks, shots, drink_causes, drink_counts, shot_counts.
         """
         from cardsim.results import plots
 
-        return plots.plot(self._record, kind, ax)
+        return plots.plot(self._record, kind, ax, agents)
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one game again. A loaded result needs those `agents` that came from no file."""
@@ -222,9 +233,11 @@ class Result:
             "rank_by": record.plan.rank_by,
             "stopped": record.reason_to_stop,
         }
-        if cell.is_duel:
+        if cell.has_one_verdict:
             own = tables.entrants(record).assign(**no_drinks).drop(columns="played")
-            summary |= own.iloc[0].to_dict() | {"rival": cell.names[1]}  # type: ignore[arg-type]
+            summary |= own.iloc[0].to_dict() | {"rival": cell.names[-1]}  # type: ignore[arg-type]
+        if cell.mode == "against":
+            summary |= self.paired_differences.iloc[0].to_dict()  # type: ignore[arg-type]
         summary |= {"conclusion": self.conclusion, "warnings": self.warnings}
         summary |= self.overall["value"].to_dict()  # type: ignore[arg-type]
         summary |= {
@@ -234,6 +247,8 @@ class Result:
         }
         if cell.mode != "simulate":
             summary |= {"pairs": self.pairs, "ratings": self.ratings, "cycles": self.cycles}
+        if cell.has_alternatives:
+            summary["paired_differences"] = self.paired_differences
         dropped = [{"agent": name, "reason": why} for name, why in self.disqualified.items()]
         summary |= {"disqualified": dropped, "notable": self.notable, "command": self.command}
         return dict(jsonable(summary))
@@ -257,7 +272,7 @@ class Result:
 
 
 class Comparison(Result):
-    """The result of one agent against another. The verdict is by the run's measure."""
+    """The result of `compare`. The verdict and the difference are by the run's measure."""
 
     def _own(self, column: str) -> Any:
         return tables.entrants(self._record)[column].iloc[0]
@@ -279,9 +294,28 @@ class Comparison(Result):
 
     @property
     def verdict(self) -> str:
-        """ "better" or "worse" than its fair share, or "undecided"."""
-        return str(self._own("verdict"))
+        """ "better" or "worse" than its fair share, or "undecided".
+
+        With `against`, it is on the difference.
+        """
+        is_paired = self._cell.mode == "against"
+        return str(self.paired_differences["verdict"][0] if is_paired else self._own("verdict"))
+
+    @property
+    def difference(self) -> float:
+        """The first agent's mean less the second's."""
+        return float(self.paired_differences["difference"][0])
+
+    @property
+    def difference_low(self) -> float:
+        """The lower end of that difference's interval."""
+        return float(self.paired_differences["difference_low"][0])
+
+    @property
+    def difference_high(self) -> float:
+        """The upper end."""
+        return float(self.paired_differences["difference_high"][0])
 
 
 def result_of(record: CellRecord) -> Result:
-    return (Comparison if record.cell.is_duel else Result)(record)
+    return (Comparison if record.cell.has_one_verdict else Result)(record)

@@ -1,6 +1,6 @@
 """The plots across a study's cells."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,15 +8,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cardsim import charts
-from cardsim.results import plots, sweep, wording
+from cardsim.results import plots, sweep, tables, wording
 from cardsim.rules.measures import COUNTED, MEASURES
 from cardsim.runs.record import CellRecord
+from cardsim.stats.ratings import MEAN_RATING
 from cardsim.support.errors import CardsimError, one_of, unknown
+from cardsim.support.files import plain_key
 from cardsim.support.text import in_words
 
 KINDS = ("sweep", "heatmap", "differences")
 
+_RELATIVE = {"edge": ("fair share", 0.0), "rating": ("mean", float(MEAN_RATING))}
+"""Measures that set an agent against its table, each with the level of an average agent."""
 _TITLES = {
+    "rating": "Elo rating",
     "mean_turns_finished": "Mean turns when finished",
     "blocked_rate": "Share blocked",
     "capped_rate": "Share capped",
@@ -36,11 +41,14 @@ class _Points:
 
     @property
     def percent(self) -> bool:
-        return self.measure.endswith("rate")
+        is_edge_in_wins = self.measure == "edge" and self.records[0].plan.measure.is_rate
+        return is_edge_in_wins or self.measure.endswith("rate")
 
     @property
     def title(self) -> str:
         title = _TITLES.get(self.measure, self.measure.replace("_", " ").capitalize())
+        if self.measure == "edge":
+            title += f" in {self.records[0].plan.measure.label}"
         if len(set(self.agents)) == 1 and self.agents[0]:
             title += f" of {charts.shorten(self.agents[0])}"
         units = {wording.unit(record.cell.rules) for record in self.records}
@@ -77,14 +85,14 @@ def plot(
     ax: Axes | None,
     measure: str | None,
     x: str | None,
-    agent: str | None,
+    agents: str | Sequence[str] | None,
 ) -> Axes:
     plan = records[0].plan
     baseline, axes = records[plan.baseline], list(plan.cells[0].place)
     kind = kind or ("sweep" if axes else plots.default_kind(baseline))
     kind = one_of("plot", kind, [*KINDS, *plots.kinds(baseline)])
     if kind not in KINDS:
-        return plots.plot(baseline, kind, ax)
+        return plots.plot(baseline, kind, ax, agents)
     if not axes or (kind == "differences" and len(records) == 1):
         raise CardsimError("This study sweeps nothing. Plot win_rates, or add a [sweep].")
     if x is not None and x not in axes:
@@ -93,9 +101,11 @@ def plot(
     if kind == "differences":
         table = sweep.stacked(records, lambda record: sweep.differences(record, baseline))
         table = table.rename(columns={"difference": "value"})
+    elif plain_key(measure) in _RELATIVE:
+        table = sweep.stacked(records, _relative)
     else:
         table = sweep.stacked(records, sweep.estimates)
-    points = _select(records, table, measure or plan.rank_by, agent)
+    points = _select(records, table, measure or plan.rank_by, agents, kind != "differences")
     numeric = [axis for axis in axes if _are_numbers(points.at(axis))]
     along = x or max(numeric or axes, key=lambda axis: len(set(map(str, points.at(axis)))))
     if kind == "heatmap":
@@ -103,6 +113,15 @@ def plot(
     if kind == "sweep" and along in numeric:
         return _lines(points, along, ax)
     return _rows(points, kind == "differences", ax)
+
+
+def _relative(record: CellRecord) -> pd.DataFrame:
+    """Rows like those of `estimates`, for the measures that mean the same at any table size."""
+    edges = tables.contenders(record)[["agent", "edge", "edge_low", "edge_high"]]
+    ratings = tables.elo(record).set_index("agent").loc[edges["agent"]].reset_index()
+    parts = zip(_RELATIVE, (edges, ratings), strict=True)
+    columns = ["agent", "value", "low", "high"]
+    return pd.concat(part.set_axis(columns, axis=1).assign(measure=name) for name, part in parts)
 
 
 def points_on_a_line(records: sweep.Records) -> int:
@@ -113,24 +132,30 @@ def points_on_a_line(records: sweep.Records) -> int:
 
 
 def _select(
-    records: sweep.Records, table: pd.DataFrame, measure: str, agent: str | None
+    records: sweep.Records,
+    table: pd.DataFrame,
+    measure: str,
+    agents: str | Sequence[str] | None,
+    may_be_relative: bool,
 ) -> _Points:
     column = MEASURES[measure].columns[0] if measure in MEASURES else measure
-    measure = one_of("measure", column, table["measure"].unique())
+    measure = one_of(
+        "measure",
+        column,
+        dict.fromkeys([*table["measure"], *(_RELATIVE if may_be_relative else ())]),
+    )
     table = table[table["measure"] == measure]
-    if agent is not None:
+    if agents is not None:
         if table["agent"].isna().all():
             raise CardsimError(f"{measure} is a measure of the whole table. Leave out agent.")
-        if agent not in set(table["agent"]):
-            raise unknown("agent", agent, table["agent"].unique())
-        table = table[table["agent"] == agent]
-    agents = list(table["agent"].fillna(""))
-    return _Points(table, [records[index] for index in table["cell"]], agents, measure)
+        table = table[table["agent"].isin(plots.chosen(agents, list(table["agent"].unique())))]
+    names = list(table["agent"].fillna(""))
+    return _Points(table, [records[index] for index in table["cell"]], names, measure)
 
 
 def _rows(points: _Points, are_differences: bool, ax: Axes | None) -> Axes:
     labels, shares = points.labels(), points.fair_shares()
-    title, reference = points.title, None
+    title, reference = points.title, _RELATIVE.get(points.measure)
     if are_differences:
         title, reference = f"{title}: change from the baseline", ("baseline", 0.0)
     elif _are_alike(shares):
@@ -141,7 +166,7 @@ def _rows(points: _Points, are_differences: bool, ax: Axes | None) -> Axes:
         colours=points.colours(labels),
         reference=reference,
         percent=points.percent,
-        signed=are_differences,
+        signed=are_differences or points.measure == "edge",
         ax=ax,
     )
 
@@ -153,7 +178,7 @@ def _lines(points: _Points, along: str, ax: Axes | None) -> Axes:
     colours = points.colours(labels)
     if len(set(colours.values())) == 1 < len(lines):
         colours = {}  # With one agent, colours are free to tell the lines apart.
-    reference = None
+    reference: tuple[str, Any] | None = _RELATIVE.get(points.measure)
     if shares := points.fair_shares():
         by_place = pd.Series(shares, places).groupby(level=0)
         if all(_are_alike(list(part)) for _, part in by_place):
@@ -177,7 +202,8 @@ def _heatmap(points: _Points, along: str, ax: Axes | None) -> Axes:
     title = f"{points.title}, by {along}"
     if not _are_numbers(points.at(along)) and len(grid.columns) > len(grid):
         grid = grid.T  # Words read best in rows.
-    return charts.matrix(grid, title, percent=points.percent, ax=ax)
+    _, centre = _RELATIVE.get(points.measure, ("", None))
+    return charts.matrix(grid, title, centre=centre, percent=points.percent, ax=ax)
 
 
 def _are_numbers(values: Iterable[Any]) -> bool:

@@ -86,6 +86,11 @@ class StudyResult:
         baseline = self._records[self._plan.baseline]
         return sweep.stacked(self._records, lambda record: sweep.differences(record, baseline))
 
+    @property
+    def paired_differences(self) -> pd.DataFrame:
+        """Within each cell, each agent's mean less each later agent's."""
+        return sweep.stacked(self._records, tables.paired_differences)
+
     def plot(
         self,
         kind: str | None = None,
@@ -94,14 +99,16 @@ class StudyResult:
         measure: str | None = None,
         x: str | None = None,
         agent: str | None = None,
+        agents: str | Sequence[str] | None = None,
     ) -> "Axes":
         """Draw a "sweep" along the axis `x`, a "heatmap", or the "differences" from the baseline.
 
-        `measure` is one of those in `estimates`. Any of a `Result`'s kinds draws the baseline cell.
+        `measure` is "edge", "rating" or one of those in `estimates`. Any of a `Result`'s kinds
+        draws the baseline cell. `agent` or `agents` limits the chart.
         """
         from cardsim.results import study_plots
 
-        return study_plots.plot(self._records, kind, ax, measure, x, agent)
+        return study_plots.plot(self._records, kind, ax, measure, x, agents or agent)
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one game again, from whichever cell it is in."""

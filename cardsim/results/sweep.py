@@ -36,16 +36,18 @@ def label(place: dict[str, Any]) -> str:
 
 def stacked(records: Records, table_of: Callable[[CellRecord], pd.DataFrame]) -> pd.DataFrame:
     """One table of each cell, below one another, after columns for the cell's coordinates."""
-    parts = []
-    for record in records:
-        table = table_of(record)
-        place = {"cell": record.layout.index} | record.cell.place
-        # A swept `games` or `drinks` must not hide the table's own column of that name.
-        place = {f"cell_{axis}" if axis in table else axis: value for axis, value in place.items()}
-        parts.append(pd.concat([pd.DataFrame(place, index=table.index), table], axis=1))
-    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+    parts = [(record, table_of(record)) for record in records]
+    parts = [(record, part) for record, part in parts if len(part)] or parts[:1]
+    table = pd.concat([part for _, part in parts], ignore_index=True)
+    places = [{"cell": record.layout.index} | record.cell.place for record, _ in parts]
+    front = pd.DataFrame(places)
+    front = front.loc[front.index.repeat([len(part) for _, part in parts])].reset_index(drop=True)
+    # A swept `games` or `drinks` must not hide the table's own column of that name.
+    front = front.rename(columns={axis: f"cell_{axis}" for axis in table})
+    return pd.concat([front, table], axis=1)
 
 
+@tables.remembered
 def estimates(record: CellRecord) -> pd.DataFrame:
     """A row for each agent and measure, and for each measure of the whole table."""
     agents = tables.contenders(record)
@@ -185,14 +187,13 @@ def main_table(records: Records) -> dict[str, list[str]]:
     value, low, high = plan.measure.columns
     is_rate, rows = plan.measure.is_rate, []
     for record in records:
-        changes = differences(record, records[plan.baseline])
-        changes = changes[changes["measure"] == value].set_index("agent")
+        found = differences(record, records[plan.baseline]).to_numpy()
+        changes = {agent: (a, b, c) for agent, measure, a, b, c in found if measure == value}
         overall = tables.overall(record)["value"]
         for row in tables.contenders(record).to_dict("records"):
             change = "baseline" if record.layout.index == plan.baseline else ""
-            if row["agent"] in changes.index:
-                size, *ends = changes.loc[row["agent"], ["difference", "low", "high"]]
-                change = f"{figure(size, is_rate, True)} ({span(ends[0], ends[1], is_rate, True)})"
+            if row["agent"] in changes:
+                change = wording.change(*changes[row["agent"]], plan.measure)
             rows.append(
                 {axis: in_words(at) for axis, at in record.cell.place.items()}
                 | {

@@ -1,17 +1,37 @@
 """A cell's tally as tidy pandas tables."""
 
+import functools
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from cardsim.rules.measures import CAUSES, COUNTED, DRINKS, OUTCOMES, Measure, measures_of
 from cardsim.runs import estimates, layout as ratios
 from cardsim.runs.layout import EDGE, MILESTONES, PER_SEAT
+from cardsim.runs.plan import MAX_ROUND_ROBIN
 from cardsim.runs.record import CellRecord
 from cardsim.runs.tally import NOTABLE, Array, bin_values
 from cardsim.stats import intervals, ratings, sequential
 from cardsim.stats.intervals import ALPHA, X, Y
 
+Table = Callable[[CellRecord], pd.DataFrame]
+
+DIFFERENCE = ("difference", "difference_low", "difference_high")
 _DRINKS = COUNTED.index(DRINKS)
+
+
+def remembered(table_of: Table) -> Table:
+    """Compute a cell's table once, however many sentences, files and charts draw on it."""
+
+    @functools.wraps(table_of)
+    def recall(record: CellRecord) -> pd.DataFrame:
+        if recall not in record.tables:
+            record.tables[recall] = table_of(record)
+        return record.tables[recall].copy()
+
+    return recall
 
 
 def _levels(record: CellRecord, sums: Array, groups: Array, deals: int) -> dict[str, Array]:
@@ -23,10 +43,10 @@ def _levels(record: CellRecord, sums: Array, groups: Array, deals: int) -> dict[
     return columns
 
 
-def _groups(record: CellRecord, groups: Array, measure: Measure) -> pd.DataFrame:
+def _groups(record: CellRecord, groups: Array, measure: Measure) -> dict[str, Any]:
     """The figures of entrants or seats, and how each stands to its fair share of a measure."""
     layout, tally = record.layout, record.tally
-    table = pd.DataFrame(_levels(record, tally.sums, groups, tally.deals))
+    table = _levels(record, tally.sums, groups, tally.deals)
     test = (layout, tally.sums, groups, measure, record.multiplier)
     edge = estimates.edge(*test)
     table["fair_share"] = table[measure.columns[0]] - edge.value
@@ -35,11 +55,13 @@ def _groups(record: CellRecord, groups: Array, measure: Measure) -> pd.DataFrame
     return table
 
 
+@remembered
 def entrants(record: CellRecord) -> pd.DataFrame:
     """Every entrant in its given order, the panel too."""
     layout, tally = record.layout, record.tally
-    table = _groups(record, layout.entrant_groups, record.plan.measure)
-    table.insert(0, "agent", layout.cell.names)
+    table = {"agent": layout.cell.names} | _groups(
+        record, layout.entrant_groups, record.plan.measure
+    )
     if layout.cell.rules.drinks:
         values = bin_values(tally.results.shape[-1])
         table["median_drinks"] = [
@@ -47,7 +69,7 @@ def entrants(record: CellRecord) -> pd.DataFrame:
         ]
         finished = tally.sums[:, layout.entrant_groups + ratios.FINISHED_DRINKS]
         table["mean_drinks_finished"] = intervals.ratio(finished)
-    return table
+    return pd.DataFrame(table)
 
 
 def contenders(record: CellRecord) -> pd.DataFrame:
@@ -55,6 +77,7 @@ def contenders(record: CellRecord) -> pd.DataFrame:
     return entrants(record).head(record.cell.contenders)
 
 
+@remembered
 def standings(record: CellRecord) -> pd.DataFrame:
     """The contenders, best first. A lone rival is shown too."""
     measure = record.plan.measure
@@ -63,29 +86,57 @@ def standings(record: CellRecord) -> pd.DataFrame:
     return best_first.reset_index(drop=True)
 
 
+def gaps_to_the_first(record: CellRecord) -> intervals.Estimate:
+    """The mean of each later row of the standings less that of the first, deal by deal."""
+    place = {name: index for index, name in enumerate(record.cell.names)}
+    groups = record.layout.entrant_groups[[place[name] for name in standings(record)["agent"]]]
+    folds = record.tally.folds[..., groups + ratios.MEAN[record.plan.measure]]
+    return intervals.paired_difference(folds[..., 1:], folds[..., :1], record.tally.deals)
+
+
 def level_with_the_first(record: CellRecord) -> list[str]:
-    """The contenders that the first in the standings is not shown to be ahead of, deal by deal.
+    """The contenders that the first in the standings is not shown to be ahead of.
 
     It must be ahead of every one of them to lead, so their number needs no correction.
     """
-    names, measure = list(standings(record)["agent"]), record.plan.measure
-    groups = record.layout.entrant_groups[[record.cell.names.index(name) for name in names]]
-    folds = record.tally.folds[..., groups + ratios.MEAN[measure]]
-    lead = intervals.paired_difference(folds[..., :1], folds[..., 1:], record.tally.deals)
-    is_ahead = lead.low > 0 if measure.sign > 0 else lead.high < 0
-    return [name for name, ahead in zip(names[1:], is_ahead, strict=True) if not ahead]
+    sides = estimates.side_of(gaps_to_the_first(record)) * record.plan.measure.sign
+    return list(standings(record)["agent"][1:][sides >= 0])
+
+
+def paired_differences(record: CellRecord) -> pd.DataFrame:
+    """Each contender's mean less that of each later one. Of a very large field, the best."""
+    layout, tally, measure = record.layout, record.tally, record.plan.measure
+    names = np.array(layout.cell.names, object)
+    places = np.flatnonzero(np.isin(names, standings(record)["agent"][:MAX_ROUND_ROBIN]))
+    first, second = places[np.array(np.triu_indices(len(places), 1))]
+    if layout.difference_group:
+        gap = strict = estimates.difference(layout, tally.sums, measure, record.multiplier)
+    else:
+        folds = tally.folds[..., layout.entrant_groups + ratios.MEAN[measure]]
+        gap, strict = (
+            intervals.paired_difference(
+                folds[..., first], folds[..., second], tally.deals, alpha, record.multiplier
+            )
+            for alpha in (ALPHA, ALPHA / max(len(first), 1))
+        )
+    return pd.DataFrame(
+        {"agent": names[first], "other": names[second]}
+        | dict(zip(DIFFERENCE, gap, strict=True))
+        | {"verdict": estimates.in_a_word(estimates.side_of(strict) * measure.sign)}
+    )
 
 
 def seats(record: CellRecord) -> pd.DataFrame:
     cell = record.cell
     if cell.mode == "simulate":
         table = entrants(record).assign(agent=[entrant.agent for entrant in cell.entrants])
-    else:
-        table = _groups(record, record.layout.seat_groups, record.plan.measure)
-    table.insert(0, "seat", range(cell.players))
-    return table
+        table.insert(0, "seat", range(cell.players))
+        return table
+    figures = _groups(record, record.layout.seat_groups, record.plan.measure)
+    return pd.DataFrame({"seat": range(cell.players)} | figures)
 
 
+@remembered
 def pairs(record: CellRecord) -> pd.DataFrame:
     layout = record.layout
     sums, names = record.tally.sums[:, layout.first_pair :], np.array(layout.cell.names, object)
@@ -106,7 +157,7 @@ def pairs(record: CellRecord) -> pd.DataFrame:
             "low": low,
             "high": high,
             "p_adjusted": adjusted,
-            "verdict": np.array(["worse", "undecided", "better"])[side.astype(int) + 1],
+            "verdict": estimates.in_a_word(side.astype(int)),
         }
     )
 
@@ -122,11 +173,12 @@ def head_to_head(record: CellRecord) -> pd.DataFrame:
     return matrix.loc[order, rivals]
 
 
+@remembered
 def elo(record: CellRecord) -> pd.DataFrame:
     layout = record.layout
     folds, names = record.tally.folds[:, :, layout.first_pair :], layout.cell.names
-    rating, low, high = ratings.bradley_terry(layout.pairs, folds, len(names))
-    if record.multiplier is not None:  # Only two agents, so their ratings follow from one share.
+    rating, low, high = ratings.bradley_terry(layout.pairs, folds, len(names), record.multiplier)
+    if record.multiplier is not None and len(names) == 2:  # Their ratings follow from one share.
         share = pairs(record).iloc[0]
         low, high = ratings.range_for_two(
             share["low"], share["high"], share["wins"] + share["losses"]
@@ -147,6 +199,7 @@ def outcomes(record: CellRecord) -> dict[str, int]:
     return dict(zip(OUTCOMES, record.tally.lengths.sum(axis=1).tolist(), strict=True))
 
 
+@remembered
 def overall(record: CellRecord) -> pd.DataFrame:
     """The figures of the table as a whole."""
     rules, tally = record.cell.rules, record.tally
@@ -232,3 +285,9 @@ def never_differed(record: CellRecord) -> bool:
     measures = [measure for measure in measures_of(record.cell.rules) if measure in EDGE]
     edges = [record.layout.entrant_groups + EDGE[measure] for measure in measures]
     return not record.tally.sums[intervals.XX, np.concatenate(edges)].any()
+
+
+def always_alike(record: CellRecord) -> bool:
+    """Whether two agents that were compared against a third got the same from every deal."""
+    group, width = record.layout.difference_group, record.layout.width
+    return group is not None and not record.tally.sums[intervals.XX, group : group + width].any()

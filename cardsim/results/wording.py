@@ -84,6 +84,8 @@ def _finding(record: CellRecord) -> Iterator[str]:
             f"No deal came out differently for {who}, so they can't be told apart. "
             "Do they ever make different moves?"
         )
+    elif cell.mode == "against":
+        yield from _paired_finding(record)
     elif cell.is_duel:
         row = tables.entrants(record).iloc[0]
         rival = cell.names[1] if cell.players == 2 else f"a table of {cell.names[1]}"
@@ -110,6 +112,32 @@ def _finding(record: CellRecord) -> Iterator[str]:
             yield "The seats were fixed, so this mixes skill with the advantage of a seat."
         elif not cell.panel:
             yield from _pairwise(record, row["agent"], list(table["agent"]))
+
+
+def _paired_finding(record: CellRecord) -> Iterator[str]:
+    cell, measure = record.cell, record.plan.measure
+    first, second, rival = cell.names
+    row, means = (
+        tables.paired_differences(record).iloc[0],
+        tables.entrants(record)[measure.columns[0]],
+    )
+    size, low, high = row[list(tables.DIFFERENCE)]
+    if tables.always_alike(record):
+        yield (
+            f"No deal came out differently for {first} and {second}, so they can't be told apart. "
+            "Do they ever make different moves?"
+        )
+        return
+    if row["verdict"] == "undecided":
+        yield f"By {measure.name}, {first} can't be told from {second} yet."
+    else:
+        yield f"By {measure.name}, {first} is {row['verdict']} than {second}."
+    yield (
+        f"On the same deals against {rival if cell.players == 2 else f'a table of {rival}'}, "
+        f"its {measure.label} is {figure(means[0], measure.is_rate)} and the other's "
+        f"{figure(means[1], measure.is_rate)}: a difference of "
+        f"{figure(size, measure.is_rate, True)} {interval(low, high, measure.is_rate, True)}."
+    )
 
 
 def _pairwise(record: CellRecord, leader: str, order: list[str]) -> Iterator[str]:
@@ -167,6 +195,11 @@ def with_margin(value: float, low: float, high: float) -> str:
     return f"{figure(value, False)} +/- {figure(max(reach, 0.01), False)}"
 
 
+def change(size: float, low: float, high: float, measure: Measure) -> str:
+    """A difference with its interval, for a table."""
+    return f"{figure(size, measure.is_rate, True)} ({span(low, high, measure.is_rate, True)})"
+
+
 def figures(table: pd.DataFrame, labels: Sequence[str]) -> dict[str, list[str]]:
     """The columns to print for a table of entrants or seats."""
     columns = {label: [str(value) for value in table[label]] for label in labels}
@@ -186,12 +219,15 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
         return figures(tables.seats(record), ["seat", "agent"])
     table = tables.standings(record)
     columns = figures(table, ["agent"])
-    if not cell.is_duel:
+    if not cell.has_one_verdict:
         elo = tables.elo(record).set_index("agent").loc[table["agent"]].to_numpy()
         columns["Elo"] = [
             f"{rating:.0f} +/- {math.ceil(high - rating) if math.isfinite(high) else '?'}"
             for rating, _, high in elo
         ]
+    if cell.has_alternatives and not cell.has_one_verdict:
+        gaps = zip(*tables.gaps_to_the_first(record), strict=True)
+        columns["less the first"] = ["", *(change(*gap, record.plan.measure) for gap in gaps)]
     return columns
 
 

@@ -62,12 +62,6 @@ def audit(record: CellRecord, pool: WorkerPool, seconds: float) -> str | None:
     return f"{listing(names, 'or')} now plays differently, as if a data file or a model had changed"
 
 
-def _play(job: Job, pool: WorkerPool, tally: Tally, last: int) -> Iterator[Tally]:
-    for piece in pool.play(job, tally.deals, last):
-        tally = tally.then(piece.tally)
-        yield tally
-
-
 def _play_again(job: Job, pool: WorkerPool, stored: Tally, seconds: float) -> Tally:
     """Double the deals while there is time. Powers of two are milestones, from the first of those.
 
@@ -80,7 +74,8 @@ def _play_again(job: Job, pool: WorkerPool, stored: Tally, seconds: float) -> Ta
             continue
         if started and (time.monotonic() - started) * last / tally.deals > seconds:
             break
-        for tally in _play(job, pool, tally, last):  # noqa: B007, B020
+        for piece in pool.play(job, tally.deals, last):
+            tally.extend(piece.tally, piece.places)
             started = started or time.monotonic()  # Starting workers and compiling don't count.
         if last == stored.deals:
             break
@@ -91,7 +86,10 @@ def _repeats(job: Job, pool: WorkerPool, first: Tally) -> Iterator[tuple[Tally, 
     """Pairs of plays of the same deals: here, and in processes whose sets differ in order."""
 
     def once_more(pool: WorkerPool) -> Tally:
-        return list(_play(job, pool, Tally.empty(job.layout), first.deals))[-1]
+        tally = Tally.empty(job.layout)
+        for piece in pool.play(job, 0, first.deals):
+            tally.extend(piece.tally, piece.places)
+        return tally
 
     def in_a_new_process(hash_seed: int) -> Tally:
         with Processes(1, pool.processes.timeout, hash_seed) as processes:

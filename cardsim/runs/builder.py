@@ -49,7 +49,7 @@ def _build_cell(
         ranked_measure(options.measure.name, asked.rules)
     with located(asked.agents_key):
         agents = loader.load(asked.agents, asked.rules, asked.players)
-    with located("panel"):
+    with located(asked.agents_key and "panel"):
         panel = loader.load(asked.panel, asked.rules, asked.players)
     with located(asked.agents_key):
         if asked.mode == "compare" and not asked.panel:

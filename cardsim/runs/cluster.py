@@ -1,6 +1,7 @@
 """A Dask cluster as an executor."""
 
 import contextlib
+import itertools
 import logging
 import sys
 import threading
@@ -13,6 +14,7 @@ from cardsim.support.errors import CardsimError, brief, import_extra
 
 _SECONDS_TO_CONNECT = 3
 _SECONDS_FOR_A_WORKER = 30
+_TICKS_BETWEEN_COUNTS = 5
 _LOGGERS = ("distributed", "distributed.client", "tornado.application")
 
 
@@ -37,11 +39,25 @@ class _Watched(Executor):
         self._closed.set()
 
     def _watch(self) -> None:
-        while not self._closed.wait(0.2):
+        had_workers = True
+        for tick in itertools.count(1):
+            if self._closed.wait(0.2):
+                return
             with self._lock:
                 for future in self._futures if self._client.status != "running" else ():
                     with contextlib.suppress(InvalidStateError):
                         future.set_exception(ConnectionError())
+            if tick % _TICKS_BETWEEN_COUNTS == 0:
+                with contextlib.suppress(Exception):  # A scheduler that is gone is noticed above.
+                    has_workers = bool(self._client.nthreads())
+                    if had_workers and not has_workers:
+                        _say_waiting(self._client.scheduler.address)
+                    had_workers = has_workers
+
+
+def _say_waiting(address: str) -> None:
+    message = "The cluster has no worker. Waiting for one: start it with `dask worker %s`."
+    logging.getLogger("cardsim").warning(message, address)
 
 
 @contextlib.contextmanager

@@ -16,8 +16,10 @@ def command_for(plan: Plan, request: Request) -> str:
     cell, options = plan.cells[0], request.options
     flags: dict[str, object]
     if plan.study is None:
-        agents = map(_spec, cell.entrants)
-        words = [cell.mode, *agents, *_rule_flags(cell.rules)]
+        words = [cell.mode, *map(_spec, cell.entrants)]
+        if cell.mode == "against":
+            words = ["compare", *words[1:3], "--against", words[3]]
+        words += _rule_flags(cell.rules)
         flags = {
             "players": cell.players if cell.mode != "simulate" and cell.players != 2 else None,
             "games": cell.games,

@@ -34,27 +34,28 @@ class LayoutRecord(Record):
     ratios: int
     width: int
     first_seat_group: int
+    difference_group: int
     beats_every_copy: bool
     """A's win against three seats of B counts three times, so that equal agents come out level."""
     table_totals: Array = array("i8", len(COUNTED))
     """Working space for one game's measures, summed over its seats."""
 
 
-def tally_games(layout: Layout, schedule: Schedule, games: Array, seats: Array) -> Tally:
-    """Tally whole deals."""
+def tally_games(
+    layout: Layout, schedule: Schedule, games: Array, seats: Array
+) -> tuple[Tally, Array | slice]:
+    """Tally whole deals. Also returns the places in the layout of the ratios that it holds."""
+    places, pair_of = _ratios_in_use(layout, schedule)
     shape = LayoutRecord.one()
     shape.first_deal, shape.games_a_deal = schedule.deals[0], layout.games_a_deal
     shape.width, shape.first_seat_group = layout.width, layout.first_seat_group
-    shape.ratios = layout.ratios
+    shape.ratios = count = layout.ratios if isinstance(places, slice) else len(places)
+    shape.difference_group = layout.difference_group or 0
     shape.beats_every_copy = layout.seatings is not None
-    entrants = len(layout.cell.entrants)
-    pair_of = np.full((entrants, entrants), -1)
-    first, second = layout.pairs.T
-    pair_of[first, second] = pair_of[second, first] = np.arange(layout.first_pair, layout.ratios)
 
-    tally = Tally.empty(layout, _bin(games[:, loop.TURNS].max()) + 1, _bin(seats.max()) + 1)
+    tally = Tally.empty(layout, _bin(games[:, loop.TURNS].max()) + 1, _bin(seats.max()) + 1, count)
     tally.counts[:] = len(games) // layout.games_a_deal, games[:, loop.DECLINED].sum()
-    recent, totals = np.zeros((2, FOLDS, layout.ratios)), np.zeros((5, FOLDS, layout.ratios))
+    recent, totals = np.zeros((2, FOLDS, count)), np.zeros((5, FOLDS, count))
     flat = recent.reshape(2, -1), totals.reshape(5, -1)
     _add_ratios(games, seats, schedule.lineups, shape, pair_of, *flat)
     tally.sums[:], tally.folds[:] = totals.sum(axis=1), totals[[X, Y]].swapaxes(0, 1)
@@ -64,7 +65,20 @@ def tally_games(layout: Layout, schedule: Schedule, games: Array, seats: Array) 
         turns, winners = games[:first, loop.TURNS], games[:first, loop.WINNER]
         points = seats[:first, :, loop.POINTS].sum(axis=1)
         tally.fingerprints = (points << 37) + (turns << 5) + winners + 1
-    return tally
+    return tally, places
+
+
+def _ratios_in_use(layout: Layout, schedule: Schedule) -> tuple[Array | slice, Array]:
+    """The ratios that these games can add to, and where among those each pair of entrants is.
+
+    In a large field at mixed tables, few of the pairs meet within one stretch of deals.
+    """
+    if layout.seatings is not None or len(layout.pairs) < layout.first_pair:
+        return slice(None), layout.pair_of
+    tables = schedule.lineups[:: layout.games_a_deal]
+    met = np.unique(layout.pair_of[tables[:, :, None], tables[:, None, :]])
+    places = np.concatenate([np.arange(layout.first_pair), met[met >= 0]])
+    return places, np.searchsorted(places, layout.pair_of)
 
 
 @inline
@@ -130,6 +144,10 @@ def _add_ratios(
 
         left -= 1
         if left == 0:
+            for place in range(shape.width if shape.difference_group else 0):
+                first = TABLE_RATIOS + place
+                lead = deal[X][first] - deal[X][first + shape.width]
+                _add(deal, shape.difference_group + place, lead, deal[Y][first])
             fold, left = (fold + 1) % FOLDS, shape.games_a_deal
         if (fold == 0 and left == shape.games_a_deal) or n == len(games) - 1:
             _close_deals(recent, totals)

@@ -7,7 +7,7 @@ from cardsim.runs.layout import EDGE, MEAN, Layout
 from cardsim.runs.plan import Plan
 from cardsim.runs.tally import Array
 from cardsim.stats import sequential
-from cardsim.stats.intervals import Estimate, mean_interval, rate_interval
+from cardsim.stats.intervals import Estimate, mean_interval, rate_interval, ratio
 
 
 def multiplier(plan: Plan, deals: int) -> float | None:
@@ -32,14 +32,30 @@ def edge(
     return Estimate(*(part / layout.cell.players for part in estimate))
 
 
+def difference(layout: Layout, sums: Array, measure: Measure, critical: float | None) -> Estimate:
+    """In the mode "against", the first agent's mean less the second's, deal by deal."""
+    assert layout.difference_group is not None
+    scale = ratio(sums[:, layout.entrant_groups[:2] + MEAN[measure]]).max()
+    return mean_interval(sums[:, [layout.difference_group + MEAN[measure]]], critical, scale)
+
+
+def side_of(gap: Estimate) -> Array:
+    """1 where an interval lies above zero, -1 where it lies below, and otherwise 0."""
+    return np.asarray(np.greater(gap.low, 0).astype(int) - (gap.high < 0))
+
+
+def in_a_word(side: Array) -> Array:
+    return np.asarray(np.array(["worse", "undecided", "better"])[side + 1])
+
+
 def verdicts(
     layout: Layout, sums: Array, groups: Array, measure: Measure, critical: float | None
 ) -> Array:
     """For each group, "better" or "worse" than its fair share, or "undecided"."""
     gap = edge(layout, sums, groups, measure, critical)
-    side = (gap.low > 0).astype(int) - (gap.high < 0)
+    side = side_of(gap)
     if measure.is_rate:  # Never declare what the win rate's own interval would seem to deny.
         rate = level(sums, groups, measure, critical)
         fair = rate.value - gap.value
         side *= (rate.low > fair) | (rate.high < fair)
-    return np.asarray(np.array(["worse", "undecided", "better"])[side * measure.sign + 1])
+    return in_a_word(side * measure.sign)

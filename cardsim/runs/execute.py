@@ -25,6 +25,8 @@ from cardsim.support.errors import AgentError, CardsimError, frames_on_a_crash, 
 from cardsim.support.progress import progress_bar
 
 CHECKPOINT_SECONDS = 0.5
+_SLOW_CHECKPOINT = 0.05
+"""Seconds. Checkpoints that take longer, as in a very large field, come that much less often."""
 MAX_ROWS_IN_MEMORY = 100_000_000
 _ROWS_IN_A_PART = 1_000_000
 
@@ -99,19 +101,20 @@ def _play_plan(
 def _play_cell(record: CellRecord, pool: WorkerPool, bar: Any) -> None:
     """Add up the workers' pieces in order, with checkpoints, until there is a reason to stop."""
     plan, layout, folder = record.plan, record.layout, record.folder
-    job, saved_at = Job(layout, record.agents or [], plan.per_game), time.monotonic()
+    job = Job(layout, record.agents or [], plan.per_game)
+    due_at = time.monotonic() + CHECKPOINT_SECONDS
     if folder:
         folder.rewind(layout.index, record.tally.deals)
     with contextlib.closing(pool.play(job, record.tally.deals, layout.deals)) as pieces:
         for piece in pieces:
-            record.tally = record.tally.then(piece.tally)
+            record.tally.extend(piece.tally, piece.places)
             record.rows += [piece.rows] if plan.per_game else []
             bar.update(piece.tally.deals * layout.games_a_deal)
             over = record.reason_to_stop is not None
-            due = time.monotonic() - saved_at >= CHECKPOINT_SECONDS
-            if folder and (over or due or sum(map(len, record.rows)) >= _ROWS_IN_A_PART):
-                saved_at = time.monotonic()
+            now, rows = time.monotonic(), sum(map(len, record.rows))
+            if folder and (over or now >= due_at or rows >= _ROWS_IN_A_PART):
                 folder.checkpoint(layout, record.tally, record.rows)
-                record.rows = []
+                slowness = 1 if rows else max(1, (time.monotonic() - now) / _SLOW_CHECKPOINT)
+                due_at, record.rows = now + CHECKPOINT_SECONDS * slowness, []
             if over:
                 break

@@ -35,6 +35,8 @@ class Piece:
     """The outcome of some deals. A chunk is cut into pieces at the milestones that it passes."""
 
     tally: Tally
+    places: Array | slice
+    """Where in the layout the tally's ratios belong."""
     rows: Any
     """An Arrow table with a row for each game and seat, if they are wanted; or a review's rows."""
 
@@ -79,8 +81,8 @@ class Job:
             part = slice(
                 (start - first) * layout.games_a_deal, (stop - first) * layout.games_a_deal
             )
-            tally = tally_games(layout, schedule[part], games[part], seats[part])
-            pieces.append(Piece(tally, rows_of(part)))
+            tally, places = tally_games(layout, schedule[part], games[part], seats[part])
+            pieces.append(Piece(tally, places, rows_of(part)))
             start = stop
         users = [n for n in self.roster.generators.users() if n < len(layout.cell.entrants)]
         pieces[0].tally.unrepeatable[users] = USES_GLOBAL_GENERATOR

@@ -4,10 +4,12 @@ Every figure is a ratio of two totals, such as wins over seats played. A cell's 
 
     the whole table's | a group for each entrant | a group for each seat | one for each pair
 
-A group has the mean of each measure, each followed by its edge if runs can be ranked by it.
+A group has the mean of each measure, each followed by its edge if runs can be ranked by it. When
+two agents are compared against a third, the seats' groups are followed by one for their difference.
 """
 
 import bisect
+import functools
 import itertools
 import math
 from typing import Any
@@ -54,13 +56,16 @@ class Layout:
         """The entrant in each seat of each table; None where tables are mixed deal by deal."""
         if cell.mode == "simulate":
             self.seatings = seats[None]
-        elif cell.mode == "compare":
+        elif cell.panel:
             pairs = list(
                 itertools.product(range(cell.contenders), range(cell.contenders, entrants))
             )
             self.seatings = np.array(pairs)[:, np.minimum(seats, 1)]
         elif cell.players == 2:
             self.seatings = np.array(pairs)
+        elif cell.mode == "league":
+            both_ways = [table for pair in pairs for table in (pair, pair[::-1])]
+            self.seatings = np.array(both_ways)[:, np.minimum(seats, 1)]
         self.pairs = np.array(pairs)
 
         shifts = seats[:1] if cell.mode == "simulate" else seats
@@ -74,8 +79,17 @@ class Layout:
         self.first_seat_group = 0 if cell.mode == "simulate" else entrants
         groups = TABLE_RATIOS + self.width * np.arange(self.first_seat_group + cell.players)
         self.entrant_groups, self.seat_groups = groups[:entrants], groups[self.first_seat_group :]
-        self.first_pair = TABLE_RATIOS + len(groups) * self.width
+        end = TABLE_RATIOS + len(groups) * self.width
+        self.difference_group = end if cell.mode == "against" else None
+        self.first_pair = end + self.width if self.difference_group else end
         self.ratios = self.first_pair + len(pairs)
+
+    @functools.cached_property
+    def pair_of(self) -> NDArray[Any]:
+        """For any two entrants, the place of their pair's ratio; -1 if they have none."""
+        places, (first, second) = np.full((len(self.cell.entrants),) * 2, -1), self.pairs.T
+        places[first, second] = places[second, first] = np.arange(self.first_pair, self.ratios)
+        return places
 
     def number(self, game: int) -> int:
         """The run's number for one of this cell's games."""

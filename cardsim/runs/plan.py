@@ -19,7 +19,7 @@ MAX_CELLS = 1000
 # Over all cells, since each entrant and each pair that meets takes memory for its sums.
 MAX_IN_ALL, MAX_PAIRINGS = 20_000, 100_000
 
-Mode = Literal["simulate", "compare", "tournament"]
+Mode = Literal["simulate", "compare", "against", "tournament", "league"]
 Text = Annotated[str, Field(max_length=1 << 20)]
 """Text that is shown. A constraint also makes pydantic refuse what UTF-8 can't hold."""
 
@@ -44,7 +44,9 @@ class Cell(Stored):
     """One set of rules, table size and entrants. A study has a cell for each point of its sweep.
 
     In "simulate" the entrants are the seats. In "compare" the last `panel` entrants are the
-    rivals: each of the others takes one seat against a table full of each.
+    rivals: each of the others takes one seat against a table full of each. "against" is that with
+    two entrants and one rival, and its question is the difference between the two. In "league"
+    every entrant takes one seat against a table full of every other.
     """
 
     mode: Mode
@@ -61,11 +63,13 @@ class Cell(Stored):
     @model_validator(mode="after")
     def _can_be_seated(self) -> Self:
         check_table(self.rules, self.players)
-        if (self.mode == "compare") != (0 < self.panel < len(self.entrants)):
+        if (self.mode in ("compare", "against")) != (self.panel > 0) or self.contenders < 1:
             raise ValueError("the panel doesn't suit the mode")
+        if self.mode == "against" and (self.contenders, self.panel) != (2, 1):
+            raise ValueError("there are not two agents and one rival")
         if self.mode == "simulate" and len(self.entrants) != self.players:
             raise ValueError("the entrants don't fill the seats")
-        if self.mode == "tournament" and len(self.entrants) > MAX_ROUND_ROBIN:
+        if not self.panel and len(self.entrants) > MAX_ROUND_ROBIN:
             raise ValueError("there are too many entrants")
         if len(set(self.names)) != len(self.entrants):
             raise ValueError("two entrants have one name")
@@ -87,6 +91,16 @@ class Cell(Stored):
     @property
     def is_duel(self) -> bool:
         return self.mode == "compare" and len(self.entrants) == 2
+
+    @property
+    def has_one_verdict(self) -> bool:
+        """Whether it asks one question: is the first entrant better than the second?"""
+        return self.is_duel or self.mode == "against"
+
+    @property
+    def has_alternatives(self) -> bool:
+        """Whether several entrants face the same rivals, and not one another."""
+        return self.panel > 0 and self.contenders > 1
 
     def stamp(self) -> bytes:
         """A digest of all that decides its games. Later options, at their defaults, don't count."""

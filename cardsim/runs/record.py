@@ -11,6 +11,8 @@ from cardsim.runs.tally import Tally
 from cardsim.support.errors import CardsimError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from cardsim.agents.interface import Agent
 
 
@@ -26,6 +28,8 @@ class CellRecord:
     """Whether they have been seen to play these games again."""
     rows: list[Any] = field(default_factory=list)
     """Arrow tables of per-game rows that are not in the folder."""
+    tables: "dict[object, pd.DataFrame]" = field(default_factory=dict)
+    """Those tables of figures that have been computed since play ended."""
 
     @property
     def cell(self) -> Cell:

@@ -15,6 +15,7 @@ from cardsim.runs.store import RunFolder
 from cardsim.runs.tally import Tally
 from cardsim.runs.workers import WorkerPool
 from cardsim.support.errors import CardsimError, brief
+from cardsim.support.text import listing
 
 
 def take_up(
@@ -30,7 +31,10 @@ def take_up(
     if not (folder and stored and (stored.finished or folder.has_sums())):
         return records, True
     for difference in _differences(stored.plan, plan, agents):
-        raise _another_run(folder, difference)
+        was, now = stored.plan.cells[0], plan.cells[0]
+        grows = was.mode == now.mode == "tournament" and set(was.names) != set(now.names)
+        advice = " For a field that changes, use `cardsim league`." * grows
+        raise CardsimError(f"{_another_run(folder, difference)}{advice}")
     for record in records:
         record.tally = folder.tally(record.layout, stored.finished)
         if plan.per_game:
@@ -99,7 +103,8 @@ def _differences(stored: Plan, asked: Plan, agents: Sequence[list[Agent]]) -> It
 
 def _of_cells(old: Cell, new: Cell) -> Iterator[str]:
     if old.mode != new.mode:
-        yield _was("the command", old.mode, new.mode)
+        commands = ({"against": "compare --against"}.get(c.mode, c.mode) for c in (old, new))
+        yield _was("the command", *commands)
     before, now = old.rules.model_dump(), new.rules.model_dump()
     for option in before:
         if before[option] != now[option]:
@@ -111,7 +116,13 @@ def _of_cells(old: Cell, new: Cell) -> Iterator[str]:
         gone, added = (
             [n for n in a.names if n not in b.names] for a, b in ((old, new), (new, old))
         )
-        yield _was("the agents", gone or old.names, added or new.names)
+        changes = [
+            f"{listing(names, most=5)} {'were' if names[1:] else 'was'} {verb}"
+            for names, verb in ((added, "added"), (gone, "removed"))
+            if names
+        ]
+        order = f"the agents were in the order {listing(old.names, most=10)}"
+        yield ", and ".join(changes) or order
 
 
 def changes_to(old: Entrant, agent: Agent) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cardsim.runs.estimates import edge, level, multiplier, verdicts
-from cardsim.runs.layout import EDGE, MILESTONES, Layout
+from cardsim.runs.estimates import difference, edge, level, multiplier, side_of, verdicts
+from cardsim.runs.layout import EDGE, MEAN, MILESTONES, Layout
 from cardsim.runs.plan import Plan
 from cardsim.runs.tally import Array, Tally
 from cardsim.stats import sequential
@@ -27,19 +27,22 @@ def overshoots(plan: Plan, layout: Layout, tally: Tally) -> bool:
 def _rule_met(plan: Plan, layout: Layout, deals: int, sums: Array) -> str | None:
     if not plan.stops_early or deals < sequential.FIRST_LOOK or deals not in MILESTONES:
         return None
-    groups = layout.entrant_groups[: layout.cell.contenders]
     critical, measure = multiplier(plan, deals), plan.measure
-    # Without variance there is nothing to go by: rare deals may yet differ.
-    if not standard_error(sums[:, groups + EDGE[measure]]).any():
-        return None
-    if plan.margin is not None:
-        if "undecided" not in verdicts(layout, sums, groups, measure, critical):
-            return "decided"
+    if layout.difference_group:
+        tested = np.array([layout.difference_group + MEAN[measure]])
+        shown = gap = difference(layout, sums, measure, critical)
+        is_decided = bool(side_of(gap).all())
+    else:
+        groups = layout.entrant_groups[: layout.cell.contenders]
+        tested, shown = groups + EDGE[measure], level(sums, groups, measure, critical)
         gap = edge(layout, sums, groups, measure, critical)
-        if max(-gap.low.min(), gap.high.max()) < plan.margin:
-            return "margin"
-    if plan.precision is not None:
-        value, low, high = level(sums, groups, measure, critical)
-        if np.maximum(high - value, value - low).max() <= plan.precision:
-            return "precision"
-    return None
+        is_decided = "undecided" not in verdicts(layout, sums, groups, measure, critical)
+    # Without variance there is nothing to go by: rare deals may yet differ.
+    if not standard_error(sums[:, tested]).any():
+        return None
+    if plan.margin is not None and is_decided:
+        return "decided"
+    if plan.margin is not None and max(-gap.low.min(), gap.high.max()) < plan.margin:
+        return "margin"
+    reach = np.maximum(shown.high - shown.value, shown.value - shown.low).max()
+    return "precision" if plan.precision is not None and reach <= plan.precision else None

@@ -54,12 +54,14 @@ class Tally:
     """Each entrant's flags."""
 
     @classmethod
-    def empty(cls, layout: Layout, length_bins: int = 1, result_bins: int = 1) -> Self:
-        entrants = len(layout.cell.entrants)
+    def empty(
+        cls, layout: Layout, length_bins: int = 1, result_bins: int = 1, ratios: int | None = None
+    ) -> Self:
+        entrants, ratios = len(layout.cell.entrants), ratios or layout.ratios
         return cls(
             counts=np.zeros(2, np.int64),
-            sums=np.zeros((5, layout.ratios)),
-            folds=np.zeros((FOLDS, 2, layout.ratios)),
+            sums=np.zeros((5, ratios)),
+            folds=np.zeros((FOLDS, 2, ratios)),
             lengths=np.zeros((len(OUTCOMES), length_bins), np.int64),
             results=np.zeros((entrants, len(COUNTED), result_bins), np.int64),
             causes=np.zeros((entrants, len(CAUSES)), np.int64),
@@ -80,28 +82,22 @@ class Tally:
     def arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def then(self, later: "Tally") -> "Tally":
-        """These totals and those of the deals that follow."""
-        sums = self.sums + later.sums
-        at_milestone = self.deals + later.deals in MILESTONES
-        reached = [sums[None, :, : self.running.shape[2]]] if at_milestone else []
-        fingerprints = self.fingerprints
-        if len(later.fingerprints) and len(fingerprints) == self.lengths.sum():  # None is missing.
-            fingerprints = np.concatenate([fingerprints, later.fingerprints])
-        return Tally(
-            counts=self.counts + later.counts,
-            sums=sums,
-            folds=self.folds + later.folds,
-            lengths=_add_bins(self.lengths, later.lengths),
-            results=_add_bins(self.results, later.results),
-            causes=self.causes + later.causes,
-            notable=np.where(
-                later.notable[:, :1] > self.notable[:, :1], later.notable, self.notable
-            ),
-            running=np.concatenate([self.running, *reached]) if reached else self.running,
-            fingerprints=fingerprints,
-            unrepeatable=self.unrepeatable | later.unrepeatable,
-        )
+    def extend(self, later: "Tally", places: Array | slice = slice(None)) -> None:
+        """Add the totals of the deals that follow, which hold only the ratios at `places`."""
+        if len(later.fingerprints) and len(self.fingerprints) == self.lengths.sum():  # No gap.
+            self.fingerprints = np.concatenate([self.fingerprints, later.fingerprints])
+        self.counts += later.counts
+        self.sums[:, places] += later.sums
+        self.folds[:, :, places] += later.folds
+        self.lengths = add_bins(self.lengths, later.lengths)
+        self.results = add_bins(self.results, later.results)
+        self.causes += later.causes
+        is_better = later.notable[:, :1] > self.notable[:, :1]
+        self.notable = np.where(is_better, later.notable, self.notable)
+        self.unrepeatable |= later.unrepeatable
+        if self.deals in MILESTONES:
+            reached = self.sums[None, :, : self.running.shape[2]]
+            self.running = np.concatenate([self.running, reached])
 
     def begins_with(self, other: "Tally") -> bool:
         """Whether the other's deals agree: all of these, up to a milestone, or a first few."""
@@ -113,7 +109,7 @@ class Tally:
         return np.array_equal(own, other.sums[:, : own.shape[1]])
 
 
-def _add_bins(one: Array, other: Array) -> Array:
+def add_bins(one: Array, other: Array) -> Array:
     short, long = sorted((one, other), key=lambda counts: counts.shape[-1])
     total = long.copy()
     total[..., : short.shape[-1]] += short

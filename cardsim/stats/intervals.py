@@ -60,12 +60,15 @@ def least_half_width(scale: Floats | float, units: Floats | int, alpha: float = 
     return np.asarray(-math.log(alpha / 2) * scale / np.maximum(units, 1e-9))
 
 
-def mean_interval(sums: Floats, critical: float | None = None) -> Estimate:
-    """A ratio with its 95% interval. `critical` replaces Student's multiplier."""
+def mean_interval(sums: Floats, critical: float | None = None, scale: float = 1) -> Estimate:
+    """A ratio with its 95% interval. `critical` replaces Student's multiplier.
+
+    `scale` is the size of one unit's value, if that may be more than the ratio shows.
+    """
     value, units = ratio(sums), effective_units(sums)
     with np.errstate(all="ignore"):
         half = np.maximum(critical_value(units), critical or 0) * standard_error(sums)
-        half = np.fmax(half, least_half_width(np.maximum(abs(value), 1), units))
+        half = np.fmax(half, least_half_width(np.maximum(abs(value), max(scale, 1)), units))
         half = np.where(units > 1, half, np.inf)
         return Estimate(value, value - half, value + half)
 
@@ -95,7 +98,7 @@ def p_value(sums: Floats, expected: float) -> Floats:
 
 
 def paired_difference(
-    folds: Floats, baseline: Floats, units: int, alpha: float = ALPHA
+    folds: Floats, baseline: Floats, units: int, alpha: float = ALPHA, critical: float | None = None
 ) -> Estimate:
     """One ratio less another, from their x and y summed over the same folds of units.
 
@@ -111,7 +114,7 @@ def paired_difference(
             errors.append((part[:, X] - values[-1] * part[:, Y]) / total[Y])
         variance = ((errors[0] - errors[1]) ** 2).sum(axis=0) * used / np.maximum(used - 1, 1)
         scale = np.maximum(np.maximum(abs(values[0]), abs(values[1])), 1)
-        half = critical_value(used, alpha) * np.sqrt(variance)
+        half = np.maximum(critical_value(used, alpha), critical or 0) * np.sqrt(variance)
         half = np.where(used > 1, np.fmax(half, least_half_width(scale, units, alpha)), np.inf)
         difference = values[0] - values[1]
         return Estimate(difference, difference - half, difference + half)

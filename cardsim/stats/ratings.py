@@ -12,7 +12,9 @@ ELO_PER_LOGIT = 400 / math.log(10)
 MEAN_RATING = 1500
 
 
-def bradley_terry(pairs: Floats, folds: Floats, entrants: int) -> Estimate:
+def bradley_terry(
+    pairs: Floats, folds: Floats, entrants: int, critical: float | None = None
+) -> Estimate:
     """Ratings on the Elo scale, with 95% intervals for each one's distance from the mean.
 
     `pairs` lists who met. `folds` runs (fold, x or y, pair): the first's wins, and both one's.
@@ -37,7 +39,8 @@ def bradley_terry(pairs: Floats, folds: Floats, entrants: int) -> Estimate:
     scores -= scores.sum(axis=0) / max(used, 1) * filled[:, None]
     # One wholly surprising game for each pair keeps the intervals open when no deal differed.
     spread = scores.T @ scores * used / max(used - 1, 1) + sides.T @ sides
-    half = critical_value(used) * np.sqrt(np.diag(inverse @ spread @ inverse)) * ELO_PER_LOGIT
+    error = np.sqrt(np.diag(inverse @ spread @ inverse)) * ELO_PER_LOGIT
+    half = np.maximum(critical_value(used), critical or 0) * error
     rating = MEAN_RATING + (strength - strength.mean()) * ELO_PER_LOGIT
     return Estimate(rating, rating - half, rating + half)
 

@@ -10,6 +10,8 @@ def paragraphs(records: Sequence[CellRecord]) -> list[str]:
     seating = {
         "simulate": "The agents kept their seats, and every game had a deal of its own.",
         "compare": "One agent sat against a table of its rival.",
+        "against": "Each of two agents sat against a table of the same rival, on the same deals.",
+        "league": "Each member sat against a table of each other member, on the same deals.",
         "tournament": "Every pair met, or with more than two players agents sat at mixed tables.",
     }[cell.mode]
     if cell.mode != "simulate":

@@ -62,7 +62,10 @@ def _title(record: CellRecord) -> str:
     cell = record.cell
     if cell.is_duel:
         return " against ".join(cell.names)
-    return f"{'Fixed seats' if cell.mode == 'simulate' else 'Tournament'}: {cell.rules.name}"
+    if cell.mode == "against":
+        return "{} or {}, against {}".format(*cell.names)
+    kind = {"simulate": "Fixed seats", "league": "League"}.get(cell.mode, "Tournament")
+    return f"{kind}: {cell.rules.name}"
 
 
 def _common_to_all(plan: Plan) -> Iterator[str]:
@@ -99,6 +102,9 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
 
     main = pictures(plots.default_kind(record), "win_rates")
     yield Section("Standings", "", main, wording.main_table(record), 1 + fixed)
+    if cell.has_alternatives and small:
+        text = "Each agent's mean less the other's. Verdicts are corrected for their number."
+        yield Section("On the same deals", text, [], _paired_differences(record), 2)
     yield Section(
         "Head to head",
         "Verdicts are corrected for the number of pairs." if len(cell.entrants) > 2 else "",
@@ -136,6 +142,17 @@ def _pairs(record: CellRecord) -> dict[str, list[str]]:
     }
 
 
+def _paired_differences(record: CellRecord) -> dict[str, list[str]]:
+    table, measure = tables.paired_differences(record), record.plan.measure
+    gaps = table[list(tables.DIFFERENCE)].to_numpy()
+    return {
+        "agent": list(table["agent"]),
+        "other": list(table["other"]),
+        measure.label: [wording.change(size, low, high, measure) for size, low, high in gaps],
+        "verdict": list(table["verdict"]),
+    }
+
+
 def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
     plan, table = records[0].plan, sweep.main_table(records)
     axes, cells, rows = len(plan.cells[0].place), len(records), len(table["agent"])
@@ -144,12 +161,15 @@ def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
     def pictures(height: float, kind: str, *measures: str | None) -> list[Picture]:
         return [
             draw_picture(
-                partial(study_plots.plot, records, kind, measure=measure, x=None, agent=None)
+                partial(study_plots.plot, records, kind, measure=measure, x=None, agents=None)
             )
             for measure in (measures if height <= _MOST_ROWS_IN_A_CHART else ())
         ]
 
     main = pictures(rows / along, "sweep", None)
+    if len({cell.players for cell in plan.cells}) > 1:
+        rated = ["rating"] * all(cell.mode != "simulate" for cell in plan.cells)
+        main = pictures(rows / along, "sweep", "edge", *rated) + main
     if axes > 1 or rows > cells:
         main += pictures(max(rows / along, along), "heatmap", None)
     yield Section("Across the sweep", "", main, table, axes + 1)
