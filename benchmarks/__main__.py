@@ -2,7 +2,7 @@ import argparse
 import os
 import platform
 
-from benchmarks import earlier, reviews, speed, whole_runs
+from benchmarks import earlier, large_runs, reviews, speed, whole_runs
 
 PARTS = {
     "peers": speed.against_peers,
@@ -12,6 +12,7 @@ PARTS = {
     "reviews": reviews.reviews,
     "starting": whole_runs.starting,
     "scale": whole_runs.scale,
+    "large": large_runs.large_runs,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measure cardsim's speed.")

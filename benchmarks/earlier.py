@@ -38,7 +38,7 @@ for line in sys.stdin:
 
 
 def beside(commit: str) -> None:
-    with _checked_out(commit) as base, one_core():
+    with checked_out(commit) as base, one_core():
         with _serving(ROOT) as now, _serving(base) as then:
             for name, table in TABLES.items():
                 _compare(name, _playing(now, *table), _playing(then, *table))
@@ -71,7 +71,7 @@ def _seconds_to_compare(tree: Path, **env: str) -> float:
 
 
 @contextlib.contextmanager
-def _checked_out(commit: str) -> Iterator[Path]:
+def checked_out(commit: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "tree.tar")
         command = ["git", "-C", str(ROOT), "archive", "-o", str(archive), commit, "cardsim"]

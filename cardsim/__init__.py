@@ -15,14 +15,14 @@ _HOMES = {
     "agents.user.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
     "analysis.advice": ["advise"],
     "analysis.review": ["review"],
-    "api": ["compare", "dry_run", "run", "simulate", "tournament"],
+    "api": ["compare", "dry_run", "league", "run", "simulate", "tournament"],
     "games.batch": ["Batch"],
     "games.game": ["Game"],
     "games.history": ["Event"],
     "games.view": ["View"],
     "games.views": ["Views"],
     "results.folders": ["load", "write_report"],
-    "results.result": ["Comparison", "Result"],
+    "results.result": ["Comparison", "League", "Result"],
     "results.review": ["Review"],
     "results.study_result": ["StudyResult"],
     "rules": ["Card", "Rules", "TableRule", "load_rules"],
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from cardsim.api import (
         compare as compare,
         dry_run as dry_run,
+        league as league,
         run as run,
         simulate as simulate,
         tournament as tournament,
@@ -58,7 +59,7 @@ if TYPE_CHECKING:
     from cardsim.games.view import View as View
     from cardsim.games.views import Views as Views
     from cardsim.results.folders import load as load, write_report as write_report
-    from cardsim.results.result import Comparison as Comparison, Result as Result
+    from cardsim.results.result import Comparison as Comparison, League as League, Result as Result
     from cardsim.results.review import Review as Review
     from cardsim.results.study_result import StudyResult as StudyResult
     from cardsim.rules import (

@@ -8,17 +8,19 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from cardsim.agents.builtin.registry import BUILT_IN, QUICK
-from cardsim.agents.loading import AgentLike, is_folder, listed
+from cardsim.agents.loading import AgentLike, is_folder, listed, names_a_python_file
 from cardsim.results.folders import write_summaries
-from cardsim.results.result import Comparison, Result
+from cardsim.results.result import Comparison, League, Result
 from cardsim.results.study_result import StudyResult
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.model import check_table
 from cardsim.runs.execute import execute
 from cardsim.runs.forecast import forecast
+from cardsim.runs.league.update import stored_league, update_league
 from cardsim.runs.options import RunOptions
 from cardsim.runs.plan import Mode
 from cardsim.runs.request import CellRequest, Request
+from cardsim.runs.store import RunFolder
 from cardsim.runs.study import StudyLike, read_study
 from cardsim.support.errors import CardsimError, unknown
 
@@ -94,6 +96,34 @@ def tournament(
     return Result(*execute(request, write_summaries))
 
 
+def league(
+    folder: str | os.PathLike[str],
+    *agents: AgentLike | Sequence[AgentLike],
+    drop: str | Sequence[str] = (),
+    game: GameLike | None = None,
+    rules: Mapping[str, Any] | None = None,
+    players: int | None = None,
+    **options: Unpack[RunKeywords],
+) -> League:
+    """Enter or update these agents in the league that `folder` holds, and play what it then lacks.
+
+    With no agents and no `drop`, every member is brought up to date. The folder remembers the
+    rules, the table size, the seed, and the `games` for each pairing.
+    """
+    for name in (name for name in ("out", "precision", "per_game") if options.get(name)):
+        raise CardsimError(f"A league has no option {name}. Leave it out, or hold a tournament.")
+    place = RunFolder(folder)
+    stored = stored_league(place)
+    if not stored and (place.name in BUILT_IN or names_a_python_file(place.name)):
+        raise CardsimError(f"{place.name} is an agent. Give the league's folder first.")
+    held = stored.plan.cells[0] if stored else None
+    played = rules_for(game or (held.rules if held else "crazy-eights"), rules)
+    seats = (held.players if held else 2) if players is None else players
+    request = _request("league", listed(agents), played, seats, _known(options))
+    names = [str(getattr(each, "name", each)) for each in listed([drop])]
+    return League(update_league(place, request, names, write_summaries))
+
+
 def run(study: StudyLike, *, on_error: str = "stop", **options: Unpack[RunKeywords]) -> StudyResult:
     """Run a study, given as a TOML file or as a dict. Options override the study's own keys."""
     request = read_study(study, _known(options, in_study=True) | {"on_error": on_error})
@@ -123,7 +153,9 @@ def _request(
     panel: Sequence[AgentLike] = (),
 ) -> Request:
     """The request for a run of one cell."""
-    for folder in filter(is_folder, [*agents, *panel]) if mode != "tournament" else ():
+    for folder in (
+        filter(is_folder, [*agents, *panel]) if mode not in ("tournament", "league") else ()
+    ):
         if folder not in BUILT_IN:
             raise CardsimError(f"{folder} is a folder. Name one agent, or hold a tournament.")
     cell = CellRequest(mode, rules, check_table(rules, players), agents, panel)

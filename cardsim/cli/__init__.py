@@ -22,7 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    playing.simulate, playing.compare, playing.tournament, playing.run,
+    playing.simulate, playing.compare, playing.tournament, playing.league, playing.run,
     playing.report, playing.replay, describing.agents, describing.rules, describing.check,
     strength.train, strength.tune, strength.exploit,
     asking.review, asking.advise, asking.play,
@@ -84,6 +84,7 @@ def main() -> NoReturn:
         os._exit(141)
     if status == 130:
         resumes = "tune" not in sys.argv[1:2] and any(w.startswith("--out") for w in sys.argv)
+        resumes |= "league" in sys.argv[1:2]
         with contextlib.suppress(OSError):
             advice = " The same command goes on from here." if resumes else ""
             print(f"cardsim: Stopped.{advice}", file=sys.stderr, flush=True)

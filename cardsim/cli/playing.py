@@ -92,6 +92,35 @@ def tournament(
     _play(cardsim.tournament, agents or [], game=game, rule=rule, games=games, **shared)
 
 
+def league(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="The league's, or a new one.")],
+    agents: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[AGENT...]",
+            help="Agents to enter or update, or folders of them. By default, every member.",
+        ),
+    ] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Remove this member. May be repeated.")
+    ] = None,
+    game: flags.Game = None,  # type: ignore[assignment]
+    rule: flags.Rule = None,
+    players: flags.Players = None,  # type: ignore[assignment]
+    games: Annotated[int | None, flags.how_many("For each pairing; 10000 in a new league.")] = None,
+    rank_by: flags.RankBy = None,
+    seed: flags.Seed = None,
+    as_json: flags.Json = False,
+    workers: flags.Workers = None,
+    scheduler: flags.Scheduler = None,
+    move_timeout: flags.MoveTimeout = None,
+) -> None:
+    """Keep a round robin up to date, playing only the pairings of new or changed agents."""
+    given = {name: flag for name, flag in locals().items() if name not in ("folder", "agents")}
+    show(call(cardsim.league, folder, agents or [], **given), as_json)
+    print(f"Report: {folder / 'report.html'}", file=sys.stderr)
+
+
 @flags.with_run_flags
 def run(
     study: Annotated[Path, Argument(metavar="STUDY.toml", help="The study's file.")],

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.results import sweep, tables
+from cardsim.results import league, sweep, tables
 from cardsim.results.tables import paired_differences
 from cardsim.runs.record import CellRecord
 
@@ -33,6 +33,8 @@ def csv_files(records: Sequence[CellRecord]) -> Iterator[tuple[str, bytes]]:
         del tables["drinks_by_cause"]
     if any(cell.has_alternatives for cell in plan.cells):
         tables["paired_differences"] = paired_differences
+    if plan.league:
+        tables |= {"equilibrium": league.equilibrium, "history": league.history}
     if len(records) > 1:
         tables["differences"] = lambda record: sweep.differences(record, records[plan.baseline])
     for name, table_of in tables.items():

@@ -9,6 +9,7 @@ from cardsim.results.result import Result, result_of
 from cardsim.results.review import Review
 from cardsim.results.study_result import StudyResult
 from cardsim.runs.layout import Layout
+from cardsim.runs.league.whole import read_league
 from cardsim.runs.record import CellRecord
 from cardsim.runs.store import MANIFEST, REPORT, RunFolder
 from cardsim.support.errors import CardsimError
@@ -22,6 +23,8 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
     if manifest is None:
         raise CardsimError(f"{stored.name} has no {MANIFEST}. Give the --out folder of a run.")
     plan, records = manifest.plan, []
+    if plan.league:
+        return result_of(read_league(plan, stored))
     for index in range(len(plan.cells)):
         layout = Layout(plan, index)
         records.append(CellRecord(plan, layout, stored.tally(layout, manifest.finished), stored))

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cardsim import charts
-from cardsim.results import tables, wording
+from cardsim.results import league, tables, wording
 from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, POINTS, WINS, Measure, measures_of
 from cardsim.runs.record import CellRecord
 from cardsim.support.errors import CardsimError, one_of, unknown
@@ -16,6 +16,7 @@ Plot = Callable[[CellRecord, list[str], Axes | None], Axes]
 """Draws a cell's chart for the entrants of these names."""
 
 _OF_THE_WHOLE_TABLE = ("lengths", "seats")
+_OF_A_LEAGUE = ("equilibrium", "history")
 _MOST_LINES = 12
 _CAUSES = {
     "match": "card matched",
@@ -38,6 +39,7 @@ def kinds(record: CellRecord) -> list[str]:
     """The plots that this cell has."""
     lacking = [m for m in COUNTED if m not in measures_of(record.cell.rules)]
     absent = {kind for measure in lacking for kind in kinds_for(measure)}
+    absent |= set() if record.plan.league else set(_OF_A_LEAGUE)
     return [kind for kind in _PLOTS if kind not in absent]
 
 
@@ -55,6 +57,8 @@ def plot(
     record: CellRecord, kind: str | None, ax: Axes | None, agents: str | Sequence[str] | None = None
 ) -> Axes:
     kind = one_of("plot", kind or default_kind(record), _PLOTS)
+    if kind in _OF_A_LEAGUE and not record.plan.league:
+        raise CardsimError(f"Only a league has the plot {kind}. Enter these agents in one.")
     if kind not in kinds(record):
         raise CardsimError(f"{record.cell.rules.name} counts no drinks, so has no such plot.")
     if agents is None:
@@ -146,6 +150,29 @@ def _ratings(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     return charts.intervals(table, "Elo rating", colours=colours(record), reference=mean, ax=ax)
 
 
+def _equilibrium(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
+    table = _only(league.equilibrium(record), shown)
+    table = _estimates(table, "agent", ("weight", "weight_low", "weight_high"))
+    label = "Weight in the equilibrium"
+    return charts.intervals(table, label, colours=colours(record), percent=True, ax=ax)
+
+
+def _history(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
+    measure, table = record.plan.measure, _only(league.versions(record), shown).dropna()
+    if table.empty:
+        raise CardsimError("There is no new version to plot. Edit a member, and run the league.")
+    inks = colours(record)
+    return charts.intervals(
+        table[list(tables.DIFFERENCE)].set_axis(["value", "low", "high"], axis=1),
+        f"Change in {measure.label}",
+        colours={str(label): inks[name] for label, name in table["agent"].items()},
+        reference=("the version before", 0),
+        percent=measure.is_rate,
+        signed=True,
+        ax=ax,
+    )
+
+
 def _seats(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     table = tables.seats(record)
     names = [f"seat {seat}" for seat in table["seat"]]
@@ -189,6 +216,8 @@ _PLOTS: dict[str, Plot] = {
     **{measure.spread_plot: _spread(measure) for measure in COUNTED},
     "head_to_head": _head_to_head,
     "ratings": _ratings,
+    "equilibrium": _equilibrium,
+    "history": _history,
     "drink_causes": _drink_causes,
     "lengths": _lengths,
     "seats": _seats,

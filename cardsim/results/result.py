@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from cardsim.results import tables, wording
+from cardsim.results import league, tables, wording
 from cardsim.results.exports import jsonable
 from cardsim.rules import Rules
 from cardsim.rules.measures import COUNTED, measures_of
@@ -199,7 +199,8 @@ class Result:
         """Draw a chart; by default, the measure that the run is ranked by. `agents` limits it.
 
         The kinds: win_rates, head_to_head, ratings, points, scores, lengths, seats, convergence,
-        and with drinks: drinks, shots, drink_causes, drink_counts, shot_counts.
+        and with drinks: drinks, shots, drink_causes, drink_counts, shot_counts. A league also has
+        equilibrium and history.
         """
         from cardsim.results import plots
 
@@ -317,5 +318,46 @@ class Comparison(Result):
         return float(self.paired_differences["difference_high"][0])
 
 
+class League(Result):
+    """A league as it stands: a tournament's figures, an equilibrium and a history."""
+
+    @property
+    def equilibrium(self) -> pd.DataFrame:
+        """Each member's weight in the mixture that none beats, and its share of wins against it."""
+        return league.equilibrium(self._record)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """A row for each new version of a member, against the version before."""
+        return league.history(self._record)
+
+    @property
+    def pairings_played(self) -> int:
+        """How many pairings the latest call had to play."""
+        return league.state(self._record).played
+
+    @property
+    def pairings_kept(self) -> int:
+        """How many it found in the folder."""
+        return self._cell.pairings - self.pairings_played
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        more = {
+            "pairings_played": self.pairings_played,
+            "pairings_kept": self.pairings_kept,
+            "equilibrium": self.equilibrium,
+            "changes": league.changes(self._record),
+            "history": self.history,
+        }
+        return super().to_dict() | dict(jsonable(more))
+
+    def __repr__(self) -> str:
+        counts = f"Pairings played: {self.pairings_played:,}. Kept: {self.pairings_kept:,}."
+        return f"{super().__repr__()}\n{counts}"
+
+
 def result_of(record: CellRecord) -> Result:
+    if record.plan.league:
+        return League(record)
     return (Comparison if record.cell.has_one_verdict else Result)(record)

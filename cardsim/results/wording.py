@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from cardsim.results import tables
+from cardsim.results import league, tables
 from cardsim.rules import Rules
 from cardsim.rules.measures import MEASURES, Measure
 from cardsim.runs.record import CellRecord
@@ -50,7 +50,10 @@ def _against_share(row: Any, measure: Measure) -> str:
 
 def conclusion(record: CellRecord) -> list[str]:
     """What the run found, the main thing first."""
-    return [*_finding(record), *_caveats(record), *unrepeatable([record])]
+    finding = list(_finding(record))
+    if record.plan.league:
+        finding = [*league.on_the_changes(record), *finding, *league.on_the_mixture(record)]
+    return [*finding, *_caveats(record), *unrepeatable([record])]
 
 
 def unrepeatable(records: Sequence[CellRecord]) -> list[str]:
@@ -225,6 +228,8 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
             f"{rating:.0f} +/- {math.ceil(high - rating) if math.isfinite(high) else '?'}"
             for rating, _, high in elo
         ]
+    if record.plan.league:
+        columns |= league.mixture_columns(record, list(table["agent"]))
     if cell.has_alternatives and not cell.has_one_verdict:
         gaps = zip(*tables.gaps_to_the_first(record), strict=True)
         columns["less the first"] = ["", *(change(*gap, record.plan.measure) for gap in gaps)]

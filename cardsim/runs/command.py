@@ -19,6 +19,8 @@ def command_for(plan: Plan, request: Request) -> str:
         words = [cell.mode, *map(_spec, cell.entrants)]
         if cell.mode == "against":
             words = ["compare", *words[1:3], "--against", words[3]]
+        elif cell.mode == "league":
+            words.insert(1, "FOLDER")
         words += _rule_flags(cell.rules)
         flags = {
             "players": cell.players if cell.mode != "simulate" and cell.players != 2 else None,

@@ -2,10 +2,10 @@
 
 import contextlib
 import hashlib
+import itertools
 import logging
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,16 +42,16 @@ def describe(agents: Sequence[Agent], by_seat: bool = False) -> tuple[Entrant, .
 
 
 def _unique(names: Iterable[str]) -> list[str]:
-    """Number the second and later holders of a name."""
     taken: dict[str, None] = {}
-    holders: Counter[str] = Counter()
     for name in names:
-        free = name
-        while free in taken:
-            holders[name] += 1
-            free = f"{name} #{holders[name] + 1}"
-        taken[free] = None
+        taken[free_name(name, taken)] = None
     return list(taken)
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """Number the second and later holders of a name."""
+    numbered = (f"{name} #{number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken)
 
 
 def _plain(value: Any) -> Any:
@@ -99,6 +99,12 @@ class AgentLoader:
         name, digest = named[0].agent, named[0].digest
         logging.getLogger("cardsim").warning("Starting again without %s.", name)
         self._failed.append(Disqualification(agent=name, reason=str(error), digest=digest))
+
+    def try_loading(self, name: str, spec: str, base: Path, rules: Rules, players: int) -> None:
+        """In a run with a time limit, load a file in a process that may hang or crash."""
+        if self._options.move_timeout:
+            with Processes(1, self._options.move_timeout) as sandbox:
+                sandbox.run(name, None, _try_loading, spec, base.resolve(), rules, players)
 
     def _is_kept_out(self, agent: Agent) -> bool:
         found = [d for d in self._failed if d.agent == agent.name and d.digest == agent._digest()]

@@ -15,7 +15,7 @@ from cardsim.runs.copies import keep_copies
 from cardsim.runs.entrants import AgentLoader
 from cardsim.runs.job import Job
 from cardsim.runs.options import RunOptions
-from cardsim.runs.plan import Plan
+from cardsim.runs.plan import Entrant, Plan
 from cardsim.runs.record import CellRecord
 from cardsim.runs.request import Request
 from cardsim.runs.signature import signature
@@ -58,7 +58,7 @@ def execute(
                     for index in range(len(plan.cells)):
                         folder.rewind(index, 0)
         if folder:
-            keep_copies(folder, records)  # A folder of an earlier release may lack them.
+            keep_copies(folder, _seated(records))  # A folder of an earlier release may lack them.
         if folder and (changed or not (folder.path / REPORT).exists()):
             if write_summaries:
                 write_summaries(records, folder.path)
@@ -66,6 +66,10 @@ def execute(
             engine = stored.engine if stored else signature()
             folder.write_manifest(records[0].plan, engine, finished=True)
     return records
+
+
+def _seated(records: Sequence[CellRecord]) -> list[tuple[Entrant, Agent]]:
+    return [each for r in records for each in zip(r.cell.entrants, r.agents or (), strict=False)]
 
 
 def _play_plan(
@@ -92,24 +96,29 @@ def _play_plan(
         if folder:
             resume.audit_stored_games(records, pool)
             folder.write_manifest(plan, signature(), finished=False)
-            keep_copies(folder, records)
-        for record in unplayed:
-            _play_cell(record, pool, bar)
+            keep_copies(folder, _seated(records))
+        for done, record in enumerate(unplayed, 1):
+            play_cell(record, pool, bar, cells_to_follow=len(unplayed) - done)
     return records, True
 
 
-def _play_cell(record: CellRecord, pool: WorkerPool, bar: Any) -> None:
+def play_cell(
+    record: CellRecord, pool: WorkerPool, bar: Any = None, cells_to_follow: int = 0
+) -> None:
     """Add up the workers' pieces in order, with checkpoints, until there is a reason to stop."""
     plan, layout, folder = record.plan, record.layout, record.folder
     job = Job(layout, record.agents or [], plan.per_game)
     due_at = time.monotonic() + CHECKPOINT_SECONDS
     if folder:
         folder.rewind(layout.index, record.tally.deals)
-    with contextlib.closing(pool.play(job, record.tally.deals, layout.deals)) as pieces:
+    with contextlib.closing(
+        pool.play(job, record.tally.deals, layout.deals, cells_to_follow)
+    ) as pieces:
         for piece in pieces:
             record.tally.extend(piece.tally, piece.places)
             record.rows += [piece.rows] if plan.per_game else []
-            bar.update(piece.tally.deals * layout.games_a_deal)
+            if bar is not None:
+                bar.update(piece.tally.deals * layout.games_a_deal)
             over = record.reason_to_stop is not None
             now, rows = time.monotonic(), sum(map(len, record.rows))
             if folder and (over or now >= due_at or rows >= _ROWS_IN_A_PART):

@@ -133,6 +133,52 @@ class Disqualification(Stored):
     digest: str | None = None
 
 
+class Member(Stored):
+    """What a league knows of an entrant besides."""
+
+    is_built_in: bool
+    workdir: str
+    """The folder that its paths count from, relative to the league's."""
+    file: str | None
+    function: str
+    """Its name within the file, or that of the built-in agent."""
+    play: str
+    """A digest of its sample of games; for a built-in agent, of its revision and parameters."""
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """What tells two versions apart, where their entrants are equal."""
+        return self.function, self.play
+
+
+class Gain(Stored):
+    """The means of two versions, and the interval of the second less the first."""
+
+    before: float
+    after: float
+    low: float | None
+    high: float | None
+
+
+class Change(Stored):
+    """A new version of a league's member."""
+
+    agent: Text
+    version: int
+    rivals: tuple[str, ...]
+    gains: dict[str, Gain]
+    """By measure. There are none if no rival stayed the same."""
+
+
+class LeagueState(Stored):
+    members: dict[str, Member]
+    history: tuple[Change, ...] = ()
+    changed: Annotated[int, Field(ge=0)] = 0
+    """How many of the history's changes the latest call made."""
+    played: Annotated[int, Field(ge=0)] = 0
+    """How many pairings it played."""
+
+
 class Plan(Stored):
     """A whole run. It is also the body of a stored folder's manifest."""
 
@@ -149,6 +195,11 @@ class Plan(Stored):
     per_game: bool = False
     disqualified: tuple[Disqualification, ...] = ()
     command: str = ""
+    league: LeagueState | None = None
+
+    def member(self, entrant: Entrant) -> Member:
+        assert self.league is not None
+        return self.league.members[entrant.name]
 
     @property
     def measure(self) -> Measure:
@@ -163,6 +214,10 @@ class Plan(Stored):
     def _fits_its_cells(self) -> Self:
         if self.baseline >= len(self.cells):
             raise ValueError("the baseline is not one of the cells")
+        if self.league and (
+            self.cells[0].mode != "league" or self.cells[0].names != sorted(self.league.members)
+        ):
+            raise ValueError("the members are not the entrants")
         check_size(self.cells)
         for cell in self.cells:
             if ranked_measure(self.rank_by, cell.rules).name != self.rank_by:

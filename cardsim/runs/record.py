@@ -52,6 +52,10 @@ class CellRecord:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
+        if self.plan.league:
+            raise CardsimError(
+                "A league keeps no per-game rows. Hold a tournament with per_game=True."
+            )
         if not self.plan.per_game:
             raise CardsimError("This run kept no per-game rows. Run it with per_game=True.")
         if self.folder is None:

@@ -1,6 +1,5 @@
 """Playing a run's games again, from their numbers alone."""
 
-import functools
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cardsim.agents.interface import Agent
-from cardsim.agents.loading import AgentLike, names_a_python_file, resolve
+from cardsim.agents.loading import AgentLike, resolve
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.files import forget_files
 from cardsim.agents.user.processes import Processes
@@ -19,7 +18,8 @@ from cardsim.games.game import Game
 from cardsim.games.view import View
 from cardsim.rules.cards import spell
 from cardsim.runs import audit, resume
-from cardsim.runs.copies import read_copy
+from cardsim.runs.copies import load_again
+from cardsim.runs.league import pairings
 from cardsim.runs.plan import Entrant
 from cardsim.runs.record import CellRecord
 from cardsim.runs.schedule import schedule_deals
@@ -35,7 +35,8 @@ _COLUMNS = (
 
 
 def replay(record: CellRecord, number: int, agents: Sequence[AgentLike]) -> Game:
-    cell, schedule = record.cell, _schedule(record, number)
+    record, schedule = _locate(record, number)
+    cell = record.cell
     choices = iter(_choices(_roster(record, agents), schedule))
     game = Game(cell.rules, cell.players, seed=cell.seed, deal=int(schedule.deals[0]))
     seated = [cell.entrants[index].agent for index in schedule.lineups[0]]
@@ -49,10 +50,12 @@ def replay(record: CellRecord, number: int, agents: Sequence[AgentLike]) -> Game
 def decisions(games: Iterable[tuple[CellRecord, int]], agents: Sequence[AgentLike]) -> pd.DataFrame:
     """A row for each decision in these games, each given with its cell."""
     rows: list[tuple[Any, ...]] = []
-    rosters: dict[int, Roster] = {}
-    for record, number in games:
-        schedule, names, index = _schedule(record, number), record.cell.names, record.layout.index
-        roster = rosters[index] = rosters.get(index) or _roster(record, agents)
+    rosters: dict[object, Roster] = {}
+    for whole, number in games:
+        record, schedule = _locate(whole, number)
+        names = record.cell.names
+        key = record.layout.index, *names
+        roster = rosters[key] = rosters.get(key) or _roster(record, agents)
         for view, move in _choices(roster, schedule):
             who = number, view.turn, view.seat, names[schedule.lineups[0, view.seat]], view.decision
             seen = spell(view.hand), str(view.top), view.suit, view.hand_sizes
@@ -70,14 +73,17 @@ def _choices(roster: Roster, schedule: Schedule) -> list[tuple[View, Move]]:
     return choices
 
 
-def _schedule(record: CellRecord, number: int) -> Schedule:
+def _locate(record: CellRecord, number: int) -> tuple[CellRecord, Schedule]:
+    """The cell that played a game, which in a league is its pairing, and the game's seating."""
     layout = record.layout
     last = layout.number(record.games - 1)
     game, index = divmod(whole_number("The game's number", number, 0, last), layout.cells)
     if index != layout.index:
         raise CardsimError(f"Game {number} belongs to cell {index}. Replay it from the study.")
-    deal, place = divmod(game, layout.games_a_deal)
-    return schedule_deals(layout, deal, deal + 1)[place : place + 1]
+    if record.plan.league:
+        record, game = pairings.holding(record, game)
+    deal, place = divmod(game, record.layout.games_a_deal)
+    return record, schedule_deals(record.layout, deal, deal + 1)[place : place + 1]
 
 
 def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
@@ -93,9 +99,11 @@ def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
         assert record.folder is not None and manifest is not None
         forget_files()
         at_hand = {agent.name: agent for agent in (resolve(each, Path()) for each in given)}
-        home = (record.folder.path.resolve() / manifest.workdir).resolve()
+        folder, plan, agents = record.folder, record.plan, []
         with located("The games can't be replayed"):
-            agents = [_find(each, at_hand, record.folder, home) for each in record.cell.entrants]
+            for entrant in record.cell.entrants:
+                home = plan.member(entrant).workdir if plan.league else manifest.workdir
+                agents.append(_find(entrant, at_hand, folder, folder.path.resolve() / home))
         seated = replace(record, agents=agents)
     roster = Roster(GameContext(record.cell.rules, record.cell.players), seated.agents or [])
     if roster.has_users_code or not (record.audited or record.agents):
@@ -114,20 +122,14 @@ def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
 
 def _find(entrant: Entrant, at_hand: dict[str, Agent], folder: RunFolder, home: Path) -> Agent:
     """Load an entrant again, and see that its code and parameters are still the same."""
-    read = functools.partial(read_copy, folder, home, entrant.digest)
     if entrant.agent in at_hand:
         agent = at_hand[entrant.agent]
     elif entrant.spec is None:
         raise CardsimError(
             f"{entrant.agent} was not loaded from a file. Replay from Python, with agents=[it]."
         )
-    elif names_a_python_file(entrant.spec):
-        agent = resolve(entrant.spec, Path(), read)
     else:
-        try:
-            agent = resolve(entrant.spec, home)
-        except CardsimError:  # The folder has moved, perhaps without the file of weights.
-            agent = resolve(entrant.spec, Path())
+        agent = load_again(entrant, folder, home)
     for change in resume.changes_to(entrant, agent):
         raise CardsimError(f"{change}. Restore the agent.")
     return agent

@@ -28,6 +28,8 @@ def take_up(
         for layout, seated in zip(layouts, agents, strict=True)
     ]
     stored = folder.manifest() if folder else None
+    if folder and stored and stored.plan.league:
+        raise _another_run(folder, "a league, which `cardsim league` goes on with")
     if not (folder and stored and (stored.finished or folder.has_sums())):
         return records, True
     for difference in _differences(stored.plan, plan, agents):
@@ -88,7 +90,8 @@ def _differences(stored: Plan, asked: Plan, agents: Sequence[list[Agent]]) -> It
     if len(stored.cells) != len(asked.cells):
         yield _was("the number of cells", len(stored.cells), len(asked.cells))
     for old, new, seated in zip(stored.cells, asked.cells, agents, strict=False):
-        yield from _of_cells(old, new)
+        yield from differences_in_play(old, new)
+        yield from _in_the_field(old, new)
         for entrant, agent in zip(old.entrants, seated, strict=False):
             yield from changes_to(entrant, agent)
     if stored.per_game != asked.per_game:
@@ -101,7 +104,7 @@ def _differences(stored: Plan, asked: Plan, agents: Sequence[list[Agent]]) -> It
         yield _was("rank_by", stored.rank_by, asked.rank_by)
 
 
-def _of_cells(old: Cell, new: Cell) -> Iterator[str]:
+def differences_in_play(old: Cell, new: Cell) -> Iterator[str]:
     if old.mode != new.mode:
         commands = ({"against": "compare --against"}.get(c.mode, c.mode) for c in (old, new))
         yield _was("the command", *commands)
@@ -112,6 +115,9 @@ def _of_cells(old: Cell, new: Cell) -> Iterator[str]:
     for setting in ("players", "seed", "panel"):
         if getattr(old, setting) != getattr(new, setting):
             yield _was(setting, getattr(old, setting), getattr(new, setting))
+
+
+def _in_the_field(old: Cell, new: Cell) -> Iterator[str]:
     if old.names != new.names:
         gone, added = (
             [n for n in a.names if n not in b.names] for a, b in ((old, new), (new, old))

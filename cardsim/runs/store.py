@@ -52,11 +52,27 @@ class RunFolder:
         self.name = str(user_path(path))
         self.path = user_path(path).absolute()
         """Absolute, since an agent in another thread may be in a folder of its own."""
+        self._remedy = "run again with another --out"
+
+    def within(self, *names: str) -> "RunFolder":
+        """The folder of one part of a league, which can be played again by itself."""
+        part = RunFolder(self.path.joinpath(*names))
+        part.name, part._remedy = (
+            os.path.join(self.name, *names),
+            "delete it and run `cardsim league`",
+        )
+        return part
+
+    def way_to(self, place: Path) -> str:
+        """A path from this folder, so that the two can move together."""
+        try:
+            return Path(os.path.relpath(place, self.path.resolve())).as_posix()
+        except ValueError:  # On another drive.
+            return place.as_posix()
 
     def damaged(self, what: str) -> CardsimError:
         return CardsimError(
-            f"{self.name} is damaged: {what}. It is left as it is. "
-            "Restore it, or run again with another --out."
+            f"{self.name} is damaged: {what}. It is left as it is. Restore it, or {self._remedy}."
         )
 
     def manifest(self) -> Manifest | None:
@@ -78,19 +94,16 @@ class RunFolder:
     def write_manifest(self, plan: Plan, engine: str, finished: bool) -> None:
         versions = {"cardsim": __version__, "python": platform.python_version()}
         versions |= {name: importlib.metadata.version(name) for name in ("numba", "numpy")}
-        try:
-            workdir = Path(os.path.relpath(Path.cwd(), self.path.resolve())).as_posix()
-        except ValueError:  # On another drive.
-            workdir = Path.cwd().as_posix()
         manifest = Manifest(
             format=FORMAT,
             engine=engine,
             versions=versions,
-            workdir=workdir,
+            workdir=self.way_to(Path.cwd()),
             finished=finished,
             plan=plan,
         )
-        text = json.dumps(manifest.model_dump(mode="json"), indent=1)
+        unused = None if plan.league else {"plan": {"league"}}
+        text = json.dumps(manifest.model_dump(mode="json", exclude=unused), indent=1)
         write_whole(self.path / MANIFEST, text.encode())
 
     def _sums(self, index: int) -> Path:

@@ -28,15 +28,20 @@ class WorkerPool:
     def __init__(self, processes: Processes, executor: Executor | None = None) -> None:
         self.processes, self._executor = processes, executor
 
-    def play(self, job: Job, first: int, last: int) -> Generator[Piece, None, None]:
-        """Play the deals from `first` up to `last`. Close the generator to stop early."""
+    def play(
+        self, job: Job, first: int, last: int, jobs_to_follow: int = 0
+    ) -> Generator[Piece, None, None]:
+        """Play the deals from `first` up to `last`. Close the generator to stop early.
+
+        Jobs like it that are to follow count as work left, for the choice of starting processes.
+        """
         chunker = Chunker(job, first, last)
         if self._executor is not None:
             yield from self._in_executor(self._executor, job, chunker)
         elif self.processes.timeout or self.processes.hash_seed:
             yield from self._in_processes(job, job.pack(), chunker)
         elif job.roster.uncompiled:
-            yield from self._here_or_in_processes(job, chunker)
+            yield from self._here_or_in_processes(job, chunker, 1 + jobs_to_follow)
         else:
             yield from self._in_threads(job, chunker)
 
@@ -50,10 +55,12 @@ class WorkerPool:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _here_or_in_processes(self, job: Job, chunker: Chunker) -> Iterator[Piece]:
+    def _here_or_in_processes(self, job: Job, chunker: Chunker, jobs: int) -> Iterator[Piece]:
         chunks, may_move = 0, self.processes.count > 1
         while chunker.next < chunker.last:
-            worth = _SECONDS_IN_PROCESS if self.processes.are_running else _WORTH_PROCESSES
+            worth = max(
+                _SECONDS_IN_PROCESS, 0 if self.processes.are_running else _WORTH_PROCESSES / jobs
+            )
             if may_move and chunks >= 4 and chunker.seconds_left > worth:
                 try:
                     packed = job.pack()

@@ -26,6 +26,23 @@ def sums_of(x: Floats, y: Floats) -> Floats:
     return np.stack([part.sum(axis=0) for part in (x, y, x * x, x * y, y * y)])
 
 
+def sums_from_folds(totals: Floats, folds: Floats, units: int) -> Floats:
+    """The five sums, where x and y of single units are lost, but known by fold over `units` units.
+
+    `totals` has x and y over those units, or over the first of them. The other three sums are made
+    up so as to give the intervals that the spread across the folds gives.
+    """
+    whole, used = folds.sum(axis=0), min(len(folds), units)
+    with np.errstate(all="ignore"):
+        spread = np.nansum((folds[:, X] - ratio(whole) * folds[:, Y]) ** 2, axis=0)
+        if units > 1:
+            widening = (critical_value(used) / critical_value(units)) ** 2
+            spread *= widening * used / (used - 1) * (units - 1) / units
+        part, value = np.nan_to_num(totals[Y] / whole[Y]), np.nan_to_num(ratio(totals))
+        yy = np.nan_to_num(totals[Y] ** 2 / np.minimum(units * part, totals[Y]))
+    return np.stack([totals[X], totals[Y], spread * part + value**2 * yy, value * yy, yy])
+
+
 def critical_value(units: Floats | int, alpha: float = ALPHA) -> Floats:
     """Student's multiplier for a 95% interval; infinite for fewer than two units."""
     freedom = np.asarray(units) - 1

@@ -171,23 +171,24 @@ def claim_folder(path: Path, marker: str) -> Iterator[None]:
 
     try:
         if path.exists() and not path.is_dir():
-            raise CardsimError(f"{path} is a file. Give --out a new or empty folder.")
+            raise CardsimError(f"{path} is a file. Give a new or empty folder.")
         path.mkdir(parents=True, exist_ok=True)
         names = {entry.name for entry in path.iterdir()}
         foreign = sorted(n for n in names - {LOCK, ".DS_Store"} if not n.endswith(PARTIAL))
         if foreign and marker not in names:
             raise CardsimError(
-                f"{path} holds something else ({brief(foreign[0])}). "
-                "Give --out a new or empty folder."
+                f"{path} holds something else ({brief(foreign[0])}). Give a new or empty folder."
             )
         lock = FileLock(path / LOCK, timeout=0)
         lock.acquire()
     except Timeout:
         raise CardsimError(
-            f"Another run is writing to {path}. Wait for it, or use another --out."
+            f"Another run is writing to {path}. Wait for it, or use another folder."
         ) from None
     except OSError as error:
-        raise CardsimError(f"Can't write to {path}: {error.strerror}. Use another --out.") from None
+        raise CardsimError(
+            f"Can't write to {path}: {error.strerror}. Use another folder."
+        ) from None
     try:
         yield
     finally:

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import pandas as pd
+
 from cardsim import charts
-from cardsim.results import plots, study_plots, sweep, tables, wording
+from cardsim.results import league, plots, study_plots, sweep, tables, wording
 from cardsim.results.report import method
 from cardsim.results.report.template import Picture, Section, draw_picture, fill_page
 from cardsim.results.study_result import StudyResult
+from cardsim.rules.measures import Measure
 from cardsim.rules.words import sections as rule_sections
 from cardsim.runs.layout import PER_SEAT
 from cardsim.runs.plan import Plan
@@ -104,7 +107,10 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
     yield Section("Standings", "", main, wording.main_table(record), 1 + fixed)
     if cell.has_alternatives and small:
         text = "Each agent's mean less the other's. Verdicts are corrected for their number."
-        yield Section("On the same deals", text, [], _paired_differences(record), 2)
+        gaps = _differences(
+            tables.paired_differences(record), ("agent", "other"), record.plan.measure
+        )
+        yield Section("On the same deals", text, [], gaps, 2)
     yield Section(
         "Head to head",
         "Verdicts are corrected for the number of pairs." if len(cell.entrants) > 2 else "",
@@ -112,6 +118,10 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
         _pairs(record) if len(record.layout.pairs) <= _MOST_PAIRS else None,
         2,
     )
+    if record.plan.league:
+        text = "No member beats this mixture. Weak members and copies don't move it."
+        yield Section("Equilibrium", text, pictures("equilibrium"), league.mixture_table(record))
+        yield from _history(record)
     yield Section("Points", "", pictures("scores"))
     if cell.rules.drinks:
         kinds = [kind for measure in PER_SEAT for kind in plots.kinds_for(measure)]
@@ -142,12 +152,21 @@ def _pairs(record: CellRecord) -> dict[str, list[str]]:
     }
 
 
-def _paired_differences(record: CellRecord) -> dict[str, list[str]]:
-    table, measure = tables.paired_differences(record), record.plan.measure
+def _history(record: CellRecord) -> Iterator[Section]:
+    table = league.history(record)
+    fits = 0 < table.dropna()["agent"].isin(record.cell.names).sum() <= _MOST_ROWS_IN_A_CHART
+    pictures = [draw_picture(partial(plots.plot, record, "history"))] if fits else []
+    if len(table):
+        text = "Each version less the one before, against the same rivals on the same deals."
+        columns = _differences(table, ("agent", "version", "rivals"), record.plan.measure)
+        yield Section("History", text, pictures, columns)
+
+
+def _differences(
+    table: pd.DataFrame, labels: Sequence[str], measure: Measure
+) -> dict[str, list[str]]:
     gaps = table[list(tables.DIFFERENCE)].to_numpy()
-    return {
-        "agent": list(table["agent"]),
-        "other": list(table["other"]),
+    return {label: list(map(str, table[label])) for label in labels} | {
         measure.label: [wording.change(size, low, high, measure) for size, low, high in gaps],
         "verdict": list(table["verdict"]),
     }

@@ -1,0 +1,130 @@
+"""What a league has beyond a tournament: its equilibrium and history, as tables and in words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from cardsim.results import tables
+from cardsim.runs.estimates import in_a_word, side_of
+from cardsim.runs.plan import LeagueState
+from cardsim.runs.record import CellRecord
+from cardsim.stats.equilibrium import nash_average
+from cardsim.stats.intervals import ALPHA, Estimate
+from cardsim.support.text import counted, figure, interval, listing, span
+
+
+def state(record: CellRecord) -> LeagueState:
+    assert record.plan.league is not None
+    return record.plan.league
+
+
+@tables.remembered
+def equilibrium(record: CellRecord) -> pd.DataFrame:
+    layout, names = record.layout, record.cell.names
+    found = nash_average(layout.pairs, record.tally.folds[..., layout.first_pair :], len(names))
+    table = pd.DataFrame(
+        {"agent": names}
+        | dict(zip(("weight", "weight_low", "weight_high"), found.weight, strict=True))
+        | {"support": found.support}
+        | dict(zip(("share", "share_low", "share_high"), found.share, strict=True))
+    )
+    return table.sort_values(["weight", "share"], ascending=False, ignore_index=True)
+
+
+def history(record: CellRecord) -> pd.DataFrame:
+    measure, rows = record.plan.measure, []
+    for change in state(record).history:
+        gain = change.gains.get(measure.name)
+        figures = (
+            (gain.before, gain.after, gain.after - gain.before, gain.low, gain.high)
+            if gain
+            else [None] * 5
+        )
+        rows.append((change.agent, change.version, len(change.rivals), *figures))
+    floats = ["before", "after", *tables.DIFFERENCE]
+    table = pd.DataFrame(rows, columns=["agent", "version", "rivals", *floats])
+    table = table.astype(dict.fromkeys(floats, float))
+    gaps = Estimate(*table[list(tables.DIFFERENCE)].to_numpy().T)
+    return table.assign(verdict=in_a_word(side_of(gaps) * measure.sign))
+
+
+def changes(record: CellRecord) -> pd.DataFrame:
+    """The rows of the history that the latest call added."""
+    return history(record).tail(state(record).changed).reset_index(drop=True)
+
+
+def on_the_changes(record: CellRecord) -> Iterator[str]:
+    measure, is_rate = record.plan.measure, record.plan.measure.is_rate
+    for row in changes(record).to_dict("records"):
+        start = f"Version {row['version']} of {row['agent']}"
+        if not row["rivals"]:
+            yield f"{start} can't be compared with the one before, as all its rivals changed too."
+            continue
+        size, low, high = (row[column] for column in tables.DIFFERENCE)
+        verdict = (
+            "can't be told from" if row["verdict"] == "undecided" else f"is {row['verdict']} than"
+        )
+        rivals = "rival" if row["rivals"] == 1 else counted(row["rivals"], "rival")
+        yield (
+            f"{start} {verdict} the one before. Against the same {rivals} on the same deals, its "
+            f"{measure.label} went from {figure(row['before'], is_rate)} to "
+            f"{figure(row['after'], is_rate)}: {figure(size, is_rate, True)} "
+            f"{interval(low, high, is_rate, True)}."
+        )
+
+
+def on_the_mixture(record: CellRecord) -> Iterator[str]:
+    table = equilibrium(record)
+    mixed = table[table["weight"] > 0]
+    parts = [
+        f"{row.agent} {row.weight:.0%} ({row.weight_low:.0%} to {row.weight_high:.0%})"
+        for row in mixed.itertuples()
+    ]
+    if table["support"].isna().any():
+        yield "There are too few games to say what the field's equilibrium is."
+        return
+    mixture = (
+        f"mixes {listing(parts, most=5)}" if parts[1:] else f"is {mixed['agent'].iloc[0]} alone"
+    )
+    doubtful = list(table["agent"][table["support"].between(ALPHA, 1 - ALPHA)])
+    doubt = (
+        f"It is not sure whether {listing(doubtful, 'or', most=5)} belongs in it."
+        if doubtful
+        else "Who belongs in it is clear."
+    )
+    yield f"The field's equilibrium, which no member beats, {mixture}. {doubt}"
+
+
+def mixture_columns(record: CellRecord, order: list[str]) -> dict[str, list[str]]:
+    """For the table of the standings."""
+    table = equilibrium(record).set_index("agent").loc[order]
+    return {
+        "weight": [f"{weight:.0%}" for weight in table["weight"]],
+        "v. mixture": [figure(share, True) for share in table["share"]],
+    }
+
+
+def mixture_table(record: CellRecord) -> dict[str, list[str]]:
+    table = equilibrium(record)
+
+    def with_span(column: str) -> list[str]:
+        rows = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
+        return [
+            figure(value, True) + (f" ({span(low, high, True)})" if high - low > 1e-5 else "")
+            for value, low, high in rows
+        ]
+
+    return {
+        "agent": list(table["agent"]),
+        "weight": with_span("weight"),
+        "resamples with weight": [f"{s:.0%}" if np.isfinite(s) else "?" for s in table["support"]],
+        "share against the mixture": with_span("share"),
+    }
+
+
+def versions(record: CellRecord) -> pd.DataFrame:
+    """The history, indexed by labels for a chart or a page."""
+    table = history(record)
+    labels = [f"{row.agent}, version {row.version}" for row in table.itertuples()]
+    return table.set_axis(pd.Index(labels))

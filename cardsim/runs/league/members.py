@@ -1,0 +1,183 @@
+"""Who is in a league after a call, and in which version."""
+
+import contextlib
+import hashlib
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.interface import Agent
+from cardsim.agents.loading import is_folder
+from cardsim.agents.user.files import FileOrigin
+from cardsim.agents.user.sources import Source
+from cardsim.runs import audit, resume
+from cardsim.runs.copies import load_again
+from cardsim.runs.entrants import AgentLoader, describe, free_name
+from cardsim.runs.execute import play_cell
+from cardsim.runs.league import pairings
+from cardsim.runs.plan import Cell, Entrant, Member, Plan
+from cardsim.runs.record import CellRecord
+from cardsim.runs.request import Request
+from cardsim.runs.store import RunFolder
+from cardsim.runs.workers import WorkerPool
+from cardsim.support.errors import CardsimError, reworded, unknown
+
+
+@dataclass
+class Entry:
+    entrant: Entrant
+    member: Member
+    agent: Agent | None = None
+    """None for a member that came from no file, and was not given again."""
+    is_named: bool = False
+    """Whether this call may replace it with a new version."""
+
+
+def gather(
+    request: Request, drop: Sequence[str], folder: RunFolder, held: Plan | None
+) -> list[Entry]:
+    """The field, in the order of its names. A member that is not named plays as it was stored."""
+    (asked,), loader = request.cells, AgentLoader(request)
+    entries = {e.name: Entry(e, held.member(e)) for e in held.cells[0].entrants} if held else {}
+    for name in dict.fromkeys(drop):
+        if name not in entries:
+            raise unknown("member", name, entries)
+        del entries[name]
+    by_name = [
+        each
+        for each in asked.agents
+        if isinstance(each, str)
+        and each in entries
+        and each not in BUILT_IN
+        and not is_folder(each)
+    ]
+    others = [each for each in asked.agents if each not in by_name]
+    for agent in loader.load(others, asked.rules, asked.players):
+        _enter(entries, agent, folder)
+    for name, entry in entries.items():
+        if entry.is_named or entry.entrant.spec is None:
+            continue
+        entry.is_named = name in by_name or not (asked.agents or drop)
+        home, file = folder.path.resolve() / entry.member.workdir, _file_of(entry.member, folder)
+        try:
+            if file and entry.is_named:
+                loader.try_loading(name, entry.entrant.spec, home, asked.rules, asked.players)
+            entry.agent = load_again(entry.entrant, folder, home, latest=entry.is_named)
+        except CardsimError as error:
+            advice = f"The league is as it was. Mend {name}, or remove it with --drop."
+            raise reworded(error, f"{error}\n{advice}") from None
+        with contextlib.suppress(CardsimError):
+            if file and not entry.is_named and Source.read(file).digest() != entry.entrant.digest:
+                message = "%s has been edited, and plays as it was. To update it, name it."
+                logging.getLogger("cardsim").warning(message, name)
+    return [entries[name] for name in sorted(entries)]
+
+
+def _enter(entries: dict[str, Entry], agent: Agent, folder: RunFolder) -> None:
+    """An agent is a version of the member with its name, unless they are in different files."""
+    (entrant,), member = describe([agent]), _member_of(agent, folder, folder.way_to(Path.cwd()))
+
+    namesakes = [
+        entry
+        for entry in entries.values()
+        if entry.entrant.agent == agent.name
+        and not entry.is_named
+        and entry.member.is_built_in == member.is_built_in
+    ]
+    file, files = _file_of(member, folder), [_file_of(e.member, folder) for e in namesakes]
+    versions = [entry for entry, its in zip(namesakes, files, strict=True) if its == file]
+    versions += [entry for entry, its in zip(namesakes, files, strict=True) if None in (its, file)]
+    if versions:
+        entry = versions[0]
+        entry.agent, entry.is_named = agent, True
+        entry.member = entry.member.model_copy(update={"workdir": member.workdir})
+        return
+    name = free_name(agent.name, entries)
+    if name != agent.name:
+        message = "The league has another %s, so %s is entered as %s."
+        logging.getLogger("cardsim").warning(message, agent.name, member.file or "this one", name)
+    entries[name] = Entry(entrant.model_copy(update={"name": name}), member, agent, is_named=True)
+
+
+def _member_of(agent: Agent, folder: RunFolder, workdir: str, play: str = "") -> Member:
+    origin = agent._origin
+    source = origin.file.source if isinstance(origin, FileOrigin) else None
+    return Member(
+        is_built_in=agent._is_built_in,
+        workdir=folder.way_to(Path(source.workdir)) if source and source.workdir else workdir,
+        file=source.path if source else None,
+        function=_function_of(agent),
+        play=play,
+    )
+
+
+def _file_of(member: Member, folder: RunFolder) -> Path | None:
+    path = (folder.path.resolve() / member.workdir / (member.file or "")).resolve()
+    return path if member.file and path.is_file() else None
+
+
+def _function_of(agent: Agent) -> str:
+    return agent._origin.name if isinstance(agent._origin, FileOrigin) else str(agent._origin or "")
+
+
+def settle_versions(
+    entries: Sequence[Entry], league: Cell, folder: RunFolder, pool: WorkerPool
+) -> list[CellRecord]:
+    """Describe anew the members whose code or play has changed. Returns the samples to store."""
+    seconds = audit.SECONDS / max(sum(not entry.member.is_built_in for entry in entries), 1)
+    samples = []
+    for entry in entries:
+        if (agent := entry.agent) is None:
+            continue
+        sample = pairings.as_stored(_sample(entry, league, folder), required=False)
+        flags, name = sample.tally.unrepeatable.copy(), entry.entrant.name
+        change = next(_changes(entry, agent, sample, pool, seconds), None)
+        if change and not entry.is_named:
+            raise CardsimError(
+                f"{folder.name} can't play its version of {name} any more: {change}. "
+                f"Restore that, or name {name} too, to enter the new version."
+            )
+        if entry.is_named:  # Even if it has not changed, its file may have moved.
+            (entrant,) = describe([agent])
+            kept = entrant if change else entry.entrant
+            entry.entrant = kept.model_copy(update={"name": name, "spec": entrant.spec})
+            entry.member = _member_of(agent, folder, entry.member.workdir, entry.member.play)
+        if change:
+            sample = _sample_afresh(entry, agent, league, folder, pool)
+        if sample.tally.deals and (change or (sample.tally.unrepeatable != flags).any()):
+            samples.append(sample)
+    return samples
+
+
+def _sample(entry: Entry, league: Cell, folder: RunFolder) -> CellRecord:
+    sample = pairings.sample(league, folder, entry.entrant, entry.member)
+    return replace(sample, agents=[entry.agent, BUILT_IN["random"]] if entry.agent else None)
+
+
+def _changes(
+    entry: Entry, agent: Agent, sample: CellRecord, pool: WorkerPool, seconds: float
+) -> Iterator[str]:
+    if not entry.member.play or entry.member.function != _function_of(agent):
+        yield "it is another agent"
+    yield from resume.changes_to(entry.entrant, agent)
+    if not agent._is_built_in:
+        if not sample.tally.deals:
+            yield "the sample of its games is missing"
+        if change := audit.audit(sample, pool, seconds):
+            yield change
+
+
+def _sample_afresh(
+    entry: Entry, agent: Agent, league: Cell, folder: RunFolder, pool: WorkerPool
+) -> CellRecord:
+    """Play a new version's sample, and note the digest of its play."""
+    sample = replace(_sample(entry, league, folder), folder=None)
+    if agent._is_built_in:
+        play = repr((entry.member.function, agent._digest(), agent.parameters)).encode()
+    else:
+        play_cell(sample, pool)
+        play = sample.tally.fingerprints.astype("<i8").tobytes()
+    entry.member = entry.member.model_copy(update={"play": hashlib.sha256(play).hexdigest()})
+    return replace(_sample(entry, league, folder), tally=sample.tally)
