@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/base
 	$(BIN)/cardsim tournament --games 200000 --seed 1 --out results/demo
 
+# The tests start hundreds of processes, which need not each compile the package's source.
 test: lint
+	$(BIN)/python -m compileall -q cardsim
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/dev

@@ -19,7 +19,8 @@ field = [f"heuristic(hold_wilds={n / 50})" for n in range(int(sys.argv[1]))]
 def play(agents): str(cardsim.tournament(agents, players=3, games=10_000, seed=1))
 play(field[:4])
 seconds = min(timed(time.perf_counter, lambda: play(field)) for _ in range(3))
-print(json.dumps([seconds, int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])]))
+peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(json.dumps([seconds, int(peak)]))
 """
 _SWEEP = """
 from cardsim import api
@@ -32,7 +33,7 @@ whole = timed(time.process_time, lambda: found.append(cardsim.run(study, out=sys
 print(json.dumps([whole - spent[0], spent[0] + timed(time.process_time, lambda: str(found[0]))]))
 """
 _LEAGUE = """
-folder, agent, games = sys.argv[1], sys.argv[2], 20_000
+folder, agent, games = sys.argv[1], sys.argv[2], 10_000
 field = [f"{agent}(name='{name}')" for name in "abcdefghi"]
 cardsim.league(folder + "/league", field[:8], games=games, seed=1)
 whole = lambda: cardsim.tournament(field, games=games, seed=1, out=folder + "/whole")

@@ -1,24 +1,25 @@
 """A result's tables as CSV and as JSON."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cardsim.results import league, sweep, tables
+from cardsim.results.columns import Table
 from cardsim.results.tables import paired_differences
 from cardsim.runs.record import CellRecord
 
 DISQUALIFIED = "disqualified.csv"
-_TABLES: dict[str, Callable[[CellRecord], pd.DataFrame]] = {
+_TABLES: dict[str, Table] = {
     "standings": tables.standings,
     "seats": tables.seats,
     "head_to_head": tables.pairs,
     "ratings": tables.elo,
-    "outcomes": lambda record: pd.DataFrame([tables.outcomes(record)]),
-    "overall": lambda record: tables.overall(record).reset_index(),
+    "outcomes": Table(lambda record: {k: [n] for k, n in tables.outcomes(record).items()}),
+    "overall": tables.of_the_whole,
     "lengths": tables.length_counts,
     "distributions": tables.distributions,
     "running": tables.running,
@@ -35,11 +36,11 @@ def csv_files(records: Sequence[CellRecord]) -> Iterator[tuple[str, bytes]]:
         tables["paired_differences"] = paired_differences
     if plan.league:
         tables |= {"equilibrium": league.equilibrium, "history": league.history}
-    if len(records) > 1:
-        tables["differences"] = lambda record: sweep.differences(record, records[plan.baseline])
     for name, table_of in tables.items():
-        table = table_of(records[0]) if plan.study is None else sweep.stacked(records, table_of)
+        table = table_of(records[0]) if plan.study is None else table_of.stacked(records)
         yield f"{name}.csv", as_csv(table)
+    if len(records) > 1:
+        yield "differences.csv", as_csv(sweep.differences(records, records[plan.baseline]))
     if plan.disqualified:
         rows = [(each.agent, each.reason) for each in plan.disqualified]
         yield DISQUALIFIED, as_csv(pd.DataFrame(rows, columns=["agent", "reason"]))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim.results import tables
+from cardsim.results.columns import Columns, Table, from_rows, take
 from cardsim.runs.estimates import in_a_word, side_of
 from cardsim.runs.plan import LeagueState
 from cardsim.runs.record import CellRecord
@@ -19,34 +20,35 @@ def state(record: CellRecord) -> LeagueState:
     return record.plan.league
 
 
-@tables.remembered
-def equilibrium(record: CellRecord) -> pd.DataFrame:
-    layout, names = record.layout, record.cell.names
+@Table
+def equilibrium(record: CellRecord) -> Columns:
+    layout, names = record.layout, np.array(record.cell.names, object)
     found = nash_average(layout.pairs, record.tally.folds[..., layout.first_pair :], len(names))
-    table = pd.DataFrame(
+    table = (
         {"agent": names}
         | dict(zip(("weight", "weight_low", "weight_high"), found.weight, strict=True))
         | {"support": found.support}
         | dict(zip(("share", "share_low", "share_high"), found.share, strict=True))
     )
-    return table.sort_values(["weight", "share"], ascending=False, ignore_index=True)
+    return take(table, np.lexsort((-table["share"], -table["weight"])))
 
 
-def history(record: CellRecord) -> pd.DataFrame:
-    measure, rows = record.plan.measure, []
-    for change in state(record).history:
-        gain = change.gains.get(measure.name)
-        figures = (
-            (gain.before, gain.after, gain.after - gain.before, gain.low, gain.high)
-            if gain
-            else [None] * 5
-        )
-        rows.append((change.agent, change.version, len(change.rivals), *figures))
-    floats = ["before", "after", *tables.DIFFERENCE]
-    table = pd.DataFrame(rows, columns=["agent", "version", "rivals", *floats])
-    table = table.astype(dict.fromkeys(floats, float))
-    gaps = Estimate(*table[list(tables.DIFFERENCE)].to_numpy().T)
-    return table.assign(verdict=in_a_word(side_of(gaps) * measure.sign))
+@Table
+def history(record: CellRecord) -> Columns:
+    measure, listed = record.plan.measure, state(record).history
+    gains = (change.gains.get(measure.name) for change in listed)
+    rows = (
+        (g.before, g.after, g.after - g.before, g.low, g.high) if g else [None] * 5 for g in gains
+    )
+    figures = from_rows(("before", "after", *tables.DIFFERENCE), rows, labels=0)
+    sides = side_of(Estimate(*(figures[name] for name in tables.DIFFERENCE)))
+    return {
+        "agent": np.array([change.agent for change in listed], object),
+        "version": np.array([change.version for change in listed], int),
+        "rivals": np.array([len(change.rivals) for change in listed], int),
+        **figures,
+        "verdict": in_a_word(sides * measure.sign),
+    }
 
 
 def changes(record: CellRecord) -> pd.DataFrame:

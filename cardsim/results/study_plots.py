@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from cardsim import charts
 from cardsim.results import plots, sweep, tables, wording
+from cardsim.results.columns import Columns, Table, from_rows
 from cardsim.rules.measures import COUNTED, MEASURES
 from cardsim.runs.record import CellRecord
 from cardsim.stats.ratings import MEAN_RATING
@@ -99,12 +100,12 @@ def plot(
         raise unknown("axis", x, axes)
 
     if kind == "differences":
-        table = sweep.stacked(records, lambda record: sweep.differences(record, baseline))
+        table = sweep.differences(records, baseline)
         table = table.rename(columns={"difference": "value"})
     elif plain_key(measure) in _RELATIVE:
-        table = sweep.stacked(records, _relative)
+        table = _relative.stacked(records)
     else:
-        table = sweep.stacked(records, sweep.estimates)
+        table = sweep.estimates.stacked(records)
     points = _select(records, table, measure or plan.rank_by, agents, kind != "differences")
     numeric = [axis for axis in axes if _are_numbers(points.at(axis))]
     along = x or max(numeric or axes, key=lambda axis: len(set(map(str, points.at(axis)))))
@@ -115,13 +116,15 @@ def plot(
     return _rows(points, kind == "differences", ax)
 
 
-def _relative(record: CellRecord) -> pd.DataFrame:
+@Table
+def _relative(record: CellRecord) -> Columns:
     """Rows like those of `estimates`, for the measures that mean the same at any table size."""
-    edges = tables.contenders(record)[["agent", "edge", "edge_low", "edge_high"]]
-    ratings = tables.elo(record).set_index("agent").loc[edges["agent"]].reset_index()
-    parts = zip(_RELATIVE, (edges, ratings), strict=True)
-    columns = ["agent", "value", "low", "high"]
-    return pd.concat(part.set_axis(columns, axis=1).assign(measure=name) for name, part in parts)
+    agents, elo = tables.contenders.columns(record), tables.elo.columns(record)
+    edges = zip(*(agents[name] for name in ("agent", "edge", "edge_low", "edge_high")), strict=True)
+    ratings = {row[0]: row for row in zip(*elo.values(), strict=True)}
+    rows = [("edge", *row) for row in edges]
+    rows += [("rating", *ratings[name]) for name in agents["agent"]]
+    return from_rows(("measure", "agent", "value", "low", "high"), rows, labels=2)
 
 
 def points_on_a_line(records: sweep.Records) -> int:

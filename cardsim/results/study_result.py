@@ -68,28 +68,28 @@ class StudyResult:
     @property
     def standings(self) -> pd.DataFrame:
         """Every cell's standings."""
-        return sweep.stacked(self._records, tables.standings)
+        return tables.standings.stacked(self._records)
 
     @property
     def seats(self) -> pd.DataFrame:
         """Every cell's figures by seat."""
-        return sweep.stacked(self._records, tables.seats)
+        return tables.seats.stacked(self._records)
 
     @property
     def estimates(self) -> pd.DataFrame:
         """A row for each cell, agent and measure. The whole table's measures have no agent."""
-        return sweep.stacked(self._records, sweep.estimates)
+        return sweep.estimates.stacked(self._records)
 
     @property
     def differences(self) -> pd.DataFrame:
         """Those measures less the baseline cell's, with intervals that use the shared deals."""
         baseline = self._records[self._plan.baseline]
-        return sweep.stacked(self._records, lambda record: sweep.differences(record, baseline))
+        return sweep.differences(self._records, baseline)
 
     @property
     def paired_differences(self) -> pd.DataFrame:
         """Within each cell, each agent's mean less each later agent's."""
-        return sweep.stacked(self._records, tables.paired_differences)
+        return tables.paired_differences.stacked(self._records)
 
     def plot(
         self,

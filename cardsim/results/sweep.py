@@ -1,12 +1,13 @@
 """A study's cells side by side: their tables, their differences, and what these say."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cardsim.results import tables, wording
+from cardsim.results.columns import Columns, Table, from_rows, stack, take
 from cardsim.rules.measures import measures_of
 from cardsim.runs import layout as ratios
 from cardsim.runs.layout import MEAN, PER_SEAT
@@ -34,30 +35,17 @@ def label(place: dict[str, Any]) -> str:
     )
 
 
-def stacked(records: Records, table_of: Callable[[CellRecord], pd.DataFrame]) -> pd.DataFrame:
-    """One table of each cell, below one another, after columns for the cell's coordinates."""
-    parts = [(record, table_of(record)) for record in records]
-    parts = [(record, part) for record, part in parts if len(part)] or parts[:1]
-    table = pd.concat([part for _, part in parts], ignore_index=True)
-    places = [{"cell": record.layout.index} | record.cell.place for record, _ in parts]
-    front = pd.DataFrame(places)
-    front = front.loc[front.index.repeat([len(part) for _, part in parts])].reset_index(drop=True)
-    # A swept `games` or `drinks` must not hide the table's own column of that name.
-    front = front.rename(columns={axis: f"cell_{axis}" for axis in table})
-    return pd.concat([front, table], axis=1)
-
-
-@tables.remembered
-def estimates(record: CellRecord) -> pd.DataFrame:
+@Table
+def estimates(record: CellRecord) -> Columns:
     """A row for each agent and measure, and for each measure of the whole table."""
-    agents = tables.contenders(record)
+    agents, whole = tables.contenders.columns(record), tables.of_the_whole.columns(record)
     rows = [
-        (row["agent"], measure.columns[0], *(row[column] for column in measure.columns))
+        (name, measure.columns[0], *(agents[column][n] for column in measure.columns))
         for measure in measures_of(record.cell.rules)
-        for row in agents.to_dict("records")
+        for n, name in enumerate(agents["agent"])
     ]
-    rows += [(None, *row) for row in tables.overall(record).itertuples()]
-    return pd.DataFrame(rows, columns=["agent", "measure", "value", "low", "high"])
+    rows += [(None, *row) for row in zip(*whole.values(), strict=True)]
+    return from_rows(("agent", "measure", "value", "low", "high"), rows, labels=2)
 
 
 def _counterparts(cell: Cell, baseline: Cell) -> Iterator[tuple[int, int]]:
@@ -70,8 +58,20 @@ def _counterparts(cell: Cell, baseline: Cell) -> Iterator[tuple[int, int]]:
             yield place, place
 
 
-def differences(record: CellRecord, baseline: CellRecord, alpha: float = ALPHA) -> pd.DataFrame:
+def differences(records: Records, baseline: CellRecord, alpha: float = ALPHA) -> pd.DataFrame:
     """The same rows as differences from the baseline cell."""
+    return stack(records, [_differences(record, baseline, alpha) for record in records])
+
+
+def _differences(record: CellRecord, baseline: CellRecord, alpha: float = ALPHA) -> Columns:
+    key = "differences", baseline.layout.index, alpha
+    if key not in record.computed:
+        rows = [] if record is baseline else _subtract(record, baseline, alpha)
+        record.computed[key] = from_rows(("agent", "measure", "difference", "low", "high"), rows, 2)
+    return dict(record.computed[key])
+
+
+def _subtract(record: CellRecord, baseline: CellRecord, alpha: float) -> list[tuple[Any, ...]]:
     cells = record.cell, baseline.cell
     names, matched = cells[0].names, list(_counterparts(*cells))
     rows: list[tuple[str | None, str, int, int]] = []
@@ -86,8 +86,7 @@ def differences(record: CellRecord, baseline: CellRecord, alpha: float = ALPHA) 
     value, low, high = paired_difference(
         record.tally.folds[..., own], baseline.tally.folds[..., base], deals, alpha
     )
-    table = {"agent": agents, "measure": measures, "difference": value, "low": low, "high": high}
-    return pd.DataFrame(table).head(0 if record is baseline else len(rows))
+    return list(zip(agents, measures, value, low, high, strict=True))
 
 
 def warnings(records: Records) -> Iterator[str]:
@@ -133,7 +132,7 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
     measure, is_rate = plan.measure.columns[0], plan.measure.is_rate
 
     def changes(alpha: float) -> pd.DataFrame:
-        table = stacked(records, lambda record: differences(record, baseline, alpha))
+        table = differences(records, baseline, alpha)
         return table[table["measure"] == measure]
 
     table = changes(ALPHA)
@@ -158,7 +157,7 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
 
 
 def _across_sizes(records: Records) -> Iterator[str]:
-    table = stacked(records, tables.contenders)
+    table = tables.contenders.stacked(records)
     # Bonferroni again, as the largest of many edges is positive by chance.
     deals = max(min(record.tally.deals for record in records), 2)
     widening = critical_value(deals, ALPHA / len(table)) / critical_value(deals)
@@ -187,10 +186,12 @@ def main_table(records: Records) -> dict[str, list[str]]:
     value, low, high = plan.measure.columns
     is_rate, rows = plan.measure.is_rate, []
     for record in records:
-        found = differences(record, records[plan.baseline]).to_numpy()
+        found = zip(*_differences(record, records[plan.baseline]).values(), strict=True)
         changes = {agent: (a, b, c) for agent, measure, a, b, c in found if measure == value}
-        overall = tables.overall(record)["value"]
-        for row in tables.contenders(record).to_dict("records"):
+        whole, agents = tables.of_the_whole.columns(record), tables.contenders.columns(record)
+        overall = dict(zip(whole["measure"], whole["value"], strict=True))
+        for n in range(record.cell.contenders):
+            row = take(agents, n)
             change = "baseline" if record.layout.index == plan.baseline else ""
             if row["agent"] in changes:
                 change = wording.change(*changes[row["agent"]], plan.measure)

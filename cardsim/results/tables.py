@@ -1,12 +1,11 @@
 """A cell's tally as tidy pandas tables."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cardsim.results.columns import Columns, Table, from_rows, take
 from cardsim.rules.measures import CAUSES, COUNTED, DRINKS, OUTCOMES, Measure, measures_of
 from cardsim.runs import estimates, layout as ratios
 from cardsim.runs.layout import EDGE, MILESTONES, PER_SEAT
@@ -16,26 +15,11 @@ from cardsim.runs.tally import NOTABLE, Array, bin_values
 from cardsim.stats import intervals, ratings, sequential
 from cardsim.stats.intervals import ALPHA, X, Y
 
-Table = Callable[[CellRecord], pd.DataFrame]
-
 DIFFERENCE = ("difference", "difference_low", "difference_high")
 _DRINKS = COUNTED.index(DRINKS)
 
 
-def remembered(table_of: Table) -> Table:
-    """Compute a cell's table once, however many sentences, files and charts draw on it."""
-
-    @functools.wraps(table_of)
-    def recall(record: CellRecord) -> pd.DataFrame:
-        if recall not in record.tables:
-            record.tables[recall] = table_of(record)
-        return record.tables[recall].copy()
-
-    return recall
-
-
-def _levels(record: CellRecord, sums: Array, groups: Array, deals: int) -> dict[str, Array]:
-    critical = estimates.multiplier(record.plan, deals)
+def _levels(record: CellRecord, sums: Array, groups: Array, critical: Any) -> Columns:
     columns = {"played": sums[Y, groups].astype(np.int64)}
     for measure in measures_of(record.cell.rules):
         estimate = estimates.level(sums, groups, measure, critical)
@@ -43,10 +27,10 @@ def _levels(record: CellRecord, sums: Array, groups: Array, deals: int) -> dict[
     return columns
 
 
-def _groups(record: CellRecord, groups: Array, measure: Measure) -> dict[str, Any]:
+def _groups(record: CellRecord, groups: Array, measure: Measure) -> Columns:
     """The figures of entrants or seats, and how each stands to its fair share of a measure."""
     layout, tally = record.layout, record.tally
-    table = _levels(record, tally.sums, groups, tally.deals)
+    table = _levels(record, tally.sums, groups, record.multiplier)
     test = (layout, tally.sums, groups, measure, record.multiplier)
     edge = estimates.edge(*test)
     table["fair_share"] = table[measure.columns[0]] - edge.value
@@ -55,35 +39,37 @@ def _groups(record: CellRecord, groups: Array, measure: Measure) -> dict[str, An
     return table
 
 
-@remembered
-def entrants(record: CellRecord) -> pd.DataFrame:
+@Table
+def entrants(record: CellRecord) -> Columns:
     """Every entrant in its given order, the panel too."""
     layout, tally = record.layout, record.tally
-    table = {"agent": layout.cell.names} | _groups(
+    table = {"agent": np.array(layout.cell.names, object)} | _groups(
         record, layout.entrant_groups, record.plan.measure
     )
     if layout.cell.rules.drinks:
         values = bin_values(tally.results.shape[-1])
-        table["median_drinks"] = [
-            intervals.median_of_counts(values, c) for c in tally.results[:, _DRINKS]
-        ]
+        table["median_drinks"] = np.array(
+            [intervals.median_of_counts(values, c) for c in tally.results[:, _DRINKS]]
+        )
         finished = tally.sums[:, layout.entrant_groups + ratios.FINISHED_DRINKS]
         table["mean_drinks_finished"] = intervals.ratio(finished)
-    return pd.DataFrame(table)
+    return table
 
 
-def contenders(record: CellRecord) -> pd.DataFrame:
+@Table
+def contenders(record: CellRecord) -> Columns:
     """The entrants that the run is about, in their given order."""
-    return entrants(record).head(record.cell.contenders)
+    return take(entrants.columns(record), slice(record.cell.contenders))
 
 
-@remembered
-def standings(record: CellRecord) -> pd.DataFrame:
+@Table
+def standings(record: CellRecord) -> Columns:
     """The contenders, best first. A lone rival is shown too."""
-    measure = record.plan.measure
-    table = entrants(record) if record.cell.is_duel else contenders(record)
-    best_first = table.sort_values(measure.columns[0], ascending=measure.sign < 0, kind="stable")
-    return best_first.reset_index(drop=True)
+    measure, table = (
+        record.plan.measure,
+        (entrants if record.cell.is_duel else contenders).columns(record),
+    )
+    return take(table, np.argsort(-measure.sign * table[measure.columns[0]], kind="stable"))
 
 
 def gaps_to_the_first(record: CellRecord) -> intervals.Estimate:
@@ -103,7 +89,8 @@ def level_with_the_first(record: CellRecord) -> list[str]:
     return list(standings(record)["agent"][1:][sides >= 0])
 
 
-def paired_differences(record: CellRecord) -> pd.DataFrame:
+@Table
+def paired_differences(record: CellRecord) -> Columns:
     """Each contender's mean less that of each later one. Of a very large field, the best."""
     layout, tally, measure = record.layout, record.tally, record.plan.measure
     names = np.array(layout.cell.names, object)
@@ -119,25 +106,24 @@ def paired_differences(record: CellRecord) -> pd.DataFrame:
             )
             for alpha in (ALPHA, ALPHA / max(len(first), 1))
         )
-    return pd.DataFrame(
+    return (
         {"agent": names[first], "other": names[second]}
         | dict(zip(DIFFERENCE, gap, strict=True))
         | {"verdict": estimates.in_a_word(estimates.side_of(strict) * measure.sign)}
     )
 
 
-def seats(record: CellRecord) -> pd.DataFrame:
-    cell = record.cell
+@Table
+def seats(record: CellRecord) -> Columns:
+    cell, numbers = record.cell, {"seat": np.arange(record.cell.players)}
     if cell.mode == "simulate":
-        table = entrants(record).assign(agent=[entrant.agent for entrant in cell.entrants])
-        table.insert(0, "seat", range(cell.players))
-        return table
-    figures = _groups(record, record.layout.seat_groups, record.plan.measure)
-    return pd.DataFrame({"seat": range(cell.players)} | figures)
+        agents = np.array([entrant.agent for entrant in cell.entrants], object)
+        return numbers | entrants.columns(record) | {"agent": agents}
+    return numbers | _groups(record, record.layout.seat_groups, record.plan.measure)
 
 
-@remembered
-def pairs(record: CellRecord) -> pd.DataFrame:
+@Table
+def pairs(record: CellRecord) -> Columns:
     layout = record.layout
     sums, names = record.tally.sums[:, layout.first_pair :], np.array(layout.cell.names, object)
     critical = record.multiplier
@@ -147,19 +133,17 @@ def pairs(record: CellRecord) -> pd.DataFrame:
         p_values = sequential.always_valid_p_value(p_values, record.tally.deals)
     adjusted = ratings.holm(p_values)
     side = np.where((adjusted < ALPHA) & ((low > 0.5) | (high < 0.5)), np.sign(share - 0.5), 0)
-    return pd.DataFrame(
-        {
-            "agent": names[layout.pairs[:, 0]],
-            "rival": names[layout.pairs[:, 1]],
-            "wins": sums[X].astype(np.int64),
-            "losses": (sums[Y] - sums[X]).astype(np.int64),
-            "share": share,
-            "low": low,
-            "high": high,
-            "p_adjusted": adjusted,
-            "verdict": estimates.in_a_word(side.astype(int)),
-        }
-    )
+    return {
+        "agent": names[layout.pairs[:, 0]],
+        "rival": names[layout.pairs[:, 1]],
+        "wins": sums[X].astype(np.int64),
+        "losses": (sums[Y] - sums[X]).astype(np.int64),
+        "share": share,
+        "low": low,
+        "high": high,
+        "p_adjusted": adjusted,
+        "verdict": estimates.in_a_word(side.astype(int)),
+    }
 
 
 def head_to_head(record: CellRecord) -> pd.DataFrame:
@@ -173,8 +157,8 @@ def head_to_head(record: CellRecord) -> pd.DataFrame:
     return matrix.loc[order, rivals]
 
 
-@remembered
-def elo(record: CellRecord) -> pd.DataFrame:
+@Table
+def elo(record: CellRecord) -> Columns:
     layout = record.layout
     folds, names = record.tally.folds[:, :, layout.first_pair :], layout.cell.names
     rating, low, high = ratings.bradley_terry(layout.pairs, folds, len(names), record.multiplier)
@@ -183,8 +167,8 @@ def elo(record: CellRecord) -> pd.DataFrame:
         low, high = ratings.range_for_two(
             share["low"], share["high"], share["wins"] + share["losses"]
         )
-    table = pd.DataFrame({"agent": names, "rating": rating, "low": low, "high": high})
-    return table.sort_values("rating", ascending=False, kind="stable").reset_index(drop=True)
+    table = {"agent": np.array(names, object), "rating": rating, "low": low, "high": high}
+    return take(table, np.argsort(-rating, kind="stable"))
 
 
 def cycles(record: CellRecord) -> list[list[str]]:
@@ -199,8 +183,12 @@ def outcomes(record: CellRecord) -> dict[str, int]:
     return dict(zip(OUTCOMES, record.tally.lengths.sum(axis=1).tolist(), strict=True))
 
 
-@remembered
 def overall(record: CellRecord) -> pd.DataFrame:
+    return of_the_whole(record).set_index("measure")
+
+
+@Table
+def of_the_whole(record: CellRecord) -> Columns:
     """The figures of the table as a whole."""
     rules, tally = record.cell.rules, record.tally
     critical = record.multiplier
@@ -230,49 +218,55 @@ def overall(record: CellRecord) -> pd.DataFrame:
         rows["drinks_per_seat_finished"] = [float(intervals.ratio(finished)), np.nan, np.nan]
         rows["median_drinks"] = median(tally.results[:, _DRINKS].sum(axis=0))
         rows |= {f"{m.name}_per_seat": mean(ratio) for m, ratio in PER_SEAT.items()}
-    table = pd.DataFrame.from_dict(rows, "index", columns=["value", "low", "high"])
-    return table.rename_axis("measure")
+    listed = ((name, *row) for name, row in rows.items())
+    return from_rows(("measure", "value", "low", "high"), listed, labels=1)
 
 
-def length_counts(record: CellRecord) -> pd.DataFrame:
+@Table
+def length_counts(record: CellRecord) -> Columns:
     counts = record.tally.lengths
     outcome, bins = np.nonzero(counts)
     turns = bin_values(counts.shape[-1])[bins]
     names = np.array(OUTCOMES, object)[outcome]
-    return pd.DataFrame({"outcome": names, "turns": turns, "games": counts[outcome, bins]})
+    return {"outcome": names, "turns": turns, "games": counts[outcome, bins]}
 
 
-def distributions(record: CellRecord) -> pd.DataFrame:
+@Table
+def distributions(record: CellRecord) -> Columns:
     counts = record.tally.results[:, : len(measures_of(record.cell.rules)) - 1]
     entrant, measure, bins = where = np.nonzero(counts)
-    return pd.DataFrame(
-        {
-            "agent": np.array(record.cell.names, object)[entrant],
-            "measure": np.array([each.name for each in COUNTED], object)[measure],
-            "value": bin_values(counts.shape[-1])[bins],
-            "games": counts[where],
-        }
-    )
+    return {
+        "agent": np.array(record.cell.names, object)[entrant],
+        "measure": np.array([each.name for each in COUNTED], object)[measure],
+        "value": bin_values(counts.shape[-1])[bins],
+        "games": counts[where],
+    }
 
 
-def drinks_by_cause(record: CellRecord) -> pd.DataFrame:
+@Table
+def drinks_by_cause(record: CellRecord) -> Columns:
     names, totals = record.cell.names, record.tally.causes
     played = record.tally.sums[Y, record.layout.entrant_groups]
-    index = pd.MultiIndex.from_product([names, CAUSES], names=["agent", "cause"])
     means = totals / np.where(played, played, np.nan)[:, None]
-    return pd.DataFrame({"drinks": totals.ravel(), "mean": means.ravel()}, index).reset_index()
+    return {
+        "agent": np.array(names, object).repeat(len(CAUSES)),
+        "cause": np.array(CAUSES * len(names), object),
+        "drinks": totals.ravel(),
+        "mean": means.ravel(),
+    }
 
 
-def running(record: CellRecord) -> pd.DataFrame:
+@Table
+def running(record: CellRecord) -> Columns:
     layout, tally = record.layout, record.tally
     steps = dict(zip(MILESTONES, tally.running, strict=False)) | {tally.deals: tally.sums}
-    parts = [
-        {"games": np.full(len(layout.cell.entrants), deals * layout.games_a_deal)}
-        | {"agent": np.array(layout.cell.names, object)}
-        | _levels(record, sums, layout.entrant_groups, deals)
-        for deals, sums in steps.items()
-    ]
-    return pd.DataFrame({key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
+    names, groups = layout.cell.names, layout.entrant_groups
+    deals, whole = np.repeat(list(steps), len(names)), layout.first_pair
+    sums = np.concatenate([each[:, :whole] for each in steps.values()], axis=1)
+    places = (whole * np.arange(len(steps))[:, None] + groups).ravel()
+    critical = np.array([estimates.multiplier(record.plan, each) or 0 for each in deals])
+    labels = {"games": deals * layout.games_a_deal, "agent": np.array(names * len(steps), object)}
+    return labels | _levels(record, sums, places, critical)
 
 
 def notable(record: CellRecord) -> dict[str, int]:

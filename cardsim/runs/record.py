@@ -11,8 +11,6 @@ from cardsim.runs.tally import Tally
 from cardsim.support.errors import CardsimError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from cardsim.agents.interface import Agent
 
 
@@ -28,8 +26,8 @@ class CellRecord:
     """Whether they have been seen to play these games again."""
     rows: list[Any] = field(default_factory=list)
     """Arrow tables of per-game rows that are not in the folder."""
-    tables: "dict[object, pd.DataFrame]" = field(default_factory=dict)
-    """Those tables of figures that have been computed since play ended."""
+    computed: dict[object, Any] = field(default_factory=dict)
+    """The tables that have been made of its figures since play ended."""
 
     @property
     def cell(self) -> Cell:

@@ -1,5 +1,6 @@
 import io
 import itertools
+from pathlib import Path
 
 import matplotlib
 import matplotlib.pyplot as plt
@@ -192,3 +193,21 @@ def test_a_wrong_kind_is_explained():
         sample("two").plot("winrates!")
     with pytest.raises(cardsim.CardsimError, match="no drinks"):
         sample("two").plot("drink_causes")
+
+
+@pytest.mark.parametrize("kind", ["win_rates", "ratings", "head_to_head", "scores", "drink_causes"])
+def test_a_chart_can_be_limited_to_some_agents(kind):
+    shown = rows(sample("twelve").plot(kind, agents=TWELVE[3:5]))
+    assert len(shown) == 2
+    assert all(name in " ".join(" ".join(shown).split()) for name in TWELVE[3:5])
+    with pytest.raises(cardsim.CardsimError, match="Unknown agent"):
+        sample("twelve").plot(kind, agents=["nobody"])
+
+
+def test_a_league_draws_its_history_and_its_equilibrium():
+    league = cardsim.load(Path(__file__).parent.parent / "data/league-1/league")
+    (row,) = league.history.itertuples()
+    assert spans(league.plot("history")).tolist() == [[row.difference_low, row.difference_high]]
+    assert [d.get_xdata()[0] for d in dots(league.plot("equilibrium"))] == list(
+        league.equilibrium.weight
+    )

@@ -81,3 +81,15 @@ def test_the_differences_are_the_table():
 def test_wrong_options_are_explained(options, message):
     with pytest.raises(cardsim.CardsimError, match=message):
         sample("grid").plot(**options)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["sweep", "heatmap"])
+def test_edges_and_ratings_can_be_drawn_across_table_sizes(kind):
+    study = sample("tables")
+    edges = [cell.standings.set_index("agent").edge["heuristic"] for cell in study.cells]
+    ratings = [cell.ratings.set_index("agent").rating["heuristic"] for cell in study.cells]
+    for measure, values in (("edge", edges), ("rating", ratings)):
+        ax = study.plot(kind, measure=measure, agents=["heuristic"])
+        drawn = ax.lines[0].get_ydata() if kind == "sweep" else ax.collections[0].get_array()
+        assert list(drawn.ravel()) == values

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import logging
 import multiprocessing
 import os
+import queue
 import random
 import socket
 import subprocess
@@ -148,6 +150,15 @@ def test_a_lost_scheduler_fails_the_chunks_in_flight():
         assert isinstance(future.exception(timeout=60), ConnectionError)
         with pytest.raises(ConnectionError):
             executor.submit(abs, -1)
+
+
+def test_a_cluster_without_workers_says_that_it_waits(monkeypatch):
+    monkeypatch.setattr(cluster, "_TICKS_BETWEEN_COUNTS", 1)
+    client, said = mock.Mock(status="running"), queue.Queue()
+    client.nthreads.side_effect = [{"a worker": 1}, {}]
+    monkeypatch.setattr(logging.getLogger("cardsim"), "warning", lambda *words: said.put(words[0]))
+    with cluster._Watched(client):
+        assert "Waiting for one" in said.get(timeout=60)
 
 
 def test_an_unreachable_scheduler(monkeypatch):

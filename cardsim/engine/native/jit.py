@@ -59,9 +59,14 @@ def cold(function: F) -> F:
     return function
 
 
+@functools.cache
+def _numba_types(dtypes: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(map(numba.from_dtype, dtypes))
+
+
 def address_of(function: Any, arguments: tuple[Any, ...]) -> int:
     """Compile a function from these dtypes to an int64. Its address is valid while it lives."""
-    signature = tuple(map(numba.from_dtype, arguments))
+    signature = _numba_types(arguments)
     if signature not in function.overloads:
         function.compile(signature)
     compiled = function.overloads[signature]

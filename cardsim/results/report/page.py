@@ -194,7 +194,7 @@ def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
     yield Section("Across the sweep", "", main, table, axes + 1)
     text = f"The baseline cell: {sweep.label(plan.cells[plan.baseline].place)}."
     yield Section("Against the baseline", text, pictures(rows, "differences", None))
-    worst = sweep.stacked(records, sweep.estimates).groupby("measure")["value"].max()
+    worst = sweep.estimates.stacked(records).groupby("measure")["value"].max()
     common = [rate for rate in ("blocked_rate", "capped_rate") if worst[rate] >= _WORTH_A_CHART]
     yield Section(
         "Length",

@@ -1,0 +1,57 @@
+"""A cell's table as plain columns, which take far less time to make than a DataFrame does."""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cardsim.runs.record import CellRecord
+
+Columns = dict[str, Any]
+
+
+class Table:
+    """Decorates a function from a cell to its columns. They are computed once for each cell."""
+
+    def __init__(self, compute: Callable[[CellRecord], Columns]) -> None:
+        self._compute = compute
+
+    def columns(self, record: CellRecord) -> Columns:
+        if self not in record.computed:
+            record.computed[self] = self._compute(record)
+        return dict(record.computed[self])
+
+    def __call__(self, record: CellRecord) -> pd.DataFrame:
+        return pd.DataFrame(self.columns(record))
+
+    def stacked(self, records: Sequence[CellRecord]) -> pd.DataFrame:
+        """The table of each of a study's cells; see `stack`."""
+        return stack(records, list(map(self.columns, records)))
+
+
+def from_rows(names: Sequence[str], rows: Iterable[Sequence[Any]], labels: int) -> Columns:
+    """The first `labels` columns are text, and the others are floats."""
+    cells = np.array(list(rows), object).reshape(-1, len(names))
+    return {
+        name: cells[:, n] if n < labels else cells[:, n].astype(float)
+        for n, name in enumerate(names)
+    }
+
+
+def take(columns: Columns, rows: Any) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def stack(records: Sequence[CellRecord], parts: Sequence[Columns]) -> pd.DataFrame:
+    """One table of each cell, below one another, after columns for the cell's coordinates."""
+    alike = (list(group) for _, group in itertools.groupby(parts, key=list))
+    joined = [{name: np.concatenate([p[name] for p in each]) for name in each[0]} for each in alike]
+    table = pd.concat(map(pd.DataFrame, joined), ignore_index=True)
+    sizes = np.array([len(next(iter(part.values()))) for part in parts])
+    front = pd.DataFrame([{"cell": record.layout.index} | record.cell.place for record in records])
+    front = front.loc[front.index.repeat(sizes)].reset_index(drop=True)
+    # A swept `games` or `drinks` must not hide the table's own column of that name.
+    front = front.rename(columns={axis: f"cell_{axis}" for axis in table})
+    return pd.concat([front, table], axis=1)

@@ -1,0 +1,6 @@
+import cardsim
+
+
+@cardsim.agent
+def mine(view):
+    return view.playable[-1]
