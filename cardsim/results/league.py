@@ -63,6 +63,9 @@ def on_the_changes(record: CellRecord) -> Iterator[str]:
         if not row["rivals"]:
             yield f"{start} can't be compared with the one before, as all its rivals changed too."
             continue
+        if row["difference"] == 0:
+            yield f"{start} has exactly the {measure.label} of the one before, on the same deals."
+            continue
         size, low, high = (row[column] for column in tables.DIFFERENCE)
         verdict = (
             "can't be told from" if row["verdict"] == "undecided" else f"is {row['verdict']} than"
@@ -84,7 +87,7 @@ def on_the_mixture(record: CellRecord) -> Iterator[str]:
         for row in mixed.itertuples()
     ]
     if table["support"].isna().any():
-        yield "There are too few games to say what the field's equilibrium is."
+        yield "Too few games were won to say what the field's equilibrium is."
         return
     mixture = (
         f"mixes {listing(parts, most=5)}" if parts[1:] else f"is {mixed['agent'].iloc[0]} alone"
@@ -95,15 +98,16 @@ def on_the_mixture(record: CellRecord) -> Iterator[str]:
         if doubtful
         else "Who belongs in it is clear."
     )
-    yield f"The field's equilibrium, which no member beats, {mixture}. {doubt}"
+    yield f"The field's equilibrium, which no member beats in wins, {mixture}. {doubt}"
 
 
 def mixture_columns(record: CellRecord, order: list[str]) -> dict[str, list[str]]:
     """For the table of the standings."""
     table = equilibrium(record).set_index("agent").loc[order]
+    is_known = table["support"].notna().all()
     return {
-        "weight": [f"{weight:.0%}" for weight in table["weight"]],
-        "v. mixture": [figure(share, True) for share in table["share"]],
+        "weight": [f"{weight:.0%}" if is_known else "?" for weight in table["weight"]],
+        "v. mixture": [figure(share, True) if is_known else "?" for share in table["share"]],
     }
 
 

@@ -72,7 +72,9 @@ def chosen(agents: str | Sequence[str], known: Sequence[str]) -> list[str]:
     """The names that a user gave, which must be among the known."""
     given = agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
     names = [getattr(each, "name", each) for each in given]
-    for name in (name for name in names or [""] if name not in known):
+    if not names:
+        raise CardsimError("agents is empty. Name some, or leave it out.")
+    for name in (name for name in names if name not in known):
         raise unknown("agent", name, known)
     return [str(name) for name in names]
 
@@ -160,7 +162,7 @@ def _equilibrium(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
 def _history(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     measure, table = record.plan.measure, _only(league.versions(record), shown).dropna()
     if table.empty:
-        raise CardsimError("There is no new version to plot. Edit a member, and run the league.")
+        raise CardsimError("These members have no new version to plot. Edit one, and update it.")
     inks = colours(record)
     return charts.intervals(
         table[list(tables.DIFFERENCE)].set_axis(["value", "low", "high"], axis=1),

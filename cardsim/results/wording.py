@@ -119,7 +119,7 @@ def _finding(record: CellRecord) -> Iterator[str]:
 
 def _paired_finding(record: CellRecord) -> Iterator[str]:
     cell, measure = record.cell, record.plan.measure
-    first, second, rival = cell.names
+    (first, second, _), rival = cell.names, cell.entrants[2].agent
     row, means = (
         tables.paired_differences(record).iloc[0],
         tables.entrants(record)[measure.columns[0]],

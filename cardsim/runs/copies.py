@@ -4,7 +4,6 @@ import contextlib
 import functools
 import hashlib
 import json
-import logging
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -83,7 +82,5 @@ def _read(folder: RunFolder, home: Path, digest: str, latest: bool, path: Path) 
     )[0]
     if copy is None or (latest and found):
         return replace(Source.read(workdir / path), path=path.as_posix(), workdir=str(workdir))
-    if latest:
-        logging.getLogger("cardsim").warning("%s is gone, so its stored copy plays.", path)
     location, helpers = str((workdir / path).resolve()), tuple(sorted(copy.helpers.items()))
     return Source(copy.path, location, copy.text, helpers, str(workdir))

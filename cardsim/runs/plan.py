@@ -144,6 +144,8 @@ class Member(Stored):
     """Its name within the file, or that of the built-in agent."""
     play: str
     """A digest of its sample of games; for a built-in agent, of its revision and parameters."""
+    data: str = ""
+    """A digest of the files that it read as it loaded."""
 
     @property
     def identity(self) -> tuple[str, str]:

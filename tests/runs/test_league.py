@@ -261,7 +261,7 @@ def test_the_command_line(cli):
         ("league league --games 100", "can't have fewer"),
         ("league league --drop gredy", "Did you mean 'greedy'"),
         ("league league --drop greedy", "would have 1"),
-        ("league new", "would have 0"),
+        ("league new", "There is no league in new"),
         ("league greedy random heuristic", "Give the league's folder first"),
         ("league run heuristic", "no league"),
         ("tournament greedy random --out league", "a league"),
@@ -297,3 +297,19 @@ def test_a_stored_league_of_format_1_opens_and_grows():
     pd.testing.assert_frame_equal(stored.standings, expected, check_dtype=False)
     assert list(stored.history.agent) == ["mine"] and stored.replay(0).is_over
     assert counts(cardsim.league("old/league", "save-the-eight")) == (3, 3)
+
+
+def test_an_agent_that_does_not_repeat_changes_with_the_data_that_it_loads(write, caplog):
+    Path("wilds.txt").write_text("spend")
+    unsteady = "import random" + READS.replace("== WILDS)", "== WILDS and random.random())")
+    start(write("reader.py", unsteady), "random")
+    assert counts(cardsim.league("league")) == (0, 1) and "doesn't repeat its games" in caplog.text
+    Path("wilds.txt").write_text("save")
+    assert counts(cardsim.league("league")) == (1, 0)
+
+
+def test_a_member_from_a_folder_is_updated_by_naming_its_file(write):
+    write("class/a.py", SPENDS), write("class/b.py", SPENDS)
+    start("class")
+    updated = cardsim.league("league", write("class/a.py", SAVES))
+    assert set(updated.standings.agent) == {"a", "b"} and list(updated.history.agent) == ["a"]

@@ -51,7 +51,7 @@ def interrupted(monkeypatch, run, after=4):
 
 def forbid_play(monkeypatch):
     """Stored games may be checked, but none may be added."""
-    monkeypatch.setattr(execute, "_play_cell", None)
+    monkeypatch.setattr(execute, "play_cell", None)
 
 
 @pytest.mark.parametrize(
@@ -198,7 +198,7 @@ def test_another_measure_needs_no_new_games(monkeypatch, games):
         ({"rules": {"hand_size": 6}}, "hand_size was 5 and is now 6"),
         ({"rules": {"deck": {"K": {"points": 11}}}}, "deck has changed"),
         ({"game": "uno"}, "the game was 'crazy-eights'"),
-        ({"agent": "heuristic"}, r"agents was \['greedy'\] and is now \['heuristic'\]"),
+        ({"agent": "heuristic"}, "heuristic was added, and greedy was removed"),
         ({"agent": "heuristic(name='greedy')"}, "source of greedy has changed"),
         ({"per_game": True}, "per_game"),
         ({"until_decided": True}, "until_decided"),

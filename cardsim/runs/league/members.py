@@ -24,6 +24,8 @@ from cardsim.runs.store import RunFolder
 from cardsim.runs.workers import WorkerPool
 from cardsim.support.errors import CardsimError, reworded, unknown
 
+_log = logging.getLogger("cardsim")
+
 
 @dataclass
 class Entry:
@@ -67,17 +69,39 @@ def gather(
             entry.agent = load_again(entry.entrant, folder, home, latest=entry.is_named)
         except CardsimError as error:
             advice = f"The league is as it was. Mend {name}, or remove it with --drop."
+            if file and "Unknown agent" in str(error):
+                advice += f' If it was renamed, enter "{entry.member.file}(name={name!r})".'
             raise reworded(error, f"{error}\n{advice}") from None
-        with contextlib.suppress(CardsimError):
-            if file and not entry.is_named and Source.read(file).digest() != entry.entrant.digest:
-                message = "%s has been edited, and plays as it was. To update it, name it."
-                logging.getLogger("cardsim").warning(message, name)
+        _notice_old_copy(entry, file)
     return [entries[name] for name in sorted(entries)]
+
+
+def _notice_old_copy(entry: Entry, file: Path | None) -> None:
+    name, path = entry.entrant.name, entry.member.file
+    if path and not file:
+        _log.warning("%s is gone, so %s plays from its stored copy.", path, name)
+    with contextlib.suppress(CardsimError):
+        if file and not entry.is_named and Source.read(file).digest() != entry.entrant.digest:
+            _log.warning(
+                "%s has been edited, but plays as it was. To update it, name %s.", name, path
+            )
 
 
 def _enter(entries: dict[str, Entry], agent: Agent, folder: RunFolder) -> None:
     """An agent is a version of the member with its name, unless they are in different files."""
-    (entrant,), member = describe([agent]), _member_of(agent, folder, folder.way_to(Path.cwd()))
+    member = _member_of(agent, folder, folder.way_to(Path.cwd()))
+    file = _file_of(member, folder)
+    for entry in (
+        entries.values() if file and not agent._label and agent.name not in entries else ()
+    ):
+        is_same = (_file_of(entry.member, folder), entry.member.function) == (file, member.function)
+        if (
+            is_same
+            and not entry.is_named
+            and entry.entrant.parameters == describe([agent])[0].parameters
+        ):
+            agent = agent(name=entry.entrant.agent)  # It may be named after its file.
+            break
 
     namesakes = [
         entry
@@ -86,7 +110,7 @@ def _enter(entries: dict[str, Entry], agent: Agent, folder: RunFolder) -> None:
         and not entry.is_named
         and entry.member.is_built_in == member.is_built_in
     ]
-    file, files = _file_of(member, folder), [_file_of(e.member, folder) for e in namesakes]
+    files = [_file_of(e.member, folder) for e in namesakes]
     versions = [entry for entry, its in zip(namesakes, files, strict=True) if its == file]
     versions += [entry for entry, its in zip(namesakes, files, strict=True) if None in (its, file)]
     if versions:
@@ -97,7 +121,8 @@ def _enter(entries: dict[str, Entry], agent: Agent, folder: RunFolder) -> None:
     name = free_name(agent.name, entries)
     if name != agent.name:
         message = "The league has another %s, so %s is entered as %s."
-        logging.getLogger("cardsim").warning(message, agent.name, member.file or "this one", name)
+        _log.warning(message, agent.name, member.file or "this one", name)
+    (entrant,) = describe([agent])
     entries[name] = Entry(entrant.model_copy(update={"name": name}), member, agent, is_named=True)
 
 
@@ -110,12 +135,18 @@ def _member_of(agent: Agent, folder: RunFolder, workdir: str, play: str = "") ->
         file=source.path if source else None,
         function=_function_of(agent),
         play=play,
+        data=_data_of(agent),
     )
 
 
 def _file_of(member: Member, folder: RunFolder) -> Path | None:
     path = (folder.path.resolve() / member.workdir / (member.file or "")).resolve()
     return path if member.file and path.is_file() else None
+
+
+def _data_of(agent: Agent) -> str:
+    read = agent._origin.file._data if isinstance(agent._origin, FileOrigin) else {}
+    return hashlib.sha256(repr(sorted(read.values())).encode()).hexdigest() if read else ""
 
 
 def _function_of(agent: Agent) -> str:
@@ -167,6 +198,14 @@ def _changes(
             yield "the sample of its games is missing"
         if change := audit.audit(sample, pool, seconds):
             yield change
+        if sample.tally.unrepeatable[0]:
+            if entry.member.data != _data_of(agent):
+                yield "a file that it reads has changed"
+            _log.warning(
+                "%s doesn't repeat its games, so only a change to its code, or to files that it "
+                "reads as it loads, is noticed. After any other, drop it and enter it again.",
+                entry.entrant.name,
+            )
 
 
 def _sample_afresh(

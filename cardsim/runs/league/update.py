@@ -79,6 +79,8 @@ def update_league(
 def _cell(request: Request, entries: Sequence[Entry], folder: RunFolder, held: Plan | None) -> Cell:
     """The league's cell. What the call leaves out is as the folder has it."""
     (asked,), options, old = request.cells, request.options, held.cells[0] if held else None
+    if not held and not entries:
+        raise CardsimError(f"There is no league in {folder.name}. To start one, name its members.")
     if not 2 <= len(entries) <= MAX_ROUND_ROBIN:
         raise CardsimError(
             f"A league has 2 to {MAX_ROUND_ROBIN} members, and {folder.name} would have "
@@ -96,7 +98,7 @@ def _cell(request: Request, entries: Sequence[Entry], folder: RunFolder, held: P
         for difference in resume.differences_in_play(old, cell):
             raise CardsimError(
                 f"{folder.name} holds another league: {difference}. "
-                "Leave that out, or use another folder."
+                "Leave out --game, --rule, --players and --seed, or use another folder."
             )
         if cell.games < old.games:
             raise CardsimError(
