@@ -15,9 +15,11 @@ from cardsim.engine.choosing import (
     unseen,
 )
 from cardsim.engine.effects import seat_after
-from cardsim.engine.state import DRAW, PASS
+from cardsim.engine.state import ACCEPTS as ACCEPT, CHALLENGES as CHALLENGE, DRAW, PASS
 
 __all__ = [
+    "ACCEPT",
+    "CHALLENGE",
     "DRAW",
     "PASS",
     "below",

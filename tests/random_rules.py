@@ -2,12 +2,13 @@
 
 import random
 
-from cardsim import Game, load_rules
+from cardsim import CardsimError, Game, load_rules
 from cardsim.rules.loading import PRESETS
 
 SWITCHES = (
     "voluntary_draw", "wild_optional", "wild_keeps_rank", "starter_acts", "last_card_acts",
-    "drinks", "pass_on_empty_stock", "stacking", "reverse_skips",
+    "drinks", "pass_on_empty_stock", "stacking", "reverse_skips", "draw_locks_hand", "lay_several",
+    "penalty_ends_turn", "dealer_opens_on_reverse",
 )  # fmt: skip
 CHOICES = {
     **dict.fromkeys(SWITCHES, (False, True)),
@@ -16,9 +17,10 @@ CHOICES = {
     "play_drawn": ("must", "may", "never"),
     "wild_starter": ("redraw", "named"),
     "refill": ("at-once", "when-needed", "never"),
-    "wild_draw": ("free", "restricted", "must-change"),
+    "wild_draw": ("free", "restricted", "must-change", "challenge"),
     "forget_call": (0, 0.5, 1),
     "catch_call": (1, 0.5, 0),
+    "call_penalty": (2, 0, 3),
     "decks": (1, 2, None),
 }
 MATCHES = (
@@ -29,16 +31,28 @@ MATCHES = (
 )
 
 
-def _deck(rng: random.Random) -> list[dict]:
-    """A small deck, so that stocks run out. Its faces mix effects in any way."""
+def _effects(rng: random.Random, names: list[str]) -> dict:
+    keys = {effect: rng.random() < 0.2 for effect in ("skip", "reverse")}
+    keys |= {effect: rng.choice([0, 0, 0, 1, 3]) for effect in ("draw", "drinks", "gives")}
+    keys |= {bar: rng.random() < 0.75 for bar in ("finishes", "starts", "on_own_face")}
+    moves = rng.choice(["swap", "rotate", *[None] * 6])
+    keys |= {"swap": moves == "swap", "rotate": moves == "rotate"}
+    keys["again"] = not (keys["skip"] or keys["draw"]) and rng.random() < 0.3
+    return keys | {"answers": rng.sample(names, rng.choice([0, 0, 1, 2]))}
+
+
+def _deck(rng: random.Random, suits: tuple[str, ...]) -> list[dict]:
+    """A small deck, so that stocks run out. Its faces and single cards mix effects in any way."""
     deck = [{"face": "plain", "copies": rng.randint(1, 3), "points": rng.randint(1, 9)}]
-    for number in range(rng.randint(1, 7)):
+    names = ["plain", *(f"f{number}" for number in range(rng.randint(1, 7)))]
+    for name in names[1:]:
         wild = rng.random() < 0.3
-        face = {"face": f"f{number}", "wild": wild, "suited": not wild or rng.random() < 0.5}
+        face = {"face": name, "wild": wild, "suited": not wild or rng.random() < 0.5}
         face |= {"copies": rng.randint(1, 3), "points": rng.choice([0, 1, 20])}
-        face |= {effect: rng.random() < 0.2 for effect in ("skip", "reverse")}
-        face |= {effect: rng.choice([0, 0, 0, 1, 3]) for effect in ("draw", "drinks", "gives")}
-        deck.append(face)
+        if face["suited"] and rng.random() < 0.3:
+            own = {"suit": rng.choice(suits), "wild": rng.random() < 0.3}
+            face["cards"] = [own | _effects(rng, names)]
+        deck.append(face | _effects(rng, names))
     return deck
 
 
@@ -56,7 +70,7 @@ def random_game(seed: int) -> Game:
     rng = random.Random(seed)
     rules = load_rules(rng.choice(PRESETS), max_players=15, hand_size=1)
     if rng.random() < 0.6:
-        rules = rules.change(deck=_deck(rng))
+        rules = rules.change(deck=_deck(rng, rules.suits), wild_draw="free")
     options = {name: rng.choice(values) for name, values in CHOICES.items()} | rng.choice(MATCHES)
     if options["drinks"] and rng.random() < 0.7:
         faces = sorted({card.face for card in rules.cards})
@@ -67,4 +81,9 @@ def random_game(seed: int) -> Game:
     players = min(rng.choice([2, 2, 3, 4, rng.randint(5, 15)]), one_deck - 1)
     most = (one_deck * (options["decks"] or 1) - 1) // players
     options["hand_size"] = min(most, rng.choice([1, 2, 3, 5, 7, 12]))
-    return Game(rules, players, seed=seed, rules=options)
+    try:
+        return Game(rules, players, seed=seed, rules=options)
+    except CardsimError as error:
+        assert "wild_draw = challenge contradicts" in str(error)
+    unanswered = {card: {"answers": []} for card in map(str, rules.cards)}
+    return Game(rules, players, seed=seed, rules=options | {"stacking": False, "deck": unanswered})

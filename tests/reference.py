@@ -57,6 +57,13 @@ def is_called(card: Card, name: str) -> bool:
     return name.lower() in (card.face.lower(), card.suit, str(card).lower())
 
 
+def key_of(rules: Rules, card: Card, key: str):
+    """A card's value of a key as the deck has it, and not as the `Card` does."""
+    (face,) = (face for face in rules.deck if face.face == card.face)
+    own = [getattr(each, key) for each in face.cards if each.suit == card.suit]
+    return own[0] if own and own[0] is not None else getattr(face, key)
+
+
 class Reference:
     def __init__(self, rules: Rules, players: int, luck: Luck) -> None:
         self.rules, self.players, self.luck = rules, players, luck
@@ -100,11 +107,11 @@ class Reference:
         if self.top.is_wild:
             self.suit = yield from self.choose(first, "name_suit", list(self.rules.suits))
         if self.rules.starter_acts:
-            yield from self.effect(dealer, self.top)
+            yield from self.effect(dealer, [self.top])
 
         turns = idle = 0
         while True:
-            self.seat = self.after(self.seat)
+            self.seat, self.stay = self.seat if self.stay else self.after(self.seat), False
             if self.skip:
                 self.skip = False
                 continue
@@ -129,9 +136,9 @@ class Reference:
             self.hands[seat].append(self.from_stock(seat, "dealt"))
         assert [len(hand) for hand in self.hands] == [self.rules.hand_size] * self.players
         self.top, self.laid_by = self.from_stock(None, "starter"), None
-        assert self.rules.wild_starter == "named" or not self.top.is_wild
+        assert self.top.starts and (self.rules.wild_starter == "named" or not self.top.is_wild)
         self.suit = None if self.top.is_wild else self.top.suit
-        self.face = self.top.face
+        self.face, self.stay, self.skip_owed, self.accused = self.top.face, False, False, None
         self.direction, self.skip, self.debt, self.debt_drinks = 1, False, 0, 0
         self.table_rules = []
 
@@ -146,13 +153,19 @@ class Reference:
     def turn(self, seat: int):
         """Returns whether the player played or drew."""
         hand = self.hands[seat]
-        if self.debt:
-            answers = [card for card in self.playable(hand) if card.face == self.top.face]
-            move = yield Question(seat, "play", [*answers, "draw"])
-            if move == "draw":
-                self.pay_debt(seat)
+        if self.accused:
+            yield from self.challenge(seat)
+            return True
+        if self.debt or self.skip_owed:
+            answers = [card for card in self.allowed(hand) if self.answers(card)]
+            move = yield Question(seat, "play", [*answers, "draw" if self.debt else "pass"])
+            if isinstance(move, str):
+                self.stay = not self.pay_debt(seat)
             else:
-                yield from self.play(seat, move)
+                if not move.draws:
+                    self.debt = self.debt_drinks = 0
+                self.skip_owed = False
+                yield from self.play(seat, move, may_go_on=True)
             return True
 
         held, drawn, ran_out = list(hand), [], False
@@ -163,28 +176,61 @@ class Reference:
                 drawn.append(card)
             elif move == "pass":
                 self.total_turns += 1
-                if drawn and len(drawn) == self.rules.draw_limit and not self.playable(hand):
+                if (
+                    drawn
+                    and len(drawn) == self.rules.draw_limit
+                    and not self.playable(hand, held, drawn)
+                ):
                     self.drink(seat, 1, "no_play")
                 return bool(drawn)
             else:
-                yield from self.play(seat, move)
+                yield from self.play(seat, move, not (drawn and self.rules.draw_locks_hand))
                 return True
 
-    def playable(self, hand: list[Card]) -> list[Card]:
+    def allowed(self, hand: list[Card]) -> list[Card]:
+        """The cards that nothing bars, whether or not they fit."""
         has_suit = any(card.suit == self.suit and not card.is_wild for card in hand)
-        barred = has_suit and self.rules.wild_draw == "restricted"
+        restricted = has_suit and self.rules.wild_draw == "restricted"
+        return [
+            card
+            for card in sorted(set(hand))
+            if not (card.is_wild and card.draws and restricted)
+            and (card.finishes or len(hand) > 1)
+            and (card.on_own_face or card.face != self.top.face)
+        ]
 
-        def fits(card: Card) -> bool:
-            if card.is_wild:
-                return not (card.draws and barred)
-            return card.suit == self.suit or card.face == self.face
+    def playable(self, hand: list[Card], held: list[Card], drawn: list[Card]) -> list[Card]:
+        cards = self.allowed(hand)
+        if drawn and len(held) == 1 and not held[0].finishes and not self.rules.voluntary_draw:
+            cards = [card for card in cards if card.finishes or card == drawn[-1]]
+        faces = (self.face, self.top.face)
+        return [
+            card for card in cards if card.is_wild or card.suit == self.suit or card.face in faces
+        ]
 
-        return sorted(set(filter(fits, hand)))
+    def answers(self, card: Card) -> bool:
+        if card.face == self.top.face and not card.on_own_face:
+            return False
+        stacks = self.rules.stacking and card.draws and card.face == self.top.face
+        names = key_of(self.rules, card, "answers")
+        return bool(stacks) or any(is_called(self.top, name) for name in names)
+
+    def challenge(self, victim: int) -> Steps:
+        (player, is_guilty), self.accused = self.accused, None
+        move = yield Question(victim, "challenge", ["accept", "challenge"])
+        if move == "challenge" and is_guilty:
+            self.pay_debt(player)
+            self.stay = True
+        else:
+            self.debt += 2 * (move == "challenge")
+            self.stay = not self.pay_debt(victim)
 
     def moves(
         self, hand: list[Card], held: list[Card], drawn: list[Card], ran_out: bool
     ) -> list[Move]:
-        rules, playable = self.rules, self.playable(hand)
+        rules, playable = self.rules, self.playable(hand, held, drawn)
+        if drawn and rules.draw_locks_hand:
+            playable, held = [card for card in playable if card == drawn[-1]], []
         may_draw = (
             self.can_get_a_card()
             and len(drawn) != rules.draw_limit
@@ -239,9 +285,33 @@ class Reference:
 
     # Laying a card
 
-    def play(self, seat: int, card: Card) -> Steps:
-        rules, hand = self.rules, self.hands[seat]
+    def play(self, seat: int, card: Card, may_go_on: bool) -> Steps:
+        rules, hand, laid = self.rules, self.hands[seat], [card]
         self.total_turns += 1
+        self.lay(seat, card)
+        while rules.lay_several and may_go_on:
+            more = [other for other in self.allowed(hand) if other.face == card.face]
+            move = (yield Question(seat, "play", [*more, "pass"])) if more else "pass"
+            if isinstance(move, str):
+                break
+            # What the earlier cards bring is owed from the moment that they are covered.
+            self.debt += laid[-1].draws
+            self.lay(seat, move)
+            laid.append(move)
+        card, goes_on = laid[-1], bool(hand)
+        if goes_on and card.is_wild:
+            barred = self.suit if card.draws and rules.wild_draw == "must-change" else None
+            suits = [suit for suit in rules.suits if suit != barred]
+            self.suit = yield from self.choose(seat, "name_suit", suits)
+        if goes_on or rules.last_card_acts:
+            yield from self.effect(seat, laid)
+        menu = [rule for rule in rules.rule_menu if rule not in self.table_rules]
+        if goes_on and menu and any(is_called(card, name) for name in rules.make_a_rule):
+            self.table_rules.append((yield from self.choose(seat, "pick_rule", menu)))
+
+    def lay(self, seat: int, card: Card) -> None:
+        rules, hand = self.rules, self.hands[seat]
+        self.had_the_suit = any(each.suit == self.suit and not each.is_wild for each in hand)
         hand.remove(card)
         if self.laid_by is not None and card == self.top:
             self.shots[self.laid_by] += rules.drinks
@@ -257,15 +327,6 @@ class Reference:
 
         if len(hand) == 1:
             self.call(seat)
-        if hand and card.is_wild:
-            barred = self.suit if card.draws and rules.wild_draw == "must-change" else None
-            suits = [suit for suit in rules.suits if suit != barred]
-            self.suit = yield from self.choose(seat, "name_suit", suits)
-        if hand or rules.last_card_acts:
-            yield from self.effect(seat, card)
-        menu = [rule for rule in rules.rule_menu if rule not in self.table_rules]
-        if hand and menu and any(is_called(card, name) for name in rules.make_a_rule):
-            self.table_rules.append((yield from self.choose(seat, "pick_rule", menu)))
 
     def call(self, seat: int) -> None:
         rules = self.rules
@@ -281,33 +342,47 @@ class Reference:
             assert rules.catch_call > 0
             self.luck.take(seat, "caught")
             self.drink(seat, 1, "caught")
-            self.penalty(seat, 2)
+            self.penalty(seat, rules.call_penalty)
         else:
             assert rules.catch_call < 1
 
-    def effect(self, seat: int, card: Card) -> Steps:
-        rules = self.rules
+    def effect(self, seat: int, laid: list[Card]) -> Steps:
+        rules, card = self.rules, laid[-1]
+        is_starter, has_won = self.laid_by is None, not self.hands[seat]
         if card.reverses:
             self.direction = -self.direction
             self.trigger("reversed", seat)
-        victim = self.after(seat)
-        if card.draws:
-            self.debt += card.draws
-            self.debt_drinks += card.drinks
-            if not rules.stacking or not self.hands[seat]:
-                self.pay_debt(victim)
-                self.skip = True
-        else:
-            self.drink(victim, card.drinks, "skip")
-            self.skip = card.skips or (card.reverses and rules.reverse_skips and self.players == 2)
-        if card.gives and rules.drinks:
-            other = yield from self.choose(seat, "give_drink", self.others(seat))
-            self.drink(other, card.gives, "gift")
+        if card.rotates and not (is_starter or has_won):
+            moved = {self.after(n): hand for n, hand in enumerate(self.hands)}
+            self.hands = [moved[n] for n in range(self.players)]
+        if card.swaps and not (is_starter or has_won):
+            other = yield from self.choose(seat, "swap_with", self.others(seat))
+            self.hands[seat], self.hands[other] = self.hands[other], self.hands[seat]
 
-    def pay_debt(self, seat: int) -> None:
-        self.drink(seat, self.debt_drinks, "draw_wild" if self.top.is_wild else "draw_card")
+        opens = card.reverses and rules.dealer_opens_on_reverse
+        self.stay = not has_won and (opens if is_starter else card.again)
+        self.debt += card.draws
+        self.debt_drinks += sum(each.drinks for each in laid)
+        turns_back = card.reverses and rules.reverse_skips and self.players == 2
+        self.skip_owed = not self.debt and not self.stay and (card.skips or turns_back)
+        may_respond = not (has_won or self.stay) and (self.debt or self.skip_owed)
+        is_challenged = rules.wild_draw == "challenge" and card.is_wild and card.draws
+        if may_respond and is_challenged and not is_starter:
+            self.accused = seat, self.had_the_suit
+        elif not (may_respond and any(map(self.answers, rules.cards))):
+            self.skip = self.pay_debt(self.after(seat)) and not self.stay
+        if (gifts := sum(each.gives for each in laid)) and rules.drinks:
+            other = yield from self.choose(seat, "give_drink", self.others(seat))
+            self.drink(other, gifts, "gift")
+
+    def pay_debt(self, seat: int) -> bool:
+        """Returns whether that costs a turn."""
+        cause = "skip" if not self.debt else "draw_wild" if self.top.is_wild else "draw_card"
+        loses_turn = self.rules.penalty_ends_turn if self.debt else self.skip_owed
+        self.drink(seat, self.debt_drinks, cause)
         self.penalty(seat, self.debt)
-        self.debt = self.debt_drinks = 0
+        self.debt, self.debt_drinks, self.skip_owed = 0, 0, False
+        return bool(loses_turn)
 
     # Drinks
 

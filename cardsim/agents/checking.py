@@ -30,11 +30,14 @@ _VARIANTS: list[tuple[int, dict[str, Any]]] = [
     (3, {"wild_starter": "named", "starter_acts": True, "stacking": True, "hands": 2}),
     (4, {"drinks": True, "forget_call": 0.3, "wild_draw": "must-change", "decks": 2}),
 ]
+_BARS = {"8": {"finishes": False}, "K": {"again": True}, "Q": {"answers": "Q, 2"}}
 _MORE: list[tuple[str, int, dict[str, Any]]] = [
     ("action-eights", 3, {}),
     ("uno", 2, {}),
     ("last-card", 4, {"make_a_rule": "wild, 0, 7"}),
     ("last-card", 15, {}),
+    ("uno", 4, {"wild_draw": "challenge", "deck": {"7": {"swap": True}, "0": {"rotate": True}}}),
+    ("action-eights", 3, {"lay_several": True, "penalty_ends_turn": False, "deck": _BARS}),
 ]
 _FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
 """Problems that would only come up again at every other table."""

@@ -8,16 +8,18 @@ from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 
-from cardsim.agents.defaults import any_option, longest_suit
+from cardsim.agents.defaults import DEFAULTS
 from cardsim.agents.environment import Environment
 from cardsim.agents.failures import BadAnswer, illegal_option
 from cardsim.agents.heartbeat import Heartbeat, ask_each
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player, Policy, address_of
-from cardsim.engine.state import DECISIONS, SUIT
+from cardsim.engine.state import ADDED_DECISIONS, DECISIONS
 from cardsim.games.context import GameContext, Move
 from cardsim.games.view import SeatMemory, View
+from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import AgentError, CardsimError, Fault, brief, unknown
+from cardsim.support.text import is_a_printable_name
 
 MAX_NAME = 200
 
@@ -136,12 +138,19 @@ class Agent:
 
     def _install(self, player: Player, context: GameContext) -> None:
         """Fill in the loop's record of this agent. Decisions without code are made in Python."""
-        for phase in DECISIONS.values():
+        has_added = has_added_decisions(context.rules)
+        for name, phase in DECISIONS.items():
+            if name in ADDED_DECISIONS and not has_added:
+                continue  # Nothing is compiled for a decision that can't come up.
             if phase not in self._hooks:
-                default = longest_suit if phase == SUIT else any_option
-                player.code[phase] = address_of(default)
+                player.code[phase] = address_of(DEFAULTS[phase])
             elif policy := self._policy(phase):
                 player.code[phase] = address_of(policy)
+
+    def _as_it_sees(self, context: GameContext) -> GameContext:
+        """Masks and observations are wider only for an agent that makes an added decision."""
+        is_wide = not self._hooks.keys().isdisjoint(ADDED_DECISIONS.values())
+        return context.narrow if context.is_wide and not is_wide else context
 
     def _policy(self, phase: int) -> Policy | None:
         """The compiled function for a decision that this agent speaks to, if it has one."""
@@ -204,7 +213,7 @@ def spell_parameters(parameters: Mapping[str, Any]) -> str:
 
 
 def _check_name(name: object) -> str:
-    if not (isinstance(name, str) and name.strip() and name.isprintable()) or len(name) > MAX_NAME:
+    if not (isinstance(name, str) and len(name) <= MAX_NAME and is_a_printable_name(name)):
         raise CardsimError(
             f"An agent's name is 1 to {MAX_NAME} printable characters, not {brief(name)}."
         )

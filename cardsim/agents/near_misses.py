@@ -13,7 +13,13 @@ from cardsim.agents.user.functions import ClassAgent
 from cardsim.agents.user.sources import syntax_nodes
 from cardsim.engine.state import DECISIONS
 
-_TOPICS = {"name_suit": "suit|colou?r", "give_drink": "drink", "pick_rule": "rule"}
+_TOPICS = {
+    "name_suit": "suit|colou?r",
+    "give_drink": "drink",
+    "pick_rule": "rule",
+    "swap_with": "swap",
+    "challenge": "challeng",
+}
 
 
 def near_misses(agent: Agent) -> Iterator[str]:

@@ -4,7 +4,19 @@ import numpy as np
 import pandas as pd
 
 from cardsim.engine.native.records import Array
-from cardsim.engine.state import DECISIONS, DRAW, GIVE, OVER, PASS, RULE, SUIT, WIDTH
+from cardsim.engine.state import (
+    CHALLENGE,
+    CHALLENGES,
+    DECISIONS,
+    DRAW,
+    GIVE,
+    OVER,
+    PASS,
+    RULE,
+    SUIT,
+    SWAP,
+    WIDTH,
+)
 from cardsim.games.context import GameContext
 from cardsim.rules.measures import Measure
 
@@ -29,7 +41,7 @@ def decisions_table(rows: Array, context: GameContext, measure: Measure) -> pd.D
         "seat": rows["seat"],
         "hand_number": rows["hand_number"],
         "turn": rows["turn"],
-        "decision": named(list(DECISIONS), np.searchsorted(numbers, phases)),
+        "decision": named(list(DECISIONS), (phases[:, None] == numbers).argmax(axis=1)),
         "top": named([str(card) for card in context.pack.cards], rows["top"]),
         "suit": named([*context.rules.suits, "none"], rows["suit"]),
         "hand_size": rows["hand_size"],
@@ -54,13 +66,17 @@ def _departures(rows: Array, context: GameContext) -> dict[str, Array]:
         mine, theirs = (cards >> own & 1).astype(bool), (cards >> usual & 1).astype(bool)
         return mine & ~theirs, theirs & ~mine
 
-    wild, attack = only_one_is_in(tables.wilds), only_one_is_in(tables.skips)
+    drawing = sum(1 << card.id for card in context.pack.cards if card.draws)
+    wild, attack = only_one_is_in(tables.wilds), only_one_is_in(tables.skips | drawing)
     in_suit = only_one_is_in(tables.suits[rows["suit"]])
     return {
         "agrees": own == usual,
         "names another suit": phases == SUIT,
         "gives the drink to another seat": phases == GIVE,
         "picks another rule": phases == RULE,
+        "swaps with another seat": phases == SWAP,
+        "challenges": (phases == CHALLENGE) & (own == CHALLENGES),
+        "accepts": phases == CHALLENGE,
         "draws": own == DRAW,
         "passes": own == PASS,
         "lays a card": usual >= DRAW,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cardsim.engine.clues import forced_cards
 from cardsim.engine.state import CLUES
 from cardsim.games import position
 from cardsim.games.context import GameContext
@@ -90,9 +91,11 @@ def _read_draw(view: View, text: str) -> tuple[int, int, int]:
     card = pack.find(parts[0])
     if card and card.is_wild:
         raise CardsimError("After a wild, give the suit that was named.")
-    fits = tables.follows[card.id] if card else tables.suits[pack.suit_number(parts[0])]
-    fits |= tables.wilds
-    return seat, int(fits & ~tables.wilds if view.rules.wild_optional else fits), size
+    suit = tables.suit[card.id] if card else pack.suit_number(parts[0])
+    # On a suit, the top card is not known. So any card may have been barred on its own face.
+    maybe_barred = sum(1 << each.id for each in pack.cards if not each.on_own_face)
+    fits = tables.follows[card.id] if card else (tables.suits[suit] | tables.wilds) & ~maybe_barred
+    return seat, int(forced_cards(tables, fits, suit, size <= 1 + tables.draw_limit)), size
 
 
 def _is_number(text: str) -> bool:

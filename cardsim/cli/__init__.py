@@ -15,7 +15,7 @@ from cardsim.support.errors import CardsimError, frames_on_a_crash
 
 app = typer.Typer(
     name="cardsim",
-    help="Strategy research on shedding card games: Crazy Eights and Last Card.",
+    help="Strategy research on shedding card games: Crazy Eights, UNO and their family.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -13,7 +13,8 @@ Game = Annotated[
     str,
     Option(
         metavar="GAME",
-        help="crazy-eights, last-card (or drinky), uno, action-eights, or a TOML file.",
+        help="crazy-eights, last-card (or drinky), uno, action-eights, uno-official, uno-party, "
+        "mau-mau, prsi, pesten, switch, nz-last-card, or a TOML file.",
     ),
 ]
 Rule = Annotated[

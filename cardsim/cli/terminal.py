@@ -31,6 +31,8 @@ _QUESTIONS = {
     "name_suit": "Name a suit",
     "give_drink": "Who gets the drink",
     "pick_rule": "Pick a rule",
+    "swap_with": "Swap hands with whom",
+    "challenge": "Accept or challenge",
 }
 _HELP = "Type a move by its number or its name, or hint, rules or quit."
 _VERB = re.compile(r"\b(You(?: wins and)?) (is|passes|\w+s)\b")
@@ -125,7 +127,7 @@ class Sitting:
     def _read(self, view: View, typed: str) -> Move | None:
         moves, phase = view.legal_moves, view._get("phase")
         choices = {str(n): move for n, move in enumerate(moves, 1)}
-        for move in moves if view.decision == "give_drink" else ():
+        for move in moves if view.decision in ("give_drink", "swap_with") else ():
             assert isinstance(move, int)
             names = f"seat {move}", self._game.names[move], self._rivals[move].name
             same_name = sum(each.name == names[2] for each in self._rivals.values())
@@ -149,8 +151,15 @@ class Sitting:
         seats = view._rivals()
         held = (f"{self._game.names[s]} has {counted(view.hand_sizes[s], 'card')}" for s in seats)
         lines = {"Top": f"{top}. The stock has {view.stock_size}.", "Next": "; ".join(held)}
-        if view.debt:
+        if view.going_on:
+            lines["Turn"] = "Lay another of this face, or pass to stop"
+        elif view.suit_before:
+            owed = counted(view.debt, "card")
+            lines["Owed"] = f"{owed}. A challenge is right if its player held {view.suit_before}"
+        elif view.debt:
             lines["Owed"] = f"{counted(view.debt, 'card')}, if you draw"
+        elif view.skip_owed:
+            lines["Owed"] = "Your turn, if you pass"
         if view.rules.is_match:
             lines["Scores"] = _by_seat(view.scores, view.seat)
         if view.rules.drinks:

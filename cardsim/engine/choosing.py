@@ -6,7 +6,7 @@ from cardsim.engine.native.jit import inline
 from cardsim.engine.native.records import widen
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import CARDS, CLUES, ViewRecord
-from cardsim.rules.limits import MAX_SEATS
+from cardsim.rules.limits import MAX_CARDS, MAX_SEATS
 
 
 @inline
@@ -56,6 +56,19 @@ def longest_suits(view: ViewRecord, rules: RuleTables) -> int:
         length = held(view, rules, rules.suits[suit]) if view.legal & only(suit) else -1
         best = (0 if length > most else best) | (only(suit) if length >= most else 0)
         most = max(most, length)
+    return best
+
+
+@inline
+def shortest_hands(view: ViewRecord, seats: int) -> int:
+    """Those of a set of seats that hold fewest cards."""
+    best, fewest = 0, MAX_CARDS
+    while seats:
+        seat, seats = lowest(seats), rest(seats)
+        best = (0 if view.sizes[seat] < fewest else best) | (
+            only(seat) if view.sizes[seat] <= fewest else 0
+        )
+        fewest = min(fewest, view.sizes[seat])
     return best
 
 

@@ -34,10 +34,29 @@ def played(view: ViewRecord, seat: int, card: int) -> None:
 
 
 @inline
+def began_with_one_card(view: ViewRecord) -> bool:
+    """Whether the mover held a single card before this turn's draws."""
+    return bool(view.sizes[view.seat] - view.drawn == 1)
+
+
+@inline
 def had_no_play(view: ViewRecord, rules: RuleTables) -> None:
     """Learn from the mover's drawing or passing whatever the rules allow."""
-    if not rules.voluntary_draw:
-        holds_none(view, view.seat, view.fits & ~rules.wilds if rules.wild_optional else view.fits)
+    if rules.voluntary_draw:
+        return
+    cards = view.fits
+    if not rules.plain:
+        cards = forced_cards(rules, cards, view.suit, began_with_one_card(view))
+    holds_none(view, view.seat, cards)
+
+
+@inline
+def forced_cards(rules: RuleTables, fits: int, suit: int, may_be_last: bool) -> int:
+    """Of the cards that fit, those that nobody who draws or passes can be holding."""
+    cards = fits & rules.finishers if may_be_last else fits
+    if rules.suits[suit] & ~cards:  # A barred card of the suit still keeps a restricted wild back.
+        cards &= ~rules.restricted
+    return cards & ~rules.wilds if rules.wild_optional else cards
 
 
 @routine

@@ -6,16 +6,16 @@ from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import fill_from
 from cardsim.engine.piles import add_to_hand, card_at, next_card, shuffle, take_from_stock
-from cardsim.engine.rule_tables import REDRAW, RuleTables
+from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import (
+    ACTS,
     CAPPED,
     DEAL,
-    EFFECT,
-    GIVE,
     NO_SUIT,
     NOBODY,
     OVER,
     SUIT,
+    TO_THE_NEXT,
     WIDTH,
     WON,
     State,
@@ -65,7 +65,8 @@ def open_game(state: State, rules: RuleTables) -> None:
     """Forget the last game, and start this one's random streams."""
     view = state.public
     view.turns = view.idle = view.drawn = view.debt = view.debt_drinks = view.table_rules = 0
-    view.skipping = view.stock_ran_out = False
+    view.stock_ran_out = view.going_on = view.skip_owed = False
+    view.handover, view.gifts, view.suit_before = TO_THE_NEXT, 0, NO_SUIT
     view.direction, view.laid_by = 1, NOBODY
     if state.keeps_clues:
         clues.forget(view, rules)
@@ -89,12 +90,8 @@ def put_on_top(view: ViewRecord, rules: RuleTables, card: int) -> None:
 @inline
 def name_suit(view: ViewRecord, rules: RuleTables, suit: int) -> None:
     view.suit = suit
-    view.fits = rules.suits[suit] | view.face | rules.wilds
-
-
-@inline
-def _may_start(rules: RuleTables, card: int) -> bool:
-    return rules.wild_starter != REDRAW or not contains(rules.wilds, card)
+    view.fits = rules.suits[suit] | view.face | rules.face[view.top] | rules.wilds
+    view.fits &= ~rules.barred_on[view.top]
 
 
 @inline
@@ -109,8 +106,8 @@ def _deal_hands(state: State, rules: RuleTables, first: int, log: Log | None) ->
             card = take_from_stock(state)
             add_to_hand(state, seat, card)
             note(log, events.DEALT, seat, card, 1)
-    for place in range(state.public.stock_size):  # noqa: SIM110
-        if _may_start(rules, card_at(state, place)):
+    for place in range(state.public.stock_size):
+        if contains(rules.starters, card_at(state, place)):
             return True
     return False
 
@@ -125,13 +122,13 @@ def deal(state: State, rules: RuleTables, log: Log | None) -> None:
     logged = events.mark(log)
     while not _deal_hands(state, rules, first, log):
         events.rewind(log, logged)
-    while not _may_start(rules, next_card(state)):
+    while not contains(rules.starters, next_card(state)):
         shuffle(state)
     starter = take_from_stock(state)
     note(log, events.STARTER, NOBODY, starter, 1)
     view.suit, view.face, view.fits = NO_SUIT, 0, 0
     put_on_top(view, rules, starter)
-    acts = only(EFFECT) | only(GIVE) if rules.starter_acts else 0
+    acts = ACTS if rules.starter_acts else 0
     view.pending = rules.phases[starter] & (only(SUIT) | acts)
     if contains(view.pending, SUIT):
         view.seat = first

@@ -1,4 +1,4 @@
-"""What laying a card does to the players: drinks, the call, penalties and table rules."""
+"""What laying a card does to the players: drinks, the call, the direction and table rules."""
 
 from cardsim.engine import events, rng
 from cardsim.engine.bits import contains, lowest, rest
@@ -7,19 +7,14 @@ from cardsim.engine.native.jit import cold, inline
 from cardsim.engine.piles import cards_remain, draw_card
 from cardsim.engine.rule_tables import A_DRAW, A_REVERSAL, NEXT, PLAYER, RuleTables
 from cardsim.engine.state import (
-    ACTION,
     CALLED,
     CAUGHT,
-    DRAW_CARD,
-    DRAW_WILD,
     MATCHED,
     NOBODY,
     TABLE_RULE,
     State,
     ViewRecord,
 )
-
-CARDS_WHEN_CAUGHT = 2
 
 
 @inline
@@ -106,39 +101,13 @@ def make_call(state: State, rules: RuleTables, log: Log | None) -> None:
     if _happens(state, rules.catch_call):
         note(log, events.WAS_CAUGHT, seat, 0, 0)
         drink(state, seat, rules.drinks, CAUGHT, log)
-        draw_penalty(state, rules, seat, CARDS_WHEN_CAUGHT, log)
+        draw_penalty(state, rules, seat, rules.call_penalty, log)
 
 
 @cold
-def pay_debt(state: State, rules: RuleTables, seat: int, log: Log | None) -> None:
-    """A seat takes the drinks and cards that have piled up, and loses its turn."""
+def reverse(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
-    cause = DRAW_WILD if contains(rules.wilds, view.top) else DRAW_CARD
-    drink(state, seat, view.debt_drinks, cause, log)
-    draw_penalty(state, rules, seat, view.debt, log)
-    view.debt = view.debt_drinks = 0
-    note(log, events.SKIPPED, seat, 0, 0)
-
-
-@cold
-def take_effect(state: State, rules: RuleTables, log: Log | None) -> None:
-    """The top card flips the direction, and then falls on the next player."""
-    view = state.public
-    card = view.top
-    if contains(rules.reverses, card):
-        view.direction = -view.direction
-        note(log, events.REVERSED, view.seat, 0, 0)
-        if view.table_rules:
-            enforce_table_rules(state, rules, view.seat, A_REVERSAL, 1, log)
-    victim = seat_after(view, rules, view.seat)
-    if rules.draws[card]:
-        view.debt += rules.draws[card]
-        view.debt_drinks += rules.next_drinks[card]
-        if not rules.stacking or view.sizes[view.seat] == 0:
-            pay_debt(state, rules, victim, log)
-            view.skipping = True
-    else:
-        drink(state, victim, rules.next_drinks[card], ACTION, log)
-        if contains(rules.skips, card):
-            note(log, events.SKIPPED, victim, 0, 0)
-            view.skipping = True
+    view.direction = -view.direction
+    note(log, events.REVERSED, view.seat, 0, 0)
+    if view.table_rules:
+        enforce_table_rules(state, rules, view.seat, A_REVERSAL, 1, log)

@@ -7,11 +7,14 @@ from cardsim.rules.limits import MAX_CARDS
 KINDS = (
     "deal", "dealt", "starter", "play", "draw", "penalty", "pass", "suit", "skipped", "reverse",
     "refill", "drink", "shot", "call", "forgot", "caught", "rule", "end",
+    "play", "swap", "rotate", "received", "challenge",
 )  # fmt: skip
 (
     NEW_DEAL, DEALT, STARTER, PLAYED, DREW, PENALTY, PASSED, NAMED, SKIPPED, REVERSED,
     REFILLED, DRANK, SHOT, CALL, FORGOT, WAS_CAUGHT, MADE_RULE, ENDED,
+    PLAYED_ON, SWAPPED, ROTATED, RECEIVED, CHALLENGED,
 ) = range(len(KINDS))  # fmt: skip
+"""PLAYED_ON is a further card in the same turn."""
 
 _LARGEST_STEP = 2 * MAX_CARDS
 """A step moves each card once at most, and has fewer other events than that."""

@@ -7,19 +7,24 @@ from cardsim.engine.effects import (
     drink,
     enforce_table_rules,
     make_call,
-    pay_debt,
     punish_match,
+    reverse,
     seat_after,
-    take_effect,
 )
 from cardsim.engine.events import Log, note
+from cardsim.engine.exchanges import rotate_hands, swap_hands
 from cardsim.engine.native.jit import cold, inline
+from cardsim.engine.penalties import owe, settle_challenge, submit, take_effect
 from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
 from cardsim.engine.rule_tables import A_DRAW, MAY, MUST, NEVER, RuleTables
 from cardsim.engine.state import (
+    ACCEPTS,
+    ACTS,
     BLOCKED,
     CAPPED,
     CARDS,
+    CHALLENGE,
+    CHALLENGES,
     DEAL,
     DRAW,
     EFFECT,
@@ -31,8 +36,14 @@ from cardsim.engine.state import (
     OVER,
     PASS,
     PLAY,
+    REVERSE,
+    ROTATE,
     RULE,
     SUIT,
+    SWAP,
+    TO_A_CHALLENGE,
+    TO_THE_NEXT,
+    TO_THE_SAME,
     WON,
     State,
     ViewRecord,
@@ -60,7 +71,11 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
     if view.phase != PLAY:
         _resolve(state, rules, move, log)
     elif move < DRAW:
+        if not rules.plain:
+            _before_laying(state, rules, move)
         _lay(state, rules, move, log)
+        if rules.lay_several and _may_go_on(state, rules):
+            return
     elif move == DRAW and not view.debt:
         _draw(state, rules, log)
         return
@@ -75,10 +90,24 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
 
 @inline
 def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
-    """The cards of a hand that may go on the top card."""
+    """The cards of the mover's hand that may go on the top card."""
     if rules.restricted and hand & rules.suits[view.suit]:
         hand &= ~rules.restricted
-    return hand & (rules.face[view.top] if view.debt else view.fits)
+    if view.sizes[view.seat] == 1:
+        hand &= rules.finishers
+    if view.going_on:
+        return int(hand & rules.face[view.top] & ~rules.barred_on[view.top])
+    return hand & (rules.answers[view.top] if view.debt or view.skip_owed else view.fits)
+
+
+@inline
+def _not_barred(state: State, rules: RuleTables) -> int:
+    """The same, less a lone card that couldn't finish and has since been joined by drawn ones."""
+    view = state.public
+    playable = playable_cards(view, rules, state.hands[view.seat])
+    if view.drawn and clues.began_with_one_card(view) and not rules.voluntary_draw:
+        playable &= rules.finishers | only(state.just_drawn)
+    return playable
 
 
 @inline
@@ -91,9 +120,12 @@ def _draw_or_pass(view: ViewRecord, rules: RuleTables) -> int:
 @cold
 def _plays_by_house_rules(state: State, rules: RuleTables) -> int:
     view = state.public
-    playable = playable_cards(view, rules, state.hands[view.seat])
-    if view.debt:
-        return playable | only(DRAW)
+    if view.going_on or view.skip_owed or view.debt:
+        instead = PASS if view.going_on or view.skip_owed else DRAW
+        return playable_cards(view, rules, state.hands[view.seat]) | only(instead)
+    playable = _not_barred(state, rules)
+    if view.drawn and rules.draw_locks_hand:
+        playable &= only(state.just_drawn)
     if view.drawn and contains(playable, state.just_drawn):
         keeping = _draw_or_pass(view, rules) if _may_keep_wilds(rules, playable) else 0
         if rules.play_drawn == MUST:
@@ -101,7 +133,7 @@ def _plays_by_house_rules(state: State, rules: RuleTables) -> int:
         if not rules.voluntary_draw:
             return only(PASS) | (only(state.just_drawn) | keeping if rules.play_drawn == MAY else 0)
     if view.drawn and rules.play_drawn == NEVER:
-        playable &= state.held_before
+        playable &= 0 if rules.draw_locks_hand else state.held_before
     may_decline = rules.voluntary_draw or _may_keep_wilds(rules, playable)
     return playable | _draw_or_pass(view, rules) if may_decline or not playable else playable
 
@@ -116,11 +148,28 @@ def _other_options(view: ViewRecord, rules: RuleTables) -> int:
     if view.phase == SUIT:
         must_change = contains(rules.must_change, view.top) and view.suit != NO_SUIT
         return ALL_SUITS & ~only(view.suit) if must_change else ALL_SUITS
-    if view.phase == GIVE:
+    if view.phase == GIVE or view.phase == SWAP:
         return (only(rules.players) - 1) & ~only(view.seat)
     if view.phase == RULE:
         return rules.menu & ~view.table_rules
+    if view.phase == CHALLENGE:
+        return only(ACCEPTS) | only(CHALLENGES)
     return 0 if view.phase == OVER else 1
+
+
+@cold
+def _before_laying(state: State, rules: RuleTables, card: int) -> None:
+    """Keep the effects of a card that this one follows, or cancel a penalty that it answers."""
+    view = state.public
+    if view.going_on:
+        owe(view, rules, view.top)
+        view.gifts += rules.gives[view.top]
+    elif not rules.draws[card]:
+        view.debt = view.debt_drinks = 0
+    view.skip_owed = False
+    if contains(rules.challenged, card):
+        view.suit_before = view.suit
+        state.had_the_suit = state.hands[view.seat] & rules.suits[view.suit] != 0
 
 
 @inline
@@ -128,7 +177,7 @@ def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     view = state.public
     seat = view.seat
     take_from_hand(state, seat, card)
-    note(log, events.PLAYED, seat, card, 1)
+    note(log, events.PLAYED_ON if view.going_on else events.PLAYED, seat, card, 1)
     if state.keeps_clues:
         clues.played(view, seat, card)
     view.pending = rules.phases[card]
@@ -141,11 +190,23 @@ def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     discard(state, view.top)
     put_on_top(view, rules, card)
     view.laid_by, view.idle = seat, 0
-    view.turns += 1
+    view.turns += 1 - view.going_on
     if rules.calls and view.sizes[seat] == 1:
         make_call(state, rules, log)
     elif view.sizes[seat] == 0:
-        view.pending &= only(EFFECT) | only(GIVE) if rules.last_card_acts else 0
+        view.pending &= ACTS if rules.last_card_acts else 0
+
+
+@cold
+def _may_go_on(state: State, rules: RuleTables) -> bool:
+    """After a card, whether the mover has another of its face to lay. Until then, effects wait."""
+    view = state.public
+    if view.sizes[view.seat] or rules.last_card_acts:
+        view.pending |= only(EFFECT) if view.debt or view.debt_drinks else 0
+        view.pending |= only(GIVE) if view.gifts else 0
+    view.going_on = not (view.drawn and rules.draw_locks_hand)
+    view.going_on = view.going_on != 0 and playable_cards(view, rules, state.hands[view.seat]) != 0
+    return view.going_on != 0
 
 
 @inline
@@ -170,16 +231,19 @@ def _count_if_declined(state: State, rules: RuleTables) -> None:
 
 @cold
 def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
-    """Pass, or take a stacked penalty, which doesn't count as a turn."""
+    """Pass; or stop laying cards, or submit to a penalty or a skip, neither of which is a turn."""
     view = state.public
-    if view.debt:
-        pay_debt(state, rules, view.seat, log)
+    if view.going_on:
+        view.going_on = False
+        return
+    if view.debt or view.skip_owed:
+        submit(state, rules, log)
         return
     _count_if_declined(state, rules)
     if state.keeps_clues and (rules.play_drawn == MUST or not view.drawn):
         clues.had_no_play(view, rules)
     note(log, events.PASSED, view.seat, 0, 0)
-    stuck = not playable_cards(view, rules, state.hands[view.seat])
+    stuck = not _not_barred(state, rules)
     if rules.drinks and stuck and view.drawn and view.drawn == rules.draw_limit:
         drink(state, view.seat, 1, NO_PLAY, log)
     view.idle = 0 if view.drawn else view.idle + 1
@@ -198,12 +262,21 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
     elif view.phase == EFFECT:
         take_effect(state, rules, log)
     elif view.phase == GIVE:
-        drink(state, move, rules.gives[view.top], GIFT, log)
+        drink(state, move, rules.gives[view.top] + view.gifts, GIFT, log)
+        view.gifts = 0
     elif view.phase == RULE:
         view.table_rules |= only(move)
         note(log, events.MADE_RULE, view.seat, move, 0)
     elif view.phase == DEAL:
         deal(state, rules, log)
+    elif view.phase == REVERSE:
+        reverse(state, rules, log)
+    elif view.phase == ROTATE:
+        rotate_hands(state, rules, log)
+    elif view.phase == SWAP:
+        swap_hands(state, move, log)
+    elif view.phase == CHALLENGE:
+        settle_challenge(state, rules, move, log)
 
 
 @inline
@@ -216,7 +289,12 @@ def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     elif view.turns >= rules.max_turns:
         end_game(state, rules, CAPPED, log)
     else:
-        view.seat = seat_after(view, rules, view.seat)
-        if view.skipping:
-            view.seat, view.skipping = seat_after(view, rules, view.seat), False
+        seat = seat_after(view, rules, view.seat)
         view.phase, view.drawn, view.stock_ran_out = PLAY, 0, False
+        if view.handover != TO_THE_NEXT:
+            if view.handover == TO_A_CHALLENGE:
+                view.phase = CHALLENGE
+            else:
+                seat = view.seat if view.handover == TO_THE_SAME else seat_after(view, rules, seat)
+            view.handover = TO_THE_NEXT
+        view.seat = seat

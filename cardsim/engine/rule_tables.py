@@ -7,10 +7,17 @@ from typing import TYPE_CHECKING, Literal, get_args, get_origin
 import numpy as np
 
 from cardsim.engine.native.records import Array, Record, array
-from cardsim.engine.state import EFFECT, GIVE, NO_SUIT, RULE, SUIT, WIDTH
+from cardsim.engine.state import EFFECT, GIVE, NO_SUIT, REVERSE, ROTATE, RULE, SUIT, SWAP, WIDTH
 from cardsim.rules.cards import Card
 from cardsim.rules.limits import MAX_CARDS, MAX_MENU
-from cardsim.rules.model import Rules, cards_called, check_table, copies_in_play
+from cardsim.rules.model import (
+    Rules,
+    answers_to,
+    cards_called,
+    check_table,
+    copies_in_play,
+    may_start,
+)
 
 
 def _choices(option: str) -> tuple[str, ...]:
@@ -21,7 +28,6 @@ def _choices(option: str) -> tuple[str, ...]:
 
 MUST, MAY, NEVER = map(_choices("play_drawn").index, ("must", "may", "never"))
 AT_ONCE, NO_REFILL = map(_choices("refill").index, ("at-once", "never"))
-REDRAW = _choices("wild_starter").index("redraw")
 PLAYER, NEXT, OTHERS = range(3)
 A_DRAW, A_REVERSAL = 61, 62
 """Triggers of table rules, numbered after the cards, which trigger by being played."""
@@ -36,6 +42,7 @@ _PLAIN_AT_ANY_VALUE = _AS_CARDS | {
     "max_players", "hand_size", "decks", "max_turns", "draw_limit", "wild_keeps_rank",
     "wild_starter", "starter_acts", "last_card_acts", "drinks", "refill", "pass_on_empty_stock",
     "reverse_skips", "forget_call", "catch_call", "target", "hands", "max_hands",
+    "penalty_ends_turn", "dealer_opens_on_reverse", "call_penalty",
 }  # fmt: skip
 """Options that leave `plain` true. Leaving one out of this list costs speed and nothing else."""
 
@@ -59,12 +66,20 @@ class RuleTables(Record, more=_AS_NUMBERS):
     """No card has a copy."""
     deck_size: int
     deck: int
-    """The set of all cards. The next five are sets of cards too."""
+    """The set of all cards. The fields from here to `menu` are sets of cards too."""
     wilds: int
     skips: int
     reverses: int
     restricted: int
     must_change: int
+    challenged: int
+    again: int
+    dealer_opens: int
+    """The starters after which the dealer moves first."""
+    finishers: int
+    starters: int
+    swaps: int
+    rotates: int
     menu: int
     suits: Array = array("i8", 4)
     """The cards of each suit that aren't wild."""
@@ -75,6 +90,10 @@ class RuleTables(Record, more=_AS_NUMBERS):
     """The set of cards that may follow each card that isn't wild."""
     phases: Array = array("i8", WIDTH)
     """The set of phases that playing each card leads through."""
+    answers: Array = array("i8", WIDTH)
+    """The set of cards that may be laid against each card's draw penalty or skip."""
+    barred_on: Array = array("i8", WIDTH)
+    """The set of cards that may not be laid on each card, as they have its face."""
     points: Array = array("i8", WIDTH)
     draws: Array = array("i8", WIDTH)
     next_drinks: Array = array("i8", WIDTH)
@@ -100,7 +119,9 @@ def _compile(rules: Rules, players: int) -> RuleTables:
     tables = RuleTables.one()
     tables.players = players
     _copy_options(tables, rules)
-    _describe_cards(tables, rules)
+    _describe_deck(tables, rules)
+    for card in rules.cards:
+        _describe_card(tables, rules, card)
     if rules.make_a_rule:
         _describe_menu(tables, rules)
     return tables
@@ -114,10 +135,11 @@ def _copy_options(tables: RuleTables, rules: Rules) -> None:
         setattr(tables, name, words.index(values[name]) if words else values[name] or 0)
     tables.calls = rules.drinks or rules.forget_call > 0
     bearing = rules.model_dump(exclude_defaults=True, exclude=_PLAIN_AT_ANY_VALUE)
-    tables.plain = bearing in ({}, {"wild_draw": "must-change"})
+    has_bars_or_answers = any(card.answers or not card.finishes for card in rules.cards)
+    tables.plain = bearing in ({}, {"wild_draw": "must-change"}) and not has_bars_or_answers
 
 
-def _describe_cards(tables: RuleTables, rules: Rules) -> None:
+def _describe_deck(tables: RuleTables, rules: Rules) -> None:
     cards, copies = rules.cards, copies_in_play(rules, tables.players)
     tables.deck_size, tables.unique = sum(copies), max(copies) == 1
     tables.copies[: len(cards)] = copies
@@ -125,27 +147,45 @@ def _describe_cards(tables: RuleTables, rules: Rules) -> None:
     tables.deck = _set(cards)
     tables.wilds = _set(card for card in cards if card.is_wild)
     tables.reverses = _set(card for card in cards if card.reverses)
-    tables.skips = _set(card for card in cards if card.skips or card.draws)
+    tables.skips = _set(c for c in cards if (rules.penalty_ends_turn if c.draws else c.skips))
     if rules.reverse_skips and tables.players == 2:
-        tables.skips |= tables.reverses
+        tables.skips |= _set(c for c in cards if c.reverses and not c.draws)
+    tables.again = _set(card for card in cards if card.again)
+    tables.dealer_opens = tables.reverses if rules.dealer_opens_on_reverse else 0
+    tables.finishers = _set(card for card in cards if card.finishes)
+    tables.starters = _set(card for card in cards if may_start(rules, card))
+    tables.swaps = _set(card for card in cards if card.swaps)
+    tables.rotates = _set(card for card in cards if card.rotates)
     drawing_wilds = _set(card for card in cards if card.is_wild and card.draws)
     tables.restricted = drawing_wilds if rules.wild_draw == "restricted" else 0
     tables.must_change = drawing_wilds if rules.wild_draw == "must-change" else 0
+    tables.challenged = drawing_wilds if rules.wild_draw == "challenge" else 0
     for number, suit in enumerate(rules.suits):
         tables.suits[number] = _set(card for card in cards if card.suit == suit) & ~tables.wilds
 
-    for card in cards:
-        n = card.id
-        tables.suit[n] = rules.suits.index(card.suit) if card.suit else NO_SUIT
-        tables.face[n] = _set(other for other in cards if other.face == card.face)
-        if not card.is_wild:
-            tables.follows[n] = tables.face[n] | tables.suits[tables.suit[n]] | tables.wilds
-        tables.points[n], tables.draws[n] = card.points, card.draws
-        if rules.drinks:
-            tables.next_drinks[n], tables.gives[n] = card.drinks, card.gives
-        acts = card.skips or card.reverses or card.draws or tables.next_drinks[n]
-        phases = {SUIT: card.is_wild, EFFECT: acts, GIVE: tables.gives[n]}
-        tables.phases[n] = sum(1 << phase for phase, needed in phases.items() if needed)
+
+def _describe_card(tables: RuleTables, rules: Rules, card: Card) -> None:
+    n, alike = card.id, [other for other in rules.cards if other.face == card.face]
+    tables.suit[n] = rules.suits.index(card.suit) if card.suit else NO_SUIT
+    tables.face[n] = _set(alike)
+    tables.barred_on[n] = _set(other for other in alike if not other.on_own_face)
+    tables.answers[n] = _set(answers_to(rules, card))
+    if not card.is_wild:
+        matching = tables.face[n] | tables.suits[tables.suit[n]] | tables.wilds
+        tables.follows[n] = matching & ~tables.barred_on[n]
+    tables.points[n], tables.draws[n] = card.points, card.draws
+    if rules.drinks:
+        tables.next_drinks[n], tables.gives[n] = card.drinks, card.gives
+    moves_the_turn = (tables.skips | tables.again | tables.dealer_opens) >> n & 1
+    phases = {
+        SUIT: card.is_wild,
+        REVERSE: card.reverses,
+        ROTATE: card.rotates,
+        SWAP: card.swaps,
+        EFFECT: moves_the_turn or card.draws or tables.next_drinks[n],
+        GIVE: tables.gives[n],
+    }
+    tables.phases[n] = sum(1 << phase for phase, needed in phases.items() if needed)
 
 
 def _describe_menu(tables: RuleTables, rules: Rules) -> None:

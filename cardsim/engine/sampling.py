@@ -5,7 +5,7 @@ from cardsim.engine.bits import contains
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import assign, widen
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import CLUES, DRAW, WIDTH, State, ViewRecord
+from cardsim.engine.state import CLUES, DRAW, NO_SUIT, NOBODY, WIDTH, State, ViewRecord
 from cardsim.rules.limits import MAX_CARDS
 
 _ATTEMPTS = 200
@@ -30,7 +30,11 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None
             state.cards[place] = card
     for attempt in range(1, _ATTEMPTS + 1):
         if _deal_rivals(state, view, rules, attempt == _ATTEMPTS):
-            return
+            break
+    was_judged = view.suit_before != NO_SUIT and view.laid_by != NOBODY
+    state.had_the_suit = (
+        was_judged and state.hands[view.laid_by] & rules.suits[view.suit_before] != 0
+    )
 
 
 @inline

@@ -2,12 +2,16 @@
 
 A game is a sequence of steps. Each belongs to a phase, and has a set of legal options:
 
-    PLAY    a card's number, DRAW or PASS
-    SUIT    the suit that a wild names
-    EFFECT  none: the top card reverses, skips or makes the next player draw
-    GIVE    the seat that gets a drink
-    RULE    an entry of the menu
-    DEAL    none: the next game of a match is dealt
+    PLAY       a card's number, DRAW or PASS
+    SUIT       the suit that a wild names
+    REVERSE    none: the direction flips
+    ROTATE     none: every hand moves on
+    SWAP       the seat to swap hands with
+    EFFECT     none: the top card falls on the next player, or gives another turn
+    GIVE       the seat that gets a drink
+    RULE       an entry of the menu
+    CHALLENGE  ACCEPTS or CHALLENGES, from the victim of a drawing wild
+    DEAL       none: the next game of a match is dealt
 
 A seat is asked only where there are two options or more.
 """
@@ -16,8 +20,20 @@ from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.limits import MAX_CARDS, MAX_KINDS, MAX_SEATS
 from cardsim.rules.measures import CAUSES, OUTCOMES
 
-PLAY, SUIT, EFFECT, GIVE, RULE, DEAL, OVER = range(7)
-DECISIONS = {"play": PLAY, "name_suit": SUIT, "give_drink": GIVE, "pick_rule": RULE}
+PLAY, SUIT, REVERSE, ROTATE, SWAP, EFFECT, GIVE, RULE, CHALLENGE, DEAL, OVER = range(11)
+ADDED_DECISIONS = {"swap_with": SWAP, "challenge": CHALLENGE}
+"""Only some rules have these, so masks and observations have room for them only there."""
+DECISIONS = {
+    "play": PLAY,
+    "name_suit": SUIT,
+    "give_drink": GIVE,
+    "pick_rule": RULE,
+} | ADDED_DECISIONS
+ACTS = 1 << REVERSE | 1 << EFFECT | 1 << GIVE
+"""The phases that a starter or a winning card can have, where the rules let those act."""
+ACCEPTS, CHALLENGES = range(2)
+TO_THE_NEXT, OVER_THE_NEXT, TO_THE_SAME, TO_A_CHALLENGE = range(4)
+"""The ways in which a turn is handed on."""
 
 DRAW, PASS = MAX_KINDS, MAX_KINDS + 1
 CARDS = (1 << MAX_KINDS) - 1
@@ -65,9 +81,11 @@ class ViewRecord(Record):
     """In this turn."""
     pending: int
     """The set of phases that the top card has yet to go through."""
-    skipping: bool
+    handover: int
+    going_on: bool
+    """The mover has laid a card, and may lay another of its face."""
     debt: int
-    """Cards of a stacked penalty."""
+    """Cards of a penalty that has yet to be taken."""
     debt_drinks: int
     stock_size: int
     pile_size: int
@@ -87,6 +105,12 @@ class ViewRecord(Record):
     clue_cards: Array = array("i8", MAX_SEATS, CLUES)
     clue_sizes: Array = array("i2", MAX_SEATS, CLUES)
     """At least clue_sizes[s, i] of seat s's cards lie outside clue_cards[s, i]; see `clues`."""
+    skip_owed: bool
+    """The mover must answer the top card's skip, or submit to it."""
+    gifts: int
+    """Drinks to give, from the earlier cards of this turn."""
+    suit_before: int
+    """The suit that was in force when a wild that can be challenged was laid."""
 
 
 class State(Record):
@@ -121,3 +145,5 @@ class State(Record):
     cards: Array = array("u1", MAX_CARDS)
     """The stock from the front, and the discards from the back."""
     causes: Array = array("i4", MAX_SEATS, len(CAUSES))
+    had_the_suit: bool
+    """Whether that wild's player held a card of `suit_before`."""

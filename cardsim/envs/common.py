@@ -10,7 +10,6 @@ from cardsim.engine.state import CAPPED
 from cardsim.games.batch import Batch
 from cardsim.games.context import GameContext
 from cardsim.games.view import view_of_record
-from cardsim.games.views import MOVES
 from cardsim.support.errors import one_of
 
 RENDER_MODES = ["ansi", "human"]
@@ -25,8 +24,8 @@ def observation_space(batch: Batch) -> spaces.Box:
     return spaces.Box(0, 2.0**40, batch.observation.shape[1:], np.float32)
 
 
-def action_space() -> "spaces.Discrete[Any]":
-    return spaces.Discrete(MOVES)
+def action_space(batch: Batch) -> "spaces.Discrete[Any]":
+    return spaces.Discrete(batch.legal.shape[1])
 
 
 def endings(batch: Batch) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ from cardsim.engine.slots import GameSlots
 from cardsim.envs import common
 from cardsim.games.batch import Batch
 from cardsim.games.context import GameContext
-from cardsim.games.views import MOVES, whole_moves
+from cardsim.games.views import whole_moves
 from cardsim.rules import GameLike, rules_for
 from cardsim.support.errors import CardsimError, one_of, whole_number
 
@@ -60,7 +60,7 @@ class _Seat(Batch):
     def move(self, actions: Any) -> tuple[Array, Array, Array, Array]:
         """Step. Returns the seat's rewards, both kinds of ending, and which moves were illegal."""
         moves, games = whole_moves(actions, len(self)), np.arange(len(self))
-        known = (moves >= 0) & (moves < MOVES)
+        known = (moves >= 0) & (moves < self.legal.shape[1])
         illegal = known & ~self.legal[games, moves * known] & ~self.done
         if self._forgives:
             moves = np.where(illegal, self.legal.argmax(axis=1), moves)
@@ -96,7 +96,7 @@ class GymEnv(gymnasium.Env[Array, Any]):
         self.render_mode = common.check_render_mode(render_mode)
         self._batch = _Seat(1, rivals, game, players, rules, reward, seat, on_illegal)
         self.observation_space = common.observation_space(self._batch)
-        self.action_space = common.action_space()
+        self.action_space = common.action_space(self._batch)
 
     def action_masks(self) -> Array:
         """A boolean for each action."""
@@ -148,7 +148,7 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
         self._batch = _Seat(num_envs, rivals, game, players, rules, reward, seat, on_illegal)
         self.num_envs = len(self._batch)
         self.single_observation_space = common.observation_space(self._batch)
-        self.single_action_space = common.action_space()
+        self.single_action_space = common.action_space(self._batch)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 

@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 
 from cardsim.envs import common
 from cardsim.games.batch import Batch
-from cardsim.games.views import MOVES, Views
+from cardsim.games.views import Views
 from cardsim.rules import GameLike
 
 
@@ -31,11 +31,11 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         self.render_mode = common.check_render_mode(render_mode)
         self._batch = batch = Batch(1, game, players, rules=rules, reward=reward)
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
-        self.action_spaces = {name: common.action_space() for name in self.possible_agents}
+        self.action_spaces = {name: common.action_space(batch) for name in self.possible_agents}
         self.observation_spaces = {
             name: spaces.Dict(
                 observation=common.observation_space(batch),
-                action_mask=spaces.Box(0, 1, (MOVES,), np.int8),
+                action_mask=spaces.Box(0, 1, batch.legal.shape[1:], np.int8),
             )
             for name in self.possible_agents
         }
@@ -56,7 +56,7 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Any]:
         batch, seat = self._batch, self.possible_agents.index(agent)
         records = batch._games.views_for(np.zeros(1, np.int64), np.array([seat]))
-        views = Views(batch.rules, batch.players, records)
+        views = Views(batch.rules, batch.players, records, batch._is_wide)
         return {"observation": views.observation[0], "action_mask": views.legal[0].astype(np.int8)}
 
     def step(self, action: int | None) -> None:

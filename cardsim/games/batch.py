@@ -14,6 +14,7 @@ from cardsim.engine.state import OVER
 from cardsim.games.views import MOVES, Views, whole_moves
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import Measure, ranked_measure
+from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import CardsimError, whole_number
 
 MAX_BATCH = 1_000_000
@@ -49,7 +50,7 @@ class Batch:
     ) -> None:
         self.rules = rules_for(game, rules)
         tables = compile_rules(self.rules, players)
-        self.players = int(players)
+        self.players, self._is_wide = int(players), has_added_decisions(self.rules)
         self.seed = settle_seed(seed)
         self._reward, self._auto_reset = ranked_measure(reward, self.rules), auto_reset
         self._slots = np.arange(whole_number("games", games, 1, MAX_BATCH))
@@ -71,7 +72,7 @@ class Batch:
         """What the seat to move sees in each game."""
         if self._views is None:
             records = self._games.views_for(self._slots, self._viewers())
-            self._views = Views(self.rules, self.players, records)
+            self._views = Views(self.rules, self.players, records, self._is_wide)
         return self._views
 
     @property

@@ -1,5 +1,6 @@
 """What all games at one table share, and the translation between moves and the engine's options."""
 
+import copy
 import functools
 import numbers
 from collections.abc import Mapping
@@ -7,16 +8,29 @@ from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 from cardsim.engine.rule_tables import compile_rules
-from cardsim.engine.state import DRAW, GIVE, PASS, PLAY, RULE, SUIT
+from cardsim.engine.state import (
+    ACCEPTS,
+    CHALLENGE,
+    CHALLENGES,
+    DRAW,
+    GIVE,
+    PASS,
+    PLAY,
+    RULE,
+    SUIT,
+    SWAP,
+)
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card, Pack
+from cardsim.rules.model import has_added_decisions
 from cardsim.rules.options import pack_of
 from cardsim.support.errors import CardsimError
 
 Move: TypeAlias = Card | str | int | TableRule
-"""A card, "draw" or "pass"; a suit to name; a seat to give a drink to; a rule to pick."""
+"""A card, "draw" or "pass"; a suit; a seat; a rule to pick; "accept" or "challenge"."""
 
 _WORDS = {DRAW: "draw", PASS: "pass"}
+_RESPONSES = {ACCEPTS: "accept", CHALLENGES: "challenge"}
 
 
 def _cards_in(pack: Pack, members: int) -> tuple[Card, ...]:
@@ -38,13 +52,24 @@ class GameContext:
             SUIT: dict(enumerate(rules.suits)),
             GIVE: {seat: seat for seat in range(self.players)},
             RULE: dict(enumerate(rules.rule_menu)),
+            SWAP: {seat: seat for seat in range(self.players)},
+            CHALLENGE: _RESPONSES,
         }
+        self.is_wide = has_added_decisions(rules)
+        """Whether masks and observations have room for the added decisions."""
+
+    @functools.cached_property
+    def narrow(self) -> "GameContext":
+        """The same for an agent that leaves the added decisions to the defaults."""
+        twin = copy.copy(self)
+        twin.is_wide = False
+        return twin
 
     def move(self, phase: int, option: int) -> Move:
         return self._moves[phase].get(option, option)
 
     def name_of(self, phase: int, option: int) -> str:
-        return f"seat {option}" if phase == GIVE else str(self.move(phase, option))
+        return f"seat {option}" if phase in (GIVE, SWAP) else str(self.move(phase, option))
 
     def moves(self, phase: int, options: int) -> list[Move]:
         known = self._moves.get(phase, {})
@@ -68,8 +93,14 @@ class GameContext:
                 option = self.pack.suit_number(move[:200])
             except CardsimError:
                 return None
-        elif phase == GIVE and isinstance(move, numbers.Integral) and not isinstance(move, bool):
+        elif (
+            phase in (GIVE, SWAP)
+            and isinstance(move, numbers.Integral)
+            and not isinstance(move, bool)
+        ):
             option = int(move) if 0 <= int(move) < self.players else None
+        elif phase == CHALLENGE and isinstance(move, str):
+            option = {word: n for n, word in _RESPONSES.items()}.get(move.strip().casefold())
         elif phase == RULE and isinstance(move, TableRule):
             menu = self._moves[RULE].items()
             option = next((n for n, rule in menu if rule == move and legal >> n & 1), None)

@@ -190,7 +190,7 @@ class Game:
         return self._context.moves(int(view.phase), int(view.legal))
 
     def step(self, move: Move) -> None:
-        """Make a move: a card or its name, "draw", "pass", a suit, a seat or a rule."""
+        """Make a move: a card or its name, "draw", "pass", or any other of `legal_moves`."""
         if self.is_over:
             raise CardsimError("The game is over, so there is no move to make.")
         view = self._state.public

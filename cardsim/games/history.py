@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cardsim.engine.events import KINDS
+from cardsim.engine.events import KINDS, PLAYED_ON
 from cardsim.engine.native.records import Array
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
 from cardsim.rules.measures import CAUSES, OUTCOMES
 from cardsim.support.text import counted
 
-_PRIVATE = ("dealt", "draw", "penalty")
+_PRIVATE = ("dealt", "draw", "penalty", "received")
 _WITH_A_CARD = (*_PRIVATE, "starter", "play")
 _REASONS = {
     "match": "their card was matched",
@@ -40,7 +40,7 @@ class Event(NamedTuple):
     """`top` and `suit` are those in force just before the event."""
     amount: int
     detail: str | None
-    """The suit named, the cause of a drink, the rule made, or how the game ended."""
+    """The suit named, the cause of a drink, the rule made, or how a challenge or game ended."""
 
 
 class History:
@@ -52,6 +52,7 @@ class History:
             "suit": rules.suits,
             "drink": CAUSES,
             "rule": rules.rule_menu,
+            "challenge": ("wrong", "right"),
             "end": OUTCOMES,
         }
         self._blocks_read = self._game_start = self._turn = 0
@@ -66,6 +67,7 @@ class History:
         blocks = self._blocks()
         for block in blocks[self._blocks_read :]:
             for kind, seat, what, amount in block.tolist():
+                self._in_turn |= kind == PLAYED_ON
                 self._add(KINDS[kind], seat, what, amount)
         self._blocks_read = len(blocks)
         return self._events
@@ -109,6 +111,10 @@ def sizes_by_turn(events: Sequence[Event], players: int) -> list[list[int]]:
         for event in turn:
             if event.kind == "deal":
                 sizes = [0] * players
+            elif event.kind == "rotate":
+                sizes = [0] * players  # The cards that each seat receives follow.
+            elif event.kind == "swap" and event.seat is not None:
+                sizes[event.seat] = sizes[event.amount] = 0
             elif event.seat is not None:
                 sizes[event.seat] += (event.kind in _PRIVATE) - (event.kind == "play")
         rows.append(sizes.copy())
@@ -133,7 +139,8 @@ def narrate(
             moved = [event.card for event in run if event.card]
             moved = sorted(moved) if run[0].kind == "dealt" else moved
             shown = cards(moved) if moved else counted(len(run), "card")
-            sentences.append(_sentence(run, who, shown, text(run[0].detail or "")))
+            detail = names[run[0].amount] if run[0].kind == "swap" else run[0].detail
+            sentences.append(_sentence(run, who, shown, text(detail or "")))
         yield (0 if apart else turn), " ".join(sentences)
 
 
@@ -168,6 +175,10 @@ def _sentence(run: list[Event], who: str, cards: str, detail: str) -> str:
         "suit": f"{who} names {detail}.",
         "skipped": f"{who} loses the turn.",
         "reverse": "The direction flips.",
+        "swap": f"{who} swaps hands with {detail}.",
+        "rotate": "Every hand moves on by one seat.",
+        "received": f"{who} gets {cards}.",
+        "challenge": f"{who} challenges, {detail}ly.",
         "refill": f"The discards make a new stock of {event.amount}.",
         "shot": f"{who} takes a shot (the very same card).",
         "call": f'{who} calls "drinky".',

@@ -85,7 +85,7 @@ def lay_out(
 def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, key: int) -> None:
     """Deal hidden cards that agree with the mover's view, and log every hand as dealt."""
     imagine(state, view, rules, key)
-    if view.phase == PLAY and view.drawn:
+    if view.phase == PLAY and view.drawn and not view.going_on:
         # The view doesn't say which cards are new, but its legal moves show all that matters of it.
         state.held_before &= view.legal | ~playable_cards(view, rules, view.hand)
         for card in range(WIDTH - 1):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cardsim.engine.native.records import Array
-from cardsim.engine.state import DECISIONS, DRAW, NO_SUIT, PASS, PLAY
+from cardsim.engine.state import CHALLENGE, DECISIONS, DRAW, NO_SUIT, PASS, PLAY
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event
 from cardsim.games.views import Views
@@ -59,7 +59,11 @@ class View:
 
     def _named_suit(self) -> str | None:
         """The suit that was named for a wild on top, once it has been."""
-        return self.suit if self.top.is_wild and self.decision != "name_suit" else None
+        return (
+            self.suit
+            if self.top.is_wild and self.decision != "name_suit" and not self.going_on
+            else None
+        )
 
     @property
     def rules(self) -> Rules:
@@ -78,7 +82,7 @@ class View:
 
     @property
     def decision(self) -> str | None:
-        """What is asked: "play", "name_suit", "give_drink", "pick_rule", or None for nothing."""
+        """What is asked, such as "play" or "name_suit"; None for nothing."""
         return _DECISION_OF[self._get("phase")] if self._legal else None
 
     @property
@@ -154,7 +158,7 @@ class View:
     @property
     def turn(self) -> int:
         """The number of the present turn, from 1."""
-        return self._get("turns") + (self._get("phase") == PLAY)
+        return self._get("turns") + (self._get("phase") == PLAY and not self.going_on)
 
     @property
     def drawn(self) -> int:
@@ -163,8 +167,25 @@ class View:
 
     @property
     def debt(self) -> int:
-        """With `stacking`: the cards that "draw" would bring."""
+        """The cards of a penalty that has yet to be answered, challenged or taken."""
         return self._get("debt")
+
+    @property
+    def skip_owed(self) -> bool:
+        """Whether the top card's skip has yet to be answered, or submitted to with "pass"."""
+        return bool(self._get("skip_owed"))
+
+    @property
+    def going_on(self) -> bool:
+        """With `lay_several`: whether a card has been laid in this turn, and "pass" would stop."""
+        return bool(self._get("going_on"))
+
+    @property
+    def suit_before(self) -> str | None:
+        """At a challenge, the suit that was in force when the wild was laid."""
+        return (
+            self.rules.suits[self._get("suit_before")] if self._get("phase") == CHALLENGE else None
+        )
 
     @property
     def scores(self) -> list[int]:
@@ -205,7 +226,8 @@ class View:
         return np.asarray(self._as_batch().observation[0])
 
     def _as_batch(self) -> Views:
-        return Views(self.rules, self.players, self._records[self._row : self._row + 1])
+        records = self._records[self._row : self._row + 1]
+        return Views(self.rules, self.players, records, self._context.is_wide)
 
     def _lines(self) -> dict[str, list[Card] | str]:
         lines: dict[str, list[Card] | str] = {
@@ -217,6 +239,8 @@ class View:
         }
         if self.debt:
             lines["cards owed"] = str(self.debt)
+        if self.suit_before:
+            lines["suit before"] = self.suit_before
         if self.rules.drinks:
             lines["drinks"] = " ".join(map(str, self.drinks))
         if self.rules.is_match:

@@ -5,6 +5,11 @@
 62 to 65   name a suit
 66 to 73   pick that entry of the rule menu
 74 to 92   give the drink to the seat 1 to 19 places up from one's own
+
+Rules with a challenge or a swap have more:
+
+93, 94     accept, challenge
+95 to 113  swap hands with the seat 1 to 19 places up from one's own
 """
 
 import itertools
@@ -18,7 +23,17 @@ from cardsim.engine.choosing import uniform
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import compile_rules
-from cardsim.engine.state import DECISIONS, GIVE, OVER, PASS, RULE, SUIT
+from cardsim.engine.state import (
+    ADDED_DECISIONS,
+    CHALLENGE,
+    DECISIONS,
+    GIVE,
+    OVER,
+    PASS,
+    RULE,
+    SUIT,
+    SWAP,
+)
 from cardsim.rules import Rules
 from cardsim.rules.limits import MAX_MENU, MAX_SEATS
 from cardsim.support.errors import CardsimError
@@ -27,9 +42,14 @@ FIRST_SUIT = PASS + 1
 FIRST_RULE = FIRST_SUIT + 4
 FIRST_GIFT = FIRST_RULE + MAX_MENU
 MOVES = FIRST_GIFT + MAX_SEATS - 1
+FIRST_RESPONSE = MOVES
+FIRST_SWAP = FIRST_RESPONSE + 2
+WIDE_MOVES = FIRST_SWAP + MAX_SEATS - 1
 
 _FIRST_MOVE = np.zeros(OVER + 1, np.int64)
 _FIRST_MOVE[[SUIT, RULE, GIVE]] = FIRST_SUIT, FIRST_RULE, FIRST_GIFT
+_FIRST_MOVE[[CHALLENGE, SWAP]] = FIRST_RESPONSE, FIRST_SWAP
+_USUAL_DECISIONS = len(DECISIONS) - len(ADDED_DECISIONS)
 _DECISION = np.full(OVER + 1, -1)
 _DECISION[list(DECISIONS.values())] = range(len(DECISIONS))
 
@@ -43,9 +63,9 @@ def _members(sets: Array, width: int) -> Array:
 class Views:
     """The views of several games, a row each. Columns by seat start at the viewer's own."""
 
-    def __init__(self, rules: Rules, players: int, records: Array) -> None:
+    def __init__(self, rules: Rules, players: int, records: Array, wide: bool = False) -> None:
         self.rules, self.players = rules, players
-        self._records = records
+        self._records, self._is_wide = records, wide
 
     def __len__(self) -> int:
         return len(self._records)
@@ -70,21 +90,21 @@ class Views:
 
     @cached_property
     def decision(self) -> Array:
-        """0 to play, 1 to name a suit, 2 to give a drink, 3 to pick a rule; -1 for none."""
+        """0 play, 1 name_suit, 2 give_drink, 3 pick_rule, 4 swap_with, 5 challenge; -1 for none."""
         return np.where(self._records["legal"], _DECISION[self._records["phase"]], -1)
 
     @cached_property
     def legal(self) -> Array:
         """A boolean for each move's number."""
         options, phases = self._field("legal"), self._records["phase"]
-        giving = np.flatnonzero(phases == GIVE)
-        seats, own = options[giving], self.seat[giving]
-        options[giving] = (seats | seats << self.players) >> (own + 1) & 2 ** (self.players - 1) - 1
+        rows = np.flatnonzero((phases == GIVE) | (phases == SWAP))
+        seats, own = options[rows], self.seat[rows]
+        options[rows] = (seats | seats << self.players) >> (own + 1) & 2 ** (self.players - 1) - 1
         first = _FIRST_MOVE[phases]
-        legal = np.empty((len(self), MOVES), np.bool_)
+        legal = np.empty((len(self), WIDE_MOVES if self._is_wide else MOVES), np.bool_)
         legal[:, :FIRST_SUIT] = _members(np.where(first, 0, options), FIRST_SUIT)
         others = np.where(first, options << np.maximum(first - FIRST_SUIT, 0), 0)
-        legal[:, FIRST_SUIT:] = _members(others, MOVES - FIRST_SUIT)
+        legal[:, FIRST_SUIT:] = _members(others, legal.shape[1] - FIRST_SUIT)
         return legal
 
     @cached_property
@@ -136,7 +156,7 @@ class Views:
     @property
     def fields(self) -> dict[str, slice]:
         """Where each part lies in an observation."""
-        parts = Views(self.rules, self.players, self._records[:0])._parts()
+        parts = Views(self.rules, self.players, self._records[:0], self._is_wide)._parts()
         ends = list(itertools.accumulate(part.shape[1] for part in parts.values()))
         return dict(zip(parts, map(slice, [0, *ends], ends), strict=False))
 
@@ -165,12 +185,12 @@ class Views:
 
     def _parts(self) -> dict[str, Array]:
         records = self._records
-        return {
+        parts = {
             "hand": self.hand,
             "top": self.top[:, None] == np.arange(len(self.rules.cards)),
             "discards": self.discards,
             "suit": self.suit[:, None] == np.arange(4),
-            "decision": self.decision[:, None] == np.arange(len(DECISIONS)),
+            "decision": self.decision[:, None] == np.arange(_USUAL_DECISIONS),
             "direction": self.direction[:, None] < 0,
             "stock_size": self.stock_size[:, None],
             "drawn": records["drawn"][:, None],
@@ -181,6 +201,12 @@ class Views:
             "drinks": self._from_own_seat(records["drinks"]),
             "off_suit": self._off_suit().reshape(len(self), 4 * self.players),
         }
+        if self._is_wide:
+            suit = np.where(records["phase"] == CHALLENGE, records["suit_before"], -1)
+            added = np.arange(_USUAL_DECISIONS, len(DECISIONS))
+            parts["added_decision"] = self.decision[:, None] == added
+            parts["suit_before"] = suit[:, None] == np.arange(4)
+        return parts
 
     def _off_suit(self) -> Array:
         """For each seat and suit, how many of its cards are known not to be of that suit."""
@@ -209,8 +235,9 @@ def _translate(records: Array, players: int, moves: Array, options: Array) -> No
     for n in range(len(records)):
         view = records[n]
         option = moves[n] - _FIRST_MOVE[view.phase]
-        known = 0 <= option < (players - 1 if view.phase == GIVE else PASS + 1)
-        if view.phase == GIVE:
+        is_a_seat = view.phase == GIVE or view.phase == SWAP
+        known = 0 <= option < (players - 1 if is_a_seat else PASS + 1)
+        if is_a_seat:
             option = (view.seat + 1 + option) % players
         options[n] = option if known and contains(view.legal, option) else -1
 

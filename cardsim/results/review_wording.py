@@ -22,6 +22,8 @@ _DECISIONS = {
     "name_suit": "naming a suit",
     "give_drink": "giving a drink",
     "pick_rule": "picking a rule",
+    "swap_with": "swapping hands",
+    "challenge": "accepting or challenging",
 }
 _HEADS = {"hand_size": "its own cards", "next_hand_size": "the next player's cards"}
 
@@ -179,7 +181,12 @@ def mistakes_as_text(
     unit, lines = chance if measure.is_rate else measure.name, []
     for row in mistakes.to_dict("records"):
         view, place = row["view"], f"Game {row['game']}, turn" if games else "Turn"
-        form = {"name_suit": "naming {}", "give_drink": "a drink for {}", "pick_rule": '"{}"'}
+        form = {
+            "name_suit": "naming {}",
+            "give_drink": "a drink for {}",
+            "pick_rule": '"{}"',
+            "swap_with": "swapping with {}",
+        }
         made = form.get(row["decision"], "{}").format(row["move"])
         lines += [
             f"{place} {row['turn']}: {made} cost {_cost(row, measure)}. "

@@ -10,23 +10,24 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.notices import Notice, warn_once
 
+T = TypeVar("T")
+
 FRENCH_SUITS = ("clubs", "diamonds", "hearts", "spades")
 _SYMBOLS = dict(zip(FRENCH_SUITS, "♣♦♥♠", strict=True))
-_NICKNAMES = {
-    "10": ["t"],
-    "a": ["ace"],
-    "j": ["jack"],
-    "q": ["queen"],
-    "k": ["king"],
-    "uturn": ["reverse"],
-    "d2": ["draw2", "+2"],
-    "drink4wild": ["wild4", "wilddraw4", "+4"],
-}
+_SYNONYMS = (
+    ("10", "t"), ("a", "ace"), ("j", "jack"), ("q", "queen"), ("k", "king"), ("uturn", "reverse"),
+    ("d2", "draw2", "+2"),
+    ("drink4wild", "wild4", "wilddraw4", "+4", "draw4", "draw4wild", "wild+4"),
+)  # fmt: skip
+_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_ONLY_AT_THE_START = {"draw4", "drawfour", "draw4wild", "drawfourwild"}
+"""In a list these would make two cards of "wild draw 4"."""
 _MAX_WORDS_IN_A_NAME = 4
 _MAX_TEXT = 20_000
 
@@ -48,6 +49,14 @@ class Card:
     """Drinks for the next player."""
     gives: int = field(default=0, compare=False)
     """Drinks for a player of one's choice."""
+    again: bool = field(default=False, compare=False)
+    answers: "tuple[Card, ...]" = field(default=(), compare=False)
+    """The cards against whose draw penalty or skip it may be laid, apart from `stacking`."""
+    finishes: bool = field(default=True, compare=False)
+    starts: bool = field(default=True, compare=False)
+    on_own_face: bool = field(default=True, compare=False)
+    swaps: bool = field(default=False, compare=False)
+    rotates: bool = field(default=False, compare=False)
 
     def __eq__(self, other: object) -> bool:
         if type(other) is Card:
@@ -78,7 +87,7 @@ def _comparison_meant(card: Card, text: str) -> str | None:
             f"A card never equals text, so comparing {card} with {text!r} gives False. "
             f'Write str(card) == "{card}", or "{card}" in map(str, view.hand).'
         )
-    if squeeze(text) in (squeeze(card.face), *_NICKNAMES.get(squeeze(card.face), [])):
+    if squeeze(text) in spellings(card.face):
         return f'A card never equals text such as {text!r}. Write card.face == "{card.face}".'
     return None
 
@@ -86,6 +95,17 @@ def _comparison_meant(card: Card, text: str) -> str | None:
 def squeeze(name: object) -> str:
     """Reduce a name to what tells it apart: `U-Turn`, `u turn` and `uturn` are one."""
     return re.sub(r"[\s_:\ufe0f-]", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+def spellings(face: str) -> list[str]:
+    """The squeezed names of a face: its own first, then its synonyms and numbers in words."""
+
+    def in_words(digits: re.Match[str]) -> str:
+        return dict(zip(map(str, range(11)), _NUMBERS, strict=True)).get(digits[0], digits[0])
+
+    own = squeeze(face)
+    names = [own, *(name for group in _SYNONYMS if own in group for name in group)]
+    return list(dict.fromkeys([*names, *(re.sub("[0-9]+", in_words, name) for name in names)]))
 
 
 def spell(cards: Iterable[Card]) -> str:
@@ -123,6 +143,17 @@ class Pack:
         """The card of this name, if there is one."""
         return self._by_name.get(squeeze(name))
 
+    def face_called(self, name: object) -> str | None:
+        """The face of this name, if there is one."""
+        return self._faces.get(squeeze(name))
+
+    def called(self, name: object) -> list[Card]:
+        """The cards that the name of a face, a suit or one card stands for."""
+        wanted = squeeze(name)
+        found = [c for c in self.cards if wanted in map(squeeze, (c.face, c.suit or c))]
+        found = found or [card for card in self.cards if card.face == self.face_called(name)]
+        return found or ([card] if (card := self.find(name)) else [])
+
     def parse(self, text: str | Iterable[Card | str]) -> list[Card]:
         """Read cards such as "8S KH 3D" or "red-5, blue skip, wild"."""
         if not isinstance(text, str):
@@ -147,7 +178,13 @@ class Pack:
     def _names_at(self, words: list[str], start: int) -> dict[int, Card]:
         """The cards whose names begin at this word, by where they end."""
         ends = range(start + 1, min(start + _MAX_WORDS_IN_A_NAME, len(words)) + 1)
-        return {end: card for end in ends if (card := self.find("".join(words[start:end])))}
+        names = {end: squeeze("".join(words[start:end])) for end in ends}
+        return {
+            end: card
+            for end, name in names.items()
+            if (card := self.find(name))
+            and not (start and name in _ONLY_AT_THE_START and name != squeeze(card))
+        }
 
     def _suit_spellings(self, suit: str) -> set[str]:
         name = squeeze(suit)
@@ -157,12 +194,28 @@ class Pack:
         return spellings
 
     @cached_property
+    def _faces(self) -> dict[str, str]:
+        faces = {card.face for card in self.cards}
+        synonyms = _unambiguous((name, face) for face in faces for name in spellings(face))
+        return synonyms | {squeeze(face): face for face in faces}
+
+    @cached_property
     def _by_name(self) -> dict[str, Card]:
-        meanings: dict[str, set[Card]] = {}
-        for card in self.cards:
-            for face in [squeeze(card.face), *_NICKNAMES.get(squeeze(card.face), [])]:
-                for suit in self._suit_spellings(card.suit) if card.suit else [""]:
-                    for name in (face + suit, suit + face, f"{face}of{suit}"):
-                        meanings.setdefault(name, set()).add(card)
-        names = {name: cards.pop() for name, cards in meanings.items() if len(cards) == 1}
-        return names | {squeeze(card): card for card in self.cards}
+        """A card's printed name comes first, then its face's own name, and then synonyms."""
+
+        def names(most: int | None) -> Iterator[tuple[str, Card]]:
+            for card in self.cards:
+                for face in spellings(card.face)[:most]:
+                    for suit in self._suit_spellings(card.suit) if card.suit else [""]:
+                        for name in (face + suit, suit + face, f"{face}of{suit}"):
+                            yield name, card
+
+        printed = {squeeze(card): card for card in self.cards}
+        return _unambiguous(names(None)) | _unambiguous(names(1)) | printed
+
+
+def _unambiguous(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
+    meanings: dict[str, set[T]] = {}
+    for name, meaning in pairs:
+        meanings.setdefault(name, set()).add(meaning)
+    return {name: found.pop() for name, found in meanings.items() if len(found) == 1}

@@ -12,8 +12,11 @@ from cardsim.support.files import parse_toml, plain_key, plain_keys, read_toml, 
 
 GameLike: TypeAlias = str | os.PathLike[str] | Rules
 
-PRESETS = ("crazy-eights", "last-card", "uno", "action-eights")
-_ALIASES = {"drinky": "last-card"}
+PRESETS = (
+    "crazy-eights", "last-card", "uno", "action-eights",
+    "uno-official", "uno-party", "mau-mau", "prsi", "pesten", "switch", "nz-last-card",
+)  # fmt: skip
+_ALIASES = {"drinky": "last-card", "prší": "prsi"}
 
 
 def load_rules(game: GameLike = "crazy-eights", /, **options: Any) -> Rules:

@@ -1,5 +1,6 @@
 """The rules of one game, and the checks that they hold together."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -7,9 +8,11 @@ from pydantic import model_validator
 
 from cardsim.rules import limits, words
 from cardsim.rules.cards import Card, squeeze
+from cardsim.rules.decks import changed_deck
 from cardsim.rules.options import HouseRules, pack_of
 from cardsim.support.errors import CardsimError, brief, unknown, whole_number
 from cardsim.support.files import plain_keys
+from cardsim.support.text import listing
 
 PLAYERS_PER_DECK = 6
 
@@ -20,12 +23,19 @@ class Rules(HouseRules):
     def change(self, /, **options: Any) -> "Rules":
         """These rules with some options changed.
 
-        `deck={"Q": {"skip": True}}` changes or adds faces; a list of faces replaces the deck.
+        `deck={"Q": {"skip": True}, "QS": {"draw": 5}}` changes or adds faces, and changes single
+        cards. A list of faces replaces the deck.
         """
         current, changes = self.model_dump(), plain_keys(options)
-        if isinstance(changes.get("deck"), Mapping):
-            changes["deck"] = _merged_deck(current["deck"], changes["deck"])
-        return Rules._checked(current | changes)
+        if not isinstance(changes.get("deck"), Mapping):
+            return Rules._checked(current | changes)
+        suits = self.suits
+        if "suits" in changes:
+            suits = HouseRules._checked(current | {"suits": changes["suits"]}).suits
+        changes["deck"], made = changed_deck(current["deck"], changes["deck"], suits)
+        rules = Rules._checked(current | changes)
+        _notice_futile_skips(rules, made)
+        return rules
 
     def describe(self) -> str:
         """The rules in plain words."""
@@ -43,6 +53,7 @@ class Rules(HouseRules):
     @model_validator(mode="after")
     def _hold_together(self) -> Self:
         _check_deck(self)
+        _check_effects(self)
         if self.target is not None and self.hands is not None:
             raise CardsimError("target and hands both end a match. Set one of them to none.")
         if self.hands is not None and self.hands > self.max_hands:
@@ -66,14 +77,29 @@ class Rules(HouseRules):
 def cards_called(rules: Rules, name: str, option: str) -> list[Card]:
     """The cards that a face, a suit or a single card's name stands for."""
     pack = pack_of(rules)
-    wanted = squeeze(name)
-    found = [card for card in pack.cards if wanted in map(squeeze, (card.face, card.suit or card))]
-    if not found and (card := pack.find(name)):
-        found = [card]
-    if not found:
+    if not (found := pack.called(name)):
         known = [*dict.fromkeys(card.face for card in pack.cards), *pack.suits]
         raise CardsimError(f"{option}: {unknown('face or suit', name, known)}")
     return found
+
+
+def answers_to(rules: Rules, card: Card) -> list[Card]:
+    """The cards that may be laid against this card's draw penalty or skip."""
+
+    def may_answer(other: Card) -> bool:
+        if other.face == card.face:
+            return other.on_own_face and (
+                card in other.answers or bool(rules.stacking and other.draws)
+            )
+        return card in other.answers
+
+    return list(filter(may_answer, rules.cards))
+
+
+def has_added_decisions(rules: Rules) -> bool:
+    """Whether `swap_with` or `challenge` can come up."""
+    challenged = rules.wild_draw == "challenge"
+    return any(c.swaps or (challenged and c.is_wild and c.draws) for c in rules.cards)
 
 
 def copies_in_play(rules: Rules, players: int) -> list[int]:
@@ -115,6 +141,13 @@ def _check_deck(rules: Rules) -> None:
         raise CardsimError("suits must be four different names.")
     if len({squeeze(face.face) for face in rules.deck} - {""}) != len(rules.deck):
         raise CardsimError("deck: each face needs a name of its own.")
+    for face in rules.deck:
+        suits = [card.suit for card in face.cards]
+        if len(set(suits) & set(rules.suits if face.suited else ())) < len(suits):
+            raise CardsimError(
+                f"deck: {face.face} has single cards in {listing(suits)}, which must be different "
+                "suits that it comes in. Change the suits before its cards."
+            )
     cards = rules.cards
     if not 1 <= len(cards) <= limits.MAX_KINDS:
         raise CardsimError(
@@ -126,18 +159,42 @@ def _check_deck(rules: Rules) -> None:
         raise CardsimError("deck: a card's name is also another's, or a move's. Rename the face.")
     if rules.wild_starter == "redraw" and all(card.is_wild for card in cards):
         raise CardsimError("deck has only wilds, so wild_starter must be named.")
+    if not any(may_start(rules, card) for card in cards):
+        raise CardsimError(
+            "deck has no card that may be the starter. Give one starts = true; "
+            "a wild also needs wild_starter = named."
+        )
 
 
-def _merged_deck(deck: list[dict[str, Any]], changes: Mapping[Any, Any]) -> list[dict[str, Any]]:
-    faces = {squeeze(face["face"]): face for face in deck}
-    if len({squeeze(name) for name in changes}) != len(changes):
-        raise CardsimError("deck: a face is given twice, in two spellings. Keep one.")
-    for name, change in changes.items():
-        if not isinstance(change, Mapping):
-            raise CardsimError(f"deck: {brief(name)} should be a table, such as {{copies = 2}}.")
-        change = plain_keys(change)
-        if squeeze(name) not in faces and "copies" not in change:
-            error = unknown("face", name, (face["face"] for face in deck))
-            raise CardsimError(f"deck: {error} To add a face, give its copies.")
-        faces[squeeze(name)] = faces.get(squeeze(name), {"face": name}) | change
-    return list(faces.values())
+def may_start(rules: Rules, card: Card) -> bool:
+    return card.starts and (rules.wild_starter == "named" or not card.is_wild)
+
+
+def _check_effects(rules: Rules) -> None:
+    for card in rules.cards:
+        if card.again and (card.skips or card.draws):
+            other = "skip" if card.skips else "draw"
+            raise CardsimError(f"deck: {card} has both again and {other}. Keep one of them.")
+        if card.swaps and card.rotates:
+            raise CardsimError(f"deck: {card} has both swap and rotate. Keep one of them.")
+        challenged = rules.wild_draw == "challenge" and card.is_wild and card.draws
+        for answer in answers_to(rules, card) if challenged else ():
+            cause = f"the answers of {answer}" if card in answer.answers else "stacking"
+            raise CardsimError(
+                f"wild_draw = challenge contradicts {cause}: {card} can be challenged or "
+                "answered, but not both. Use wild_draw = free, or take away that answer."
+            )
+
+
+def _notice_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any]) -> None:
+    """Whether a draw penalty costs the turn is one option for all cards, whatever their `skip`."""
+    named = [place for place, change in made.items() if "skip" in change]
+    for card in rules.cards:
+        is_named = (card.face, None) in named or (card.face, card.suit) in named
+        if is_named and card.draws and card.skips != rules.penalty_ends_turn:
+            outcome, value = ("keeps", "yes") if card.skips else ("loses", "no")
+            logging.getLogger("cardsim").warning(
+                "deck: whoever must draw for %s still %s the turn, whatever its skip says. "
+                "To change that, set penalty_ends_turn = %s.", card.face, outcome, value,
+            )  # fmt: skip
+            return

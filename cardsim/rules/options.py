@@ -6,16 +6,10 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from cardsim.rules import limits
-from cardsim.rules.cards import FRENCH_SUITS, Card, Pack, squeeze
-from cardsim.rules.parts import Face, TableRule
-from cardsim.rules.settings import ANY_CASE, Name, Number, Settings, Whole, or_none
-
-
-def _listed(value: object) -> object:
-    """Let a list of names be written as "7, wild", and an empty one as "none"."""
-    if isinstance(value, str):
-        return [] if squeeze(value) in ("", "none") else value.split(",")
-    return [value] if isinstance(value, int) else value or []
+from cardsim.rules.cards import FRENCH_SUITS, Card, Pack
+from cardsim.rules.decks import pack_from
+from cardsim.rules.parts import Amount, Face, TableRule
+from cardsim.rules.settings import ANY_CASE, LISTED, Name, Number, Settings, Whole, or_none
 
 
 def _lower(value: object) -> object:
@@ -40,29 +34,32 @@ class HouseRules(Settings):
     ] = None
     play_drawn: Annotated[Literal["must", "may", "never"], ANY_CASE] = "must"
     voluntary_draw: bool = False
+    draw_locks_hand: bool = False
+    lay_several: bool = False
     wild_optional: bool = False
     wild_keeps_rank: bool = False
     wild_starter: Annotated[Literal["redraw", "named"], ANY_CASE] = "redraw"
     starter_acts: bool = False
+    dealer_opens_on_reverse: bool = False
     last_card_acts: bool = True
     drinks: bool = False
     refill: Annotated[Literal["at-once", "when-needed", "never"], ANY_CASE] = "at-once"
     pass_on_empty_stock: bool = False
     stacking: bool = False
+    penalty_ends_turn: bool = True
     reverse_skips: bool = False
-    wild_draw: Annotated[Literal["free", "restricted", "must-change"], ANY_CASE] = "free"
+    wild_draw: Annotated[Literal["free", "restricted", "must-change", "challenge"], ANY_CASE] = (
+        "free"
+    )
     forget_call: Chance = 0.0
     catch_call: Chance = 1.0
-    make_a_rule: Annotated[
-        tuple[Name, ...], Field(max_length=limits.MAX_KINDS), BeforeValidator(_listed)
-    ] = ()
+    call_penalty: Amount = 2
+    make_a_rule: Annotated[tuple[Name, ...], Field(max_length=limits.MAX_KINDS), LISTED] = ()
     rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=limits.MAX_MENU)] = ()
     target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, or_none()] = None
     hands: Annotated[Hands | None, or_none()] = None
     max_hands: Hands = 1000
-    suits: Annotated[
-        tuple[Suit, ...], Field(min_length=4, max_length=4), BeforeValidator(_listed)
-    ] = FRENCH_SUITS
+    suits: Annotated[tuple[Suit, ...], Field(min_length=4, max_length=4), LISTED] = FRENCH_SUITS
     deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS)]
 
     @functools.cached_property
@@ -78,15 +75,4 @@ class HouseRules(Settings):
 
 def pack_of(rules: HouseRules) -> Pack:
     """The kinds of card that these rules play with."""
-    return _pack(rules.deck, rules.suits)
-
-
-@functools.lru_cache(maxsize=64)
-def _pack(deck: tuple[Face, ...], suits: tuple[str, ...]) -> Pack:
-    faces = sorted((face for face in deck if face.copies), key=lambda face: not face.suited)
-    kinds = [(face, suit) for face in faces for suit in (suits if face.suited else [None])]
-    cards = [
-        Card(n, f.face, suit, f.points, f.wild, f.skip, f.reverse, f.draw, f.drinks, f.gives)
-        for n, (f, suit) in enumerate(kinds)
-    ]
-    return Pack(cards, suits)
+    return pack_from(rules.deck, rules.suits)

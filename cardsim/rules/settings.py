@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 
 from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.files import plain_key, plain_keys
+from cardsim.support.text import is_a_printable_name
 
 
 def _not_yes_or_no(value: object) -> object:
@@ -34,15 +35,23 @@ def _word(value: object) -> object:
 def _name(value: object) -> object:
     if isinstance(value, int) and not isinstance(value, bool) and abs(value) < 10**9:
         return str(value)
-    if isinstance(value, str) and not (value.strip() and value.isprintable() and len(value) <= 80):
+    if isinstance(value, str) and not (len(value) <= 80 and is_a_printable_name(value)):
         raise ValueError("should be 1 to 80 printable characters")
     return value.strip() if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    """Let a list of names be written as "7, wild", and an empty one as "none"."""
+    if isinstance(value, str):
+        return [] if plain_key(value) in ("", "none") else value.split(",")
+    return [value] if isinstance(value, int) else value or []
 
 
 Whole = Annotated[int, BeforeValidator(_not_yes_or_no)]
 Number = Annotated[float, BeforeValidator(_not_yes_or_no)]
 Name = Annotated[str, BeforeValidator(_name)]
 ANY_CASE = BeforeValidator(_word)
+LISTED = BeforeValidator(_listed)
 
 
 class Settings(BaseModel):
@@ -75,7 +84,7 @@ def _explain(error: ValidationError, data: Any) -> str:
     for step in fault["loc"]:
         if isinstance(step, int):
             data = data[step] if isinstance(data, list | tuple) else None
-            named = data.get("face") if isinstance(data, Mapping) else None
+            named = data.get("face") or data.get("suit") if isinstance(data, Mapping) else None
             path.append(str(named or f"entry {step + 1}"))
         else:
             data = data.get(step) if isinstance(data, Mapping) else None

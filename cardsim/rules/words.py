@@ -48,6 +48,8 @@ def _deal(rules: HouseRules) -> Iterator[str]:
         yield "A wild starter is shuffled back and another is turned."
     if rules.starter_acts:
         yield "The starter acts as if the dealer had played it."
+        if rules.dealer_opens_on_reverse:
+            yield "If it flips the direction, the dealer moves first."
     else:
         yield "The starter has no effect."
 
@@ -63,6 +65,9 @@ def _play(rules: HouseRules) -> Iterator[str]:
         yield "A player who can play must, unless only wilds are playable: then they may draw."
     else:
         yield "A player who can play must."
+    if rules.lay_several:
+        yield "Having laid a card, the player may go on with others of its face. Their draws and"
+        yield "drinks add up, and any other effect is the last card's."
 
 
 def _drawing(rules: HouseRules) -> Iterator[str]:
@@ -73,6 +78,8 @@ def _drawing(rules: HouseRules) -> Iterator[str]:
         "may": "A playable card just drawn may be played or kept.",
         "never": "A playable card just drawn must wait for a later turn.",
     }[rules.play_drawn]
+    if rules.draw_locks_hand:
+        yield "After drawing, no other card may be laid in that turn."
     yield {
         "at-once": "The moment the stock runs out, the discards are shuffled into a new one.",
         "when-needed": "The discards become a new stock when a card is needed and there is none.",
@@ -83,40 +90,77 @@ def _drawing(rules: HouseRules) -> Iterator[str]:
     yield "With nothing left to draw, the player passes."
 
 
-def _effects(face: Face, drinks: bool) -> Iterator[str]:
+def _entries(rules: HouseRules) -> Iterator[tuple[str, Face]]:
+    """Each face in play by its name, followed by those of its cards that differ from it."""
+    for face in (face for face in rules.deck if face.copies):
+        yield face.face, face
+        for card in (card for card in rules.cards if card.face == face.face):
+            if (own := face.in_suit(card.suit)) != face:
+                yield str(card), own
+
+
+def _effects(face: Face, rules: HouseRules) -> Iterator[str]:
     if face.wild:
         yield "is wild"
     if face.reverse:
         yield "flips the direction"
-    victim = [f"take {counted(face.drinks, 'drink')}"] if drinks and face.drinks else []
+    if face.swap:
+        yield "has the player swap hands with another of their choice"
+    if face.rotate:
+        yield "moves every hand one seat in the direction of play"
+    victim = [f"take {counted(face.drinks, 'drink')}"] if rules.drinks and face.drinks else []
     victim += [f"draw {counted(face.draw, 'card')}"] if face.draw else []
-    victim += ["lose the turn"] if face.draw or face.skip else []
+    victim += ["lose the turn"] if (rules.penalty_ends_turn if face.draw else face.skip) else []
     if victim:
         yield f"makes the next player {listing(victim)}"
-    if drinks and face.gives:
+    if rules.drinks and face.gives:
         yield f"lets the player give {counted(face.gives, 'drink')} to another"
+    if face.again:
+        yield "gives the player another turn"
+    if face.answers:
+        yield f"answers {listing(face.answers)}"
+    bars = {"a player's last card": face.finishes, "the starter": face.starts}
+    bars["laid on its own face"] = face.on_own_face
+    if barred := [what for what, is_allowed in bars.items() if not is_allowed]:
+        yield f"can't be {listing(barred, 'or')}"
 
 
 def _cards(rules: HouseRules) -> Iterator[str]:
-    deck = [face for face in rules.deck if face.copies]
-    for face in deck:
-        if effects := ", and ".join(_effects(face, rules.drinks)):
-            yield f"The {face.face} card {effects}."
+    deck = dict(_entries(rules))
+    for name, face in deck.items():
+        effects = ", and ".join(_effects(face, rules))
+        if name != face.face and effects != ", and ".join(_effects(deck[face.face], rules)):
+            yield f"Unlike the rest of its face, {name} {effects or 'has no effect'}."
+        elif name == face.face and effects:
+            yield f"The {name} card {effects}."
+    yield from _penalties(rules, list(deck.values()))
+    if rules.reverse_skips and any(face.reverse for face in deck.values()):
+        yield "With two players, flipping the direction also skips the opponent."
+    if any(f.skip or f.draw or f.reverse or f.drinks or f.gives for f in deck.values()):
+        yield f"The card that ends the game has {'its' if rules.last_card_acts else 'no'} effect."
+
+
+def _penalties(rules: HouseRules, deck: list[Face]) -> Iterator[str]:
+    has_answers = any(face.answers for face in deck)
     if any(face.draw for face in deck):
         if rules.stacking:
             yield "A draw penalty may be passed on, added up, with a card of the same face."
-        else:
+        elif not has_answers:
             yield "Penalties don't stack."
-    if rules.reverse_skips and any(face.reverse for face in deck):
-        yield "With two players, flipping the direction also skips the opponent."
+        if not rules.penalty_ends_turn:
+            yield "Whoever takes a draw penalty then has an ordinary turn."
+    if has_answers:
+        yield "A victim may lay an answer, whatever its suit. One that draws adds to the cards owed"
+        yield "and passes them on. Any other cancels what is owed, and has its own effect."
     if any(face.wild and face.draw for face in deck):
         yield {
             "free": "A drawing wild is playable at any time.",
             "restricted": "A drawing wild needs a hand without the suit in force.",
             "must-change": "A drawing wild must name another suit.",
+            "challenge": "A drawing wild is playable at any time, but its victim may challenge it. "
+            "If its player held the suit in force, that player takes the penalty; if not, the "
+            "victim takes it with two more cards.",
         }[rules.wild_draw]
-    if any(face.skip or face.draw or face.reverse or face.drinks or face.gives for face in deck):
-        yield f"The card that ends the game has {'its' if rules.last_card_acts else 'no'} effect."
 
 
 def _drinks(rules: HouseRules) -> Iterator[str]:
@@ -135,17 +179,18 @@ def _call(rules: HouseRules) -> Iterator[str]:
         yield 'A player who is down to one card calls "drinky", and every other takes a drink.'
     if rules.forget_call:
         yield f"The call on one's last card is forgotten with probability {rules.forget_call:g},"
-        yield f"and then caught with probability {rules.catch_call:g}, which costs two cards"
+        yield f"and then caught with probability {rules.catch_call:g}, which costs"
+        yield counted(rules.call_penalty, "card")
         yield "and a drink." if rules.drinks else "from the stock."
 
 
 def _end(rules: HouseRules) -> Iterator[str]:
     worth: dict[str, list[str]] = {}
-    for face in (face for face in rules.deck if face.copies):
-        if face.face == str(face.points):
+    for name, face in _entries(rules):
+        if name == str(face.points):
             worth["their number"] = ["other cards"]
         else:
-            worth.setdefault(str(face.points), []).append(face.face)
+            worth.setdefault(str(face.points), []).append(name)
     points = "; ".join(f"{listing(worth[value])}: {value}" for value in sorted(worth))
     yield f"The first empty hand wins, and scores the cards left in the others ({points})."
     yield "A game is blocked when every player in a row has neither played nor drawn,"

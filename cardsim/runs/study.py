@@ -22,6 +22,7 @@ from cardsim.runs.plan import MAX_CELLS, MAX_GAMES
 from cardsim.runs.request import CellRequest, Request
 from cardsim.support.errors import CardsimError, brief, located, unknown, whole_number
 from cardsim.support.files import plain_key, plain_keys, read_toml, user_path
+from cardsim.support.notices import each_logged_once
 from cardsim.support.text import in_words
 
 StudyLike = str | os.PathLike[str] | Mapping[str, Any]
@@ -63,7 +64,7 @@ def read_study(source: StudyLike, keywords: Mapping[str, Any]) -> Request:
     table = source if isinstance(source, Mapping) else read_toml(user_path(source))
     overrides = {key: keywords[key] for key in _RUN_KEYS if keywords.get(key) is not None}
     options = RunOptions(**{k: v for k, v in keywords.items() if k not in _RUN_KEYS})
-    with located(path or "The study"):
+    with located(path or "The study"), each_logged_once():
         keys = plain_keys(table)
         for key in filter(_is_option, keys.keys() - {"name"}):
             raise CardsimError(f"{key} is a house rule. Put it under [rules] or [sweep].")

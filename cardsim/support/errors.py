@@ -63,10 +63,15 @@ def brief(value: object, limit: int = 60) -> str:
     return text if len(text) <= limit else f"{text[: limit - 3]}..."
 
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> CardsimError:
-    """The error for a name that isn't known: it suggests the nearest, or else lists them all."""
+def unknown(
+    kind: str, name: object, known: Iterable[str], also: Iterable[str] = ()
+) -> CardsimError:
+    """The error for a name that isn't known: it suggests the nearest, or else lists them all.
+
+    Those in `also` may be suggested, but are not listed.
+    """
     choices = list(known)
-    folded = {choice.casefold(): choice for choice in choices}
+    folded = {choice.casefold(): choice for choice in (*also, *choices)}
     nearest = difflib.get_close_matches(str(name)[:100].casefold(), folded, n=1)
     fix = f"Did you mean {folded[nearest[0]]!r}?" if nearest else f"Use: {', '.join(choices)}."
     return CardsimError(f"Unknown {kind} {brief(name)}. {fix}")

@@ -1,6 +1,7 @@
-"""Warnings about a line of a user's code, each given once however many workers come upon it."""
+"""Warnings that are given once, however many workers or cells come upon their cause."""
 
 import contextlib
+import logging
 import threading
 import warnings
 from collections.abc import Iterator
@@ -38,3 +39,20 @@ def held_back() -> Iterator[dict[str, Notice]]:
         yield _held.notices
     finally:
         _held.notices = outer
+
+
+@contextlib.contextmanager
+def each_logged_once() -> Iterator[None]:
+    """Drop repeats of a logged notice, as when every cell of a sweep would give it."""
+    logger, seen = logging.getLogger("cardsim"), set[str]()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        is_known = record.getMessage() in seen
+        seen.add(record.getMessage())
+        return not is_known
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)

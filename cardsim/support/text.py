@@ -1,6 +1,7 @@
 """Counts, figures and tables as plain text."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 
@@ -59,3 +60,9 @@ def plain_table(columns: Mapping[str, Sequence[str]], labels: int) -> str:
 
 def in_words(value: object) -> str:
     return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)
+
+
+def is_a_printable_name(text: str) -> bool:
+    """Whether it shows as one line of text. Emoji and some scripts need invisible joiners."""
+    visible = re.sub("[\u200c\u200d\U000e0020-\U000e007f]", "", text)
+    return bool(visible.strip()) and visible.isprintable()

@@ -10,18 +10,20 @@ from cardsim.agents.builtin.network.layers import (
     ACTIVATIONS,
     SCORE,
     VALUE,
+    default_option,
     evaluate_option,
+    is_scored,
     take_in_position,
 )
 from cardsim.agents.seating import Roster, Schedule, SeatedGames
 from cardsim.engine import loop
 from cardsim.engine.bits import count, lowest, nth, rest
-from cardsim.engine.choosing import pick, uniform
+from cardsim.engine.choosing import uniform
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array, Record, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import GIVE, OVER
+from cardsim.engine.state import OVER
 from cardsim.games.batch import rewards_of
 from cardsim.rules.measures import Measure
 
@@ -96,8 +98,8 @@ def _explore(
     net = scratch(ACTIVATIONS)
     for n in range(len(slots)):
         view = states[slots[n]].public
-        if view.phase == GIVE:
-            answers[n] = pick(view, view.legal)
+        if not is_scored(view):
+            answers[n] = default_option(view)
             continue
         if used[1] + count(view.legal) > len(rows):
             return False

@@ -13,6 +13,11 @@ CHANGES = {
     "draw_limit": (None, "with no limit"),
     "play_drawn": ("never", "must wait for a later turn"),
     "voluntary_draw": (True, "may draw instead"),
+    "draw_locks_hand": (True, "no other card may be laid"),
+    "lay_several": (True, "may go on with others of its face"),
+    "dealer_opens_on_reverse": (True, "the dealer moves first"),
+    "penalty_ends_turn": (False, "then has an ordinary turn"),
+    "call_penalty": (5, "costs 5 cards"),
     "wild_optional": (True, "unless only wilds are playable"),
     "wild_keeps_rank": (True, "The face beneath a wild"),
     "wild_starter": ("named", "A wild starter stays"),
@@ -35,6 +40,8 @@ CHANGES = {
     "deck": ({"7": {"draw": 1}}, "7 card makes the next player draw 1 card and lose the turn"),
 }
 NEEDS = {
+    "call_penalty": {"forget_call": 0.5},
+    "dealer_opens_on_reverse": {"starter_acts": True},
     "catch_call": {"forget_call": 0.5},
     "rule_menu": {"make_a_rule": "0"},
     "max_hands": {"target": 500},

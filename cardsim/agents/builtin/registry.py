@@ -8,7 +8,7 @@ from cardsim.agents.builtin.network import layers
 from cardsim.agents.builtin.trained import Trained
 from cardsim.agents.defaults import any_option
 from cardsim.agents.interface import Agent
-from cardsim.engine.state import PLAY, RULE, SUIT
+from cardsim.engine.state import CHALLENGE, PLAY, RULE, SUIT, SWAP
 
 QUICK = ("random", "greedy", "save-the-eight", "heuristic")
 """The agents of a tournament that names none."""
@@ -35,7 +35,7 @@ BUILT_IN: dict[str, Agent] = {
         BuiltIn(
             "random",
             "Plays any playable card, and names any suit.",
-            {PLAY: any_option, SUIT: any_option},
+            dict.fromkeys((PLAY, SUIT, SWAP, CHALLENGE), any_option),
             revision=1,
             reads_clues=False,
             prefers=lambda rules: rules.deck,

@@ -73,12 +73,16 @@ def compiled_agent(
 
 
 def policy_agent(
-    policy: Callable[[Array, Array], Any], /, *, name: str | None = None
+    policy: Callable[[Array, Array], Any],
+    /,
+    *,
+    name: str | None = None,
+    all_decisions: bool = False,
 ) -> FunctionAgent:
     """Make an agent of `policy(observations, masks)`, as trained in `Batch` or an environment.
 
-    The policy gets a row for each game, is asked about every kind of decision, and returns the
-    moves' numbers.
+    The policy gets a row for each game, and returns the moves' numbers. Only with `all_decisions`
+    is it asked about swaps and challenges, and given the wider rows of rules that have them.
     """
 
     def decide(views: Views) -> Any:
@@ -86,4 +90,5 @@ def policy_agent(
 
     decide.__doc__, decide.__module__ = policy.__doc__, getattr(policy, "__module__", __name__)
     made = batch_agent(decide, name=name or name_of(policy))
-    return made.name_suit(decide).give_drink(decide).pick_rule(decide)
+    made.name_suit(decide).give_drink(decide).pick_rule(decide)
+    return made.swap_with(decide).challenge(decide) if all_decisions else made

@@ -15,7 +15,7 @@ from cardsim.agents.user.digests import digest_of_code
 from cardsim.engine import state
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
-from cardsim.engine.state import DECISIONS, GIVE, PLAY, RULE, SUIT
+from cardsim.engine.state import CHALLENGE, DECISIONS, GIVE, PLAY, RULE, SUIT, SWAP
 from cardsim.games.context import GameContext
 from cardsim.games.view import View
 from cardsim.games.views import Views, whole_moves
@@ -70,6 +70,14 @@ class FunctionAgent(Agent):
         """Decorate the function that picks from the rule menu. By default: any rule."""
         return self._add(RULE, function)
 
+    def swap_with(self, function: Hook) -> Self:
+        """Decorate the function that picks a seat to swap hands with. By default: fewest cards."""
+        return self._add(SWAP, function)
+
+    def challenge(self, function: Hook) -> Self:
+        """Decorate the function that accepts or challenges a drawing wild. By default: accept."""
+        return self._add(CHALLENGE, function)
+
     def _add(self, phase: int, function: Hook) -> Self:
         defaults = defaults_of(function, self._fixed)
         self._defaults = defaults | self._defaults
@@ -105,7 +113,7 @@ class PythonAgent(FunctionAgent):
         return functools.partial(hook, **arguments) if arguments else hook
 
     def _answer_outside(self, question: Question) -> Array:
-        context, phase, views = question.context, question.phase, question.views
+        context, phase, views = self._as_it_sees(question.context), question.phase, question.views
         decide, watched, options = self._decider(phase), question.heartbeat.watched, []
         try:
             for row, legal in enumerate(views["legal"].tolist()):
@@ -115,7 +123,7 @@ class PythonAgent(FunctionAgent):
                 option = context.option(phase, legal, move)
                 if option is None:
                     raise BadAnswer(
-                        f"returned {brief(move)}, which is not a legal move{_hint(move)}"
+                        f"returned {brief(move)}, which is not a legal move{_hint(move, phase)}"
                     )
                 options.append(option)
         finally:
@@ -123,11 +131,13 @@ class PythonAgent(FunctionAgent):
         return np.array(options, np.int64)
 
 
-def _hint(move: object) -> str:
+def _hint(move: object, phase: int) -> str:
     if move is None:
         return " (is a `return` missing?)"
     if isinstance(move, tuple):
         return " (return the card alone: `name_suit` is asked for the suit)"
+    if phase == CHALLENGE:
+        return ' (a challenge is answered with "accept" or "challenge")'
     if isinstance(move, list):
         return " (return one move, and not a list)"
     return ""
@@ -176,16 +186,17 @@ class BatchAgent(FunctionAgent):
         views._options(views.sample(views.legal))
 
     def _answer_outside(self, question: Question) -> Array:
-        context, heartbeat = question.context, question.heartbeat
+        context, heartbeat = self._as_it_sees(question.context), question.heartbeat
         if heartbeat.watched:
             beat(heartbeat, question.views, question.games, 0)
-        views = Views(context.rules, context.players, question.views)
+        shown = context.rules, context.players, question.views, context.is_wide
+        views = Views(*shown)
         answer = self._hooks[question.phase](views, **self._arguments(question.phase))
         try:
             moves = whole_moves(answer, len(views))
         except CardsimError as error:
             raise BadAnswer(f"returned no moves. {str(error).rstrip('.')}") from None
-        views = Views(context.rules, context.players, question.views)  # It may have changed ours.
+        views = Views(*shown)  # It may have changed ours.
         options = views._options(moves)
         for row in np.flatnonzero(options < 0)[:1]:
             heartbeat.row = row

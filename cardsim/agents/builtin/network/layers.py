@@ -16,13 +16,13 @@ from cardsim.agents.builtin.network.features import (
     describe_position,
 )
 from cardsim.engine.bits import lowest, rest
-from cardsim.engine.choosing import pick
+from cardsim.engine.choosing import pick, shortest_hands
 from cardsim.engine.native import primitives
 from cardsim.engine.native.jit import compiled_as, inline, kernel, routine
 from cardsim.engine.native.records import Array, Record, array, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import GIVE, ViewRecord
+from cardsim.engine.state import ACCEPTS, CHALLENGE, PLAY, RULE, SUIT, SWAP, ViewRecord
 
 FIRST, SECOND = 64, 32
 LAYERS = {
@@ -98,11 +98,25 @@ def evaluate_option(
     _add_product(net.heads, net.second, me.weights[_HEADS:])
 
 
+@inline
+def is_scored(view: ViewRecord) -> bool:
+    """Whether the network makes this decision."""
+    return view.phase == PLAY or view.phase == SUIT or view.phase == RULE
+
+
+@inline
+def default_option(view: ViewRecord) -> int:
+    """For any other decision, what agents do by default. Whoever gets a drink, it isn't me."""
+    if view.phase == CHALLENGE:
+        return ACCEPTS
+    return pick(view, shortest_hands(view, view.legal) if view.phase == SWAP else view.legal)
+
+
 @routine
 def favourite(view: ViewRecord, rules: RuleTables, me: Player) -> tuple[int, float]:
     """The option with the best score, and its value."""
-    if view.phase == GIVE:  # Whoever gets the drink, it isn't me.
-        return pick(view, view.legal), 0.0
+    if not is_scored(view):
+        return default_option(view), 0.0
     net = scratch(ACTIVATIONS)
     take_in_position(view, rules, me, net)
     options, best, highest, value = view.legal, -1, 0.0, 0.0

@@ -1,0 +1,105 @@
+"""From a deck's faces to its cards, and a user's changes to those faces."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from cardsim.rules.cards import Card, Pack, spellings, squeeze
+from cardsim.rules.limits import MAX_KINDS
+from cardsim.rules.parts import Face
+from cardsim.support.errors import CardsimError, brief, unknown
+from cardsim.support.files import plain_keys
+
+_MAX_ENTRIES = 4 * MAX_KINDS
+
+
+@functools.lru_cache(maxsize=64)
+def pack_from(deck: tuple[Face, ...], suits: tuple[str, ...]) -> Pack:
+    faces = sorted((face for face in deck if face.copies), key=lambda face: not face.suited)
+    kinds = [(f.in_suit(suit), suit) for f in faces for suit in (suits if f.suited else [None])]
+    cards = [
+        Card(
+            n, f.face, suit, f.points, f.wild, f.skip, f.reverse, f.draw, f.drinks, f.gives,
+            f.again, (), f.finishes, f.starts, f.on_own_face, f.swap, f.rotate,
+        )
+        for n, (f, suit) in enumerate(kinds)
+    ]  # fmt: skip
+    if not any(face.answers for face, _ in kinds):
+        return Pack(cards, suits)
+    # A face that has been taken out may still be named.
+    declared = _declared({face.face: face.suited for face in deck}, suits)
+    for n, (face, _) in enumerate(kinds):
+        named = {(c.face, c.suit) for name in face.answers for c in _answered(declared, face, name)}
+        answered = tuple(card for card in cards if (card.face, card.suit) in named)
+        cards[n] = replace(cards[n], answers=answered)
+    return Pack(cards, suits)
+
+
+def _declared(suited: Mapping[str, object], suits: Sequence[str]) -> Pack:
+    """A pack for looking up names, with every face whatever its copies."""
+    kinds = [(face, suit) for face in suited for suit in (suits if suited[face] else [None])]
+    return Pack([Card(n, face, suit) for n, (face, suit) in enumerate(kinds)], suits)
+
+
+def _answered(declared: Pack, face: Face, name: str) -> list[Card]:
+    if not (found := declared.called(name)):
+        raise CardsimError(f"deck.{face.face}.answers: {_unknown(declared, name)}")
+    return found
+
+
+def _unknown(declared: Pack, name: object) -> CardsimError:
+    faces = list(dict.fromkeys(card.face for card in declared.cards))
+    synonyms = [each for face in faces for each in spellings(face)[1:] if len(each) > 2]
+    return unknown("face or card", name, faces, also=[*synonyms, *map(str, declared.cards)])
+
+
+def changed_deck(
+    deck: Sequence[dict[str, Any]], changes: Mapping[Any, Any], suits: Sequence[str]
+) -> tuple[list[dict[str, Any]], dict[tuple[str, str | None], dict[str, Any]]]:
+    """A deck with a table of changes made. Also returns each change by its face and its suit."""
+    if len(changes) > _MAX_ENTRIES:
+        raise CardsimError(f"deck has over {_MAX_ENTRIES} entries. Use fewer.")
+    faces = {face["face"]: dict(face) for face in deck}
+    entries: list[tuple[Any, dict[str, Any]]] = []
+    for name, change in changes.items():
+        if not isinstance(change, Mapping):
+            raise CardsimError(f"deck: {brief(name)} should be a table, such as {{copies = 2}}.")
+        entries.append((name, plain_keys(change)))
+    made: dict[tuple[str, str | None], dict[str, Any]] = {}
+    # Entries with copies come first, since they may add a face whose card another entry names.
+    for name, change in sorted(entries, key=lambda entry: "copies" not in entry[1]):
+        declared = _declared({f: keys.get("suited", True) for f, keys in faces.items()}, suits)
+        place = _place_of(declared, name, adds=change.get("copies", 0) not in (0, "0"))
+        if place in made:
+            raise CardsimError(f"deck: {brief(name)} is given twice, in two spellings. Keep one.")
+        made[place] = change
+        if place[1] is None:
+            faces[place[0]] = faces.get(place[0], {"face": name}) | change
+    for (face, suit), change in made.items():
+        if suit is not None:
+            _change_card(faces[face], suit, change)
+    return list(faces.values()), made
+
+
+def _place_of(declared: Pack, name: object, adds: bool) -> tuple[str, str | None]:
+    """The face that an entry is about, and a suit if it is about one card."""
+    if face := declared.face_called(name):
+        return face, None
+    if card := declared.find(name):
+        return card.face, card.suit
+    if not adds or not squeeze(name):
+        raise CardsimError(f"deck: {_unknown(declared, name)} To add a face, give it some copies.")
+    return str(name), None
+
+
+def _change_card(face: dict[str, Any], suit: str, change: Mapping[str, Any]) -> None:
+    own = dict(change)
+    for key, default in (("face", None), ("copies", 1), ("suited", True)):
+        if own.pop(key, shared := face.get(key, default)) != shared:
+            raise CardsimError(
+                f"deck: one card can't differ from its face in {key}. Leave that out for the "
+                f"{face['face']} of {suit}, or set it for {face['face']}."
+            )
+    cards = {card["suit"]: card for card in face.get("cards", ())}
+    face["cards"] = list((cards | {suit: cards.get(suit, {}) | own | {"suit": suit}}).values())
