@@ -1,4 +1,4 @@
-"""Strategy research on shedding card games: Crazy Eights and Last Card.
+"""Strategy research on shedding card games: Crazy Eights, UNO and their family.
 
 The names in `__all__` are the public API. Each is imported when it is first used.
 """

@@ -138,7 +138,8 @@ class Reference:
         self.top, self.laid_by = self.from_stock(None, "starter"), None
         assert self.top.starts and (self.rules.wild_starter == "named" or not self.top.is_wild)
         self.suit = None if self.top.is_wild else self.top.suit
-        self.face, self.stay, self.skip_owed, self.accused = self.top.face, False, False, None
+        self.face = None if self.top.is_wild else self.top.face
+        self.stay, self.skip_owed, self.accused = False, False, None
         self.direction, self.skip, self.debt, self.debt_drinks = 1, False, 0, 0
         self.table_rules = []
 

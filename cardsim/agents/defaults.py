@@ -1,5 +1,6 @@
 """The policies for the decisions that an agent doesn't make itself."""
 
+from cardsim.engine.bits import lowest, only
 from cardsim.engine.choosing import longest_suits, pick, playable, shortest_hands
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.players import Player
@@ -25,7 +26,7 @@ def shortest_hand(view: ViewRecord, rules: RuleTables, me: Player) -> int:
 
 @kernel
 def accept(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    return ACCEPTS
+    return lowest(view.legal & only(ACCEPTS))  # Numba would give a constant a type of its own.
 
 
 DEFAULTS = {

@@ -1,12 +1,12 @@
 """The `heuristic` agent: each move gets a score from a few named weights, and the best is made."""
 
 from cardsim.engine.bits import contains, lowest, only, rest
-from cardsim.engine.choosing import held, known_outside, pick, playable, unseen
+from cardsim.engine.choosing import held, known_outside, pick, playable, shortest_hands, unseen
 from cardsim.engine.effects import seat_after
 from cardsim.engine.native.jit import inline, kernel, routine
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import SUIT, ViewRecord
+from cardsim.engine.state import PASS, SUIT, ViewRecord
 
 WEIGHTS = {
     "suit_length": 1.0,  # For each card that I keep in the suit that I leave in force.
@@ -20,6 +20,13 @@ WEIGHTS = {
 }
 SUIT_LENGTH, SAME_FACE, CARDS_SEEN, VOIDS, HOLD_WILDS, ATTACK, THREAT, FOLLOW_UP = range(8)
 
+# These weigh rules that the parameters above were not tuned for. Without those rules they are idle.
+ONE_DRAW = 0.1  # On cards_seen, where a rival who draws gets one card and may lay no other.
+SET_KEPT = 2.0  # Against breaking into a set, which is best laid last, for each further card.
+AGAIN = 3.0  # For another turn in which I can play, and against one in which I can't.
+NO_FINISH = 30.0  # For a card that can't finish, when at most one other would be left.
+EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
+
 
 @routine
 def _position_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int, face: int) -> float:
@@ -27,10 +34,11 @@ def _position_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int, 
     weights, cards = me.parameters, rules.suits[suit]
     rival = seat_after(view, rules, view.seat)
     all_unseen = rules.deck_size - view.pile_size - view.sizes[view.seat] - 1
+    seen = weights[CARDS_SEEN] * (ONE_DRAW if rules.draw_locks_hand else 1)
     return float(
         weights[SUIT_LENGTH] * held(view, rules, cards & ~face)
         + weights[SAME_FACE] * max(held(view, rules, face) - 1, 0)
-        - weights[CARDS_SEEN] * 10 * unseen(view, rules, cards | face) / all_unseen
+        - seen * 10 * unseen(view, rules, cards | face) / all_unseen
         + weights[VOIDS] * known_outside(view, rival, cards) / view.sizes[rival]
     )
 
@@ -42,9 +50,33 @@ def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) ->
     return float(weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again)
 
 
+@routine
+def _special_score(view: ViewRecord, rules: RuleTables, card: int) -> float:
+    """For laying several cards, going again, a card that can't finish, and moving hands."""
+    left, score = view.sizes[view.seat] - 1, 0.0
+    alike = held(view, rules, rules.face[card]) - 1 if rules.lay_several else 0
+    score -= SET_KEPT * alike
+    if contains(rules.again, card):
+        can_follow = held(view, rules, rules.follows[card] & ~rules.wilds) > 1 + alike
+        score += AGAIN if can_follow else -AGAIN
+    if left <= 1 and not contains(rules.finishers, card):
+        score += NO_FINISH
+    if left and contains(rules.swaps, card):
+        others = (only(rules.players) - 1) & ~only(view.seat)
+        score += EXCHANGE * (left - view.sizes[lowest(shortest_hands(view, others))])
+    if left and contains(rules.rotates, card):
+        direction = -view.direction if contains(rules.reverses, card) else view.direction
+        score += EXCHANGE * (left - view.sizes[(view.seat - direction) % rules.players])
+    return score
+
+
 @inline
 def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
     score = _attack_score(view, rules, me, card) if contains(rules.skips, card) else 0.0
+    if rules.lay_several or contains(
+        rules.again | rules.swaps | rules.rotates | ~rules.finishers, card
+    ):
+        score += _special_score(view, rules, card)
     if not contains(rules.wilds, card):
         return score + _position_score(view, rules, me, rules.suit[card], rules.face[card])
     best = _position_score(view, rules, me, 0, 0)
@@ -55,8 +87,10 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
 
 @kernel
 def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    """The card or the suit with the best score. It never draws by choice."""
+    """The card or the suit with the best score. It never draws by choice, or wastes a wild."""
     options, best, highest = playable(view), 0, 0.0
+    if view.going_on and not options & ~rules.wilds and view.hand & ~options:
+        return PASS
     while options:
         option, options = lowest(options), rest(options)
         if view.phase == SUIT:
