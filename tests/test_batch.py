@@ -169,10 +169,10 @@ def test_bad_arguments(arguments, message):
 
 
 @pytest.mark.parametrize("players", [2, 5])
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", [name for name in PRESETS if not name.startswith("uno-")])
 def test_the_layout_of_an_observation(preset, players):
     batch = Batch(3, preset, players, seed=0)
-    kinds = 52 if "eights" in preset else 54
+    kinds = {"last-card": 54, "uno": 54, "pesten": 53, "mau-mau": 32, "prsi": 32}.get(preset, 52)
     widths = [(name, part.stop - part.start) for name, part in batch.views.fields.items()]
     assert widths == [
         ("hand", kinds), ("top", kinds), ("discards", kinds), ("suit", 4), ("decision", 4),

@@ -17,6 +17,7 @@ from tests.random_rules import random_game
 from tests.rules.test_words import CHANGES, NEEDS
 
 ENGINE = "".join(path.read_text("utf-8") for path in (PACKAGE / "engine").glob("*.py"))
+AS_SETS_OF_CARDS = ("decks", "deck", "stacking", "wild_starter")
 
 
 @pytest.mark.parametrize("option", sorted(Rules.model_fields.keys() - {"name", "max_players"}))
@@ -25,7 +26,7 @@ def test_every_house_rule_reaches_the_engine(option):
     changed = base.change(**{option: CHANGES[option][0]})
     before, after = (rule_tables.compile_rules(rules, 2) for rules in (base, changed))
     assert before != after or option == "suits"
-    assert f"rules.{option}" in ENGINE or option in ("decks", "deck")
+    assert f"rules.{option}" in ENGINE or option in AS_SETS_OF_CARDS
 
 
 def test_every_house_rule_is_tried_by_the_property_tests():

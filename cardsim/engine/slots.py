@@ -78,6 +78,7 @@ class GameSlots:
         """The same for any seats. One that isn't to move has no legal options."""
         views = self.views(slots)
         views["legal"] *= (views["seat"] == seats) & (self.stops[slots] == loop.WAITING)
+        views["going_on"] *= views["seat"] == seats  # It shows that the mover has another card.
         views["seat"] = seats
         for shown, hidden in (("hand", "hands"), ("copies", "copies"), ("rng", "streams")):
             views[shown] = self.states[hidden][slots, seats]

@@ -24,7 +24,9 @@ def allowed(name, view):
         return best(view.playable, worth)
     if view.decision == "name_suit" and name != "random":
         return best(moves, Counter(c.suit for c in view.hand if not c.is_wild).__getitem__)
-    return moves
+    if view.decision == "swap_with" and name != "random":
+        return best(moves, lambda seat: -view.hand_sizes[seat])
+    return ["accept"] if view.decision == "challenge" and name != "random" else moves
 
 
 def best(moves, worth):
@@ -43,7 +45,7 @@ def test_every_move_is_one_that_the_definition_allows(name):
                 assert move in allowed(name, view)
                 decisions.add(view.decision)
                 game.step(move)
-    assert decisions == {"play", "name_suit", "give_drink", "pick_rule"}
+    assert decisions == {"play", "name_suit", "give_drink", "pick_rule", "swap_with", "challenge"}
 
 
 HAND = "red-3 red-3 red-3 red-skip red-d2 blue-5 blue-5 blue-6 blue-7 blue-7 red-uturn"

@@ -29,10 +29,10 @@ def test_the_compiled_records_and_helpers():
     names = set(first_column("agents.md", "Compiled agents"))
     fields = {f"view.{name}" for name in state.ViewRecord.dtype.names}
     fields |= {f"rules.{name}" for name in rule_tables.RuleTables.dtype.names}
-    assert names - fields == set(compiled.__all__) - {"DRAW", "PASS"}
+    assert names - fields == set(compiled.__all__) - {"DRAW", "PASS", "ACCEPT", "CHALLENGE"}
 
 
 def test_batches_of_views():
-    views = cardsim.Batch(1, seed=0).views
+    views = cardsim.Batch(1, "uno-official", seed=0).views
     assert set(first_column("batch.md", "Views")) == public(views)
     assert first_column("batch.md", "Observations") == list(views.fields)

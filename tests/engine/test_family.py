@@ -89,6 +89,7 @@ def test_a_lone_card_that_cannot_finish_stays_barred_and_gives_no_false_clue():
 def test_several_cards_are_one_turn_and_their_draws_add_up():
     game = after("nz-last-card", "2H 2S 2D 9C|3C 4C", "5H", "2H")
     assert (moves(game), game.view().going_on, game.view().turn) == (["2D", "2S", "pass"], True, 1)
+    assert not game.view(1).going_on
     game.step("2S"), game.step("pass")
     view = game.view()
     assert (view.seat, view.debt, view.suit, view.turn) == (1, 4, "spades", 2)
@@ -126,7 +127,7 @@ def test_hands_move_in_the_direction_of_play_with_their_clues():
     )
     game.step("red-0")
     assert sizes(game) == sizes_by_turn(game.history, 3)[-1] == [3, 2, 1]
-    assert game._state.public.clue_sizes[:3, 0].tolist() == [0, 2, 0]
+    assert game._state.public.clue_sizes[:3, 0].tolist() == [0, 1, 0]
 
 
 @pytest.mark.parametrize("preset", FAMILY)

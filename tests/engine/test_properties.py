@@ -116,5 +116,7 @@ def test_hidden_cards_leave_my_view_alone(seed):
             break
         game.step(move)
         twin.step(move)
+        if game.view().going_on != twin.view().going_on:  # Then that rival stops, unseen.
+            (game if game.view().going_on else twin).step("pass")
         if game._state.public.games != hand_number:
             break

@@ -89,7 +89,7 @@ def test_skip_false_on_a_drawing_card_gets_one_notice(caplog):
 
 
 def test_numbers_in_words_and_joined_emoji():
-    game = Game.from_position(["wild draw 4, red-1, wild draw four", "b1"], "red five", game="uno")
+    game = Game.from_position(["wild draw 4, blue-1, wild draw four", "b1"], "red five", game="uno")
     assert len(game.hands[0]) == 3
     game.step("Drink Four Wild")
     name = "family \U0001f468\u200d\U0001f469\u200d\U0001f467"
