@@ -221,3 +221,11 @@ def test_a_deep_copy_plays_on_like_its_original():
         assert np.array_equal(*rewards)
         assert np.array_equal(batch.observation, twin.observation)
     assert twin.done.all()
+
+
+def test_finished_games_can_be_sampled_with_the_others():
+    batch = Batch(20, seed=1)
+    while not batch.done.any():
+        batch.step(batch.views.sample(batch.legal))
+    moves = batch.views.sample(batch.legal)
+    assert (batch.legal[np.arange(20), moves] != batch.done).all()

@@ -52,6 +52,7 @@ def advise(
     imagined deals, with the half-width of its interval in `behind_error`.
     """
     simulations = whole_number("simulations", simulations, 2, MAX_SIMULATIONS)
+    assumed: list[str] = []
     if isinstance(hand, View):
         given = [part is not None for part in (top, rivals, suit, scores, rules)]
         if any([*given, seen, drew, hands_played, game != "crazy-eights"]):
@@ -66,10 +67,13 @@ def advise(
         if scores is not None or hands_played:
             told.tell_scores(view, () if scores is None else scores, hands_played)
         for_match = scores is not None
+        tables, card = view._context.tables, view.top.id
+        if tables.answers[card] or tables.challenged >> card & 1:
+            assumed = [f"This assumes that you owe nothing for {view.top}. If you do, give a View."]
     wanted = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
     (player, _), notes = for_rollouts(wanted, wanted, view.rules, view.players)
     table = chances(view, player, for_match, simulations, settle_seed(seed))
-    table.attrs["warnings"] = notes
+    table.attrs["warnings"] = notes + assumed
     return table
 
 

@@ -10,7 +10,7 @@ from typer import Argument, Option
 import cardsim
 from cardsim.cli import flags
 from cardsim.cli.advice_text import advice_as_text
-from cardsim.cli.calling import call, show, whole_numbers
+from cardsim.cli.calling import call, house_rules, show, whole_numbers
 from cardsim.support.errors import CardsimError, whole_number
 
 _FOOTER = (
@@ -90,7 +90,7 @@ def advise(
     print(f"{advice_as_text(table)}\n\n{_FOOTER.format(**table.attrs)}")
     for warning in table.attrs["warnings"]:
         print(warning)
-    if not drew:
+    if not drew and not cardsim.load_rules(game, **house_rules(rule)).voluntary_draw:
         print("It knows of no draws. If a rival had to draw, say so with --drew.")
 
 

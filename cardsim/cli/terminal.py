@@ -35,7 +35,7 @@ _QUESTIONS = {
     "challenge": "Accept or challenge",
 }
 _HELP = "Type a move by its number or its name, or hint, rules or quit."
-_VERB = re.compile(r"\b(You(?: wins and)?) (is|passes|\w+s)\b")
+_VERB = re.compile(r"\b(You(?: wins and| now)?) (is|passes|\w+s)\b")
 _THEIR = re.compile(r"(\bYou take [^(.]*\()their")
 
 

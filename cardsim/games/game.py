@@ -196,9 +196,13 @@ class Game:
         view = self._state.public
         option = self._context.option(int(view.phase), int(view.legal), move)
         if option is None:
+            is_text = (
+                isinstance(move, str) and move.isdecimal() and move in map(str, self.legal_moves)
+            )
             raise CardsimError(
                 f"{self.names[self.seat]} can't make the move {brief(move)} in turn "
                 f"{self.view().turn}. Legal moves: {', '.join(map(str, self.legal_moves))}."
+                f"{' Give a seat as a number, and not as text.' * is_text}"
             )
         self._games.advance(_SLOT, np.array([option]))
 

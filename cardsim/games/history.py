@@ -177,7 +177,7 @@ def _sentence(run: list[Event], who: str, cards: str, detail: str) -> str:
         "reverse": "The direction flips.",
         "swap": f"{who} swaps hands with {detail}.",
         "rotate": "Every hand moves on by one seat.",
-        "received": f"{who} gets {cards}.",
+        "received": f"{who} now holds {cards}.",
         "challenge": f"{who} challenges, {detail}ly.",
         "refill": f"The discards make a new stock of {event.amount}.",
         "shot": f"{who} takes a shot (the very same card).",

@@ -173,6 +173,7 @@ class Views:
             raise CardsimError(f"sample needs one row for each of {len(self)} views.")
         columns = np.empty(len(self), np.int64)
         _draw_columns(self._records, table, columns)
+        columns[(columns < 0) & (self.decision < 0)] = 0  # A finished game ignores its move.
         if (columns < 0).any():
             raise CardsimError("sample needs finite weights, none negative and not all zero.")
         return columns

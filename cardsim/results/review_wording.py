@@ -158,6 +158,8 @@ def _possible(view: "View", seat: int) -> list[Card]:
 
 def _top(view: "View") -> str:
     named = view._named_suit()
+    if view.suit_before:
+        named = f"{named}, after {view.suit_before}"
     return f"{view.top} ({named})" if named else str(view.top)
 
 

@@ -22,8 +22,8 @@ FRENCH_SUITS = ("clubs", "diamonds", "hearts", "spades")
 _SYMBOLS = dict(zip(FRENCH_SUITS, "♣♦♥♠", strict=True))
 _SYNONYMS = (
     ("10", "t"), ("a", "ace"), ("j", "jack"), ("q", "queen"), ("k", "king"), ("uturn", "reverse"),
-    ("d2", "draw2", "+2"),
-    ("drink4wild", "wild4", "wilddraw4", "+4", "draw4", "draw4wild", "wild+4"),
+    ("d2", "draw2", "+2", "plus2"),
+    ("drink4wild", "wild4", "wilddraw4", "+4", "draw4", "draw4wild", "wild+4", "plus4"),
 )  # fmt: skip
 _NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _ONLY_AT_THE_START = {"draw4", "drawfour", "draw4wild", "drawfourwild"}

@@ -1,6 +1,7 @@
 """From a deck's faces to its cards, and a user's changes to those faces."""
 
 import functools
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -43,9 +44,22 @@ def _declared(suited: Mapping[str, object], suits: Sequence[str]) -> Pack:
 
 
 def _answered(declared: Pack, face: Face, name: str) -> list[Card]:
+    _refuse_a_plural(declared, name)
     if not (found := declared.called(name)):
         raise CardsimError(f"deck.{face.face}.answers: {_unknown(declared, name)}")
     return found
+
+
+def _refuse_a_plural(declared: Pack, name: object) -> None:
+    """As a move, "queens" is the queen of spades. In a deck it is as likely to mean all four."""
+    word = str(name).strip()
+    if word.isalpha() and len(word) > 3 and not declared.face_called(word):
+        for single in (word.casefold().removesuffix(ending) for ending in ("s", "es")):
+            if face := declared.face_called(single):
+                raise CardsimError(
+                    f"deck: {brief(name)} is unclear. Write {face!r} for the whole face, "
+                    "or name one card with its suit."
+                )
 
 
 def _unknown(declared: Pack, name: object) -> CardsimError:
@@ -74,9 +88,16 @@ def changed_deck(
         if place in made:
             raise CardsimError(f"deck: {brief(name)} is given twice, in two spellings. Keep one.")
         made[place] = change
+        if place[0] not in faces and change.keys() == {"copies"}:
+            message = "deck: %s is a new face, in four suits, with no effect and no points."
+            logging.getLogger("cardsim").warning(message, brief(name))
         if place[1] is None:
             faces[place[0]] = faces.get(place[0], {"face": name}) | change
+    before = {face["face"]: face for face in deck}
     for (face, suit), change in made.items():
+        is_new = suit is not None or not change.items() <= before.get(face, {}).items()
+        if is_new and not faces[face]["copies"] and (suit or "copies" not in change):
+            raise CardsimError(f"deck: the face {face} has no cards in this deck. Give it copies.")
         if suit is not None:
             _change_card(faces[face], suit, change)
     return list(faces.values()), made
@@ -86,6 +107,7 @@ def _place_of(declared: Pack, name: object, adds: bool) -> tuple[str, str | None
     """The face that an entry is about, and a suit if it is about one card."""
     if face := declared.face_called(name):
         return face, None
+    _refuse_a_plural(declared, name)
     if card := declared.find(name):
         return card.face, card.suit
     if not adds or not squeeze(name):

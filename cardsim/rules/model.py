@@ -190,11 +190,15 @@ def _notice_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any
     """Whether a draw penalty costs the turn is one option for all cards, whatever their `skip`."""
     named = [place for place, change in made.items() if "skip" in change]
     for card in rules.cards:
-        is_named = (card.face, None) in named or (card.face, card.suit) in named
-        if is_named and card.draws and card.skips != rules.penalty_ends_turn:
+        name = card if (card.face, card.suit) in named else card.face
+        if (
+            (name is card or (card.face, None) in named)
+            and card.draws
+            and card.skips != rules.penalty_ends_turn
+        ):
             outcome, value = ("keeps", "yes") if card.skips else ("loses", "no")
             logging.getLogger("cardsim").warning(
                 "deck: whoever must draw for %s still %s the turn, whatever its skip says. "
-                "To change that, set penalty_ends_turn = %s.", card.face, outcome, value,
+                "To change that, set penalty_ends_turn = %s.", name, outcome, value,
             )  # fmt: skip
             return

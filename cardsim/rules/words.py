@@ -79,7 +79,8 @@ def _drawing(rules: HouseRules) -> Iterator[str]:
         "never": "A playable card just drawn must wait for a later turn.",
     }[rules.play_drawn]
     if rules.draw_locks_hand:
-        yield "After drawing, no other card may be laid in that turn."
+        which = "card" if rules.play_drawn == "never" else "other card"
+        yield f"After drawing, no {which} may be laid in that turn."
     yield {
         "at-once": "The moment the stock runs out, the discards are shuffled into a new one.",
         "when-needed": "The discards become a new stock when a card is needed and there is none.",
@@ -101,7 +102,7 @@ def _entries(rules: HouseRules) -> Iterator[tuple[str, Face]]:
 
 def _effects(face: Face, rules: HouseRules) -> Iterator[str]:
     if face.wild:
-        yield "is wild"
+        yield "is wild" if face.suited else "has no suit, fits any card"
     if face.reverse:
         yield "flips the direction"
     if face.swap:
@@ -118,7 +119,7 @@ def _effects(face: Face, rules: HouseRules) -> Iterator[str]:
     if face.again:
         yield "gives the player another turn"
     if face.answers:
-        yield f"answers {listing(face.answers)}"
+        yield f"may be laid in answer to {listing(face.answers, 'or')}"
     bars = {"a player's last card": face.finishes, "the starter": face.starts}
     bars["laid on its own face"] = face.on_own_face
     if barred := [what for what, is_allowed in bars.items() if not is_allowed]:
@@ -136,7 +137,8 @@ def _cards(rules: HouseRules) -> Iterator[str]:
     yield from _penalties(rules, list(deck.values()))
     if rules.reverse_skips and any(face.reverse for face in deck.values()):
         yield "With two players, flipping the direction also skips the opponent."
-    if any(f.skip or f.draw or f.reverse or f.drinks or f.gives for f in deck.values()):
+    last = (face for face in deck.values() if face.finishes)
+    if any(f.skip or f.draw or f.reverse or f.drinks or f.gives for f in last):
         yield f"The card that ends the game has {'its' if rules.last_card_acts else 'no'} effect."
 
 
@@ -186,7 +188,10 @@ def _call(rules: HouseRules) -> Iterator[str]:
 
 def _end(rules: HouseRules) -> Iterator[str]:
     worth: dict[str, list[str]] = {}
+    points_of = {face.face: face.points for face in rules.deck}
     for name, face in _entries(rules):
+        if name != face.face and face.points == points_of[face.face]:
+            continue
         if name == str(face.points):
             worth["their number"] = ["other cards"]
         else:

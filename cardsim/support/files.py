@@ -96,6 +96,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise CardsimError(f"{path} nests over {MAX_NESTING} levels deep. Flatten it.") from None
     except ValueError as error:
         hint = "Write each setting as name = value, with text in straight quotes."
+        hint += ' A name with spaces or signs needs them too, as in "+4" = {copies = 8}.'
         raise CardsimError(f"{path} is not valid TOML: {str(error)[:200]}. {hint}") from None
 
 

@@ -109,7 +109,7 @@ def test_a_swap_is_seen_only_by_the_two():
     for seat, hand in enumerate(game.hands):
         shown = [e.card for e in game.view(seat).history if e.kind == "received" and e.card]
         assert shown == ([] if seat == 1 else hand)
-    assert "Seat 0 swaps hands with Seat 2. Seat 0 gets 5 cards." in game.transcript(1)
+    assert "Seat 0 swaps hands with Seat 2. Seat 0 now holds 5 cards." in game.transcript(1)
 
 
 def test_hands_move_in_the_direction_of_play_with_their_clues():

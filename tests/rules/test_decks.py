@@ -54,6 +54,11 @@ def test_a_list_is_read_as_it_stands_and_an_answered_face_may_be_taken_out():
     [
         ("crazy-eights", {"deck": {"2-6": {"copies": 0}}}, "Unknown face or card '2-6'"),
         ("crazy-eights", {"deck": {"quen": {"skip": True}}}, "Did you mean 'queen'"),
+        ("crazy-eights", {"deck": {"queens": {"skip": True}}}, "Write 'Q' for the whole face"),
+        ("crazy-eights", {"deck": {"Q": {"answers": "sixes"}}}, "Write '6' for the whole face"),
+        ("pesten", {"deck": {"jokers": {"copies": 4}}}, "Write 'joker' for the whole face"),
+        ("mau-mau", {"deck": {"2": {"draw": 2}}}, "2 has no cards in this deck"),
+        ("mau-mau", {"deck": {"2S": {"draw": 2}}}, "2 has no cards in this deck"),
         ("crazy-eights", {"deck": {"Q": {}, "queen": {}}}, "given twice"),
         ("crazy-eights", {"deck": {"QS": {"copies": 2}}}, "can't differ from its face in copies"),
         ("crazy-eights", {"deck": {"QS": {"drw": 2}}}, "Did you mean 'draw'"),
@@ -110,3 +115,12 @@ def test_the_printed_command_gives_the_same_rules(cli, preset):
         cli("rules", *flags, "--json").out.replace(" ", "").replace("\n", "")
         == rules.model_dump_json()
     )
+
+
+def test_a_new_face_that_does_nothing_gets_a_notice(caplog):
+    load_rules(
+        "mau-mau", deck={"2": {"copies": 0, "points": 2}, "3": {"copies": 1}, "4": {"points": 4}}
+    )
+    assert not caplog.records
+    load_rules("uno", deck={"revrese": {"copies": 3}})
+    assert "'revrese' is a new face" in caplog.text
