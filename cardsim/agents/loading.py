@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.builtin.registry import BUILT_IN, UNLISTED
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.user.decorators import agent as make_agent
 from cardsim.agents.user.files import FileOrigin, forget_files, load_file
@@ -26,7 +26,7 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 def list_agents() -> list[Agent]:
     """The built-in agents."""
-    return list(BUILT_IN.values())
+    return [agent for name, agent in BUILT_IN.items() if name not in UNLISTED]
 
 
 def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
@@ -60,7 +60,9 @@ def resolve(agent: AgentLike, base: Path, read: Reader = Source.read) -> Agent:
     elif text and is_folder(base / text):
         raise CardsimError(f"{text} is a folder. Name one agent in it, as FILE.py or FILE.py:NAME.")
     else:
-        raise CardsimError(f"{unknown('agent', head, BUILT_IN)} Your own are FILE.py:NAME.")
+        raise CardsimError(
+            f"{unknown('agent', head, (a.name for a in list_agents()))} Your own are FILE.py:NAME."
+        )
     parameters = _parse_parameters(call) if call else {}
     if not match and parameters.get("weights") and isinstance(parameters["weights"], str):
         parameters["weights"] = (base / user_path(parameters["weights"])).as_posix()

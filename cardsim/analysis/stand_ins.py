@@ -24,7 +24,7 @@ def is_slow(agent: Agent) -> bool:
 
 def for_the_deck(agents: Sequence[Agent], rules: Rules) -> tuple[list[Agent], list[str]]:
     """The agents, with `heuristic` for `learned` if that has no weights, and any note on it."""
-    if LEARNED not in agents or shipped_for(rules):
+    if LEARNED not in agents or shipped_for(rules, 2):
         return list(agents), []
     return _replace_learned(agents, f"learned has no weights for the deck of {rules.name}")
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import cardsim
 from cardsim.cli import flags
-from cardsim.cli.calling import call, show, whole_numbers
+from cardsim.cli.calling import call, house_rules, show, whole_numbers
 
 Agent = Annotated[str, Argument(metavar="AGENT")]
 Measure = Annotated[str, Option(metavar="wins|points|drinks", help="What to do well at.")]
@@ -23,6 +23,14 @@ def train(
     rule: flags.Rule = None,
     players: Annotated[
         list[str] | None, Option(metavar="SIZES", help="Table sizes, such as 2,3,4.  [default: 2]")
+    ] = None,
+    variants: Annotated[
+        list[str] | None,
+        Option(
+            "--variant",
+            metavar="none|random|NAME=VALUE",
+            help="Rules for some of the tables: as they are, random, or changed. May be repeated.",
+        ),
     ] = None,
     objective: Measure = "wins",
     games: TrainingGames = 1_000_000,
@@ -42,8 +50,14 @@ def train(
     given = locals() | {
         "players": whole_numbers("--players", players or ["2"]),
         "rivals": rivals or None,
+        "variants": [_variant(text) for text in variants or ()],
     }
     show(call(cardsim.train, **given), as_json)
+
+
+def _variant(text: str) -> object:
+    words = {"none": {}, "random": "random"}
+    return words[text.lower()] if text.lower() in words else house_rules([text])
 
 
 def tune(

@@ -1,6 +1,6 @@
 """The two ends of a game: dealing it, and scoring it within its match."""
 
-from cardsim.engine import clues, events, rng
+from cardsim.engine import clues, events, rng, tells
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import inline, routine
@@ -70,6 +70,7 @@ def open_game(state: State, rules: RuleTables) -> None:
     view.direction, view.laid_by = 1, NOBODY
     if state.keeps_clues:
         clues.forget(view, rules)
+        tells.forget(view, rules)
     key = rng.derive(state.key, view.games)
     state.stock_rng = rng.derive(key, rng.STOCK)
     state.chance_rng = rng.derive(key, rng.CHANCE)

@@ -1,11 +1,11 @@
-"""Hands that change seats, and take their clues along."""
+"""Hands that change seats, and take their clues and tells along."""
 
 from cardsim.engine import events
 from cardsim.engine.effects import seat_after
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import CLUES, WIDTH, State
+from cardsim.engine.state import CLUES, TELLS, WIDTH, State
 
 
 @cold
@@ -37,6 +37,8 @@ def _exchange(state: State, a: int, b: int) -> None:
     view.sizes[a], view.sizes[b] = view.sizes[b], view.sizes[a]
     for card in range(WIDTH):
         state.copies[a, card], state.copies[b, card] = state.copies[b, card], state.copies[a, card]
+    for n in range(TELLS):
+        view.tells[a, n], view.tells[b, n] = view.tells[b, n], view.tells[a, n]
     for n in range(CLUES):
         view.clue_cards[a, n], view.clue_cards[b, n] = view.clue_cards[b, n], view.clue_cards[a, n]
         view.clue_sizes[a, n], view.clue_sizes[b, n] = view.clue_sizes[b, n], view.clue_sizes[a, n]

@@ -1,6 +1,6 @@
 """The rules of play: which options are `legal`, and what happens when one is applied."""
 
-from cardsim.engine import clues, events
+from cardsim.engine import clues, events, tells
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.dealing import deal, dealer, end_game, name_suit, put_on_top
 from cardsim.engine.effects import (
@@ -180,6 +180,7 @@ def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     note(log, events.PLAYED_ON if view.going_on else events.PLAYED, seat, card, 1)
     if state.keeps_clues:
         clues.played(view, seat, card)
+        tells.laid(view, rules, card)
     view.pending = rules.phases[card]
     if rules.drinks:
         punish_match(state, rules, card, log)
@@ -218,6 +219,7 @@ def _draw(state: State, rules: RuleTables, log: Log | None) -> None:
             state.held_before = state.hands[view.seat]
     if state.keeps_clues:
         clues.had_no_play(view, rules)
+        tells.drew(view)
     state.just_drawn = draw_card(state, rules, view.seat, events.DREW, log)
     view.drawn += 1
     if view.table_rules:
@@ -256,6 +258,7 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
     view = state.public
     if view.phase == SUIT:
         name_suit(view, rules, move)
+        tells.named(view, move)
         note(log, events.NAMED, view.seat, move, 0)
         if view.laid_by == NOBODY:  # The first player named it for the dealer's starter.
             view.seat = dealer(view, rules)

@@ -9,7 +9,7 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import OVER, ViewRecord
 
 MAX_PARAMETERS = 32
-MAX_WEIGHTS = 8192
+MAX_WEIGHTS = 16384
 OUTSIDE = 0
 """The address of a decision that is made outside the loop, which pauses for it."""
 
@@ -25,6 +25,8 @@ class Player(Record):
     The loop makes such a choice itself, which saves calling the agent.
     """
     parameters: Array = array("f8", MAX_PARAMETERS)
+    weights_format: int
+    about_rules: Array = array("f4", 16)
     weights: Array = array("f4", MAX_WEIGHTS)
 
 

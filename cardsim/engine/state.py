@@ -46,6 +46,7 @@ MATCHED, CALLED, CAUGHT, NO_PLAY, ACTION, GIFT, DRAW_CARD, DRAW_WILD, TABLE_RULE
 )
 
 CLUES = 6
+TELLS = 6
 WIDTH = 64
 """The length of an array with an entry for each kind of card: one cache line."""
 
@@ -111,6 +112,8 @@ class ViewRecord(Record):
     """Drinks to give, from the earlier cards of this turn."""
     suit_before: int
     """The suit that was in force when a wild that can be challenged was laid."""
+    tells: Array = array("i1", MAX_SEATS, TELLS)
+    """What each seat's choices suggest; see `tells`."""
 
 
 class State(Record):

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.agents.builtin.network.layers import SIZE
+from cardsim.agents.builtin.network.layers import PLACES, in_full
 from cardsim.rules import Rules
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.files import read_json, write_whole
 from cardsim.training.learning import Adam
 from cardsim.training.trainer import TrainingState
 
-FORMAT = 1
+FORMAT = 2
 NAME = "training.json"
 CURVE = ["games", "players", "value", "low", "high"]
 
@@ -46,14 +46,14 @@ def load(folder: Path) -> tuple[dict[str, Any], TrainingState, pd.DataFrame] | N
     if not path.exists():
         return None
     body = read_json(path, "a training checkpoint", FORMAT, 16 << 20)
-    del body["format"]
+    version = body.pop("format")
     try:
         if body.pop("checksum") != _checksum(body):
             raise ValueError
-        arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4").reshape(-1, SIZE).copy()
-        weights, mean, square, *earlier = arrays
+        arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4")
+        weights, mean, square, *earlier = in_full(arrays.reshape(-1, len(PLACES[version])), version)
         state = TrainingState(weights, Adam(mean, square, body["steps"]), earlier, body["rounds"])
-        settings = dict(body["settings"])
+        settings = {"variants": []} | body["settings"]
         # Options that are newer than the checkpoint take their defaults, as they did then.
         settings["rules"] = Rules.model_validate(settings["rules"]).model_dump(mode="json")
         return settings, state, pd.DataFrame(body["curve"], columns=CURVE)

@@ -23,12 +23,14 @@ from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array, Record, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import OVER
+from cardsim.engine.state import CAPPED, OVER
 from cardsim.games.batch import rewards_of
 from cardsim.rules.measures import Measure
 
 LAMBDA = 0.7
 """How far a reward reaches back before the network's own values take over (GAE's lambda)."""
+FOR_A_CAPPED_GAME = -0.2
+"""In wins. If stalling were no worse than losing, a seat that is behind would learn to stall."""
 _MAX_ROWS = 1 << 20
 
 
@@ -76,6 +78,8 @@ def collect(roster: Roster, learner: Player, schedule: Schedule, objective: Meas
             break
         table.advance(slots, answers)
     finals = rewards_of(table.states, tables.players, objective).astype(float) * scale
+    if objective.is_rate:
+        finals[table.states["outcome"] == CAPPED] = FOR_A_CAPPED_GAME
     finals[table.public["phase"] != OVER] = np.nan  # The record filled up; their values stand in.
     _look_back(steps[: used[0]], finals)
     return Episodes(steps[: used[0]], rows[: used[1]])
@@ -98,7 +102,7 @@ def _explore(
     net = scratch(ACTIVATIONS)
     for n in range(len(slots)):
         view = states[slots[n]].public
-        if not is_scored(view):
+        if not is_scored(view, me):
             answers[n] = default_option(view)
             continue
         if used[1] + count(view.legal) > len(rows):

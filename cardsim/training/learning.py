@@ -8,7 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardsim.agents.builtin.network.layers import LAYERS, SCORE, SIZE, VALUE, layers
+from cardsim.agents.builtin.network.layers import (
+    FIRST_1,
+    LAYERS,
+    SCORE,
+    SIZE,
+    VALUE,
+    in_full,
+    layers,
+)
 from cardsim.engine.native.records import Array
 
 CLIP = 0.2
@@ -21,6 +29,15 @@ def first_weights(random: np.random.Generator) -> Array:
     for name, layer in layers(weights).items():
         spread = {"heads": 0.01, "second_bias": 0}.get(name, (2 / LAYERS[name][0]) ** 0.5)
         layer[:] = random.normal(0, spread, layer.shape)
+    return weights
+
+
+def widened(values: Array, version: int, random: np.random.Generator) -> Array:
+    """A network that plays as these weights do. Units that they lack are ready to learn."""
+    weights = in_full(values, version)
+    if version == 1:
+        fresh = layers(first_weights(random))["first"]
+        layers(weights)["first"][:, FIRST_1:] = fresh[:, FIRST_1:]
     return weights
 
 

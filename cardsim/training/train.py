@@ -15,7 +15,6 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from cardsim import api
-from cardsim.agents.builtin.network.weights import shipped_for
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, listed, load_agent
@@ -36,7 +35,7 @@ from cardsim.support.files import claim_folder, user_path, write_whole
 from cardsim.support.progress import progress_bar
 from cardsim.support.text import figure, interval
 from cardsim.training import checkpoint
-from cardsim.training.learning import first_weights
+from cardsim.training.learning import first_weights, widened
 from cardsim.training.trainer import GAMES_A_ROUND, TrainingSetup, TrainingState, train_round
 
 if TYPE_CHECKING:
@@ -100,6 +99,7 @@ def train(
     players: int | Sequence[int] = 2,
     *,
     rules: Mapping[str, Any] | None = None,
+    variants: Sequence[Mapping[str, Any] | str] = (),
     objective: str = "wins",
     games: int = 1_000_000,
     rivals: Sequence[AgentLike] = RIVALS,
@@ -113,12 +113,16 @@ def train(
     """Train a network against `rivals` and, with `self_play`, itself and its earlier versions.
 
     Several table sizes are taken in turn, so one that is listed twice gets twice the games.
-    `start` is a trained agent to go on from. With `out`, the same call resumes.
+    Each table draws its rules from `variants`, which are changes to the rules, or "random" for any
+    rules and deck of the family. `start` is a trained agent to go on from. With `out`, the same
+    call resumes.
     """
     played = rules_for(game, rules)
     sizes = [
         check_table(played, n) for n in (players if isinstance(players, Sequence) else [players])
     ]
+    changes: list[Any] = listed([variants])
+    varied = [None if each == "random" else rules_for(played, each) for each in changes]
     opponents = [load_agent(rival) for rival in listed([rivals])]
     if not sizes or not opponents:
         raise CardsimError("Training needs at least one table size and one rival.")
@@ -140,9 +144,13 @@ def train(
         seed=settle_seed(stored[0].get("seed") if stored and seed is None else seed),
         rounds=-(-whole_number("games", games, 1, MAX_GAMES) // GAMES_A_ROUND),
         rate=_RATE_FROM_TRAINED if origin else _RATE,
+        variants=varied,
     )
     settings = {
         "rules": played.model_dump(mode="json"),
+        "variants": [
+            each and each.model_dump(mode="json", exclude_defaults=True) for each in varied
+        ],
         "players": sizes,
         "objective": setup.objective.name,
         "rivals": [[rival.name, rival._digest()] for rival in opponents],
@@ -159,7 +167,9 @@ def train(
             _, state, curve = stored
         else:
             random = np.random.default_rng(setup.seed)
-            state = TrainingState(origin.values.copy() if origin else first_weights(random))
+            state = TrainingState(
+                widened(origin.values, origin.format, random) if origin else first_weights(random)
+            )
             curve = _measure(setup, state, workers)
         curve = _run(setup, state, curve, folder, settings, threads, progress)
         return _finish(setup, state, curve, folder)
@@ -233,7 +243,8 @@ def _finish(
     games = state.rounds * GAMES_A_ROUND
     rivals = [rival.name for rival in setup.rivals]
     made = {"games": games, "seed": setup.seed, "players": list(setup.players), "rivals": rivals}
-    weights = setup.weights(state.weights, made | {"self_play": setup.self_play})
+    made |= {"self_play": setup.self_play, "variants": len(setup.variants)}
+    weights = setup.weights(state.weights, made)
     agent = LEARNED.with_weights(weights, "trained")
     result = Training(agent, curve, rivals[0], setup.objective.name, games, setup.seed, None)
     if folder is None:
@@ -275,7 +286,7 @@ def exploit(
         games=games,
         rivals=[target],
         self_play=False,
-        start=LEARNED if shipped_for(played) else None,
+        start=LEARNED,
         seed=seed,
         out=out,
         workers=workers,

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardsim.agents.builtin.network.layers import SIZE
-from cardsim.agents.builtin.network.weights import Weights, cards_of
+from cardsim.agents.builtin.network.layers import SIZE, install
+from cardsim.agents.builtin.network.weights import FORMAT, Weights, cards_of
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule
@@ -19,15 +19,16 @@ from cardsim.rules import Rules
 from cardsim.rules.measures import Measure
 from cardsim.training.episodes import Episodes, collect
 from cardsim.training.learning import Adam, loss_and_gradient
+from cardsim.training.variants import random_rules
 
-TABLES_A_ROUND = 4
-GAMES_A_TABLE = 1024
-GAMES_A_ROUND = TABLES_A_ROUND * GAMES_A_TABLE
+GAMES_A_ROUND = 4096
 FIRST_DEAL = 1 << 62
 """Training's deals are numbered from here, far above any that a run evaluates on."""
 
 _UPDATES_A_ROUND = 8
 _POOL_SHARES = {"rivals": 0.45, "itself": 0.35, "earlier": 0.2}
+_HANDS_A_MATCH = 4
+"""Among variants, a match counts as so many games."""
 _EARLIER_VERSIONS = 6
 _ROUNDS_A_VERSION = 50
 
@@ -45,6 +46,13 @@ class TrainingSetup:
     seed: int
     rounds: int
     rate: float
+    variants: Sequence[Rules | None] = ()
+    """Each table draws its rules from these, in place of `rules`. None stands for random ones."""
+
+    @property
+    def tables(self) -> int:
+        """In a round. Where their rules vary, an update should not rest on just a few."""
+        return 8 if self.variants else 4
 
     def weights(self, values: Array, training: dict[str, object] | None = None) -> Weights:
         about = self.rules.name, cards_of(self.rules), self.objective.name, training or {}
@@ -65,7 +73,7 @@ def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -
     """The work is always split the same way, so the number of threads changes nothing."""
     if setup.self_play and state.rounds % _ROUNDS_A_VERSION == 0:
         state.earlier = [*state.earlier, state.weights.copy()][-_EARLIER_VERSIONS:]
-    tables = range(state.rounds * TABLES_A_ROUND, (state.rounds + 1) * TABLES_A_ROUND)
+    tables = range(state.rounds * setup.tables, (state.rounds + 1) * setup.tables)
     played = list(threads.map(lambda table: _play(setup, state, table), tables))
     state.rounds += 1
     gains = np.concatenate([each.steps["target"] - each.steps["value"] for each in played])
@@ -97,20 +105,27 @@ def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
     pool = [agent for group in groups.values() for agent in group]
     chances = [shares.get(name, 0) / len(group) for name, group in groups.items() for _ in group]
     random = np.random.default_rng([setup.seed, table])
-    lineups = random.choice(len(pool), (GAMES_A_TABLE, 1), p=chances).repeat(players, axis=1)
-    lineups[np.arange(GAMES_A_TABLE), random.integers(players, size=GAMES_A_TABLE)] = 0
+    rules, games = setup.rules, GAMES_A_ROUND // setup.tables
+    deals = FIRST_DEAL + table * games + np.arange(games)
+    if setup.variants:
+        rules = setup.variants[int(random.integers(len(setup.variants)))] or random_rules(
+            random, players
+        )
+        deals = deals[: games // _HANDS_A_MATCH] if rules.is_match else deals
+    lineups = random.choice(len(pool), (len(deals), 1), p=chances).repeat(players, axis=1)
+    lineups[np.arange(len(deals)), random.integers(players, size=len(deals))] = 0
 
-    learner = Player.one()
-    learner.weights[:SIZE] = state.weights
-    deals = FIRST_DEAL + table * GAMES_A_TABLE + np.arange(GAMES_A_TABLE)
-    roster = Roster(GameContext(_shortened(setup.rules, players), players), pool)
-    return collect(roster, learner, Schedule(setup.seed, deals, deals, lineups), setup.objective)
+    learner, context = Player.one(), GameContext(_shortened(rules, players), players)
+    install(learner, context.tables, state.weights, FORMAT)
+    schedule = Schedule(setup.seed, deals, deals, lineups)
+    return collect(Roster(context, pool), learner, schedule, setup.objective)
 
 
 @functools.lru_cache(maxsize=32)
 def _shortened(rules: Rules, players: int) -> Rules:
     """Cap games far beyond their usual length, or a few endless ones would supply most steps."""
-    return rules.change(max_turns=min(rules.max_turns, 100 + 10 * rules.hand_size * players))
+    turns = min(rules.max_turns, 100 + 10 * rules.hand_size * players)
+    return rules.change(max_turns=turns, max_hands=min(rules.max_hands, (rules.hands or 0) + 50))
 
 
 def _split(episodes: Episodes) -> list[Episodes]:

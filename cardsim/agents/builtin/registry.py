@@ -1,5 +1,7 @@
 """Every built-in agent. Raise its revision whenever its play changes."""
 
+import logging
+from collections.abc import Container
 from dataclasses import dataclass
 
 from cardsim.agents.builtin import baselines, heuristic, search
@@ -13,20 +15,24 @@ from cardsim.engine.state import CHALLENGE, PLAY, RULE, SUIT, SWAP
 QUICK = ("random", "greedy", "save-the-eight", "heuristic")
 """The agents of a tournament that names none."""
 
-LEARNED = Trained(
-    "learned",
-    "Scores each move with a small neural network, trained against a pool of rivals and itself.",
-    dict.fromkeys((PLAY, SUIT, RULE), layers.best_option),
-    {"weights": ""},
-    revision=1,
-)
-SEARCH = Trained(
-    "search",
-    "Imagines the hidden cards, and improves on `learned` by playing them out. Slow.",
-    dict.fromkeys((PLAY, SUIT, RULE), search.best_by_search),
-    search.DEFAULTS | {"weights": ""},
-    revision=1,
-)
+_SCORED = (PLAY, SUIT, RULE, SWAP, CHALLENGE)
+
+
+def _learned(name: str, description: str, revision: int) -> Trained:
+    policies = dict.fromkeys(_SCORED, layers.best_option)
+    return Trained(name, description, policies, {"weights": ""}, revision=revision)
+
+
+def _search(name: str, description: str, revision: int) -> Trained:
+    policies = dict.fromkeys(_SCORED, search.best_by_search)
+    return Trained(
+        name, description, policies, search.DEFAULTS | {"weights": ""}, revision=revision
+    )
+
+
+LEARNED = _learned("learned", "Scores each move with a small neural network, under any rules.", 2)
+UNLISTED = ("search-1",)
+"""Agents that are kept only for the runs that were stored with them."""
 
 # With `prefers`, the loop makes the same random choice of a card itself, and saves the call.
 BUILT_IN: dict[str, Agent] = {
@@ -63,7 +69,15 @@ BUILT_IN: dict[str, Agent] = {
             revision=1,
         ),
         LEARNED,
-        SEARCH,
+        _search(
+            "search",
+            "Imagines the hidden cards, and improves on `learned` by playing them out. Slow.",
+            2,
+        ),
+        _learned(
+            "learned-1", "The `learned` of release 0.1.0, for two decks and their usual rules.", 1
+        ),
+        _search("search-1", "The `search` of release 0.1.0, which plays on with `learned-1`.", 1),
     )
 }
 
@@ -79,6 +93,19 @@ class BuiltInOrigin:
 
     def __str__(self) -> str:
         return self.name
+
+
+def as_it_was(agent: Agent, digests: Container[str], where: str) -> Agent:
+    """The earlier revision of a built-in agent, if stored games were played with that one."""
+    if agent._is_built_in and agent._digest() not in digests:
+        for revision in range(1, getattr(agent, "_revision", 1)):
+            if (earlier := BUILT_IN.get(f"{agent._title}-{revision}")) is None:
+                continue
+            if (earlier := earlier._variant(agent.name, agent._given))._digest() in digests:
+                message = "%s was played with the earlier %s, which is now %s. That plays here too."
+                logging.getLogger("cardsim").warning(message, where, agent._title, earlier._title)
+                return earlier
+    return agent
 
 
 for _name, _agent in BUILT_IN.items():

@@ -2,7 +2,7 @@
 
 import math
 
-from cardsim.agents.builtin.network.layers import favourite
+from cardsim.agents.builtin.network.layers import favourite, is_scored
 from cardsim.engine import rng
 from cardsim.engine.bits import count, lowest, only, rest
 from cardsim.engine.choosing import below
@@ -13,7 +13,7 @@ from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sampling import imagine
-from cardsim.engine.state import DEAL, PLAY, SUIT, WIDTH, State, ViewRecord
+from cardsim.engine.state import DEAL, OVER, PLAY, RULE, WIDTH, State, ViewRecord
 
 DEFAULTS = {
     "simulations": 2000,  # For one decision, over all of its options.
@@ -46,8 +46,10 @@ def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: in
     view, seat = state.public, world.public.seat
     while True:
         apply(state, rules, option, None)
-        if view.phase >= DEAL:
+        if me.weights_format == 1 and view.phase >= DEAL:  # Its values are of one game.
             return 1.0 if view.sizes[seat] == 0 else 0.0
+        if view.phase == OVER:
+            return 1.0 if state.winner == seat else 0.0
         options = legal(state, rules)
         option = lowest(options)
         if rest(options):
@@ -72,7 +74,7 @@ def _gain(sums: Gains, option: int, worlds: int, errors: float) -> float:
 def best_by_search(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     """The network's choice, unless another option does clearly better in the same worlds."""
     usual = favourite(view, rules, me)[0]
-    if view.phase != PLAY and view.phase != SUIT:
+    if view.phase == RULE or not is_scored(view, me):
         return usual
     world, sums = scratch(_STATE), scratch(_GAINS)
     for option in range(WIDTH):

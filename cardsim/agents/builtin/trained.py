@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from cardsim.agents.builtin.agent import BuiltIn
+from cardsim.agents.builtin.network import layers
 from cardsim.agents.builtin.network.weights import Weights, cards_of, shipped, shipped_for
+from cardsim.agents.builtin.revisions import digest_of_revision
 from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.engine.players import Player
 from cardsim.games.context import GameContext
@@ -16,9 +18,14 @@ from cardsim.support.files import user_path
 
 
 class Trained(BuiltIn):
-    """Its parameter `weights` names a file; without one it uses those shipped for the deck."""
+    """Its parameter `weights` names a file; without one it uses those of its revision."""
 
     _weights: Weights | None = None
+
+    @property
+    def _family(self) -> str:
+        """The name of its latest revision."""
+        return self._title.partition("-")[0]
 
     def with_weights(self, weights: Weights, name: str) -> Self:
         """This agent with weights that are in no file."""
@@ -27,13 +34,13 @@ class Trained(BuiltIn):
         return twin
 
     def weights_for(self, rules: Rules) -> Weights:
-        weights = self._weights or shipped_for(rules)
+        weights = self._weights or shipped_for(rules, self._revision)
         if weights is None:
             raise CardsimError(
-                f"{self.name} has no weights for the deck of {rules.name}. Make some with "
-                f"`cardsim train`, and enter {self._title}(weights='FOLDER/weights.json')."
+                f"{self.name} has no weights for the deck of {rules.name}. "
+                f"Use {self._family}, which plays any deck."
             )
-        if weights.cards != cards_of(rules):
+        if weights.format == 1 and weights.cards != cards_of(rules):
             raise CardsimError(
                 f"{self.name} has weights for the deck of {str(weights.game)[:80]}, and "
                 f"{rules.name} has another. Make some for it with `cardsim train`."
@@ -58,10 +65,16 @@ class Trained(BuiltIn):
         return super()._changes() | {"_weights": self._weights}
 
     def _install(self, player: Player, context: GameContext) -> None:
-        values = self.weights_for(context.rules).values
+        weights = self.weights_for(context.rules)
         super()._install(player, context)
-        player.weights[: len(values)] = values
+        layers.install(player, context.tables, weights.values, weights.format)
 
     def _digest(self) -> str:
-        checksums = [each.checksum() for each in ([self._weights] if self._weights else shipped())]
-        return hashlib.sha256(f"{super()._digest()}{checksums}".encode()).hexdigest()
+        """How it plays follows from its weights, so their format is its revision."""
+        revision = self._weights.format if self._weights else self._revision
+        weights = [self._weights] if self._weights else shipped(revision).values()
+        code, checksums = (
+            digest_of_revision(self._family, revision),
+            [w.checksum() for w in weights],
+        )
+        return hashlib.sha256(f"{code}{checksums}".encode()).hexdigest()

@@ -10,6 +10,8 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 _WORD = ir.IntType(64)
+_LANES = 8
+MAX_INPUTS = 256
 
 
 def _on_words(arity: int, emit: Callable[..., Any]) -> Any:
@@ -105,24 +107,41 @@ def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
 
 
 def _dense(typing: Any, totals: Any, inputs: Any, weights: Any) -> Any:
-    """totals += inputs @ weights, with the totals in one wide register; all are float32."""
+    """totals += inputs @ weights, in float32, with the totals held in registers.
+
+    The places of the inputs that aren't zero are listed first, so that skipping them is no branch.
+    """
     (width,) = totals.shape
-    vector = ir.VectorType(ir.FloatType(), width)
+    vector = ir.VectorType(ir.FloatType(), min(width, _LANES))
+    blocks = [_WORD(n) for n in range(width // vector.count)]
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         out, ins, matrix = _arrays(context, builder, signature, values)
-        target = builder.bitcast(out.data, vector.as_pointer())
-        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
-        lane, everywhere = ir.IntType(32)(0), ir.VectorType(ir.IntType(32), width)(None)
+        places = cgutils.alloca_once(builder, _WORD, size=MAX_INPUTS)
+        found = cgutils.alloca_once_value(builder, _WORD(0))
         with cgutils.for_range(builder, ins.nitems) as loop:
+            builder.store(loop.index, builder.gep(places, [builder.load(found)]))
             factor = builder.load(builder.gep(ins.data, [loop.index]))
+            counts = builder.zext(builder.fcmp_unordered("!=", factor, factor.type(0)), _WORD)
+            builder.store(builder.add(builder.load(found), counts), found)
+
+        def block(start: Any, n: Any) -> Any:
+            return builder.gep(builder.bitcast(start, vector.as_pointer()), [n])
+
+        first = [builder.load(block(out.data, n), align=4) for n in blocks]
+        sums = [cgutils.alloca_once_value(builder, value) for value in first]
+        lane, everywhere = ir.IntType(32)(0), ir.VectorType(ir.IntType(32), vector.count)(None)
+        with cgutils.for_range(builder, builder.load(found)) as loop:
+            place = builder.load(builder.gep(places, [loop.index]))
+            factor = builder.load(builder.gep(ins.data, [place]))
             spread = builder.insert_element(vector(None), factor, lane)
             spread = builder.shuffle_vector(spread, spread, everywhere)
-            start = builder.gep(matrix.data, [builder.mul(loop.index, _WORD(width))])
-            row = builder.bitcast(start, target.type)
-            product = builder.fmul(spread, builder.load(row, align=4))
-            builder.store(builder.fadd(builder.load(total), product), total)
-        builder.store(builder.load(total), target, align=4)
+            row = builder.gep(matrix.data, [builder.mul(place, _WORD(width))])
+            for n, total in zip(blocks, sums, strict=True):
+                product = builder.fmul(spread, builder.load(block(row, n), align=4))
+                builder.store(builder.fadd(builder.load(total), product), total)
+        for n, total in zip(blocks, sums, strict=True):
+            builder.store(builder.load(total), block(out.data, n), align=4)
         return context.get_dummy_value()
 
     return types.none(totals, inputs, weights), generate

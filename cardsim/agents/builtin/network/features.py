@@ -12,16 +12,17 @@ from cardsim.engine.effects import seat_after
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import Array, Record, array, widen
 from cardsim.engine.rule_tables import NEXT, PLAYER, RuleTables
-from cardsim.engine.state import CLUES, DRAW, PLAY, RULE, SUIT, WIDTH, ViewRecord
+from cardsim.engine.state import CHALLENGE, CLUES, DRAW, PLAY, RULE, SUIT, SWAP, WIDTH, ViewRecord
 
-POSITION, OPTION = 24, 40
-"""How many numbers there are of each kind."""
+POSITION, OPTION = 56, 72
+POSITION_1, OPTION_1 = 24, 40
+"""How many numbers there are of each kind: in all, and in this file. `further` has the others."""
 
 (
     BIAS, HEADS_UP, TABLE_SIZE, MY_SIZE, MY_FEW, I_HAVE_TWO, NEXT_SIZE, NEXT_FEW, NEXT_HAS_ONE,
     NEXT_HAS_TWO, SECOND_FEW, LAST_FEW, FEWEST, MEAN_FEW, STOCK, STOCK_FEW, PILE, NEXT_WILDS,
     OTHER_WILDS, NAMING, DEBT, MY_POINTS, LEAD, MY_SKIPS,
-) = range(POSITION)  # fmt: skip
+) = range(POSITION_1)  # fmt: skip
 """The places of the position's numbers. NEXT, SECOND and LAST are seats in the order of play."""
 (
     I_DRINK, NEXT_DRINKS, OTHERS_DRINK, TRIGGERS_HELD, IS_DRAW, IS_PASS, IS_WILD, SKIPS, REVERSES,
@@ -29,7 +30,7 @@ POSITION, OPTION = 24, 40
     LONE_SUITS, WILDS, NO_WILDS, ONLY_WILDS, ISOLATED, PAIRED, SAME_FACE, COVERED, SKIPS_READY,
     NEXT_FITS, NEXT_FIT_SHARE, NEXT_NO_FIT, NEXT_STUCK, DRAWABLE, NEXT_DRAWS, ANSWERED,
     DRAWN_ANSWERED, NEXT_FACE, UNSEEN_FACE, NEXT_LACKS, SECOND_LACKS, LAST_LACKS, SAME_SUIT,
-) = range(OPTION)  # fmt: skip
+) = range(OPTION_1)  # fmt: skip
 """The places of an option's numbers: what it does, and the position that it leaves."""
 
 
@@ -49,10 +50,17 @@ class Features(Record):
     wilds: int
     rival_wilds: float
     wilds_elsewhere: float
+    points: int
+    rival_lengths: Array = array("f4", 4)
+    # What the latest option leaves: the suit in force, the cards that fit, and my own.
+    suit: int
+    fits: int
+    plain: int
+    wilds_left: int
 
 
 @inline
-def _sum(values: Array, cards: int) -> float:
+def total_of(values: Array, cards: int) -> float:
     total = 0.0
     while cards:
         total, cards = total + values[lowest(cards)], rest(cards)
@@ -60,7 +68,7 @@ def _sum(values: Array, cards: int) -> float:
 
 
 @inline
-def _few(size: float) -> float:
+def few(size: float) -> float:
     """A count on a scale that is finest near zero."""
     return 2 / (size + 1)
 
@@ -80,13 +88,15 @@ def _guess_hand(view: ViewRecord, rules: RuleTables, seat: int, out: Features) -
         size = widen(view.clue_sizes[seat, clue]) if clue >= 0 else view.sizes[seat]
         if size > placed:
             allowed = hidden & ~view.clue_cards[seat, clue] if clue >= 0 else hidden
-            share = np.float32(min(1.0, (size - placed) / (_sum(out.elsewhere, allowed) + 1e-6)))
+            share = np.float32(
+                min(1.0, (size - placed) / (total_of(out.elsewhere, allowed) + 1e-6))
+            )
             for card in range(WIDTH):
                 taken = out.elsewhere[card] * (share if contains(allowed, card) else np.float32(0))
                 out.rival[card] += taken
                 out.elsewhere[card] -= taken
             placed = size
-    scale = np.float32(1 / (_sum(out.elsewhere, hidden) + 1e-3))
+    scale = np.float32(1 / (total_of(out.elsewhere, hidden) + 1e-3))
     for card in range(WIDTH):
         out.elsewhere[card] *= scale
 
@@ -99,31 +109,32 @@ def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> Non
     for suit in range(4):
         out.lengths[suit] = held(view, rules, rules.suits[suit])
     out.wilds = held(view, rules, rules.wilds)
-    out.rival_wilds = _sum(out.rival, rules.wilds)
-    out.wilds_elsewhere = _sum(out.elsewhere, rules.wilds)
+    out.rival_wilds = total_of(out.rival, rules.wilds)
+    out.wilds_elsewhere = total_of(out.elsewhere, rules.wilds)
     fewest, best_score, nearness, points = 1000, 0, 0.0, 0
     for seat in range(rules.players):
         if seat != me:
             fewest, best_score = min(fewest, view.sizes[seat]), max(best_score, view.scores[seat])
-            nearness += _few(view.sizes[seat]) / (rules.players - 1)
+            nearness += few(view.sizes[seat]) / (rules.players - 1)
     cards = view.hand
     while cards:
         card, cards = lowest(cards), rest(cards)
         points += rules.points[card] * widen(view.copies[card])
+    out.points = points
     mine, theirs = view.sizes[me], view.sizes[following]
     lead = view.scores[me] - best_score
 
     x = out.position
     x[BIAS], x[HEADS_UP], x[TABLE_SIZE] = 1, rules.players == 2, 2 / rules.players
-    x[MY_SIZE], x[MY_FEW], x[I_HAVE_TWO] = min(mine, 30) / 8, _few(mine), mine == 2
+    x[MY_SIZE], x[MY_FEW], x[I_HAVE_TWO] = min(mine, 30) / 8, few(mine), mine == 2
     x[NEXT_SIZE] = min(theirs, 30) / 8
-    x[NEXT_FEW] = _few(theirs)
+    x[NEXT_FEW] = few(theirs)
     x[NEXT_HAS_ONE] = theirs == 1
     x[NEXT_HAS_TWO] = theirs == 2
-    x[SECOND_FEW] = _few(view.sizes[seat_after(view, rules, following)])
-    x[LAST_FEW] = _few(view.sizes[(me - view.direction) % rules.players])
-    x[FEWEST], x[MEAN_FEW] = _few(fewest), nearness
-    x[STOCK], x[STOCK_FEW] = view.stock_size / rules.deck_size * 2, _few(view.stock_size / 2)
+    x[SECOND_FEW] = few(view.sizes[seat_after(view, rules, following)])
+    x[LAST_FEW] = few(view.sizes[(me - view.direction) % rules.players])
+    x[FEWEST], x[MEAN_FEW] = few(fewest), nearness
+    x[STOCK], x[STOCK_FEW] = view.stock_size / rules.deck_size * 2, few(view.stock_size / 2)
     x[PILE] = view.pile_size / rules.deck_size * 2
     x[NEXT_WILDS], x[OTHER_WILDS] = min(out.rival_wilds, 4), out.wilds_elsewhere * 5
     x[NAMING], x[DEBT] = view.phase == SUIT, min(view.debt, 16) / 4
@@ -135,8 +146,10 @@ def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> Non
 def describe_option(view: ViewRecord, rules: RuleTables, option: int, out: Features) -> None:
     """Describe what an option does, and the position that it leaves. Call after the position's."""
     x = out.option
-    for n in range(OPTION):
+    for n in range(OPTION_1):
         x[n] = 0
+    if view.phase == SWAP or view.phase == CHALLENGE:
+        return
     if view.phase == RULE:
         who, triggers = rules.rule_drinkers[option], rules.rule_triggers[option]
         drinker = I_DRINK if who == PLAYER else NEXT_DRINKS if who == NEXT else OTHERS_DRINK
@@ -189,6 +202,7 @@ def _describe_outcome(
         suits_held += length > 0
         lone_suits += length == 1
     wilds = out.wilds - (1 if gone & rules.wilds else 0)
+    out.suit, out.fits, out.plain, out.wilds_left = suit, fits, plain, wilds
     covered = isolated = paired = 0
     cards = plain
     while cards:
@@ -203,7 +217,7 @@ def _describe_outcome(
     x[ISOLATED] = isolated / 2
     x[PAIRED] = min(paired, 12) / 4
     x[SAME_FACE] = count(plain & face) / 2
-    x[COVERED] = _sum(out.elsewhere, covered & out.hidden)
+    x[COVERED] = total_of(out.elsewhere, covered & out.hidden)
     x[SKIPS_READY] = count(plain & fits & rules.skips) / 2
 
     # The next player: can they follow, how long would they draw, and could I answer?
@@ -228,8 +242,8 @@ def _describe_outcome(
     x[DRAWABLE], x[NEXT_DRAWS] = drawable * 3, x[NEXT_STUCK] * min(draws, 20) / 4
     x[ANSWERED] = answered / (expected + 1e-3)
     x[DRAWN_ANSWERED] = drawn_answered / (drawable + 1e-3)
-    x[NEXT_FACE] = min(_sum(out.rival, face & ~rules.wilds), 3)
-    x[UNSEEN_FACE] = min(_sum(out.unseen, face), 8) / 3
+    x[NEXT_FACE] = min(total_of(out.rival, face & ~rules.wilds), 3)
+    x[UNSEEN_FACE] = min(total_of(out.unseen, face), 8) / 3
 
     # The others: what they are known to lack.
     cards = rules.suits[suit]

@@ -1,20 +1,16 @@
 """The `learned` agent's network, which gives each option a score and a value.
 
 Two hidden layers of rectifiers. The sums run in a fixed order with no fused multiplication, so
-every processor gives the same moves.
+every processor gives the same moves. A network of format 1 is the special case in which the further
+features and the last units of the first layer have no weight.
 """
 
 import math
 
 import numpy as np
 
-from cardsim.agents.builtin.network.features import (
-    OPTION,
-    POSITION,
-    Features,
-    describe_option,
-    describe_position,
-)
+from cardsim.agents.builtin.network import features, further
+from cardsim.agents.builtin.network.features import OPTION, OPTION_1, POSITION, POSITION_1, Features
 from cardsim.engine.bits import lowest, rest
 from cardsim.engine.choosing import pick, shortest_hands
 from cardsim.engine.native import primitives
@@ -22,9 +18,10 @@ from cardsim.engine.native.jit import compiled_as, inline, kernel, routine
 from cardsim.engine.native.records import Array, Record, array, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import ACCEPTS, CHALLENGE, PLAY, RULE, SUIT, SWAP, ViewRecord
+from cardsim.engine.state import ACCEPTS, CHALLENGE, GIVE, SWAP, ViewRecord
 
-FIRST, SECOND = 64, 32
+FIRST, SECOND = 96, 32
+FIRST_1 = 64
 LAYERS = {
     "first": (POSITION + OPTION, FIRST),  # The position's first number is 1, for a bias.
     "second_bias": (SECOND,),
@@ -43,6 +40,29 @@ def layers(weights: Array) -> dict[str, Array]:
     """Each layer, as a view into one flat array of weights."""
     parts = np.split(weights, np.cumsum(_SIZES)[:-1])
     return {name: part.reshape(LAYERS[name]) for name, part in zip(LAYERS, parts, strict=True)}
+
+
+def _places_of_format_1() -> Array:
+    places = layers(np.arange(SIZE))
+    rows = [*range(POSITION_1), *range(POSITION, POSITION + OPTION_1)]
+    places |= {"first": places["first"][rows, :FIRST_1], "second": places["second"][:FIRST_1]}
+    return np.concatenate([part.ravel() for part in places.values()])
+
+
+PLACES = {1: _places_of_format_1(), 2: np.arange(SIZE)}
+"""For each format, where its weights go in the network."""
+
+
+def in_full(values: Array, version: int) -> Array:
+    """Weights of any format, along the last axis, as those of the whole network."""
+    full = np.zeros((*values.shape[:-1], SIZE), "f4")
+    full[..., PLACES[version]] = values
+    return full
+
+
+def install(player: Player, rules: RuleTables, values: Array, version: int) -> None:
+    player.weights[:SIZE], player.weights_format = in_full(values, version), version
+    player.about_rules[:] = further.about_rules(rules)
 
 
 class Activations(Record):
@@ -74,10 +94,14 @@ def _rectify(values: Array) -> None:
 @routine
 def take_in_position(view: ViewRecord, rules: RuleTables, me: Player, net: Activations) -> None:
     """Take in the position, once for all of its options."""
-    describe_position(view, rules, net.features)
+    features.describe_position(view, rules, net.features)
+    inputs = POSITION_1
+    if me.weights_format > 1:
+        further.describe_position(view, rules, me.about_rules, net.features)
+        inputs = POSITION
     for n in range(FIRST):
         net.from_position[n] = 0
-    _add_product(net.from_position, net.features.position, me.weights[_FIRST:])
+    _add_product(net.from_position, net.features.position[:inputs], me.weights[_FIRST:])
 
 
 @routine
@@ -85,23 +109,28 @@ def evaluate_option(
     view: ViewRecord, rules: RuleTables, me: Player, option: int, net: Activations
 ) -> None:
     """Leave an option's score and value in `net.heads`."""
-    describe_option(view, rules, option, net.features)
+    features.describe_option(view, rules, option, net.features)
+    inputs, units = OPTION_1, FIRST_1
+    if me.weights_format > 1:
+        further.describe_option(view, rules, option, net.features)
+        inputs, units = OPTION, FIRST
     for n in range(FIRST):
         net.first[n] = net.from_position[n]
-    _add_product(net.first, net.features.option, me.weights[_FOR_OPTION:])
+    _add_product(net.first, net.features.option[:inputs], me.weights[_FOR_OPTION:])
     _rectify(net.first)
     for n in range(SECOND):
         net.second[n] = me.weights[_SECOND_BIAS + n]
-    _add_product(net.second, net.first, me.weights[_SECOND:])
+    _add_product(net.second, net.first[:units], me.weights[_SECOND:])
     _rectify(net.second)
     net.heads[SCORE] = net.heads[VALUE] = 0
     _add_product(net.heads, net.second, me.weights[_HEADS:])
 
 
 @inline
-def is_scored(view: ViewRecord) -> bool:
+def is_scored(view: ViewRecord, me: Player) -> bool:
     """Whether the network makes this decision."""
-    return view.phase == PLAY or view.phase == SUIT or view.phase == RULE
+    is_added = view.phase == SWAP or view.phase == CHALLENGE
+    return view.phase != GIVE and (me.weights_format > 1 or not is_added)
 
 
 @inline
@@ -115,7 +144,7 @@ def default_option(view: ViewRecord) -> int:
 @routine
 def favourite(view: ViewRecord, rules: RuleTables, me: Player) -> tuple[int, float]:
     """The option with the best score, and its value."""
-    if not is_scored(view):
+    if not is_scored(view, me):
         return default_option(view), 0.0
     net = scratch(ACTIVATIONS)
     take_in_position(view, rules, me, net)

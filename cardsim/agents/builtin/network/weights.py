@@ -11,19 +11,22 @@ import numpy as np
 
 from cardsim.agents.builtin.network import layers
 from cardsim.engine.native.records import Array
-from cardsim.rules import Rules
+from cardsim.rules import Rules, load_rules
 from cardsim.rules.measures import ranked_measure
 from cardsim.support.errors import CardsimError
 from cardsim.support.files import read_json, write_whole
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).with_name("trained")
+_SPECIALISTS = {"crazy-eights": {"target"}, "last-card": set()}
+"""The presets with weights of their own, and the options that may differ besides these."""
+_NO_BEARING = {"name", "max_players", "max_turns", "max_hands", "rule_menu"}
 _MAX_BYTES = 4 << 20
 _LARGEST_WEIGHT = 1e6
 
 
 def cards_of(rules: Rules) -> list[str]:
-    """What tells one deck from another. Effects, points and copies may change under a network."""
+    """What tells one deck from another. Weights of format 1 are for one deck only."""
     return [str(card) for card in rules.cards]
 
 
@@ -35,12 +38,13 @@ class Weights:
     objective: str
     training: dict[str, Any]
     """How they were made."""
+    format: int = FORMAT
 
     def checksum(self) -> str:
         return hashlib.sha256(self.values.astype("<f4").tobytes()).hexdigest()
 
     def save(self, path: Path) -> None:
-        head = {"format": FORMAT, "game": self.game, "objective": self.objective}
+        head = {"format": self.format, "game": self.game, "objective": self.objective}
         head |= {"training": self.training, "cards": self.cards, "checksum": self.checksum()}
         # The shortest decimals that give each float32 back.
         numbers = [float(str(value)) for value in self.values.astype("f4")]
@@ -54,11 +58,13 @@ class Weights:
         data = read_json(path, "a file of weights", FORMAT, _MAX_BYTES)
         try:
             values = np.array(data["weights"], float)
-            if values.shape != (layers.SIZE,) or not (abs(values) < _LARGEST_WEIGHT).all():
+            if (
+                values.shape != layers.PLACES[data["format"]].shape
+                or not (abs(values) < _LARGEST_WEIGHT).all()
+            ):
                 raise ValueError
-            weights = cls(
-                values.astype("f4"), *(data[k] for k in ("game", "cards", "objective", "training"))
-            )
+            about = (data[key] for key in ("game", "cards", "objective", "training", "format"))
+            weights = cls(values.astype("f4"), *about)
             if weights.checksum() != data["checksum"]:
                 raise ValueError
             ranked_measure(weights.objective)
@@ -71,9 +77,16 @@ class Weights:
 
 
 @functools.cache
-def shipped() -> list[Weights]:
-    return [Weights.load(path) for path in sorted(SHIPPED.glob("*.json"))]
+def shipped(version: int) -> dict[str, Weights]:
+    paths = sorted((SHIPPED / str(version)).glob("*.json"))
+    return {path.stem: Weights.load(path) for path in paths}
 
 
-def shipped_for(rules: Rules) -> Weights | None:
-    return next((weights for weights in shipped() if weights.cards == cards_of(rules)), None)
+def shipped_for(rules: Rules, version: int) -> Weights | None:
+    if version == 1:
+        return next((each for each in shipped(1).values() if each.cards == cards_of(rules)), None)
+    for preset, free in _SPECIALISTS.items():
+        bearing = Rules.model_fields.keys() - _NO_BEARING - free
+        if all(getattr(rules, option) == getattr(load_rules(preset), option) for option in bearing):
+            return shipped(version)[preset]
+    return shipped(version)["family"]

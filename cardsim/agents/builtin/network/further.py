@@ -1,0 +1,247 @@
+"""The features that weights of format 2 have beyond those of format 1.
+
+They tell the network the rules in force, the state of a match, what rivals' choices suggest, and
+what the rarer cards and decisions do. Like the others, they name no card.
+"""
+
+import numpy as np
+
+from cardsim.agents.builtin.network.features import (
+    ANSWERED,
+    DRAWABLE,
+    DRAWN_ANSWERED,
+    NEXT_STUCK,
+    OPTION,
+    OPTION_1,
+    POSITION,
+    POSITION_1,
+    Features,
+    few,
+    total_of,
+)
+from cardsim.engine import tells
+from cardsim.engine.bits import contains, count, lowest, only, rest
+from cardsim.engine.choosing import held, known_outside, playable, shortest_hands
+from cardsim.engine.effects import seat_after
+from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.records import Array, widen
+from cardsim.engine.rule_tables import MAY, NEVER, NO_REFILL, RuleTables
+from cardsim.engine.state import (
+    CHALLENGE,
+    CHALLENGES,
+    DRAW,
+    PLAY,
+    RULE,
+    SUIT,
+    SWAP,
+    ViewRecord,
+)
+
+ABOUT_RULES = 16
+(
+    DRAWN, GOING_ON, SKIP_OWED, EXCHANGING, IN_MATCH, MY_NEED, THEIR_NEED, I_WOULD_FINISH,
+    THEY_WOULD_FINISH, MY_PENALTIES, PILE_WILDS, NO_STOCK, LATE, NEXT_KNOWN, NEXT_HAS_NAMED,
+    I_HAVE_THREE,
+) = range(POSITION_1 + ABOUT_RULES, POSITION)  # fmt: skip
+"""The places of the position's numbers, after those from `about_rules`."""
+(
+    MOVES_AGAIN, FOLLOWS_ITSELF, ALIKE, EMPTIES_HAND, CANNOT_FINISH, NO_FINISHER_LEFT, SURE_OUT,
+    EXCHANGES, EXCHANGE_GAIN, VICTIM_FEW, VICTIM_ANSWERS, I_ANSWER_BACK, BLUFFS, IS_CHALLENGE,
+    GUILT, DECLINES, DECLINES_PLAIN, DRAW_FITS, NEXT_NAMED, NEXT_NAMED_SPENT, NEXT_AVOIDED,
+    NEXT_LEFT, NEXT_CHOSE, SECOND_NAMED, FORCED_DRAWS, STUCK_AFTER, STUCK_AFTER_DRAW, BEST_VOID,
+    GROUPS, REACHABLE, UNSEEN_IN_SUIT, NEXT_OUT,
+) = range(OPTION_1, OPTION)  # fmt: skip
+
+
+def about_rules(rules: RuleTables) -> Array:
+    """The position's numbers that follow from the rules alone."""
+    copies, cards = rules.copies.astype(float), np.arange(len(rules.copies))
+
+    def share(members: int) -> float:
+        return float(copies @ (members >> cards & 1) / rules.deck_size)
+
+    answered = copies @ (
+        (rules.answers != 0) & ((rules.draws > 0) | (rules.skips >> cards & 1 > 0))
+    )
+    faces = copies @ [share(face) for face in rules.face] / rules.deck_size
+    return np.array(
+        [
+            rules.voluntary_draw, rules.draw_locks_hand, rules.wild_optional,
+            rules.play_drawn == MAY, rules.play_drawn == NEVER, min(few(rules.draw_limit), 1.5),
+            rules.refill == NO_REFILL, rules.lay_several, rules.wild_keeps_rank,
+            not rules.penalty_ends_turn, answered > 0, min(share(rules.wilds) * 10, 3),
+            min(copies @ rules.draws / rules.deck_size * 3, 3),
+            min(share(rules.swaps | rules.rotates) * 8, 2), min(share(~rules.finishers) * 3, 2),
+            min(faces * 8, 3),
+        ]
+    )  # fmt: skip
+
+
+@routine
+def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Features) -> None:
+    """Call after `features.describe_position`."""
+    x, me, following = out.position, view.seat, seat_after(view, rules, view.seat)
+    for n in range(ABOUT_RULES):
+        x[POSITION_1 + n] = about[n]
+    for suit in range(4):
+        out.rival_lengths[suit] = total_of(out.rival, rules.suits[suit] & out.hidden)
+    penalties = pile_wilds = 0
+    cards = view.hand
+    while cards:
+        card, cards = lowest(cards), rest(cards)
+        penalties += rules.draws[card] * widen(view.copies[card])
+    cards = rules.wilds
+    while cards:
+        pile_wilds, cards = pile_wilds + widen(view.discards[lowest(cards)]), rest(cards)
+    x[DRAWN], x[GOING_ON], x[SKIP_OWED] = min(view.drawn, 6) / 2, view.going_on, view.skip_owed
+    x[EXCHANGING], x[MY_PENALTIES] = view.phase == SWAP, min(penalties, 12) / 4
+    x[PILE_WILDS] = min(pile_wilds, 4) * few(view.stock_size / 3)
+    x[NO_STOCK], x[LATE] = view.stock_size <= 1, min(view.turns, 200) / 100
+    x[NEXT_KNOWN] = widen(view.clue_sizes[following, 0]) / view.sizes[following]
+    x[NEXT_HAS_NAMED] = view.tells[following, tells.NAMED] >= 0
+    x[I_HAVE_THREE] = view.sizes[me] == 3
+    x[IN_MATCH] = x[MY_NEED] = x[THEIR_NEED] = x[I_WOULD_FINISH] = x[THEY_WOULD_FINISH] = 0
+    if rules.target or rules.hands:
+        _describe_match(view, rules, out)
+
+
+@inline
+def _describe_match(view: ViewRecord, rules: RuleTables, out: Features) -> None:
+    """How far I and my best rival are from winning it, and how much this game would give."""
+    x, me, best, others = out.position, view.seat, 0, 0
+    for seat in range(rules.players):
+        if seat != me:
+            best, others = max(best, view.scores[seat]), others + view.sizes[seat]
+    points, cards = 0.0, out.hidden
+    while cards:
+        card, cards = lowest(cards), rest(cards)
+        points += out.rival[card] * rules.points[card]
+    at_stake = points * others / view.sizes[seat_after(view, rules, me)]
+    goal = rules.target or max(best, view.scores[me]) + 30 * max(rules.hands - view.games - 1, 0)
+    mine, theirs = max(goal - view.scores[me], 1), max(goal - best, 1)
+    x[IN_MATCH], x[MY_NEED], x[THEIR_NEED] = 1, 80 / (mine + 40), 80 / (theirs + 40)
+    x[I_WOULD_FINISH], x[THEY_WOULD_FINISH] = (
+        min(at_stake / mine, 1.5),
+        min(out.points / theirs, 1.5),
+    )
+
+
+@routine
+def describe_option(view: ViewRecord, rules: RuleTables, option: int, out: Features) -> None:
+    """Call after `features.describe_option`."""
+    x = out.option
+    for n in range(OPTION_1, OPTION):
+        x[n] = 0
+    if view.phase == SWAP:
+        _describe_exchange(view, view.sizes[view.seat], option, out)
+        x[VICTIM_FEW] = option == seat_after(view, rules, view.seat)
+    elif view.phase == CHALLENGE:
+        if option == CHALLENGES:
+            x[IS_CHALLENGE], x[GUILT] = 1, 2 * _chance_of_a_bluff(view, rules, out)
+    elif view.phase != RULE:
+        is_laid = view.phase == PLAY and option < DRAW
+        if is_laid or view.phase == SUIT or view.going_on:
+            _describe_card(view, rules, option if is_laid else view.top, is_laid, out)
+        elif playable(view):
+            x[DECLINES], x[DECLINES_PLAIN] = 1, playable(view) & ~rules.wilds != 0
+            x[DRAW_FITS] = 2 * total_of(out.elsewhere, view.fits & out.hidden) * (option == DRAW)
+        _describe_tells(view, rules, out)
+        _describe_prospects(view, rules, out)
+
+
+@inline
+def _chance_of_a_bluff(view: ViewRecord, rules: RuleTables, out: Features) -> float:
+    suit = rules.suits[view.suit_before]
+    unknown = view.sizes[view.laid_by] - known_outside(view, view.laid_by, suit)
+    share = total_of(out.unseen, suit) / total_of(out.unseen, out.hidden)
+    return float(1 - (1 - min(share, 1.0)) ** float(unknown))
+
+
+@inline
+def _describe_exchange(view: ViewRecord, left: int, other: int, out: Features) -> None:
+    out.option[EXCHANGES] = 1
+    out.option[EXCHANGE_GAIN] = 3 * (few(view.sizes[other]) - few(left))
+
+
+@routine
+def _describe_card(
+    view: ViewRecord, rules: RuleTables, card: int, is_in_hand: bool, out: Features
+) -> None:
+    """What a card does that is about to be laid, or that has been and has yet to act."""
+    x, me, gone = out.option, view.seat, 1 if is_in_hand else 0
+    left = view.sizes[me] - gone
+    hand = view.hand & ~only(card) if is_in_hand and view.copies[card] == 1 else view.hand
+    direction = -view.direction if contains(rules.reverses, card) else view.direction
+    if contains(rules.again, card) or (rules.players == 2 and contains(rules.skips, card)):
+        x[MOVES_AGAIN], x[FOLLOWS_ITSELF] = 1, hand & out.fits != 0
+        x[SURE_OUT] = left == 1 and hand & (out.fits | rules.wilds) & rules.finishers != 0
+    if left == 1 and hand & rules.wilds & rules.finishers:
+        x[SURE_OUT] = 1
+    if rules.lay_several and is_in_hand:
+        alike = held(view, rules, rules.face[card]) - 1
+        x[ALIKE], x[EMPTIES_HAND] = min(alike, 4) / 2, alike == left
+    elif rules.lay_several:
+        x[ALIKE] = -min(held(view, rules, rules.face[card]), 4) / 2
+    x[CANNOT_FINISH] = not contains(rules.finishers, card)
+    x[NO_FINISHER_LEFT] = not hand & rules.finishers
+    if contains(rules.swaps, card):
+        others = (only(rules.players) - 1) & ~only(me)
+        _describe_exchange(view, left, lowest(shortest_hands(view, others)), out)
+    elif contains(rules.rotates, card):
+        _describe_exchange(view, left, (me - direction) % rules.players, out)
+    if rules.draws[card] or contains(rules.skips | rules.reverses, card):
+        x[VICTIM_FEW] = few(view.sizes[(me + direction) % rules.players])
+        x[VICTIM_ANSWERS] = min(total_of(out.rival, rules.answers[card] & out.hidden), 2)
+        x[I_ANSWER_BACK] = hand & rules.answers[card] != 0
+    if is_in_hand and contains(rules.challenged, card):
+        x[BLUFFS] = view.hand & rules.suits[view.suit] != 0
+    if is_in_hand and contains(rules.wilds, card):
+        fewest = 4.0
+        for suit in range(4):
+            fewest = min(fewest, out.rival_lengths[suit]) if out.lengths[suit] else fewest
+        x[BEST_VOID] = few(2 * fewest)
+
+
+@inline
+def _describe_tells(view: ViewRecord, rules: RuleTables, out: Features) -> None:
+    """What rivals' choices suggest about the suit that the option leaves in force."""
+    x, following = out.option, seat_after(view, rules, view.seat)
+    told, size = view.tells[following], view.sizes[following]
+    if told[tells.NAMED] == out.suit:
+        x[NEXT_NAMED if told[tells.SPENT] == 0 else NEXT_NAMED_SPENT] = 1
+    if told[tells.AVOIDED] == out.suit:
+        x[NEXT_AVOIDED] = min(widen(told[tells.STILL_HELD]), size) / size
+    x[NEXT_LEFT], x[NEXT_CHOSE] = told[tells.LEFT] == out.suit, told[tells.CHOSE] == out.suit
+    if rules.players > 2:
+        x[SECOND_NAMED] = view.tells[seat_after(view, rules, following), tells.NAMED] == out.suit
+
+
+@inline
+def _describe_prospects(view: ViewRecord, rules: RuleTables, out: Features) -> None:
+    """How the next turns may go, and how well the rest of my hand hangs together."""
+    x, stock = out.option, view.stock_size
+    in_stock = (x[DRAWABLE] / 3 + out.wilds_elsewhere) * stock
+    draws = min((stock + 1) / (in_stock + 1), stock)
+    if in_stock < 1:
+        in_pile, cards = 0, out.fits | rules.wilds
+        while cards:
+            in_pile, cards = in_pile + widen(view.discards[lowest(cards)]), rest(cards)
+        draws += (1 - in_stock) * view.pile_size / (in_pile + 1)
+    x[FORCED_DRAWS] = x[NEXT_STUCK] * min(draws, rules.draw_limit, 24) / 4
+    if not out.wilds_left:
+        x[STUCK_AFTER] = 2 * (1 - x[NEXT_STUCK]) * (1 - x[ANSWERED])
+        x[STUCK_AFTER_DRAW] = 2 * x[NEXT_STUCK] * (1 - x[DRAWN_ANSWERED])
+    x[UNSEEN_IN_SUIT] = min(out.rival_lengths[out.suit], 6) / 2
+    x[NEXT_OUT] = 2 * (1 - x[NEXT_STUCK]) * (view.sizes[seat_after(view, rules, view.seat)] == 1)
+
+    # Groups of cards that lead to one another by suit or by face.
+    unplaced, groups = out.plain, 0
+    while unplaced:
+        group = fresh = only(lowest(unplaced))
+        while fresh:
+            found = rules.follows[lowest(fresh)] & unplaced & ~group
+            group, fresh = group | found, rest(fresh) | found
+        unplaced, groups = unplaced & ~group, groups + 1
+        if group & rules.suits[out.suit]:
+            x[REACHABLE] = count(group) / count(out.plain)
+    x[GROUPS] = min(groups, 4) / 2

@@ -1,0 +1,61 @@
+"""Random rules of the family, for training a network that is to play any of them."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from cardsim.rules import Rules, load_rules
+from cardsim.rules.loading import PRESETS
+from cardsim.rules.model import check_table
+from cardsim.support.errors import CardsimError
+
+_SWITCHES = (
+    "voluntary_draw", "draw_locks_hand", "lay_several", "wild_optional", "wild_keeps_rank",
+    "starter_acts", "pass_on_empty_stock", "stacking", "penalty_ends_turn", "reverse_skips",
+)  # fmt: skip
+_CHOICES: dict[str, tuple[Any, ...]] = {
+    **dict.fromkeys(_SWITCHES, (False, True)),
+    "hand_size": (3, 4, 5, 6, 7, 9),
+    "decks": (1, 2),
+    "draw_limit": (None, None, 1, 2, 3),
+    "play_drawn": ("must", "may", "never"),
+    "refill": ("at-once", "when-needed", "never"),
+    "wild_draw": ("free", "restricted", "must-change", "challenge"),
+    "forget_call": (0, 0.25),
+}
+_EFFECTS: tuple[dict[str, Any], ...] = (
+    {"wild": True}, {"wild": False}, {"skip": True}, {"reverse": True}, {"draw": 1}, {"draw": 2},
+    {"draw": 4}, {"again": True}, {"swap": True}, {"rotate": True}, {"finishes": False},
+    {"on_own_face": False}, {"copies": 0}, {"copies": 0}, {"copies": 2},
+)  # fmt: skip
+_MATCHES = ({"target": 100}, {"target": 250}, {"hands": 3})
+_CHANCE_OF_A_MATCH = 0.06
+_OFTEN_CHANGED = ("crazy-eights", "last-card")
+
+
+def random_rules(random: np.random.Generator, players: int) -> Rules:
+    """A preset as it is, with an option or two changed, or with many options and cards changed."""
+
+    def one_of(choices: Any) -> Any:
+        return choices[random.integers(len(choices))]
+
+    while True:
+        options, cards = one_of([(0, 0), (1, 0), (2, 0), (4, 1), (6, 3), (10, 6)])
+        base = load_rules(one_of([*PRESETS, *_OFTEN_CHANGED * (4 if options else 0)]))
+        changes: dict[str, Any] = {"max_players": 20, "deck": {}}
+        for _ in range(options):
+            name = one_of([*_CHOICES, "voluntary_draw"])
+            changes[name] = one_of([v for v in _CHOICES[name] if v != getattr(base, name)])
+        for _ in range(cards):
+            face = one_of(base.deck)
+            effect = one_of([*_EFFECTS, {"answers": [one_of(base.deck).face]}])
+            if not (face.draw and "skip" in effect):
+                changes["deck"][face.face] = effect
+        if random.random() < _CHANCE_OF_A_MATCH:
+            changes |= one_of(_MATCHES)
+        with contextlib.suppress(CardsimError):  # Some contradict each other, or lack cards.
+            rules = base.change(**changes)
+            if sum(card.draws for card in rules.cards) < len(rules.cards):  # Or games never end.
+                check_table(rules, players)
+                return rules
