@@ -2,7 +2,7 @@ import argparse
 import os
 import platform
 
-from benchmarks import earlier, large_runs, reviews, speed, whole_runs
+from benchmarks import earlier, large_runs, reviews, speed, strength, whole_runs
 
 PARTS = {
     "peers": speed.against_peers,
@@ -13,6 +13,7 @@ PARTS = {
     "starting": whole_runs.starting,
     "scale": whole_runs.scale,
     "large": large_runs.large_runs,
+    "rules": strength.unseen_rules,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measure cardsim's speed.")

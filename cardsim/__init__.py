@@ -27,7 +27,8 @@ _HOMES = {
     "results.study_result": ["StudyResult"],
     "rules": ["Card", "Rules", "TableRule", "load_rules"],
     "support.errors": ["AgentError", "CardsimError"],
-    "training.train": ["Training", "exploit", "train"],
+    "training.exploit": ["Exploitation", "exploit"],
+    "training.train": ["Training", "train"],
     "training.tune": ["Tuning", "tune"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
@@ -69,7 +70,8 @@ if TYPE_CHECKING:
         load_rules as load_rules,
     )
     from cardsim.support.errors import AgentError as AgentError, CardsimError as CardsimError
-    from cardsim.training.train import Training as Training, exploit as exploit, train as train
+    from cardsim.training.exploit import Exploitation as Exploitation, exploit as exploit
+    from cardsim.training.train import Training as Training, train as train
     from cardsim.training.tune import Tuning as Tuning, tune as tune
 else:
 

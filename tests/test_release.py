@@ -11,12 +11,23 @@ import numpy as np
 import pytest
 
 import cardsim
+from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.runs import signature
 from cardsim.training import checkpoint
 from tests.running import assert_same, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.1"
 CALLS = runpy.run_path(str(STORED / "calls.py"))
+RENAMED = {
+    "stopped": ("learned-1(name='learned')", "save-the-eight", 600, 2),
+    "search": (
+        "search-1(simulations=50, name='search(simulations=50)')",
+        "learned-1(name='learned')",
+        4,
+        4,
+    ),
+}
+"""Calls whose agents have since got stronger, under the names that those agents have now."""
 GAMES = {"tournament": 120, "stopped": 108, "study": 320, "search": 4, "notebook": 20}
 
 
@@ -33,10 +44,17 @@ def folders(scratch):  # noqa: F811
     shutil.copytree(STORED, ".", dirs_exist_ok=True)
 
 
+def afresh(run, games=None):
+    if run not in RENAMED:
+        return CALLS[run](**{"games": games} if games else {})
+    *agents, usual, seed = RENAMED[run]
+    return cardsim.compare(*agents, games=games or usual, seed=seed)
+
+
 def test_a_run_loads_with_the_figures_of_a_fresh_one(run):
     loaded = cardsim.load(run)
     assert loaded.games == GAMES[run]
-    assert_same(loaded, CALLS[run](**{"games": loaded.games} if run == "stopped" else {}))
+    assert_same(loaded, afresh(run, loaded.games if run == "stopped" else None))
 
 
 def test_a_run_replays_the_games_that_it_played(run, caplog):
@@ -47,11 +65,13 @@ def test_a_run_replays_the_games_that_it_played(run, caplog):
         game = loaded.replay(result.notable["highest_score"], CALLS["IN_MEMORY"])
         assert max(game.scores) == result.distributions.query("measure == 'points'")["value"].max()
     assert "changed" not in caplog.text
+    assert ("which is now learned-1" in caplog.text) == (run in RENAMED)
 
 
-def test_a_run_goes_on_to_the_figures_of_an_unbroken_one(run):
+def test_a_run_goes_on_to_the_figures_of_an_unbroken_one(run, caplog):
     more = {} if run == "stopped" else {"games": 2 * GAMES[run]}
-    assert_same(CALLS[run](out=run, **more), CALLS[run](**more))
+    assert_same(CALLS[run](out=run, **more), afresh(run, **more))
+    assert ("which is now learned-1" in caplog.text) == (run in RENAMED)
     assert cardsim.load(run).games > GAMES[run]
 
 
@@ -63,6 +83,12 @@ def test_a_checkpoint_trains_on(folders):
     assert after.optimiser.steps == 2 * before.optimiser.steps > 0
     assert np.array_equal(after.earlier, before.earlier)
     assert not np.array_equal(after.weights, before.weights)
+
+
+def test_a_finished_training_keeps_its_weights(folders):
+    before = Path("training/weights.json").read_bytes()
+    CALLS["training"](out="training")
+    assert Path("training/weights.json").read_bytes() == before
 
 
 def test_a_checkpoint_that_is_older_than_an_option_has_its_default(folders):
@@ -100,13 +126,15 @@ PLAY = {
     ("heuristic", 1): "17bd4b9d0715b19c",
     ("learned", 1): "0e073ab3409035a4",
     ("search", 1): "9bf6b0f83a0d15cb",
+    ("learned", 2): "",
+    ("search", 2): "",
 }
 """A digest of each revision's games at those tables. Add lines, and never change one."""
 
 
-@pytest.mark.parametrize("agent", cardsim.list_agents(), ids=lambda agent: agent.name)
+@pytest.mark.parametrize("agent", BUILT_IN.values(), ids=lambda agent: agent.name)
 def test_a_built_in_agent_plays_as_its_revision_did(agent):
-    key, games, digest = (agent.name, agent._revision), 600, hashlib.sha256()
+    key, games, digest = (agent.name.removesuffix("-1"), agent._revision), 600, hashlib.sha256()
     if "simulations" in agent.parameters:
         agent, games = agent(simulations=30), 12
     for game, players, rules in TABLES:

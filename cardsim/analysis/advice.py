@@ -12,7 +12,6 @@ from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.agents.interface import Agent
 from cardsim.analysis import told
 from cardsim.analysis.rollouts import Rollouts
-from cardsim.analysis.stand_ins import for_rollouts
 from cardsim.engine.rng import settle_seed
 from cardsim.engine.state import NO_SUIT
 from cardsim.games import position
@@ -22,6 +21,7 @@ from cardsim.games.view import View
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.cards import Card
 from cardsim.runs.options import count_workers
+from cardsim.runs.stalling import mostly_capped
 from cardsim.stats.intervals import mean_interval, rate_interval, sums_of
 from cardsim.support.errors import CardsimError, whole_number
 
@@ -70,10 +70,9 @@ def advise(
         tables, card = view._context.tables, view.top.id
         if tables.answers[card] or tables.challenged >> card & 1:
             assumed = [f"This assumes that you owe nothing for {view.top}. If you do, give a View."]
-    wanted = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
-    (player, _), notes = for_rollouts(wanted, wanted, view.rules, view.players)
+    player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
     table = chances(view, player, for_match, simulations, settle_seed(seed))
-    table.attrs["warnings"] = notes + assumed
+    table.attrs["warnings"] = assumed
     return table
 
 
@@ -85,6 +84,8 @@ def chances(
     rules = view.rules if for_match else view.rules.change(target=None, hands=None)
     rollouts = Rollouts(GameContext(rules, view.players), player, player)
     plans, record = _plans(view), view._records[view._row]
+    if rollouts.stalls(record, np.array([*plans.values()]), seed):
+        raise mostly_capped([player.name, "itself"], "From this position")
     won = rollouts.results(
         record, np.array([*plans.values()]), simulations, seed, count_workers(None)
     )

@@ -6,29 +6,27 @@ from cardsim.agents.builtin.registry import LEARNED
 from cardsim.analysis.advice import chances
 from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mistakes
 from cardsim.analysis.rollouts import Rollouts
-from cardsim.analysis.stand_ins import for_rollouts
 from cardsim.games.context import GameContext, Move
 from cardsim.games.view import View
 from cardsim.runs.options import count_workers
+from cardsim.runs.stalling import refuse_stalling
 
 _WORLDS_A_HINT = 4000
 _ROLLOUTS = 60_000
 
 
 class Coach:
-    """Knows only the person's views, and imagines every seat played as `player` would."""
+    """Knows only the person's views, and imagines every seat played as `learned` would."""
 
     def __init__(self, context: GameContext, seed: int) -> None:
-        (self.player, _), self.notes = for_rollouts(
-            LEARNED, LEARNED, context.rules, context.players
-        )
+        refuse_stalling([LEARNED, LEARNED], context.rules, context.players)
         self._context, self._seed = context, seed
         self._haste = 5 if context.rules.is_match else 1
         self._candidates: list[Candidate] = []
 
     def hint(self, view: View) -> pd.DataFrame:
         worlds = _WORLDS_A_HINT // self._haste
-        return chances(view, self.player, view.rules.is_match, worlds, self._seed)
+        return chances(view, LEARNED, view.rules.is_match, worlds, self._seed)
 
     def note(self, view: View, move: Move) -> None:
         phase = view._get("phase")
@@ -41,6 +39,6 @@ class Coach:
     def mistakes(self) -> pd.DataFrame:
         """The costliest of the moves noted. Of a very long game, only the latest are tried."""
         latest = self._candidates[-(_ROLLOUTS // ROLLOUTS_A_CANDIDATE) :]
-        rollouts = Rollouts(self._context, self.player, self.player)
+        rollouts = Rollouts(self._context, LEARNED, LEARNED)
         budget = _ROLLOUTS // self._haste
         return worst_mistakes(latest, rollouts, budget, self._seed, count_workers(None))

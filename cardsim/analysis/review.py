@@ -17,10 +17,10 @@ from cardsim.analysis.costs import ReviewJob
 from cardsim.analysis.departures import decisions_table
 from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mistakes
 from cardsim.analysis.rollouts import RIVAL
-from cardsim.analysis.stand_ins import for_rollouts, is_slow
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
+from cardsim.engine.state import CAPPED
 from cardsim.games.view import View, view_of_record
 from cardsim.results.review import Review
 from cardsim.results.review_folder import ReviewFolder
@@ -34,6 +34,7 @@ from cardsim.runs.options import DEFAULT_GAMES, RunOptions, count_workers
 from cardsim.runs.record import CellRecord
 from cardsim.runs.request import CellRequest, Request
 from cardsim.runs.schedule import schedule_deals
+from cardsim.runs.stalling import TRIAL_GAMES, is_slow, mostly_capped, refuse_stalling
 from cardsim.runs.tally import Tally
 from cardsim.runs.workers import open_pool
 from cardsim.support.errors import CardsimError, frames_on_a_crash, whole_number
@@ -71,8 +72,8 @@ def review(
     """
     played = rules_for(game, rules)
     players, folder = check_table(played, players), None if out is None else ReviewFolder(out)
-    pair = _in_the_loop(reference, "reference"), _in_the_loop(against, "against")
-    (model, rival), notes = for_rollouts(*pair, played, players)
+    model, rival = _in_the_loop(reference, "reference"), _in_the_loop(against, "against")
+    refuse_stalling([model, rival], played, players)
     means = {"executor": executor, "scheduler": scheduler, "move_timeout": move_timeout}
     options = RunOptions(seed=seed, rank_by=rank_by, workers=workers, **means)  # type: ignore[arg-type]
     if is_folder(agent) and agent not in BUILT_IN:
@@ -103,7 +104,6 @@ def review(
             decisions_table(rows, job.roster.context, plan.measure),
             float(rows["wins_lost"].sum()),
             _mistakes(job, rows, count_workers(workers)),
-            notes,
         )
         if folder:
             folder.write(result)
@@ -130,6 +130,9 @@ def _play(record: CellRecord, job: ReviewJob, options: RunOptions, progress: boo
     ):
         for piece in pieces:
             record.tally.extend(piece.tally, piece.places)
+            has_seen_enough = record.games >= min(TRIAL_GAMES, layout.games)
+            if has_seen_enough and record.tally.lengths[CAPPED].sum() > record.games / 2:
+                raise mostly_capped(record.cell.names)
             rows.append(piece.rows)
             bar.update(piece.tally.deals * layout.games_a_deal)
     return np.concatenate(rows)

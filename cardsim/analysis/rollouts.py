@@ -17,6 +17,7 @@ from cardsim.engine.sampling import imagine
 from cardsim.engine.state import NO_SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules.measures import COUNTED, WINS, Measure
+from cardsim.runs.stalling import TRIAL_GAMES
 from cardsim.support.errors import AgentError, CardsimError, Fault
 
 AGENT, RIVAL, REFERENCE = range(3)
@@ -58,6 +59,15 @@ class Rollouts:
                 finally:
                     threads.shutdown(cancel_futures=True)
         return results
+
+    def stalls(self, view: ViewRecord, plans: Array, seed: int) -> bool:
+        """Whether most games from this position are capped, whichever of the plans is made."""
+        capped = np.empty((TRIAL_GAMES, len(plans)))
+        with self.naming_failures():
+            _try_plans(
+                view, self.context.tables, self.players, loop.IS_CAPPED, plans, seed, 0, capped
+            )
+        return bool(capped.mean(axis=0).min() > 0.5)
 
     @contextlib.contextmanager
     def naming_failures(self) -> Iterator[None]:

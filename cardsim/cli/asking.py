@@ -73,7 +73,9 @@ def advise(
     hands_played: Annotated[int, Option(help="In a match: the games already finished.")] = 0,
     game: flags.Game = "crazy-eights",
     rule: flags.Rule = None,
-    weights: Annotated[Path | None, Option(metavar="FILE", help="For a deck of your own.")] = None,
+    weights: Annotated[
+        Path | None, Option(metavar="FILE", help="Play on with these, and not learned's.")
+    ] = None,
     simulations: Annotated[int, flags.how_many("Games to play out for each move.")] = 10_000,
     seed: flags.Seed = None,
     as_json: flags.Json = False,
@@ -107,7 +109,6 @@ def play(
     seed: flags.Seed = None,
 ) -> None:
     """Take a seat yourself, with hints, and afterwards a review of your moves."""
-    from cardsim.analysis.stand_ins import for_the_deck
     from cardsim.cli.terminal import Sitting
 
     named = rivals or ["learned"]
@@ -118,5 +119,4 @@ def play(
             f"{len(named)} rivals and you need {len(named) + 1} seats. Raise --players."
         )
     seat = whole_number("seat", seat, 0, size - 1)
-    agents, notes = for_the_deck([call(cardsim.load_agent, each) for each in named], table.rules)
-    Sitting(table, seat, agents).play(notes)
+    Sitting(table, seat, [call(cardsim.load_agent, each) for each in named]).play()

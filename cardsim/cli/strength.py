@@ -90,6 +90,9 @@ def exploit(
     players: flags.Players = 2,
     games: TrainingGames = 1_000_000,
     test_games: Annotated[int, flags.how_many("Fresh games to test on.")] = 200_000,
+    search: Annotated[
+        bool, Option("--search", help="Also try search, on 8,000 games. That takes some minutes.")
+    ] = False,
     seed: flags.Seed = None,
     out: flags.Out = None,
     workers: flags.Workers = None,
@@ -97,5 +100,3 @@ def exploit(
 ) -> None:
     """Train a best response to an agent, and report how much it wins."""
     show(call(cardsim.exploit, **locals()), as_json)
-    if not as_json:
-        print("\nThis is a lower bound: a better response may win more.")

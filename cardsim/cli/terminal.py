@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from typer import echo, style
 
-from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.failures import failure, is_our_stop
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
@@ -45,8 +44,7 @@ class Sitting:
         self._game, self._seat, self._told = game, seat, 0
         try:
             self._coach: Coach | None = Coach(game._context, game.seed + 1 & 2**63 - 1)
-            self._notes = self._coach.notes
-            rivals = [self._coach.player if each is LEARNED else each for each in rivals]
+            self._notes = []
         except CardsimError as error:
             self._coach, self._notes = None, [f"There are no hints and no review. {error}"]
         Roster(game._context, rivals)  # One that can't play these rules is found now.
@@ -56,10 +54,10 @@ class Sitting:
         for place, rival in self._rivals.items():
             game.names[place] = f"{rival.name} (seat {place})"
 
-    def play(self, notes: Sequence[str]) -> None:
+    def play(self) -> None:
         game = self._game
         echo(f"{game.rules.name}, seed {game.seed}. You are seat {self._seat}. {_HELP}")
-        for note in dict.fromkeys([*notes, *self._notes]):
+        for note in self._notes:
             echo(note)
         if game.rules.drinks:
             echo("Drinks are only counted: nobody need take one.")
@@ -120,7 +118,10 @@ class Sitting:
     def _hint(self, view: View) -> str:
         if not self._coach:
             return self._notes[0]
-        table = self._coach.hint(view)
+        try:
+            table = self._coach.hint(view)
+        except CardsimError as error:
+            return str(error)
         whole, player = table.attrs["chance_of"], table.attrs["played_as"]
         return f"{advice_as_text(table)}\nFor the {whole}, played on as `{player}` would."
 

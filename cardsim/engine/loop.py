@@ -9,7 +9,7 @@ from cardsim.engine.native.jit import inline, kernel, routine
 from cardsim.engine.native.records import Array, fill_from
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import CARDS, OVER, PASS, PLAY, State
+from cardsim.engine.state import CAPPED, CARDS, OVER, PASS, PLAY, State
 from cardsim.rules.measures import CAUSES, COUNTED
 
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
@@ -20,7 +20,7 @@ GAME_COLUMNS = 5
 POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
-WINS = -1
+WINS, IS_CAPPED = -1, -2
 
 
 @inline
@@ -103,10 +103,12 @@ def _write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> No
 
 @inline
 def result_of(state: State, seat: int, column: int) -> int:
-    """One entry of a seat's row in a finished game; for the column WINS, whether the seat won."""
+    """One entry of a seat's row in a finished game, or 1 or 0 for WINS and IS_CAPPED."""
     view = state.public
     if column == WINS:
         return 1 if state.winner == seat else 0
+    if column == IS_CAPPED:
+        return 1 if state.outcome == CAPPED else 0
     return int((view.scores[seat], view.drinks[seat], view.shots[seat])[column])
 
 

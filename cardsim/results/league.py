@@ -10,7 +10,6 @@ from cardsim.results.columns import Columns, Table, from_rows, take
 from cardsim.runs.estimates import in_a_word, side_of
 from cardsim.runs.plan import LeagueState
 from cardsim.runs.record import CellRecord
-from cardsim.stats.equilibrium import nash_average
 from cardsim.stats.intervals import ALPHA, Estimate
 from cardsim.support.text import counted, figure, interval, listing, span
 
@@ -22,6 +21,8 @@ def state(record: CellRecord) -> LeagueState:
 
 @Table
 def equilibrium(record: CellRecord) -> Columns:
+    from cardsim.stats.equilibrium import nash_average  # SciPy's solvers are slow to import.
+
     layout, names = record.layout, np.array(record.cell.names, object)
     found = nash_average(layout.pairs, record.tally.folds[..., layout.first_pair :], len(names))
     table = (

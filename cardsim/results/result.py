@@ -31,6 +31,8 @@ class Result:
 
     def __init__(self, record: CellRecord) -> None:
         self._record, self._cell = record, record.cell
+        self._remarks: list[str] = []
+        """Sentences that a subclass adds to the conclusion."""
 
     @property
     def rules(self) -> Rules:
@@ -60,7 +62,7 @@ class Result:
     @property
     def conclusion(self) -> str:
         """What the run found, in sentences."""
-        return " ".join(wording.conclusion(self._record))
+        return " ".join([*wording.conclusion(self._record), *self._remarks])
 
     @property
     def warnings(self) -> list[str]:
@@ -260,7 +262,7 @@ class Result:
         parts = [
             wording.heading(record),
             plain_table(wording.main_table(record), labels),
-            "\n".join(wording.conclusion(record)),
+            "\n".join([*wording.conclusion(record), *self._remarks]),
             wording.lengths(record),
             "\n".join(wording.disqualified(record)),
         ]

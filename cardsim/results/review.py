@@ -47,11 +47,10 @@ class Review:
         decisions: pd.DataFrame,
         wins_lost: float,
         mistakes: pd.DataFrame,
-        notes: list[str],
     ) -> None:
         self._record, self._reference, self._rollouts = record, reference, rollouts
         self._decisions, self._wins_lost = decisions, wins_lost
-        self._mistakes, self._notes = mistakes, notes
+        self._mistakes = mistakes
         self._tables: dict[str, pd.DataFrame] = {}
 
     @property
@@ -131,8 +130,8 @@ class Review:
 
     @property
     def warnings(self) -> list[str]:
-        """An agent that stood in for `learned`, or one whose games won't repeat."""
-        return [*self._notes, *unrepeatable([self._record])]
+        """Why the figures won't repeat with the same seed, if that is known."""
+        return unrepeatable([self._record])
 
     def costs(self, by: "Key | Sequence[Key]") -> pd.DataFrame:
         """The cost of each group of `decisions`, with its interval.

@@ -5,12 +5,14 @@ import hashlib
 import itertools
 import logging
 import math
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from cardsim.agents.builtin.registry import as_it_was
 from cardsim.agents.folders import expand_folders
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, names_a_python_file, resolve, spec_of
@@ -70,8 +72,14 @@ def _plain(value: Any) -> Any:
 class AgentLoader:
     """Loads a run's agents, and keeps out those that are disqualified."""
 
-    def __init__(self, request: Request, earlier: Sequence[Disqualification] = ()) -> None:
-        """`earlier` are a stored run's. One that failed in play stays out until it changes."""
+    def __init__(self, request: Request, stored: Plan | None = None) -> None:
+        """In a `stored` run, an agent that failed in play stays out until it changes."""
+        earlier = stored.disqualified if stored else ()
+        self._digests: defaultdict[str, set[str]] = defaultdict(set)
+        for entrant in (
+            entrant for cell in (stored.cells if stored else ()) for entrant in cell.entrants
+        ):
+            self._digests[entrant.agent].add(entrant.digest)
         self._options, self._base = request.options, request.base
         self._failed = [each for each in earlier if each.digest and self._options.disqualifies]
         self._not_loaded: list[Disqualification] = []
@@ -88,7 +96,8 @@ class AgentLoader:
         """Load a list of agents and folders of them. Cells with the same list share its agents."""
         key = repr([each if isinstance(each, str) else id(each) for each in named])
         if key not in self._loaded:
-            self._loaded[key] = list(self._load_each(named, rules, players))
+            agents = list(self._load_each(named, rules, players))
+            self._loaded[key] = [self._as_stored(agent) for agent in agents]
         return [agent for agent in self._loaded[key] if not self._is_kept_out(agent)]
 
     def disqualify_or_raise(self, error: AgentError, plan: Plan) -> None:
@@ -105,6 +114,10 @@ class AgentLoader:
         if self._options.move_timeout:
             with Processes(1, self._options.move_timeout) as sandbox:
                 sandbox.run(name, None, _try_loading, spec, base.resolve(), rules, players)
+
+    def _as_stored(self, agent: Agent) -> Agent:
+        digests = self._digests.get(agent.name)
+        return as_it_was(agent, digests, str(self._options.out)) if digests else agent
 
     def _is_kept_out(self, agent: Agent) -> bool:
         found = [d for d in self._failed if d.agent == agent.name and d.digest == agent._digest()]

@@ -22,6 +22,7 @@ from cardsim.runs.signature import signature
 from cardsim.runs.store import REPORT, RunFolder
 from cardsim.runs.workers import WorkerPool, open_pool
 from cardsim.support.errors import AgentError, CardsimError, frames_on_a_crash, reworded
+from cardsim.support.notices import each_logged_once
 from cardsim.support.progress import progress_bar
 
 CHECKPOINT_SECONDS = 0.5
@@ -40,8 +41,9 @@ def execute(
     folder = None if options.out is None else RunFolder(options.out)
     stored = folder.manifest() if folder else None
     seed = stored.plan.seed if stored and options.seed is None else settle_seed(options.seed)
-    loader = AgentLoader(request, stored.plan.disqualified if stored else ())
-    plan, agents = build_plan(request, seed, loader)
+    loader = AgentLoader(request, stored.plan if stored else None)
+    with each_logged_once():
+        plan, agents = build_plan(request, seed, loader)
     with folder.claim() if folder else contextlib.nullcontext():
         has_earlier_games = bool(folder and folder.has_sums())
         while True:

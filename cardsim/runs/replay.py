@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from cardsim.agents.builtin.registry import as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, resolve
 from cardsim.agents.seating import Roster, Schedule, play
@@ -130,6 +131,7 @@ def _find(entrant: Entrant, at_hand: dict[str, Agent], folder: RunFolder, home: 
         )
     else:
         agent = load_again(entrant, folder, home)
+    agent = as_it_was(agent, [entrant.digest], folder.name)
     for change in resume.changes_to(entrant, agent):
         raise CardsimError(f"{change}. Restore the agent.")
     return agent

@@ -52,7 +52,8 @@ def load(folder: Path) -> tuple[dict[str, Any], TrainingState, pd.DataFrame] | N
             raise ValueError
         arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4")
         weights, mean, square, *earlier = in_full(arrays.reshape(-1, len(PLACES[version])), version)
-        state = TrainingState(weights, Adam(mean, square, body["steps"]), earlier, body["rounds"])
+        optimiser = Adam(mean, square, body["steps"])
+        state = TrainingState(weights, optimiser, earlier, body["rounds"], version)
         settings = {"variants": []} | body["settings"]
         # Options that are newer than the checkpoint take their defaults, as they did then.
         settings["rules"] = Rules.model_validate(settings["rules"]).model_dump(mode="json")

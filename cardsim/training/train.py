@@ -1,7 +1,8 @@
-"""Training an agent, and training a best response to one."""
+"""Training a network: the settings, the rounds, the learning curve and the folder."""
 
 import contextlib
 import io
+import logging
 import os
 import time
 from collections.abc import Mapping, Sequence
@@ -15,22 +16,24 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from cardsim import api
-from cardsim.agents.builtin.registry import LEARNED
+from cardsim.agents.builtin.network.layers import PLACES
+from cardsim.agents.builtin.network.weights import shipped_for
+from cardsim.agents.builtin.registry import BUILT_IN, LEARNED, as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, listed, load_agent
 from cardsim.agents.seating import Roster
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
 from cardsim.results.exports import as_csv, jsonable
-from cardsim.results.result import Comparison
-from cardsim.rules import GameLike, rules_for
+from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.measures import MEASURES, ranked_measure
 from cardsim.rules.model import check_table
 from cardsim.runs.execute import execute
 from cardsim.runs.options import RunOptions, count_workers
 from cardsim.runs.plan import MAX_GAMES
 from cardsim.runs.request import CellRequest, Request
-from cardsim.support.errors import CardsimError, whole_number
+from cardsim.runs.stalling import refuse_stalling, stalls
+from cardsim.support.errors import CardsimError, located, whole_number
 from cardsim.support.files import claim_folder, user_path, write_whole
 from cardsim.support.progress import progress_bar
 from cardsim.support.text import figure, interval
@@ -135,6 +138,17 @@ def train(
 
     folder = None if out is None else user_path(out)
     stored = checkpoint.load(folder) if folder else None
+    if stored:
+        digests = [digest for _, digest in stored[0].get("rivals", ())]
+        opponents = [as_it_was(rival, digests, str(folder)) for rival in opponents]
+        released = shipped_for(played, 1) if first is LEARNED else None
+        origin = released if released and released.checksum() == stored[0].get("start") else origin
+    else:
+        for rival in opponents:
+            refuse_stalling([BUILT_IN["heuristic"], rival], played, sizes[0])
+        if first:
+            with located("start"):
+                refuse_stalling([first, first], played, sizes[0])
     setup = TrainingSetup(
         rules=played,
         players=sizes,
@@ -222,6 +236,15 @@ def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) ->
     agent, rows = LEARNED.with_weights(setup.weights(state.weights), "trained"), []
     games = min(_GAMES_A_POINT, setup.rounds * GAMES_A_ROUND // 10)
     for players in sorted(set(setup.players)):
+        if stalls([agent, setup.rivals[0]], setup.rules, players):
+            message = (
+                "After %s games, most games with %d players are capped, so there is no figure."
+            )
+            logging.getLogger("cardsim").warning(
+                message, f"{state.rounds * GAMES_A_ROUND:,}", players
+            )
+            rows.append([state.rounds * GAMES_A_ROUND, players, np.nan, np.nan, np.nan])
+            continue
         result = api.compare(
             agent,
             setup.rivals[0],
@@ -237,14 +260,25 @@ def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) ->
     return pd.DataFrame(rows, columns=checkpoint.CURVE)
 
 
+def _changes(rules: Rules, variant: Rules | None) -> object:
+    if variant is None:
+        return "random"
+    usual = rules.model_dump(mode="json")
+    return {
+        key: value for key, value in variant.model_dump(mode="json").items() if value != usual[key]
+    }
+
+
 def _finish(
     setup: TrainingSetup, state: TrainingState, curve: pd.DataFrame, folder: Path | None
 ) -> Training:
     games = state.rounds * GAMES_A_ROUND
     rivals = [rival.name for rival in setup.rivals]
     made = {"games": games, "seed": setup.seed, "players": list(setup.players), "rivals": rivals}
-    made |= {"self_play": setup.self_play, "variants": len(setup.variants)}
-    weights = setup.weights(state.weights, made)
+    made["self_play"] = setup.self_play
+    if setup.variants:
+        made["variants"] = [_changes(setup.rules, each) for each in setup.variants]
+    weights = replace(setup.weights(state.weights[PLACES[state.format]], made), format=state.format)
     agent = LEARNED.with_weights(weights, "trained")
     result = Training(agent, curve, rivals[0], setup.objective.name, games, setup.seed, None)
     if folder is None:
@@ -258,48 +292,3 @@ def _finish(
     ax.figure.figure.savefig(picture, format="png", dpi=150)
     write_whole(folder / "curve.png", picture.getvalue())
     return replace(result, agent=load_agent(path), weights=path)
-
-
-def exploit(
-    agent: AgentLike,
-    *,
-    game: GameLike = "crazy-eights",
-    rules: Mapping[str, Any] | None = None,
-    players: int = 2,
-    games: int = 1_000_000,
-    test_games: int = 200_000,
-    seed: int | None = None,
-    out: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    progress: bool | None = None,
-) -> Comparison:
-    """Train a best response to an agent for `games`, and compare the two on fresh deals.
-
-    What the response wins is a lower bound on how exploitable the agent is. It starts from
-    `learned` where that knows the deck, which makes the bound tighter.
-    """
-    target, played = load_agent(agent), rules_for(game, rules)
-    test_games = whole_number("test_games", test_games, 1, MAX_GAMES)
-    training = train(
-        played,
-        players,
-        games=games,
-        rivals=[target],
-        self_play=False,
-        start=LEARNED,
-        seed=seed,
-        out=out,
-        workers=workers,
-        progress=progress,
-    )
-    return api.compare(
-        training.agent(name="best response"),
-        target,
-        game=played,
-        players=players,
-        games=test_games,
-        seed=training.seed,
-        out=None if out is None else Path(out, f"result-{training.games}"),
-        workers=workers,
-        progress=progress,
-    )

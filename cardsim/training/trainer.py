@@ -67,6 +67,8 @@ class TrainingState:
     optimiser: Adam = field(default_factory=lambda: Adam(*np.zeros((2, SIZE), "f4")))
     earlier: list[Array] = field(default_factory=list)
     rounds: int = 0
+    format: int = FORMAT
+    """That of the checkpoint, until it is trained further."""
 
 
 def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -> None:
@@ -75,7 +77,7 @@ def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -
         state.earlier = [*state.earlier, state.weights.copy()][-_EARLIER_VERSIONS:]
     tables = range(state.rounds * setup.tables, (state.rounds + 1) * setup.tables)
     played = list(threads.map(lambda table: _play(setup, state, table), tables))
-    state.rounds += 1
+    state.rounds, state.format = state.rounds + 1, FORMAT
     gains = np.concatenate([each.steps["target"] - each.steps["value"] for each in played])
     if not len(gains):
         return

@@ -52,6 +52,10 @@ def random_rules(random: np.random.Generator, players: int) -> Rules:
             effect = one_of([*_EFFECTS, {"answers": [one_of(base.deck).face]}])
             if not (face.draw and "skip" in effect):
                 changes["deck"][face.face] = effect
+        present = {card.face for card in base.cards}
+        changes["deck"] = {
+            f: e for f, e in changes["deck"].items() if f in present or "copies" in e
+        }
         if random.random() < _CHANCE_OF_A_MATCH:
             changes |= one_of(_MATCHES)
         with contextlib.suppress(CardsimError):  # Some contradict each other, or lack cards.

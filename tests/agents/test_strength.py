@@ -3,6 +3,8 @@
 import pytest
 
 import cardsim
+from cardsim.rules.loading import PRESETS
+from tests.random_rules import random_game
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,36 @@ def test_more_than_its_share_against_a_table(agent, rival, game, players):
         agent, rival, game=game, players=players, until_decided=True, margin=0, seed=9002
     )
     assert result.verdict == "better"
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [
+        *((preset, {}) for preset in PRESETS[2:]),
+        ("crazy-eights", {"voluntary_draw": True}),
+        ("crazy-eights", {"wild_optional": True}),
+        ("crazy-eights", {"play_drawn": "never", "refill": "never"}),
+        ("crazy-eights", {"hands": 2}),
+        ("last-card", {"voluntary_draw": True}),
+        ("last-card", {"deck": {"0": {"copies": 0}, "5": {"again": True}}, "lay_several": True}),
+    ],
+)
+def test_learned_is_at_home_under_other_rules(game, rules):
+    options = {"game": game, "rules": rules, "seed": 9005}
+    assert (
+        cardsim.compare("learned", "heuristic", until_decided=True, margin=0, **options).verdict
+        == "better"
+    )
+    assert cardsim.simulate("learned", "learned", games=200, **options).outcomes["capped"] <= 4
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_rule_of_the_property_tests_leaves_learned_helpless(seed):
+    """A new rule has to join those, and so is tried here too."""
+    rules = random_game(seed).rules.change(max_turns=300, target=None, hands=None)
+    assert (
+        cardsim.compare("learned", "random", game=rules, games=1000, seed=9006).verdict != "worse"
+    )
 
 
 def test_search_changes_some_moves_and_only_its_budget_and_seed_decide_which():

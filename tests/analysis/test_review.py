@@ -185,12 +185,21 @@ def test_every_kind_of_agent_is_reviewed_alike_on_any_number_of_workers(write):
 
 
 @pytest.mark.parametrize("rules", [{"deck": {"K": {"copies": 0}}}, {"voluntary_draw": True}])
-def test_heuristic_stands_in_where_learned_cannot_play(rules):
+def test_learned_advises_and_reviews_under_other_rules(rules):
     advice = cardsim.advise("9S JH 2H", "5H", rivals=3, rules=rules, simulations=200, seed=1)
-    assert advice.attrs["played_as"] == "heuristic" and advice["low"].min() > 0.1
-    review = cardsim.review("greedy", rules=rules, games=100, seed=1)
-    assert review.to_dict()["reference"] == review.to_dict()["against"] == "heuristic"
-    assert str(review).count("heuristic stands in") == 1
+    assert advice.attrs["played_as"] == "learned" and advice["low"].min() > 0.1
+    assert cardsim.review("greedy", rules=rules, games=100, seed=1).gap > 0
+
+
+def test_games_that_are_mostly_capped_get_a_message_and_no_figure():
+    rules = {"voluntary_draw": True, "max_turns": 60}
+    with pytest.raises(cardsim.CardsimError, match="From this position, most games"):
+        cardsim.advise("9S JH 2H 3C 4C", "5H", rivals=5, rules={"max_turns": 3})
+    with pytest.raises(cardsim.CardsimError, match="learned-1 against learned-1 are capped"):
+        cardsim.review("greedy", against="learned-1", reference="learned-1", rules=rules)
+    idler = cardsim.agent(lambda view: view.legal_moves[-1], name="idler")
+    with pytest.raises(cardsim.CardsimError, match="idler against learned-1 are capped"):
+        cardsim.review(idler, against="learned-1", reference="heuristic", rules=rules, seed=1)
 
 
 def test_the_command_gives_json_and_a_folder_that_it_keeps(cli, tmp_path):

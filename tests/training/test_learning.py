@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.agents.builtin.network.layers import SCORE, SIZE, VALUE
+from cardsim.agents.builtin.network.layers import PLACES, SCORE, SIZE, VALUE
 from cardsim.agents.builtin.network.weights import SHIPPED, Weights
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.rules.measures import MEASURES
-from cardsim.training import checkpoint, episodes, learning, train as training, trainer
+from cardsim.training import checkpoint, episodes, learning, train as training, trainer, variants
 
 
-def played(objective="wins", game="last-card"):
+def played(objective="wins", game="uno-party"):
     rivals = [cardsim.load_agent("random")]
     course = trainer.TrainingSetup(
         cardsim.load_rules(game), [3], MEASURES[objective], rivals, False, 5, 1, 0.0
@@ -75,7 +75,7 @@ def test_targets_are_lambda_returns_of_what_is_still_to_come():
     [("crazy-eights", "wins", 1), ("crazy-eights", "points", 1), ("last-card", "drinks", -1)],
 )
 def test_a_short_run_really_improves(game, objective, sign):
-    curve = cardsim.train(game, objective=objective, games=50_000, seed=1).curve
+    curve = cardsim.train(game, objective=objective, games=30_000, seed=1).curve
     first, last = curve.iloc[0], curve.iloc[-1]
     error = np.hypot(first["high"] - first["low"], last["high"] - last["low"]) / 2 / 1.96
     assert sign * (last["value"] - first["value"]) > 3 * error
@@ -110,16 +110,17 @@ def test_an_interrupted_run_resumes_to_the_same_weights_on_any_workers(tmp_path,
     assert "damaged" in cli(*command, tmp_path / "whole").err
 
 
-def test_a_deck_of_ones_own_needs_and_takes_its_own_weights(tmp_path):
+def test_weights_serve_any_deck_unless_they_are_of_format_1(tmp_path):
     rules = cardsim.load_rules(deck={"K": {"copies": 0}}, target=30)
     with pytest.raises(cardsim.CardsimError, match="no weights for the deck"):
-        cardsim.compare("learned", "random", game=rules)
+        cardsim.compare("learned-1", "random", game=rules)
     rival = cardsim.agent(lambda view: view.playable[0], name="first")
     made = cardsim.train(rules, rivals=[rival], games=4000, seed=1, out=tmp_path)
     search = cardsim.load_agent("search", weights=made.weights, simulations=5)
     assert cardsim.compare(search, made.agent, game=rules, games=4).games == 4
+    assert cardsim.compare(made.agent, "random", games=4).games == 4
     with pytest.raises(cardsim.CardsimError, match="has another"):
-        cardsim.compare(made.agent, "random")
+        cardsim.compare(SHIPPED / "1/last-card.json", "random")
 
 
 @pytest.mark.parametrize(
@@ -128,11 +129,12 @@ def test_a_deck_of_ones_own_needs_and_takes_its_own_weights(tmp_path):
         (lambda text: text[:5000], "damaged"),
         (lambda text: text.replace('"weights": [', '"weights": [0, '), "damaged"),
         (lambda text: text[:-30] + text[-30:].translate(str.maketrans("1234", "2341")), "damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade cardsim"),
+        (lambda text: text.replace('"format": 2', '"format": 1'), "damaged"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "Upgrade cardsim"),
     ],
 )
 def test_spoilt_weights_are_refused(tmp_path, cli, spoil, message):
-    (tmp_path / "w.json").write_text(spoil((SHIPPED / "crazy-eights.json").read_text()))
+    (tmp_path / "w.json").write_text(spoil((SHIPPED / "2/crazy-eights.json").read_text()))
     ran = cli("compare", tmp_path / "w.json", "random")
     assert ran.status and message in ran.err and ran.err.count("\n") == 1
 
@@ -170,6 +172,45 @@ def test_format_1_of_weights_and_checkpoints_still_opens():
     folder = Path(__file__).parent.parent / "data" / "training-1"
     settings, progress, curve = checkpoint.load(folder)
     assert (settings["seed"], progress.rounds, curve["games"].tolist()) == (1, 1, [0, 4096])
-    assert np.array_equal(progress.weights, Weights.load(folder / "weights.json").values)
+    assert np.array_equal(progress.weights[PLACES[1]], Weights.load(folder / "weights.json").values)
     result = cardsim.compare(folder / "weights.json", "random", games=4000, seed=1)
     assert result.verdict == "better"
+
+
+def test_a_widened_network_plays_as_it_did():
+    old = cardsim.load_agent("learned-1")
+    values = learning.widened(
+        old.weights_for(cardsim.load_rules()).values, 1, np.random.default_rng(0)
+    )
+    wide = LEARNED.with_weights(Weights(values, "any", [], "wins", {}), "wide")
+    assert (
+        "No deal came out differently" in cardsim.compare(wide, old, games=400, seed=1).conclusion
+    )
+
+
+def test_training_over_variants_and_random_rules(cli, tmp_path):
+    words = "train --games 4096 --seed 1 --variant random --variant none --variant target=40 --out"
+    assert cli(*words.split(), tmp_path).status == 0
+    made = Weights.load(tmp_path / "weights.json").training
+    assert made["variants"] == ["random", {}, {"target": 40}]
+    assert "variants was" in cli("train", "--games", 4096, "--out", tmp_path).err
+    random = np.random.default_rng(0)
+    drawn = [variants.random_rules(random, 3) for _ in range(60)]
+    assert len({rules.deck for rules in drawn}) > 20 and any(rules.is_match for rules in drawn)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"rules": {"voluntary_draw": True}, "start": "learned-1"}, {"rules": {"max_turns": 3}}],
+)
+def test_training_on_games_that_are_mostly_capped_is_refused(options):
+    with pytest.raises(cardsim.CardsimError, match=r"most games of .* are capped"):
+        cardsim.train(seed=1, **options)
+
+
+def test_exploiting_learned_says_what_an_even_result_means_and_can_try_search():
+    found = cardsim.exploit("learned", games=1, test_games=2, search=True, seed=1)
+    assert "not that it can't be beaten" in found.conclusion and "search wins" in str(found)
+    assert found.to_dict()["search"]["games"] == found.search.games == 2
+    again = cardsim.compare(found.agent, "learned", games=2, seed=1)
+    assert again.standings.equals(found.standings)

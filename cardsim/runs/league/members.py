@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.builtin.registry import BUILT_IN, as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import is_folder
 from cardsim.agents.user.files import FileOrigin
@@ -72,6 +72,8 @@ def gather(
             if file and "Unknown agent" in str(error):
                 advice += f' If it was renamed, enter "{entry.member.file}(name={name!r})".'
             raise reworded(error, f"{error}\n{advice}") from None
+        if not entry.is_named:
+            entry.agent = as_it_was(entry.agent, [entry.entrant.digest], folder.name)
         _notice_old_copy(entry, file)
     return [entries[name] for name in sorted(entries)]
 
@@ -190,7 +192,8 @@ def _sample(entry: Entry, league: Cell, folder: RunFolder) -> CellRecord:
 def _changes(
     entry: Entry, agent: Agent, sample: CellRecord, pool: WorkerPool, seconds: float
 ) -> Iterator[str]:
-    if not entry.member.play or entry.member.function != _function_of(agent):
+    is_another = entry.is_named and entry.member.function != _function_of(agent)
+    if is_another or not entry.member.play:
         yield "it is another agent"
     yield from resume.changes_to(entry.entrant, agent)
     if not agent._is_built_in:

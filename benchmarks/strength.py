@@ -1,0 +1,31 @@
+"""How `learned` does against `heuristic` under random rules that it was not trained on."""
+
+import numpy as np
+
+import cardsim
+from benchmarks.timing import figure, goal
+from cardsim.training.variants import random_rules
+
+SETS, GAMES, SEED = 100, 4000, 2006
+
+
+def unseen_rules(program: str | None) -> None:
+    random, edges, shares = np.random.default_rng(SEED), [], []
+    while len(edges) < SETS:
+        players = (2, 4, 2, 3)[len(edges) % 4]
+        rules = random_rules(random, players).change(target=None, hands=None)
+        preset = cardsim.load_rules(rules.name)
+        if rules.deck == preset.deck:  # Training meets presets with few changes again and again.
+            continue
+        options = {"game": rules, "players": players, "games": GAMES, "seed": SEED}
+        result = cardsim.compare("learned", "heuristic", **options)
+        edges.append(result.standings.set_index("agent").loc["learned", ["edge", "edge_high"]])
+        shares += [result.pairs["share"][0]] * (players == 2)
+    lowest = min(edges, key=lambda edge: edge["edge"])
+    goal("the lowest edge, in points", 100 * lowest["edge"], least=-1)
+    figure("the upper end of its interval", 100 * lowest["edge_high"])
+    figure(
+        "sets in which it is shown to be below its share", sum(e["edge_high"] < 0 for e in edges)
+    )
+    goal("its mean share of the won games with two players, in %", 100 * np.mean(shares), least=56)
+    figure("the half-width of that mean's interval", 196 * np.std(shares) / len(shares) ** 0.5)
