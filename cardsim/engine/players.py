@@ -9,7 +9,7 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import OVER, ViewRecord
 
 MAX_PARAMETERS = 32
-MAX_WEIGHTS = 16384
+MAX_WEIGHTS = 18432
 OUTSIDE = 0
 """The address of a decision that is made outside the loop, which pauses for it."""
 

@@ -14,7 +14,7 @@ from cardsim.engine.native.records import Array, Record, array, widen
 from cardsim.engine.rule_tables import NEXT, PLAYER, RuleTables
 from cardsim.engine.state import CHALLENGE, CLUES, DRAW, PLAY, RULE, SUIT, SWAP, WIDTH, ViewRecord
 
-POSITION, OPTION = 56, 72
+POSITION, OPTION = 56, 96
 POSITION_1, OPTION_1 = 24, 40
 """How many numbers there are of each kind: in all, and in this file. `further` has the others."""
 
@@ -52,6 +52,10 @@ class Features(Record):
     wilds_elsewhere: float
     points: int
     rival_lengths: Array = array("f4", 4)
+    faces: Array = array("i8", 4)
+    """For each suit, the unseen cards of other suits that have the face of one of mine in it."""
+    entries: Array = array("f4", 4)
+    """How many those are."""
     # What the latest option leaves: the suit in force, the cards that fit, and my own.
     suit: int
     fits: int

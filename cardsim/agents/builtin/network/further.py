@@ -37,7 +37,8 @@ from cardsim.engine.state import (
     ViewRecord,
 )
 
-ABOUT_RULES = 16
+ABOUT_RULES, A_SUIT = 16, 7
+OTHER_SUITS = OPTION - 3 * A_SUIT
 (
     DRAWN, GOING_ON, SKIP_OWED, EXCHANGING, IN_MATCH, MY_NEED, THEIR_NEED, I_WOULD_FINISH,
     THEY_WOULD_FINISH, MY_PENALTIES, PILE_WILDS, NO_STOCK, LATE, NEXT_KNOWN, NEXT_HAS_NAMED,
@@ -49,8 +50,10 @@ ABOUT_RULES = 16
     EXCHANGES, EXCHANGE_GAIN, VICTIM_FEW, VICTIM_ANSWERS, I_ANSWER_BACK, BLUFFS, IS_CHALLENGE,
     GUILT, DECLINES, DECLINES_PLAIN, DRAW_FITS, NEXT_NAMED, NEXT_NAMED_SPENT, NEXT_AVOIDED,
     NEXT_LEFT, NEXT_CHOSE, SECOND_NAMED, FORCED_DRAWS, STUCK_AFTER, STUCK_AFTER_DRAW, BEST_VOID,
-    GROUPS, REACHABLE, UNSEEN_IN_SUIT, NEXT_OUT,
-) = range(OPTION_1, OPTION)  # fmt: skip
+    GROUPS, REACHABLE, UNSEEN_IN_SUIT, NEXT_OUT, ENTRIES_HERE, NEXT_ENTRIES_HERE, DEAD_ENDS,
+) = range(OPTION_1, OTHER_SUITS)  # fmt: skip
+LENGTH, NEXT_LENGTH, MY_TWIN, NEXT_TWIN, ENTRY_BY_NEXT, ENTRY_BY_DRAW, ENTRIES = range(A_SUIT)
+"""From OTHER_SUITS on, these come for each suit that is not in force, my longest first."""
 
 
 def about_rules(rules: RuleTables) -> Array:
@@ -85,6 +88,8 @@ def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Fe
         x[POSITION_1 + n] = about[n]
     for suit in range(4):
         out.rival_lengths[suit] = total_of(out.rival, rules.suits[suit] & out.hidden)
+        out.faces[suit] = _twins(rules, view.hand, suit) & out.hidden
+        out.entries[suit] = total_of(out.unseen, out.faces[suit])
     penalties = pile_wilds = 0
     cards = view.hand
     while cards:
@@ -147,6 +152,7 @@ def describe_option(view: ViewRecord, rules: RuleTables, option: int, out: Featu
             x[DRAW_FITS] = 2 * total_of(out.elsewhere, view.fits & out.hidden) * (option == DRAW)
         _describe_tells(view, rules, out)
         _describe_prospects(view, rules, out)
+        _describe_suits(rules, out)
 
 
 @inline
@@ -245,3 +251,49 @@ def _describe_prospects(view: ViewRecord, rules: RuleTables, out: Features) -> N
         if group & rules.suits[out.suit]:
             x[REACHABLE] = count(group) / count(out.plain)
     x[GROUPS] = min(groups, 4) / 2
+
+
+@inline
+def _twins(rules: RuleTables, hand: int, suit: int) -> int:
+    """The cards of other suits on which a hand could change to this one."""
+    twins, cards = 0, hand & rules.suits[suit]
+    while cards:
+        twins, cards = twins | rules.face[lowest(cards)], rest(cards)
+    return int(twins & ~rules.suits[suit] & ~rules.wilds)
+
+
+@inline
+def _describe_suits(rules: RuleTables, out: Features) -> None:
+    """The ways between the suits: which of them the rival could change to, and which I could."""
+    x, here = out.option, rules.suits[out.suit]
+    twins = _twins(rules, out.plain, out.suit) & out.hidden
+    x[ENTRIES_HERE] = min(total_of(out.unseen, twins), 16) / 4
+    x[NEXT_ENTRIES_HERE] = min(total_of(out.rival, twins), 4)
+    dead_ends, cards = 0, out.plain
+    while cards:
+        dead_ends += rules.face[lowest(cards)] & out.hidden == 0
+        cards = rest(cards)
+    x[DEAD_ENDS] = min(dead_ends, 4) / 2
+    for suit in range(4):
+        if suit == out.suit:
+            continue
+        at = OTHER_SUITS
+        for other in range(4):
+            at += A_SUIT if other != out.suit and _comes_first(out, other, suit) else 0
+        twins, entries = out.fits & rules.suits[suit], out.faces[suit] & here
+        x[at + LENGTH] = min(out.lengths[suit], 6) / 2
+        x[at + NEXT_LENGTH] = min(out.rival_lengths[suit], 6) / 2
+        x[at + MY_TWIN] = twins & out.plain != 0
+        x[at + NEXT_TWIN] = 3 * min(total_of(out.rival, twins), 1)
+        x[at + ENTRY_BY_NEXT] = total_of(out.rival, entries) / (out.rival_lengths[out.suit] + 0.3) * 2
+        x[at + ENTRY_BY_DRAW] = total_of(out.elsewhere, entries) / (x[DRAWABLE] + 0.1) * 6
+        x[at + ENTRIES] = min(out.entries[suit], 16) / 4
+
+
+@inline
+def _comes_first(out: Features, one: int, other: int) -> bool:
+    if out.lengths[one] != out.lengths[other]:
+        return bool(out.lengths[one] > out.lengths[other])
+    if out.rival_lengths[one] != out.rival_lengths[other]:
+        return bool(out.rival_lengths[one] < out.rival_lengths[other])
+    return one < other
