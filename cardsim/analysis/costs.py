@@ -133,7 +133,7 @@ def _cost(
         row.seat, row.hand_number, row.turn = (
             view.seat,
             view.games,
-            view.turns + (view.phase == PLAY),
+            view.turns + (view.phase == PLAY) - view.going_on,
         )
         row.phase, row.reference_option, row.options = view.phase, usual, count(view.legal)
         row.top, row.suit, row.stock_size = view.top, view.suit, view.stock_size

@@ -73,9 +73,8 @@ def _special_score(view: ViewRecord, rules: RuleTables, card: int) -> float:
 @inline
 def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
     score = _attack_score(view, rules, me, card) if contains(rules.skips, card) else 0.0
-    if rules.lay_several or contains(
-        rules.again | rules.swaps | rules.rotates | ~rules.finishers, card
-    ):
+    special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
+    if rules.lay_several or contains(special, card):
         score += _special_score(view, rules, card)
     if not contains(rules.wilds, card):
         return score + _position_score(view, rules, me, rules.suit[card], rules.face[card])

@@ -1,10 +1,10 @@
-"""Who is in a league after a call, and in which version."""
+"""Who is in a league after a call, and where each member is loaded from."""
 
 import contextlib
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from cardsim.agents.builtin.registry import BUILT_IN, as_it_was
@@ -12,16 +12,11 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.loading import is_folder
 from cardsim.agents.user.files import FileOrigin
 from cardsim.agents.user.sources import Source
-from cardsim.runs import audit, resume
 from cardsim.runs.copies import load_again
 from cardsim.runs.entrants import AgentLoader, describe, free_name
-from cardsim.runs.execute import play_cell
-from cardsim.runs.league import pairings
-from cardsim.runs.plan import Cell, Entrant, Member, Plan
-from cardsim.runs.record import CellRecord
+from cardsim.runs.plan import Entrant, Member, Plan
 from cardsim.runs.request import Request
 from cardsim.runs.store import RunFolder
-from cardsim.runs.workers import WorkerPool
 from cardsim.support.errors import CardsimError, reworded, unknown
 
 _log = logging.getLogger("cardsim")
@@ -47,14 +42,8 @@ def gather(
         if name not in entries:
             raise unknown("member", name, entries)
         del entries[name]
-    by_name = [
-        each
-        for each in asked.agents
-        if isinstance(each, str)
-        and each in entries
-        and each not in BUILT_IN
-        and not is_folder(each)
-    ]
+    texts = [each for each in asked.agents if isinstance(each, str) and each not in BUILT_IN]
+    by_name = [text for text in texts if text in entries and not is_folder(text)]
     others = [each for each in asked.agents if each not in by_name]
     for agent in loader.load(others, asked.rules, asked.players):
         _enter(entries, agent, folder)
@@ -91,20 +80,8 @@ def _notice_old_copy(entry: Entry, file: Path | None) -> None:
 
 def _enter(entries: dict[str, Entry], agent: Agent, folder: RunFolder) -> None:
     """An agent is a version of the member with its name, unless they are in different files."""
-    member = _member_of(agent, folder, folder.way_to(Path.cwd()))
-    file = _file_of(member, folder)
-    for entry in (
-        entries.values() if file and not agent._label and agent.name not in entries else ()
-    ):
-        is_same = (_file_of(entry.member, folder), entry.member.function) == (file, member.function)
-        if (
-            is_same
-            and not entry.is_named
-            and entry.entrant.parameters == describe([agent])[0].parameters
-        ):
-            agent = agent(name=entry.entrant.agent)  # It may be named after its file.
-            break
-
+    member = member_of(agent, folder, folder.way_to(Path.cwd()))
+    file, agent = _file_of(member, folder), _under_its_known_name(entries, agent, member, folder)
     namesakes = [
         entry
         for entry in entries.values()
@@ -128,16 +105,30 @@ def _enter(entries: dict[str, Entry], agent: Agent, folder: RunFolder) -> None:
     entries[name] = Entry(entrant.model_copy(update={"name": name}), member, agent, is_named=True)
 
 
-def _member_of(agent: Agent, folder: RunFolder, workdir: str, play: str = "") -> Member:
+def _under_its_known_name(
+    entries: dict[str, Entry], agent: Agent, member: Member, folder: RunFolder
+) -> Agent:
+    """An agent that was entered with its folder is named after its file, and not its function."""
+    if not member.file or agent._label or agent.name in entries:
+        return agent
+    wanted = _file_of(member, folder), member.function, describe([agent])[0].parameters
+    for entry in entries.values():
+        known = _file_of(entry.member, folder), entry.member.function, entry.entrant.parameters
+        if known == wanted and not entry.is_named:
+            return agent(name=entry.entrant.agent)
+    return agent
+
+
+def member_of(agent: Agent, folder: RunFolder, workdir: str, play: str = "") -> Member:
     origin = agent._origin
     source = origin.file.source if isinstance(origin, FileOrigin) else None
     return Member(
         is_built_in=agent._is_built_in,
         workdir=folder.way_to(Path(source.workdir)) if source and source.workdir else workdir,
         file=source.path if source else None,
-        function=_function_of(agent),
+        function=function_of(agent),
         play=play,
-        data=_data_of(agent),
+        data=data_of(agent),
     )
 
 
@@ -146,80 +137,10 @@ def _file_of(member: Member, folder: RunFolder) -> Path | None:
     return path if member.file and path.is_file() else None
 
 
-def _data_of(agent: Agent) -> str:
+def data_of(agent: Agent) -> str:
     read = agent._origin.file._data if isinstance(agent._origin, FileOrigin) else {}
     return hashlib.sha256(repr(sorted(read.values())).encode()).hexdigest() if read else ""
 
 
-def _function_of(agent: Agent) -> str:
+def function_of(agent: Agent) -> str:
     return agent._origin.name if isinstance(agent._origin, FileOrigin) else str(agent._origin or "")
-
-
-def settle_versions(
-    entries: Sequence[Entry], league: Cell, folder: RunFolder, pool: WorkerPool
-) -> list[CellRecord]:
-    """Describe anew the members whose code or play has changed. Returns the samples to store."""
-    seconds = audit.SECONDS / max(sum(not entry.member.is_built_in for entry in entries), 1)
-    samples = []
-    for entry in entries:
-        if (agent := entry.agent) is None:
-            continue
-        sample = pairings.as_stored(_sample(entry, league, folder), required=False)
-        flags, name = sample.tally.unrepeatable.copy(), entry.entrant.name
-        change = next(_changes(entry, agent, sample, pool, seconds), None)
-        if change and not entry.is_named:
-            raise CardsimError(
-                f"{folder.name} can't play its version of {name} any more: {change}. "
-                f"Restore that, or name {name} too, to enter the new version."
-            )
-        if entry.is_named:  # Even if it has not changed, its file may have moved.
-            (entrant,) = describe([agent])
-            kept = entrant if change else entry.entrant
-            entry.entrant = kept.model_copy(update={"name": name, "spec": entrant.spec})
-            entry.member = _member_of(agent, folder, entry.member.workdir, entry.member.play)
-        if change:
-            sample = _sample_afresh(entry, agent, league, folder, pool)
-        if sample.tally.deals and (change or (sample.tally.unrepeatable != flags).any()):
-            samples.append(sample)
-    return samples
-
-
-def _sample(entry: Entry, league: Cell, folder: RunFolder) -> CellRecord:
-    sample = pairings.sample(league, folder, entry.entrant, entry.member)
-    return replace(sample, agents=[entry.agent, BUILT_IN["random"]] if entry.agent else None)
-
-
-def _changes(
-    entry: Entry, agent: Agent, sample: CellRecord, pool: WorkerPool, seconds: float
-) -> Iterator[str]:
-    is_another = entry.is_named and entry.member.function != _function_of(agent)
-    if is_another or not entry.member.play:
-        yield "it is another agent"
-    yield from resume.changes_to(entry.entrant, agent)
-    if not agent._is_built_in:
-        if not sample.tally.deals:
-            yield "the sample of its games is missing"
-        if change := audit.audit(sample, pool, seconds):
-            yield change
-        if sample.tally.unrepeatable[0]:
-            if entry.member.data != _data_of(agent):
-                yield "a file that it reads has changed"
-            _log.warning(
-                "%s doesn't repeat its games, so only a change to its code, or to files that it "
-                "reads as it loads, is noticed. After any other, drop it and enter it again.",
-                entry.entrant.name,
-            )
-
-
-def _sample_afresh(
-    entry: Entry, agent: Agent, league: Cell, folder: RunFolder, pool: WorkerPool
-) -> CellRecord:
-    """Play a new version's sample, and note the digest of its play."""
-    sample = replace(_sample(entry, league, folder), folder=None)
-    if agent._is_built_in:
-        play = repr((entry.member.function, agent._digest(), agent.parameters)).encode()
-    else:
-        play_cell(sample, pool)
-        play = sample.tally.fingerprints.astype("<i8").tobytes()
-    entry.member = entry.member.model_copy(update={"play": hashlib.sha256(play).hexdigest()})
-    return replace(_sample(entry, league, folder), tally=sample.tally)

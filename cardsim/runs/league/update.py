@@ -14,6 +14,7 @@ from cardsim.runs.execute import play_cell
 from cardsim.runs.league import members, pairings
 from cardsim.runs.league.history import changes_between
 from cardsim.runs.league.members import Entry
+from cardsim.runs.league.versions import settle_versions
 from cardsim.runs.league.whole import read_league
 from cardsim.runs.options import DEFAULT_GAMES
 from cardsim.runs.plan import MAX_ROUND_ROBIN, Cell, LeagueState, Plan
@@ -54,7 +55,7 @@ def update_league(
             raise CardsimError(f"Another run has just changed {folder.name}. Run this again.")
         try:
             with open_pool(request.options) as pool:
-                samples = members.settle_versions(entries, cell, folder, pool)
+                samples = settle_versions(entries, cell, folder, pool)
                 plan = _plan(request, cell, entries, held)
                 if not (stored and stored.finished):  # A new league remembers its field at once.
                     folder.write_manifest(plan, signature(), finished=False)
@@ -64,11 +65,10 @@ def update_league(
                     sample.folder.checkpoint(sample.layout, sample.tally, [])
                 played = _play(plan, entries, folder, held, pool, request.options.progress)
         except AgentError as error:
-            is_kept = stored and stored.finished
-            advice = "The league is as it was." if is_kept else "Mend it, or remove it with --drop."
-            raise reworded(
-                error, f"{error}\n{advice}" if folder.manifest() else str(error)
-            ) from None
+            if now := folder.manifest():
+                advice = "The league is as it was." if now.finished else "Mend it, or --drop it."
+                reworded(error, f"{error}\n{advice}")
+            raise
         record = _commit(plan, played, folder, stored)
         if not (folder.path / REPORT).exists():
             write_summaries([record], folder.path)
@@ -111,12 +111,11 @@ def _cell(request: Request, entries: Sequence[Entry], folder: RunFolder, held: P
 
 def _plan(request: Request, cell: Cell, entries: Sequence[Entry], held: Plan | None) -> Plan:
     history = held.league.history if held and held.league else ()
+    rank_by = held.rank_by if held and not request.options.rank_by else request.options.measure.name
     plan = Plan(
         cells=(cell.model_copy(update={"entrants": tuple(entry.entrant for entry in entries)}),),
         seed=cell.seed,
-        rank_by=held.rank_by
-        if held and not request.options.rank_by
-        else request.options.measure.name,
+        rank_by=rank_by,
         league=LeagueState(members={e.entrant.name: e.member for e in entries}, history=history),
     )
     return plan.model_copy(update={"command": command_for(plan, request)})

@@ -285,7 +285,9 @@ def _describe_suits(rules: RuleTables, out: Features) -> None:
         x[at + NEXT_LENGTH] = min(out.rival_lengths[suit], 6) / 2
         x[at + MY_TWIN] = twins & out.plain != 0
         x[at + NEXT_TWIN] = 3 * min(total_of(out.rival, twins), 1)
-        x[at + ENTRY_BY_NEXT] = total_of(out.rival, entries) / (out.rival_lengths[out.suit] + 0.3) * 2
+        x[at + ENTRY_BY_NEXT] = (
+            total_of(out.rival, entries) / (out.rival_lengths[out.suit] + 0.3) * 2
+        )
         x[at + ENTRY_BY_DRAW] = total_of(out.elsewhere, entries) / (x[DRAWABLE] + 0.1) * 6
         x[at + ENTRIES] = min(out.entries[suit], 16) / 4
 
