@@ -13,7 +13,8 @@ PARTS = {
     "starting": whole_runs.starting,
     "scale": whole_runs.scale,
     "large": large_runs.large_runs,
-    "rules": strength.unseen_rules,
+    "house-rules": strength.house_rules,
+    "unseen-rules": strength.unseen_rules,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description="Measure cardsim's speed.")

@@ -1,9 +1,13 @@
-"""How `learned` does against `heuristic` under random rules that it was not trained on."""
+"""How `learned` does under house rules, and under random rules that it was not trained on."""
+
+import tomllib
 
 import numpy as np
 
 import cardsim
+from benchmarks.earlier import ROOT
 from benchmarks.timing import figure, goal
+from cardsim.rules.loading import PRESETS
 from cardsim.training.variants import random_rules
 
 SETS, GAMES, SEED = 100, 4000, 2006
@@ -29,3 +33,30 @@ def unseen_rules(program: str | None) -> None:
     )
     goal("its mean share of the won games with two players, in %", 100 * np.mean(shares), least=56)
     figure("the half-width of that mean's interval", 196 * np.std(shares) / len(shares) ** 0.5)
+
+
+def house_rules(program: str | None) -> None:
+    lows = []
+    for name in ("house-rules", "house-rules-last-card"):
+        study = tomllib.loads((ROOT / "experiments" / f"{name}.toml").read_text("utf-8"))
+        study["sweep"] |= {"players": [2, 4]}
+        for rival in ("heuristic", "save-the-eight"):
+            found = cardsim.run(
+                study | {"agents": ["learned"], "panel": [rival]}, games=8000, seed=SEED
+            )
+            lows += [
+                (row.edge_low, name, row.rules, row.players, rival)
+                for row in found.standings.itertuples()
+            ]
+    goal("the lowest end of an edge's interval, in points", 100 * min(lows)[0], least=0)
+    print("  at", *min(lows)[1:], f"({sum(low[0] <= 0 for low in lows)} of {len(lows)} reach 0)")
+    for players, most in ((2, 1), (5, 3)):
+        tables = (
+            cardsim.simulate(["learned"] * players, game=g, games=2000, seed=SEED) for g in PRESETS
+        )
+        capped = max(table.outcomes["capped"] / table.games for table in tables)
+        goal(
+            f"the most games capped against itself, {players} players, in %",
+            100 * capped,
+            most=most,
+        )

@@ -198,8 +198,9 @@ def test_games_that_are_mostly_capped_get_a_message_and_no_figure():
     with pytest.raises(cardsim.CardsimError, match="learned-1 against learned-1 are capped"):
         cardsim.review("greedy", against="learned-1", reference="learned-1", rules=rules)
     idler = cardsim.agent(lambda view: view.legal_moves[-1], name="idler")
-    with pytest.raises(cardsim.CardsimError, match="idler against learned-1 are capped"):
-        cardsim.review(idler, against="learned-1", reference="heuristic", rules=rules, seed=1)
+    rules |= {"max_turns": 28, "draw_limit": 1, "play_drawn": "may"}
+    with pytest.raises(cardsim.CardsimError, match="idler against random are capped"):
+        cardsim.review(idler, against="random", reference="heuristic", rules=rules, seed=1)
 
 
 def test_the_command_gives_json_and_a_folder_that_it_keeps(cli, tmp_path):

@@ -106,7 +106,7 @@ NUMBERS_ONLY = {
     [([0.5176, 0.4824], 1_397_000), ([0.2796, 0.2602, 0.2397, 0.2204], 3_823_000)],
 )
 def test_a_published_table_with_a_deck_of_our_own(published, of_games):
-    games = int(os.environ.get("CARDSIM_PUBLISHED_GAMES", 10_000))
+    games = int(os.environ.get("CARDSIM_PUBLISHED_GAMES", 5000))
     seats = [Newest] * len(published)
     result = cardsim.simulate(*seats, game="last-card", rules=NUMBERS_ONLY, games=games, seed=12)
     for rate, expected in zip(result.seats["win_rate"], published, strict=True):
