@@ -235,7 +235,7 @@ STEPS = st.lists(st.integers(0, 30), min_size=1, max_size=4)
 @fuzz
 @given(STEPS, VALUES | st.none())
 def test_weights(steps, value):
-    document = json.loads((SHIPPED / "crazy-eights.json").read_text())
+    document = json.loads((SHIPPED / "1/crazy-eights.json").read_text())
     Path("net.json").write_text(mutated(document, steps, value))
     with read_or_refused():
         cardsim.load_agent("net.json")._digest()

@@ -53,7 +53,8 @@ def _answered(declared: Pack, face: Face, name: str) -> list[Card]:
 def _refuse_a_plural(declared: Pack, name: object) -> None:
     """As a move, "queens" is the queen of spades. In a deck it is as likely to mean all four."""
     word = str(name).strip()
-    if word.isalpha() and len(word) > 3 and not declared.face_called(word):
+    is_exact = declared.face_called(word) or word in map(str, declared.cards)
+    if word.isalpha() and len(word) > 3 and not is_exact:
         for single in (word.casefold().removesuffix(ending) for ending in ("s", "es")):
             if face := declared.face_called(single):
                 raise CardsimError(

@@ -26,7 +26,7 @@ class CellRecord:
     """Whether they have been seen to play these games again."""
     rows: list[Any] = field(default_factory=list)
     """Arrow tables of per-game rows that are not in the folder."""
-    computed: dict[object, Any] = field(default_factory=dict)
+    computed: dict[object, Any] = field(default_factory=dict, init=False)
     """The tables that have been made of its figures since play ended."""
 
     @property

@@ -97,7 +97,7 @@ def test_check_says_which_decisions_are_made_and_points_out_near_misses(write, c
     ]
     assert "different games in another process" in cy["problems"][0]
     said = str(cardsim.Check("ann", [], 1, 1, 1, ann["decisions"]))
-    assert "Its own decisions: play, give_drink. By default: name_suit, pick_rule." in said
+    assert "Its own decisions: play, give_drink. By default: name_suit, pick_rule, swap" in said
 
 
 def entrants(caplog, **options):

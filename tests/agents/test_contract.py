@@ -7,6 +7,7 @@ import pytest
 
 import cardsim
 from cardsim import Game, load_rules
+from cardsim.agents.builtin.network.weights import shipped_for
 from cardsim.engine.native.jit import ENABLED
 from tests.random_rules import random_game
 
@@ -27,8 +28,8 @@ def test_it_says_how_it_plays(agent):
 def test_it_moves_legally_under_random_rules(agent):
     for seed in range(25):
         game = random_game(seed)
-        if "weights" in agent.parameters and game.rules.deck != load_rules(game.rules.name).deck:
-            continue  # Weights are for one deck.
+        if agent.name == "learned-1" and not shipped_for(game.rules, 1):
+            continue  # Its weights are for two decks.
         for _ in range(60):
             if not game.is_over:
                 game.step(agent(game.view()))
@@ -57,7 +58,7 @@ def test_hidden_cards_do_not_change_its_move(agent, game):
 def test_it_passes_the_check(agent):
     (found,) = cardsim.check(agent, games=2, move_timeout=None)
     assert found.problems == []
-    assert (found.tables, found.games) == (18, 36)
+    assert (found.tables, found.games) == (20, 40)
     assert found.games_per_second > 0
 
 

@@ -17,7 +17,7 @@ from cardsim.rules.loading import PRESETS
 from tests.random_rules import CHOICES, random_game
 from tests.reference import at_random, lockstep, whole_deck
 
-EXAMPLES = int(os.environ.get("CARDSIM_RANDOM_GAMES", 100 if jit.ENABLED else 30))
+EXAMPLES = int(os.environ.get("CARDSIM_RANDOM_GAMES", 100))
 
 
 def for_any_seed(test):

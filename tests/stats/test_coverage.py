@@ -3,7 +3,6 @@
 `pytest -s` prints the rates, and CARDSIM_TRIALS sets the number of trials.
 """
 
-import functools
 import os
 from dataclasses import replace
 
@@ -70,7 +69,10 @@ def short_runs(long_run):
     job = Job(record.layout, record.agents, per_game=False)
     for first in range(DEALS * 10**6, DEALS * (10**6 + TRIALS), DEALS):
         tallies = [piece.tally for piece in job.play(first, first + DEALS).pieces]
-        yield replace(record, tally=functools.reduce(Tally.then, tallies))
+        whole = Tally.empty(record.layout)
+        for tally in tallies:
+            whole.extend(tally)
+        yield replace(record, tally=whole)
 
 
 def games_for_truth(players):
@@ -115,9 +117,11 @@ def test_real_games(request, mode, agents, players, game):
 def test_differences_in_a_sweep(axis):
     study = {"mode": "compare", "agents": ["greedy", "random"], "sweep": axis}
     baseline, cell = cardsim.run(study, games=games_for_truth(3), seed=1).cells
-    truth = sweep.differences(cell._record, baseline._record)
+    truth = sweep.differences([cell._record], baseline._record)
     found = np.array(
-        hits(map(sweep.differences, short_runs(cell), short_runs(baseline)), truth, "difference")
+        hits(
+            map(sweep.differences, zip(short_runs(cell)), short_runs(baseline)), truth, "difference"
+        )
     )
     for measure in ("win_rate", "mean_points", "mean_turns"):
         check(f"{next(iter(axis))}, {measure}", found[:, truth["measure"] == measure])
