@@ -46,7 +46,7 @@ def house_rules(program: str | None) -> None:
             )
             lows += [
                 (row.edge_low, name, row.rules, row.players, rival)
-                for row in found.standings.itertuples()
+                for row in found.standings.query("agent == 'learned'").itertuples()
             ]
     goal("the lowest end of an edge's interval, in points", 100 * min(lows)[0], least=0)
     print("  at", *min(lows)[1:], f"({sum(low[0] <= 0 for low in lows)} of {len(lows)} reach 0)")

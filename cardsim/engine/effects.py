@@ -104,7 +104,7 @@ def make_call(state: State, rules: RuleTables, log: Log | None) -> None:
         draw_penalty(state, rules, seat, rules.call_penalty, log)
 
 
-@cold
+@inline
 def reverse(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
     view.direction = -view.direction

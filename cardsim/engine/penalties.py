@@ -4,7 +4,7 @@ from cardsim.engine import clues, events
 from cardsim.engine.bits import contains, only
 from cardsim.engine.effects import draw_penalty, drink, seat_after
 from cardsim.engine.events import Log, note
-from cardsim.engine.native.jit import cold, inline
+from cardsim.engine.native.jit import cold, inline, routine
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import (
     ACTION,
@@ -32,7 +32,7 @@ def owe(view: ViewRecord, rules: RuleTables, card: int) -> None:
     view.debt_drinks += rules.next_drinks[card]
 
 
-@cold
+@routine
 def take_effect(state: State, rules: RuleTables, log: Log | None) -> None:
     """The top card falls on the next player: at once, unless they may answer or challenge it."""
     view = state.public
@@ -48,7 +48,7 @@ def take_effect(state: State, rules: RuleTables, log: Log | None) -> None:
         view.handover = TO_THE_SAME if stays else OVER_THE_NEXT if loses_turn else TO_THE_NEXT
 
 
-@cold
+@inline
 def _pay(state: State, rules: RuleTables, seat: int, is_next: bool, log: Log | None) -> bool:
     """A seat takes what is owed. Says whether that costs it the turn, if the turn is its next."""
     view = state.public
@@ -65,7 +65,7 @@ def _pay(state: State, rules: RuleTables, seat: int, is_next: bool, log: Log | N
     return loses_turn
 
 
-@inline
+@cold
 def submit(state: State, rules: RuleTables, log: Log | None) -> None:
     """The mover takes what is owed, which is not a turn."""
     loses_turn = _pay(state, rules, state.public.seat, True, log)
