@@ -18,7 +18,7 @@ from cardsim.agents.interface import Agent, Question
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
-from cardsim.engine.slots import GameSlots
+from cardsim.engine.slots import GameSlots, Seeds
 from cardsim.engine.state import OVER, State
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History
@@ -79,6 +79,7 @@ class SeatedGames(GameSlots):
         size: int,
         heartbeat: Heartbeat | None = None,
         observer: Observer | None = None,
+        logged: bool = False,
     ) -> None:
         self.roster, self._observer = roster, observer
         self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
@@ -86,7 +87,7 @@ class SeatedGames(GameSlots):
         for index, agent in enumerate(roster.agents):
             if observer or (self._heartbeat.watched and agent and not agent._is_built_in):
                 in_loop["code"][index] = in_loop["preferred_cards"][index] = 0
-        logged = bool(observer) or any(agent._reads_history for agent in roster.uncompiled)
+        logged |= bool(observer) or any(agent._reads_history for agent in roster.uncompiled)
         super().__init__(roster.context.tables, size, in_loop, logged)
         self.numbers = np.zeros(size, np.int64)
         self._waits = np.array([agent is None for agent in roster.agents])
@@ -94,7 +95,7 @@ class SeatedGames(GameSlots):
         self._histories: dict[int, History] = {}
         self.generators: GeneratorWatch | None = None
 
-    def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
+    def seat(self, slots: Array, seed: Seeds, deals: Array, lineups: Array | None = None) -> None:
         super().seat(slots, seed, deals, lineups)
         self.numbers[slots] = deals
         for slot in slots.tolist() if self._memories else ():
@@ -118,6 +119,14 @@ class SeatedGames(GameSlots):
             asked = topics == topic
             answers[asked] = self._ask(*divmod(topic, OVER), slots[asked])
         return slots, answers
+
+    def view(self, slot: int, seat: int) -> View:
+        """What a seat knows now. Its history stays as it is when the game goes on."""
+        slots = np.array([slot])
+        records = self.views_for(slots, np.array([seat]))
+        memory = self._memories_of(slots, records)[0]
+        view = View(self.roster.context, records, 0, int(records["legal"][0]), memory)
+        return view._kept()
 
     def dismiss(self) -> None:
         """Drop the seats' memories. They refer back to these games, and would keep them alive."""
@@ -163,10 +172,7 @@ class SeatedGames(GameSlots):
         self.public["rng"][slots] = views["rng"]
         if self._observer:
             for row, option in enumerate(options.tolist()):
-                shown = view(row)
-                history_so_far = functools.partial(tuple, shown.history)
-                shown._memory = SeatMemory(0, history_so_far)
-                self._observer(shown, roster.context.move(phase, option))
+                self._observer(view(row)._kept(), roster.context.move(phase, option))
         return options
 
     def _memories_of(self, slots: Array, views: Array) -> list[SeatMemory]:

@@ -24,6 +24,7 @@ from cardsim.engine.native.records import Array, Record, assign, scratch
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sampling import new_luck
+from cardsim.engine.slots import Seeds
 from cardsim.engine.state import NO_SUIT, PASS, PLAY, State
 from cardsim.rules.measures import MEASURES
 from cardsim.runs.job import Job, Played
@@ -95,7 +96,7 @@ class _ReviewedGames(SeatedGames):
         self._rollouts, self._repeats, self._shadows = rollouts, repeats, Shadow.many(size)
         self.decisions = [np.zeros(0, DECISION)]
 
-    def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
+    def seat(self, slots: Array, seed: Seeds, deals: Array, lineups: Array | None = None) -> None:
         super().seat(slots, seed, deals, lineups)
         self._shadows[slots] = 0
 

@@ -3,6 +3,7 @@
 from cardsim.charts.distributions import histogram, ridges, stacks
 from cardsim.charts.estimates import intervals, matrix
 from cardsim.charts.lines import bands, hand_sizes
+from cardsim.charts.saving import frame, saved
 from cardsim.charts.style import NEUTRAL, colours_afresh, colours_for, detached_axes
 from cardsim.charts.text import shorten
 
@@ -12,11 +13,13 @@ __all__ = [
     "colours_afresh",
     "colours_for",
     "detached_axes",
+    "frame",
     "hand_sizes",
     "histogram",
     "intervals",
     "matrix",
     "ridges",
+    "saved",
     "shorten",
     "stacks",
 ]

@@ -144,7 +144,7 @@ def seat_games(
     rules: RuleTables,
     players: Array,
     slots: Array,
-    seed: int,
+    seeds: Array,
     deals: Array,
     lineups: Array,
 ) -> None:
@@ -152,7 +152,7 @@ def seat_games(
     for n in range(len(slots)):
         state = states[slots[n]]
         state.keeps_clues = True
-        _seat(state, rules, players, seed, deals[n], lineups[n])
+        _seat(state, rules, players, seeds[n], deals[n], lineups[n])
 
 
 @kernel

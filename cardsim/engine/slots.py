@@ -9,6 +9,9 @@ from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import State, ViewRecord
 
+Seeds = int | Array
+"""One seed for several games, or one for each."""
+
 
 class GameSlots:
     """Games in numbered slots, each of which runs until it needs a move from outside."""
@@ -27,11 +30,12 @@ class GameSlots:
     def public(self) -> Array:
         return self.states["public"]
 
-    def seat(self, slots: Array, seed: int, deals: Array, lineups: Array | None = None) -> None:
+    def seat(self, slots: Array, seed: Seeds, deals: Array, lineups: Array | None = None) -> None:
         """Put a new deal in each slot. `lineups` gives each seat's index in `players`."""
         if lineups is None:
             lineups = np.zeros((len(slots), self.tables.players), np.int64)
-        loop.seat_games(self.states, self.tables, self.players, slots, seed, deals, lineups)
+        seeds = np.full(len(slots), seed, np.int64)
+        loop.seat_games(self.states, self.tables, self.players, slots, seeds, deals, lineups)
         if self.logs is not None:
             self.logs["length"][slots] = 0
             for slot in slots.tolist():

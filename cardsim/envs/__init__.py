@@ -8,7 +8,16 @@ from cardsim.support.errors import import_extra
 import_extra("gymnasium", "rl")
 import_extra("pettingzoo", "rl")
 
-from cardsim.envs.one_seat import GymEnv, GymVectorEnv  # noqa: E402
+import gymnasium  # noqa: E402
+
+from cardsim.envs.one_seat import GymEnv  # noqa: E402
+from cardsim.envs.vector import GymVectorEnv  # noqa: E402
 from cardsim.envs.whole_table import PettingZooEnv  # noqa: E402
 
 __all__ = ["GymEnv", "GymVectorEnv", "PettingZooEnv"]
+
+gymnasium.register(
+    "cardsim/OneSeat-v0",
+    entry_point="cardsim.envs:GymEnv",
+    vector_entry_point="cardsim.envs:GymVectorEnv",
+)

@@ -4,19 +4,21 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
-from cardsim.envs import common
-from cardsim.games.batch import Batch
+from cardsim.envs import rendering, spaces
+from cardsim.envs.tables import Tables
+from cardsim.games.view import View
 from cardsim.games.views import Views
-from cardsim.rules import GameLike
+from cardsim.rules import GameLike, rules_for
+from cardsim.support.errors import one_of
 
 
 class PettingZooEnv(AECEnv):  # type: ignore[misc]
     """An AEC environment. A seat is selected only when it has a choice; illegal moves raise."""
 
-    metadata = {"name": "cardsim_v0", "render_modes": common.RENDER_MODES}  # noqa: RUF012
+    metadata = rendering.METADATA | {"name": "cardsim_v0"}
 
     def __init__(
         self,
@@ -26,24 +28,25 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         rules: Mapping[str, Any] | None = None,
         reward: str = "wins",
         render_mode: str | None = None,
+        true_bounds: bool = False,
     ) -> None:
         super().__init__()
-        self.render_mode = common.check_render_mode(render_mode)
-        self._batch = batch = Batch(1, game, players, rules=rules, reward=reward)
+        self.render_mode = rendering.check_mode(render_mode)
+        self._batch = batch = Tables(1, rules_for(game, rules), players, reward)
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
-        self.action_spaces = {name: common.action_space(batch) for name in self.possible_agents}
+        self.action_spaces = {name: spaces.action_space(batch) for name in self.possible_agents}
         self.observation_spaces = {
-            name: spaces.Dict(
-                observation=common.observation_space(batch),
-                action_mask=spaces.Box(0, 1, batch.legal.shape[1:], np.int8),
+            name: Dict(
+                observation=spaces.observation_space(batch, true_bounds),
+                action_mask=Box(0, 1, batch.legal.shape[1:], np.int8),
             )
             for name in self.possible_agents
         }
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> Dict:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> "spaces.Discrete[Any]":
+    def action_space(self, agent: str) -> "Discrete[Any]":
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -67,14 +70,20 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         self._take_stock(rewards[0].tolist())
         self._accumulate_rewards()
 
-    def render(self) -> str | None:
-        return common.render(self._batch, self.render_mode)
+    def view(self, agent: str | None = None) -> View:
+        """What a seat knows now, as an agent would get it; by default, the seat that is to move."""
+        names = self.possible_agents
+        seat = None if agent is None else names.index(one_of("agent", agent, names))
+        return self._batch.view(0, seat)
+
+    def render(self) -> Any:
+        return rendering.render(self.view(), self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
 
     def _take_stock(self, rewards: list[float]) -> None:
-        terminated, truncated = (bool(flags[0]) for flags in common.endings(self._batch))
+        terminated, truncated = (bool(flags[0]) for flags in self._batch.endings())
         self.rewards = dict(zip(self.agents, rewards, strict=True))
         self.terminations: dict[str, bool] = dict.fromkeys(self.agents, terminated)
         self.truncations: dict[str, bool] = dict.fromkeys(self.agents, truncated)

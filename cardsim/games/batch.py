@@ -13,12 +13,13 @@ from cardsim.engine.slots import GameSlots
 from cardsim.engine.state import OVER
 from cardsim.games.views import MOVES, Views, whole_moves
 from cardsim.rules import GameLike, rules_for
-from cardsim.rules.measures import Measure, ranked_measure
+from cardsim.rules.measures import MEASURES, WINS, Measure, ranked_measure
 from cardsim.rules.model import has_added_decisions
-from cardsim.support.errors import CardsimError, whole_number
+from cardsim.support.errors import CardsimError, one_of, whole_number
 
 MAX_BATCH = 1_000_000
 _MAX_REDEALS = 1000
+_WIN_LOSE = "win-lose"
 
 
 def rewards_of(states: Array, players: int, measure: Measure) -> Array:
@@ -31,8 +32,9 @@ def rewards_of(states: Array, players: int, measure: Measure) -> Array:
 class Batch:
     """Games that move in step, each stopping wherever a seat has a choice.
 
-    The reward comes when a game ends: 1 for the winner ("wins"), the points scored ("points"),
-    or minus the drinks taken ("drinks"). A deal in which nobody gets a choice is passed over.
+    The reward comes when a game ends: 1 for the winner ("wins"), 1 for the winner and -1 for the
+    losers ("win-lose"), the points scored ("points"), or minus the drinks taken ("drinks"). A deal
+    in which nobody gets a choice is passed over.
     """
 
     MOVES = MOVES
@@ -52,11 +54,13 @@ class Batch:
         tables = compile_rules(self.rules, players)
         self.players, self._is_wide = int(players), has_added_decisions(self.rules)
         self.seed = settle_seed(seed)
-        self._reward, self._auto_reset = ranked_measure(reward, self.rules), auto_reset
+        reward = one_of("reward", reward, [*(n for n, m in MEASURES.items() if m.sign), _WIN_LOSE])
+        self._losers_pay, self._auto_reset = reward == _WIN_LOSE, auto_reset
+        self._reward = WINS if self._losers_pay else ranked_measure(reward, self.rules)
         self._slots = np.arange(whole_number("games", games, 1, MAX_BATCH))
         self._games = self._make_games(tables)
         self._views: Views | None = None
-        self._dealt = np.zeros(len(self), np.int64)
+        self._seeds, self._next_deals, self._strides = np.zeros((3, len(self)), np.int64)
         self.outcome = np.full(len(self), -1)
         """How the last step ended each game: 0 won, 1 blocked, 2 capped, or -1 if it didn't."""
         self.reset(self.seed)
@@ -99,7 +103,7 @@ class Batch:
         """Deal new games, from the start of `seed`'s if it is given. Returns the observations."""
         if seed is not None:
             self.seed = settle_seed(seed)
-            self._dealt[:] = 0
+            self._start_over(self._slots, self.seed)
         self.outcome[:] = -1
         self._deal(self._slots)
         return self.observation
@@ -109,8 +113,10 @@ class Batch:
 
         Returns the rewards by game and seat, and which games this step ended.
         """
-        numbers = whole_moves(moves, len(self))
-        options, live = self.views._options(numbers), np.flatnonzero(~self.done)
+        return self._step(whole_moves(moves, len(self)), np.flatnonzero(~self.done))
+
+    def _step(self, numbers: Array, live: Array) -> tuple[Array, Array]:
+        options = self.views._options(numbers)
         for game in live[options[live] < 0][:1]:
             raise CardsimError(
                 f"Move {numbers[game]} is illegal in game {game}. "
@@ -123,19 +129,24 @@ class Batch:
         finals = self._games.states[ended]
         rewards = np.zeros((len(self), self.players), np.float32)
         rewards[ended] = rewards_of(finals, self.players, self._reward)
+        if self._losers_pay:
+            rewards = 2 * rewards - rewards.max(axis=1, keepdims=True)
         self.outcome = np.full(len(self), -1)
         self.outcome[ended] = finals["outcome"]
         if self._auto_reset:
             self._deal(ended)
         return rewards, self.outcome >= 0
 
+    def _start_over(self, slots: Array, seed: int) -> None:
+        """Slot i plays the seed's deals i, i + games, i + 2 * games and so on."""
+        self._seeds[slots], self._next_deals[slots], self._strides[slots] = seed, slots, len(self)
+
     def _deal(self, slots: Array) -> None:
-        """Slot i plays the deals i, i + games, i + 2 * games and so on."""
         self._views = None
         for _ in range(_MAX_REDEALS):
-            deals = slots + self._dealt[slots] * len(self)
-            self._dealt[slots] += 1
-            self._games.seat(slots, self.seed, deals, self._lineups(deals))
+            deals = self._next_deals[slots]
+            self._next_deals[slots] += self._strides[slots]
+            self._games.seat(slots, self._seeds[slots], deals, self._lineups(slots, deals))
             self._games.advance(slots)
             slots = slots[self.done[slots]]
             if not len(slots):
@@ -148,7 +159,7 @@ class Batch:
     def _make_games(self, tables: RuleTables) -> GameSlots:
         return GameSlots(tables, len(self))
 
-    def _lineups(self, deals: Array) -> Array | None:
+    def _lineups(self, slots: Array, deals: Array) -> Array | None:
         return None
 
     def _viewers(self) -> Array:

@@ -1,5 +1,6 @@
 """What one seat knows, in plain Python terms."""
 
+import functools
 import random
 from collections.abc import Callable
 from html import escape
@@ -224,6 +225,11 @@ class View:
     def observation(self) -> Array:
         """This view as the vector that `Batch` and the RL environments give."""
         return np.asarray(self._as_batch().observation[0])
+
+    def _kept(self) -> "View":
+        """A view that holds this moment alone, and nothing of the game that goes on."""
+        memory = SeatMemory(0, functools.partial(tuple, self.history))
+        return View(self._context, self._records[[self._row]], 0, self._legal, memory)
 
     def _as_batch(self) -> Views:
         records = self._records[self._row : self._row + 1]

@@ -1,7 +1,6 @@
 """Training a network: the settings, the rounds, the learning curve and the folder."""
 
 import contextlib
-import io
 import logging
 import os
 import time
@@ -285,10 +284,8 @@ def _finish(
         return result
     from cardsim import charts
 
-    path, picture = folder / "weights.json", io.BytesIO()
+    path = folder / "weights.json"
     weights.save(path)
     write_whole(folder / "curve.csv", as_csv(curve))
-    ax = result.plot(charts.detached_axes())
-    ax.figure.figure.savefig(picture, format="png", dpi=150)
-    write_whole(folder / "curve.png", picture.getvalue())
+    write_whole(folder / "curve.png", charts.saved(result.plot, "png", dpi=150)[0])
     return replace(result, agent=load_agent(path), weights=path)

@@ -103,6 +103,80 @@ def test_the_seat_goes_round_unless_it_is_fixed():
         assert {env.reset()[1]["seat"] for _ in range(9)} == expected
 
 
+def test_a_random_seat_and_the_rivals_of_a_pool_follow_from_the_seed():
+    env = GymEnv(players=3, seat="random", rival_pool=["random", "greedy", "heuristic", "learned"])
+    drawn = [[(i := env.reset(seed=s)[1])["seat"], *i["rivals"]] for s in [*range(600), 7]]
+    assert drawn.pop() == drawn[7]
+    for column, kinds in zip(np.transpose(drawn), (3, 4, 4), strict=True):
+        error = np.sqrt(600 / kinds * (1 - 1 / kinds))
+        assert np.bincount(column) == pytest.approx([600 / kinds] * kinds, abs=4 * error)
+
+
+def test_a_pool_plays_the_games_of_the_rivals_that_it_names():
+    pool = ["random", "greedy", "heuristic"]
+    env = GymEnv(players=3, seat="random", rival_pool=pool)
+    for seed in range(6):
+        observation, info = env.reset(seed=seed)
+        fixed = GymEnv([pool[n] for n in info["rivals"]], players=3, seat=info["seat"])
+        expected = finish(fixed, *fixed.reset(seed=seed))[0]
+        assert np.array_equal(finish(env, observation, info)[0], expected)
+
+
+def test_losers_pay_only_when_somebody_wins():
+    env, signed = GymEnv(), GymEnv(reward="win-lose")
+    pairs = {tuple(finish(e, *e.reset(seed=s))[1] for e in (env, signed)) for s in range(12)}
+    assert pairs == {(0, -1), (1, 1)}
+    capped = GymEnv(reward="win-lose", rules={"max_turns": 4})
+    assert finish(capped, *capped.reset(seed=1))[1] == 0
+
+
+def test_the_view_is_the_one_that_an_agent_gets_and_it_keeps():
+    env, kept, given = GymEnv("greedy", seat=0), [], []
+
+    def lowest(view):
+        given.append((repr(view), view.history))
+        return view.legal_moves[0]
+
+    env.reset(seed=3)
+    over = False
+    while not over:
+        kept.append(env.view())
+        assert np.array_equal(kept[-1].observation, env._batch.observation[0])
+        over = env.step(env.action_masks().argmax())[2]
+    env.reset()
+    agent = cardsim.agent(lowest).name_suit(lowest)
+    cardsim.simulate(agent, "greedy", games=1, seed=3, per_game=True)
+    assert [(repr(view), view.history) for view in kept] == given[-len(kept) :]
+    zoo = PettingZooEnv(players=3)
+    zoo.reset(seed=3)
+    assert zoo.view().legal_moves and zoo.view("player_0").seat == 0
+    with pytest.raises(CardsimError, match="1,024 or fewer"):
+        GymVectorEnv(1025).view()[0].history  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        *TABLES,
+        {"game": "uno-party", "players": 5},
+        {"game": "pesten", "rules": {"target": 50}},
+        {"game": "last-card", "players": 6, "rules": {"make_a_rule": "0, 1, 2", "max_turns": 9}},
+    ],
+)
+def test_true_bounds_hold_and_let_observations_be_rescaled(table):
+    envs = GymVectorEnv(64, true_bounds=True, autoreset_mode="NextStep", **table)
+    observations, info = envs.reset(seed=1)
+    for step in range(200):
+        assert observations in envs.observation_space
+        masks = info["action_mask"]
+        observations, *_, info = envs.step(np.roll(masks, step, 1).argmax(1) % masks.shape[1])
+    env = gymnasium.wrappers.RescaleObservation(
+        GymEnv(true_bounds=True, **table), np.float32(-1), np.float32(1)
+    )
+    scaled = env.reset(seed=1)[0]
+    assert (scaled.min(), scaled.max()) == (-1, 1)
+
+
 def test_a_capped_game_is_truncated():
     env = GymEnv(rules={"max_turns": 4})
     assert finish(env, *env.reset(seed=1))[1:] == (0, [False, True])
@@ -151,6 +225,10 @@ def test_rendering(capsys):
     assert capsys.readouterr().out == ""
     GymEnv(render_mode="human").reset(seed=1)
     assert capsys.readouterr().out == f"{env.render()}\n"
+    filmed = GymEnv(render_mode="rgb_array")
+    frames = [(filmed.reset(seed=seed), filmed.render())[1] for seed in (1, 2)]
+    assert (frames[0].shape, frames[0].dtype) == ((480, 640, 3), np.uint8)
+    assert not np.array_equal(*frames)
     PettingZooEnv(render_mode="human").reset(seed=1)
     assert "legal moves: " in capsys.readouterr().out
 
@@ -163,7 +241,12 @@ def test_rendering(capsys):
         ({"seat": 2}, "seat must be"),
         ({"players": 6}, "2 to 5 players"),
         ({"reward": "drinks"}, "drinks"),
-        ({"render_mode": "rgb_array"}, "render_mode"),
+        ({"render_mode": "picture"}, "render_mode"),
+        ({"seat": "any"}, "random"),
+        ({"reward": "win-loss"}, "win-lose"),
+        ({"rival_pool": "greedy"}, "must be a list"),
+        ({"rival_pool": []}, "must be a list"),
+        ({"rival_pool": ["greedy"], "rivals": "heuristic"}, "not both"),
     ],
 )
 def test_bad_options(options, message):

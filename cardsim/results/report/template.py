@@ -1,15 +1,12 @@
 """The parts that every page is made of, and the filling in of `page.html`."""
 
 import base64
-import io
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import matplotlib
 from matplotlib.axes import Axes
 
 from cardsim import charts
@@ -33,15 +30,8 @@ class Section:
 
 
 def draw_picture(draw: Callable[[Axes], Axes]) -> Picture:
-    ax, file = draw(charts.detached_axes()), io.BytesIO()
-    # Text stays text, so the reader's fonts supply whatever letters ours lack.
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "cardsim"}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph")
-        ax.figure.figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    source = f"data:image/svg+xml;base64,{base64.b64encode(file.getvalue()).decode()}"
+    content, ax = charts.saved(draw, "svg", metadata={"Date": None, "Creator": None})
+    source = f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
     return Picture(source, f"Chart: {ax.get_ylabel()} {ax.get_xlabel()}".replace("\n", " "))
 
 

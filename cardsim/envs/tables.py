@@ -1,0 +1,160 @@
+"""The batches behind the environments."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, cast
+
+import numpy as np
+
+from cardsim.agents.interface import Agent
+from cardsim.agents.loading import AgentLike, load_agent
+from cardsim.agents.seating import Roster, SeatedGames
+from cardsim.engine import rng
+from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.records import Array
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.state import CAPPED
+from cardsim.games.batch import Batch
+from cardsim.games.context import GameContext
+from cardsim.games.view import View
+from cardsim.games.views import whole_moves
+from cardsim.rules import GameLike, Rules, rules_for
+from cardsim.support.errors import CardsimError, one_of, whole_number
+
+Rivals = AgentLike | Sequence[AgentLike]
+Place = int | Literal["random"] | None
+
+_MOST_LOGGED = 1024
+"""A game's log takes 30 kB, so a larger batch keeps none."""
+
+
+def _no_history() -> Any:
+    raise CardsimError(f"Views have a history only with num_envs of {_MOST_LOGGED:,} or fewer.")
+
+
+class Tables(Batch):
+    """A batch that gives each seat's `View`. The caller plays the roster's first entry."""
+
+    _games: SeatedGames
+
+    def __init__(
+        self, games: int, rules: Rules, players: int, reward: str, rivals: Sequence[Agent] = ()
+    ) -> None:
+        self._roster = Roster(GameContext(rules, players), [None, *rivals])
+        super().__init__(games, rules, players, reward=reward)
+
+    def _make_games(self, tables: RuleTables) -> SeatedGames:
+        return SeatedGames(self._roster, len(self), logged=len(self) <= _MOST_LOGGED)
+
+    def view(self, game: int, seat: int | None = None) -> View:
+        view = self._games.view(game, self.seat[game] if seat is None else seat)
+        if self._games.logs is None:
+            view._memory.history = _no_history
+        return view
+
+    def endings(self) -> tuple[Array, Array]:
+        """Which games the last step terminated, and which it truncated at the cap."""
+        return (self.outcome >= 0) & (self.outcome != CAPPED), self.outcome == CAPPED
+
+
+class OneSeat(Tables):
+    """Only one seat waits for moves. Without a fixed place, it goes round."""
+
+    def __init__(
+        self,
+        games: int,
+        rivals: Rivals,
+        rival_pool: Sequence[AgentLike] | None,
+        game: GameLike,
+        players: int,
+        rules: Mapping[str, Any] | None,
+        reward: str,
+        seat: Place,
+        on_illegal: str,
+    ) -> None:
+        context = GameContext(rules_for(game, rules), players)
+        agents = [load_agent(each) for each in _rivals(rivals, rival_pool, context.players - 1)]
+        self._pool = 0 if rival_pool is None else len(agents)
+        if isinstance(seat, str):
+            one_of("seat", seat, ["random"])
+        elif seat is not None:
+            whole_number("seat", seat, 0, players - 1)
+        self._place = seat
+        self._forgives = one_of("on_illegal", on_illegal, ("replace", "raise")) == "replace"
+        super().__init__(games, context.rules, players, reward, agents)
+
+    def restart(self, games: Array, seeds: int | Sequence[int | None] | None) -> None:
+        """Deal these games anew. One with a seed of its own plays as it would in a batch of one."""
+        if isinstance(seeds, Sequence):
+            given = {n: rng.settle_seed(seeds[n]) for n in games.tolist() if seeds[n] is not None}
+            for game, seed in given.items():
+                self._seeds[game], self._next_deals[game], self._strides[game] = seed, 0, 1
+        elif seeds is not None:
+            self._start_over(games, rng.settle_seed(seeds))
+        self._deal(games)
+
+    def move(self, actions: Any, live: Array) -> tuple[Array, Array]:
+        """Step the games in a mask. Returns the seat's rewards, and which moves were illegal."""
+        moves, games = whole_moves(actions, len(self)), np.arange(len(self))
+        known = (moves >= 0) & (moves < self.legal.shape[1])
+        illegal = known & ~self.legal[games, moves * known] & live
+        if self._forgives:
+            moves = np.where(illegal, self.legal.argmax(axis=1), moves)
+        seats = self.seat
+        return self._step(moves, games[live])[0][games, seats], illegal
+
+    def info(self, illegal: Array | None = None) -> dict[str, Array]:
+        info = {
+            "action_mask": self.legal.astype(np.int8),
+            "seat": self.seat.copy(),
+            "illegal": np.zeros(len(self), bool) if illegal is None else illegal,
+        }
+        if self._pool:
+            info["rivals"] = self.views._from_own_seat(self._games.states["lineup"])[:, 1:] - 1
+        return info
+
+    def _lineups(self, slots: Array, deals: Array) -> Array:
+        """The roster's entries from the caller's seat up, turned round to where that seat is."""
+        seats, drawn = np.arange(self.players), np.zeros((len(deals), self.players), np.int64)
+        if self._pool or isinstance(self._place, str):
+            _draw_table(self._seeds[slots], deals, self._pool, drawn)
+        if self._place is None:
+            places = np.add(*np.divmod(deals, self._strides[slots]))
+        else:
+            places = (
+                drawn[:, 0] if isinstance(self._place, str) else np.full(len(deals), self._place)
+            )
+        ahead = (seats - places[:, None]) % self.players
+        if not self._pool:
+            return np.asarray(ahead)
+        return np.where(ahead, np.take_along_axis(drawn, ahead, 1) + 1, 0)
+
+    def _viewers(self) -> Array:
+        return np.asarray(self._games.states["lineup"][:, : self.players].argmin(axis=1))
+
+
+def _rivals(rivals: Rivals, pool: Sequence[AgentLike] | None, seats: int) -> Sequence[AgentLike]:
+    if pool is not None:
+        if not isinstance(pool, list | tuple) or not pool:
+            raise CardsimError('rival_pool must be a list of agents, such as ["random", "greedy"].')
+        if rivals != "random":
+            raise CardsimError("Give rivals or rival_pool, and not both.")
+        return pool
+    if not isinstance(rivals, list | tuple):
+        return [cast(AgentLike, rivals)] * seats
+    if len(rivals) != seats:
+        raise CardsimError(
+            f"Give one rival, or one for each of the {seats} other seats. "
+            "To draw them anew for each game, pass the list as rival_pool."
+        )
+    return rivals
+
+
+@kernel
+def _draw_table(seeds: Array, deals: Array, pool: int, drawn: Array) -> None:
+    """For each deal, a random seat and then a random member of the pool for each other seat."""
+    players = drawn.shape[1]
+    for n in range(len(deals)):
+        stream = rng.derive(rng.derive(seeds[n], deals[n]), -rng.LINEUP)
+        for column in range(players):
+            stream = rng.step(stream)
+            drawn[n, column] = rng.below(stream, pool if column else players)
