@@ -1,5 +1,6 @@
 """What every agent has: a name, parameters, and an answer to each decision."""
 
+import copy
 import math
 import numbers
 from collections.abc import Callable, Mapping
@@ -98,8 +99,18 @@ class Agent:
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         if self._origin is None:
-            return super().__reduce_ex__(protocol)
+            return object.__new__, (type(self),), vars(self)
         return _restore, (self._origin, self._changes())
+
+    def __copy__(self) -> Self:
+        return self._copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = self._copy()
+        twin._given = copy.deepcopy(self._given, memo)
+        if self._origin is None:
+            twin._hooks = copy.deepcopy(self._hooks, memo)
+        return twin
 
     def _changes(self) -> dict[str, Any]:
         """What sets this agent apart from the one at its origin."""

@@ -8,6 +8,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -62,6 +63,9 @@ class Roster:
         self.games_at_once = min(sizes, default=Agent._games_at_once)
         self.generators = GeneratorWatch(n for n, a in enumerate(agents) if a and a._is_unseeded)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Roster, (self.context, self.agents)  # The addresses of code hold in one process.
+
     def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:
         """The error for a compiled agent that raised, or whose move the loop refused."""
         record, agent = state.public, self.agents[state.lineup[state.public.seat]]
@@ -83,17 +87,28 @@ class SeatedGames(GameSlots):
     ) -> None:
         self.roster, self._observer = roster, observer
         self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
-        in_loop = roster.players.copy()
-        for index, agent in enumerate(roster.agents):
-            if observer or (self._heartbeat.watched and agent and not agent._is_built_in):
-                in_loop["code"][index] = in_loop["preferred_cards"][index] = 0
         logged |= bool(observer) or any(agent._reads_history for agent in roster.uncompiled)
-        super().__init__(roster.context.tables, size, in_loop, logged)
+        super().__init__(roster.context.tables, size, self._players_in_loop(), logged)
         self.numbers = np.zeros(size, np.int64)
         self._waits = np.array([agent is None for agent in roster.agents])
         self._memories: defaultdict[int, dict[int, SeatMemory]] = defaultdict(dict)
         self._histories: dict[int, History] = {}
         self.generators: GeneratorWatch | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"players": None, "_heartbeat": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _heartbeat=Heartbeat.one())
+        self.players = self._players_in_loop()
+
+    def _players_in_loop(self) -> Array:
+        """The loop pauses for an agent whose moves are observed or timed."""
+        players = self.roster.players.copy()
+        for index, agent in enumerate(self.roster.agents):
+            if self._observer or (self._heartbeat.watched and agent and not agent._is_built_in):
+                players["code"][index] = players["preferred_cards"][index] = 0
+        return players
 
     def seat(self, slots: Array, seed: Seeds, deals: Array, lineups: Array | None = None) -> None:
         super().seat(slots, seed, deals, lineups)

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from cardsim.charts import style, text
+from cardsim.charts.room import make_fit, room_of
 
 Counts: TypeAlias = "pd.Series[int]"
 
@@ -42,7 +43,7 @@ def _finish(ax: Axes, label: str, edges: NDArray[Any], counts: Counts) -> None:
     if len(beyond):
         label += f"\n({beyond.sum() / counts.sum():.1%} lie beyond, up to {beyond.index.max():,})"
     ax.set_xlim(edges[0], edges[-1])
-    ax.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10], integer=True))
+    ax.xaxis.set_major_locator(room_of(ax).ticks(8, integer=True))
     style.caption(ax, label)
 
 
@@ -60,7 +61,7 @@ def histogram(counts: Counts, label: str, *, ax: Axes | None = None) -> Axes:
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(text.ticks(percent=True))
     _finish(ax, label, edges, counts)
-    return ax
+    return make_fit(ax)
 
 
 def ridges(
@@ -82,19 +83,20 @@ def ridges(
         style.say_empty(ax)
     ax.set_ylim(len(rows) - 0.5, -0.6)
     _finish(ax, f"{label}, with medians", edges, pd.concat(list(rows.values())))
-    return ax
+    return make_fit(ax)
 
 
 def stacks(table: pd.DataFrame, label: str, *, ax: Axes | None = None) -> Axes:
     """A bar for each row, made up of its columns, with the total beside it."""
     ax = style.with_rows(ax, list(table.index), 0.38)
     totals = table.sum(axis=1)
+    narrowest = 3.5 * totals.max() / room_of(ax).letters_between(style.CAPTION)
     left, handles = np.zeros(len(table)), {}
     for column, colour in zip(table, style.PALETTE, strict=False):
         widths = table[column].fillna(0).to_numpy()
         if widths.any():
             bars = ax.barh(range(len(table)), widths, 0.7, left, color=colour, edgecolor="white")
-            figures = [f"{width:.1f}" if width > 0.065 * totals.max() else "" for width in widths]
+            figures = [f"{width:.1f}" if width > narrowest else "" for width in widths]
             ink = style.ink_on(colour)
             ax.bar_label(bars, figures, label_type="center", size="small", color=ink)
             handles[str(column)] = bars[0]
@@ -103,6 +105,6 @@ def stacks(table: pd.DataFrame, label: str, *, ax: Axes | None = None) -> Axes:
         ax.text(1.02, row, f"{total:,.1f}", transform=ax.get_yaxis_transform(), va="center")
     style.legend(ax, handles, 66)
     ax.set_xlim(0, totals.max() * 1.01 or 1)
-    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(room_of(ax).ticks(6))
     style.caption(ax, label)
-    return ax
+    return make_fit(ax)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize
-from matplotlib.ticker import MaxNLocator
 
 from cardsim.charts import style, text
+from cardsim.charts.room import make_fit, room_of
 
 _DIVERGING = LinearSegmentedColormap.from_list("gain", ["#D55E00", "#F7F7F7", "#0072B2"])
 _SEQUENTIAL = LinearSegmentedColormap.from_list("amount", ["#F1F6FA", "#0072B2", "#06304A"])
@@ -51,15 +51,15 @@ def intervals(
         top = ax.annotate(name, (place, 1), (0, 3), ax.get_xaxis_transform(), "offset points")
         top.set(ha="center", color=style.NEUTRAL, size="small")
     ax.margins(x=0.08)
-    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(room_of(ax).ticks(6))
     ax.xaxis.set_major_formatter(text.ticks(percent))
     note = ", with 95% intervals" if len(known) else " (too little data for intervals)"
     if len(known) and known.max() < 0.01 * np.ptp(ax.get_xlim()):
         note = "\n(the 95% intervals lie within the dots)"
-    elif len(label + note) > style.CAPTION:
+    elif len(label + note) > room_of(ax).letters_between(style.CAPTION):
         note = note.replace(" ", "\n", 1)
     style.caption(ax, label + note)
-    return ax
+    return make_fit(ax)
 
 
 def matrix(
@@ -84,10 +84,10 @@ def matrix(
     mesh = ax.pcolormesh(*edges, values, cmap=colours, norm=scale, edgecolors="white", linewidth=1)
     if not len(known):
         style.say_empty(ax)
-    elif columns > _MOST_ANNOTATED:
+    elif columns > room_of(ax).letters_between(_MOST_ANNOTATED):
         ax.figure.colorbar(mesh, ax=ax, format=text.ticks(percent), shrink=0.6)
     else:
-        roomy = columns <= _MOST_ROOMY
+        roomy = columns <= room_of(ax).letters_between(_MOST_ROOMY)
         digits = roomy + (high < (0.1 if percent else 10))
         size = "medium" if roomy else "small"
         for row, column in np.argwhere(np.isfinite(values)):
@@ -97,23 +97,25 @@ def matrix(
             ax.text(column, row, written, ha="center", va="center", size=size, color=ink)
         label += ", in %" if percent and not roomy else ""
     style.caption(ax, label)
-    return ax
+    return make_fit(ax)
 
 
 def _grid(ax: Axes | None, rows: list[str], columns: list[str]) -> Axes:
     """Axes with named rows and columns. Columns whose names don't fit are numbered or slanted."""
-    room = max(_LETTERS_ACROSS // len(columns), 1)
+    space = room_of(ax := style.axes(ax))
+    room = max(space.letters_between(_LETTERS_ACROSS) // len(columns), 1)
     crowded = any(len(text.wrap(name, room)) > (2 if room > 6 else 1) for name in columns)
     if crowded and rows == columns:
         columns, crowded = [str(n + 1) for n in range(len(rows))], False
         rows = [f"{number}. {name}" for number, name in zip(columns, rows, strict=True)]
-    heads = text.labels(columns) if crowded else text.labels(columns, max(room, 4))
+    letters = space.letters(26) if crowded else max(room, 4)
+    heads = text.labels(columns, letters, 1 if crowded and space.lines < 30 else 3)
     pitch = 0.42 if len(rows) <= _MOST_ANNOTATED else 0.22
     ax = style.with_rows(ax, rows, pitch, 1.1 if crowded else 0.15, 30)
-    many = len(columns) > _MOST_ANNOTATED
+    many = len(columns) > space.letters(_MOST_ANNOTATED)
     ax.set_xticks(range(len(columns)), heads, size="x-small" if many else "medium")
-    if crowded or len(columns) > 25:
-        angle = 35 if len(columns) < 9 else 90
+    if crowded or len(columns) > space.letters(25):
+        angle = 35 if len(columns) < space.letters(9) else 90
         for head in ax.get_xticklabels():
             head.set(rotation=angle, ha="right", va="center", rotation_mode="anchor", size="small")
     ax.tick_params(length=0)

@@ -1,7 +1,6 @@
 """What the charts share: colours, legends and the look of their axes."""
 
 import math
-import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,9 +10,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.font_manager import font_scalings
 from matplotlib.typing import ColorType
 
-from cardsim.charts import text
+from cardsim.charts import room, text
 
 # Okabe and Ito's colours, and then some of Paul Tol's "muted" set. Both were designed for
 # colour-blind readers. The charts also name every mark, so none relies on colour alone.
@@ -23,15 +23,15 @@ PALETTE = (
 )  # fmt: skip
 NEUTRAL = "#4A5568"
 FAINT = "#E2E5E9"
-WIDTH = 6.4
 CAPTION = 54
 """The letters in a line beneath the axes."""
 
 _RESERVED = ("heuristic", "greedy", "save-the-eight", "learned", "search", "random")
 _LINE = 0.16
 """The height of a line of text, in inches."""
-_ours: weakref.WeakSet[Axes] = weakref.WeakSet()
-"""Axes whose figures a chart may resize to suit its rows."""
+_SMALLER = ("medium", "small", "x-small")
+_AROUND_THE_ROWS = 5.5
+"""The lines that a chart needs for its ticks, its caption and its margins."""
 _given: ContextVar[dict[str, str] | None] = ContextVar("given", default=None)
 _given_in_this_process: dict[str, str] = {}
 
@@ -74,19 +74,20 @@ def ink_on(background: ColorType) -> str:
 
 def detached_axes() -> Axes:
     """Axes that pyplot doesn't know of, for charts that only get saved."""
-    ax = Figure(layout="constrained").add_subplot()
-    _ours.add(ax)
-    return ax
+    return room.own_axes(Figure(layout="constrained"))
+
+
+def axes(ax: Axes | None) -> Axes:
+    """The user's axes, or new ones that pyplot shows."""
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return room.own_axes(plt.figure(layout="constrained"))
 
 
 def prepare(ax: Axes | None, height: float, grid: str | None) -> Axes:
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        ax = plt.subplots(layout="constrained")[1]
-        _ours.add(ax)
-    if ax in _ours:
-        ax.figure.figure.set_size_inches(WIDTH, min(height, 100))
+    room.set_height(ax := axes(ax), height)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color("#9AA1AB")
     ax.tick_params(color="#9AA1AB")
@@ -100,10 +101,21 @@ def with_rows(
     ax: Axes | None, names: Sequence[object], pitch: float, extra: float = 0, letters: int = 26
 ) -> Axes:
     """Axes with a named row for each name, from the top down."""
-    labels = text.labels(names, letters)
+    ax = axes(ax)
+    around = _AROUND_THE_ROWS + extra / _LINE
+    room.set_height(ax, 1, around + len(names))
+    space = room.room_of(ax)
+    lines_each = (space.lines - around) / len(names)
+    for size in _SMALLER if space.across < 1 or lines_each < 3 else ["medium"]:  # Rather than cut.
+        scale = font_scalings[size]
+        most = int(min(max(lines_each / scale, 1), 3))
+        labels = text.labels(names, round(space.letters(letters) / scale), most)
+        if lines_each >= scale and "…" not in "".join(labels):
+            break
     lines = max(label.count("\n") + 1 for label in labels)
     ax = prepare(ax, 1.0 + extra + max(pitch, _LINE * lines + 0.06) * len(names), "x")
-    ax.set_yticks(range(len(names)), labels, size="small" if lines > 2 else "medium")
+    size = "small" if lines > 2 and size == "medium" else size
+    ax.set_yticks(range(len(names)), labels, size=size, linespacing=1.2 if lines_each > 3 else 1)
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
@@ -112,18 +124,21 @@ def with_rows(
 
 def caption(ax: Axes, words: str) -> None:
     """Say beneath the axes what they show."""
-    lines = [line for part in words.split("\n") for line in text.wrap(part, CAPTION)]
+    letters = room.room_of(ax).letters_between(CAPTION)
+    lines = [line for part in words.split("\n") for line in text.wrap(part, letters)]
     ax.set_xlabel(text.literal("\n".join(lines)))
-    _grow(ax, _LINE * (len(lines) - 1))
+    room.add_lines(ax, len(lines) - 1)
 
 
 def legend(ax: Axes, handles: Mapping[str, Artist], letters: int = 84) -> None:
     """A key above the axes, in as many columns as fit within about that many `letters`."""
     if not handles:
         return
-    labels = text.labels(handles, letters // 2 - 8)
+    space = room.room_of(ax)
+    letters, is_low = space.letters(letters), space.lines < 20 + 2 * len(handles)
+    labels = text.labels(handles, letters // 2 if is_low else letters // 2 - 8, 1 if is_low else 3)
     longest = max(len(line) for label in labels for line in label.split("\n"))
-    rows = math.ceil(len(labels) / (letters // (longest + 7)))
+    rows = math.ceil(len(labels) / (max(letters // (longest + (0 if is_low else 7)), 1)))
     ax.legend(
         handles.values(),
         labels,
@@ -131,17 +146,14 @@ def legend(ax: Axes, handles: Mapping[str, Artist], letters: int = 84) -> None:
         loc="lower center",
         bbox_to_anchor=(0.5, 1),
         frameon=False,
-        fontsize="small",
+        fontsize="x-small" if is_low else "small",
         columnspacing=1.2,
+        handlelength=1.2 if is_low else 2,
+        labelspacing=0.2 if is_low else 0.5,
         handletextpad=0.5,
     )
-    _grow(ax, _LINE * rows * max(label.count("\n") + 1 for label in labels))
+    room.add_lines(ax, rows * max(label.count("\n") + 1 for label in labels))
 
 
 def say_empty(ax: Axes) -> None:
     ax.text(0.5, 0.5, "no data", transform=ax.transAxes, ha="center", va="center", color=NEUTRAL)
-
-
-def _grow(ax: Axes, inches: float) -> None:
-    if ax in _ours:
-        ax.figure.figure.set_figheight(ax.figure.figure.get_figheight() + inches)

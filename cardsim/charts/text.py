@@ -30,10 +30,10 @@ def wrap(text: str, width: int) -> list[str]:
     return [line.replace("\t", "") for line in lines] or [""]
 
 
-def labels(names: Iterable[object], width: int = _LINE) -> list[str]:
+def labels(names: Iterable[object], width: int = _LINE, lines: int = _MOST_LINES) -> list[str]:
     """Each name on a few short lines. Names that were cut down to one text are numbered."""
     whole = [str(name) for name in names]
-    cut = [_fit(name, width) for name in whole]
+    cut = [_fit(name, width, lines) for name in whole]
     alike: dict[str, set[str]] = {}
     for name, text in zip(whole, cut, strict=True):
         alike.setdefault(text, set()).add(name)
@@ -43,9 +43,9 @@ def labels(names: Iterable[object], width: int = _LINE) -> list[str]:
     ]
 
 
-def _fit(name: str, width: int) -> str:
-    limit = width * _MOST_LINES
-    while len(lines := wrap(shorten(name, limit), width)) > _MOST_LINES:
+def _fit(name: str, width: int, most: int) -> str:
+    limit = width * most
+    while len(lines := wrap(shorten(name, limit), width)) > most:
         limit -= 2
     return "\n".join(lines)
 

@@ -1,6 +1,5 @@
 """What all games at one table share, and the translation between moves and the engine's options."""
 
-import copy
 import functools
 import numbers
 from collections.abc import Mapping
@@ -58,11 +57,14 @@ class GameContext:
         self.is_wide = has_added_decisions(rules)
         """Whether masks and observations have room for the added decisions."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GameContext, (self.rules, self.players), {"is_wide": self.is_wide}
+
     @functools.cached_property
     def narrow(self) -> "GameContext":
         """The same for an agent that leaves the added decisions to the defaults."""
-        twin = copy.copy(self)
-        twin.is_wide = False
+        twin = object.__new__(GameContext)
+        vars(twin).update(vars(self), is_wide=False)
         return twin
 
     def move(self, phase: int, option: int) -> Move:

@@ -4,7 +4,7 @@ import copy
 import functools
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from cardsim.engine.slots import GameSlots
 from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.games import position
 from cardsim.games.context import GameContext, Move
-from cardsim.games.history import Event, History, as_seen_by, narrate, sizes_by_turn
+from cardsim.games.history import Event, History, as_seen_by, narrate, scores_by_row, sizes_by_turn
 from cardsim.games.view import SeatMemory, View
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
@@ -119,9 +119,12 @@ class Game:
         assert games.logs is not None
         games.logs["stepwise"] = True
         self._games = games
-        self._state: State = games.states[0]
         self._history = History(self.rules, functools.partial(games.events, 0))
         self._memories: dict[int, SeatMemory] = {}
+
+    @property
+    def _state(self) -> State:
+        return cast(State, self._games.states[0])
 
     @property
     def rules(self) -> Rules:
@@ -249,13 +252,14 @@ class Game:
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Chart each hand's size, turn by turn."""
+        """Chart each hand's size, turn by turn; in a match, with its deals and scores."""
         import pandas as pd
 
         from cardsim.charts import hand_sizes
 
         sizes = pd.DataFrame(sizes_by_turn(self.history, self.players), columns=self.names)
-        return hand_sizes(sizes, ax=ax)
+        scores = scores_by_row(self.history, self.players) if self.rules.is_match else {}
+        return hand_sizes(sizes, pd.DataFrame(scores).T if scores else None, ax=ax)
 
     def _totals(self) -> list[str]:
         if not self.is_over:

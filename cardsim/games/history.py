@@ -121,6 +121,18 @@ def sizes_by_turn(events: Sequence[Event], players: int) -> list[list[int]]:
     return rows
 
 
+def scores_by_row(events: Sequence[Event], players: int) -> dict[int, list[int]]:
+    """Every seat's points after each game of a match, by its last row in `sizes_by_turn`."""
+    found, scores = {}, [0] * players
+    for row, (_, turn) in enumerate(groupby(events, lambda event: event.turn)):
+        for end in (event for event in turn if event.kind == "end"):
+            scores = [
+                points + end.amount * (seat == end.seat) for seat, points in enumerate(scores)
+            ]
+            found[row] = scores
+    return found
+
+
 def narrate(
     events: Sequence[Event],
     names: Sequence[str],

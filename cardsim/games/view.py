@@ -1,6 +1,7 @@
 """What one seat knows, in plain Python terms."""
 
 import functools
+import pickle
 import random
 from collections.abc import Callable
 from html import escape
@@ -28,9 +29,26 @@ class SeatMemory:
     def __init__(self, game: int, history: Callable[[], tuple[Event, ...]]) -> None:
         self.game, self.history = game, history
         self.rng: random.Random | None = None
-        self.instances: dict[object, Any] = {}
+        self.instances: dict[tuple[object, str], Any] = {}
         self.stream: int | None = None
         """Where the seat's stream stands after compiled agents were shown a `Game`'s views."""
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """An agent has taken its class's name, so pickle can't find the class: it goes by value.
+
+        The instances travel under that name, by which the agent knows them in another process.
+        """
+        import cloudpickle
+
+        named = {
+            (getattr(kind, "__qualname__", kind), name): instance
+            for (kind, name), instance in self.instances.items()
+        }
+        return self.game, self.history, self.rng, self.stream, named and cloudpickle.dumps(named)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.game, self.history, self.rng, self.stream, packed = state
+        self.instances = pickle.loads(packed) if packed else {}
 
 
 class View:
@@ -43,6 +61,11 @@ class View:
     ) -> None:
         self._context, self._records, self._row = context, records, row
         self._legal, self._memory = legal, memory
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        kept, memory = self._kept(), self._memory
+        kept._memory.rng, kept._memory.instances = memory.rng, memory.instances
+        return View, (kept._context, kept._records, 0, kept._legal, kept._memory)
 
     def _get(self, field: str) -> int:
         return self._records[field].item(self._row)  # type: ignore[no-any-return]
@@ -228,8 +251,11 @@ class View:
 
     def _kept(self) -> "View":
         """A view that holds this moment alone, and nothing of the game that goes on."""
-        memory = SeatMemory(0, functools.partial(tuple, self.history))
-        return View(self._context, self._records[[self._row]], 0, self._legal, memory)
+        history = self._memory.history
+        if isinstance(history, functools.partial):  # It reads from a game.
+            history = functools.partial(tuple, history())
+        records = self._records[[self._row]]
+        return View(self._context, records, 0, self._legal, SeatMemory(0, history))
 
     def _as_batch(self) -> Views:
         records = self._records[self._row : self._row + 1]

@@ -184,6 +184,13 @@ class Views:
         _translate(self._records, self.players, moves, options)
         return options
 
+    def _moves(self, options: Array) -> Array:
+        """The numbers of the moves that these options of the engine stand for."""
+        phases = self._records["phase"]
+        places_up = (options - self.seat - 1) % self.players
+        is_a_seat = (phases == GIVE) | (phases == SWAP)
+        return np.asarray(_FIRST_MOVE[phases] + np.where(is_a_seat, places_up, options))
+
     def _parts(self) -> dict[str, Array]:
         records = self._records
         parts = {

@@ -13,7 +13,7 @@ from cardsim.runs.league.whole import read_league
 from cardsim.runs.record import CellRecord
 from cardsim.runs.store import MANIFEST, REPORT, RunFolder
 from cardsim.support.errors import CardsimError
-from cardsim.support.files import user_path, write_whole
+from cardsim.support.files import remove, user_path, write_whole
 
 
 def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
@@ -47,7 +47,7 @@ def write_report(result: Result | StudyResult | Review, path: str | os.PathLike[
 
 def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
     if not records[0].plan.disqualified:
-        (folder / DISQUALIFIED).unlink(missing_ok=True)  # The broken file may have been taken out.
+        remove(folder / DISQUALIFIED)  # The broken file may have been taken out.
     for name, contents in csv_files(records):
         write_whole(folder / name, contents)
     _write_page(records, folder / REPORT)

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from cardsim.agents.loading import AgentLike
+    from cardsim.engine.native.records import Array
     from cardsim.games.game import Game
+    from cardsim.runs.replay import Replayed
 
 
 class Result:
@@ -217,11 +219,28 @@ class Result:
     def decisions(
         self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
     ) -> pd.DataFrame:
-        """Replay games into a row for each decision: the view, the legal moves and the choice."""
-        from cardsim.runs import replay
+        """Replay games into a row for each decision: the view, the choice and the result."""
+        from cardsim.results.decisions import decision_table
+
+        return decision_table(self._replayed(games, agents))
+
+    def decision_arrays(
+        self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
+    ) -> "dict[str, Array]":
+        """Replay games into `observations`, `masks`, `moves`, `results`, `games` and `agents`."""
+        from cardsim.games.context import GameContext
+        from cardsim.results.decisions import decision_arrays
+
+        context = GameContext(self._cell.rules, self._cell.players)
+        return decision_arrays(self._replayed(games, agents), context)
+
+    def _replayed(
+        self, games: int | Iterable[int], agents: "Sequence[AgentLike]"
+    ) -> "Iterable[Replayed]":
+        from cardsim.runs.replay import replay_decisions
 
         numbers = games if isinstance(games, Iterable) else [games]
-        return replay.decisions([(self._record, number) for number in numbers], agents)
+        return replay_decisions([(self._record, number) for number in numbers], agents)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

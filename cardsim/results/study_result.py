@@ -118,10 +118,12 @@ class StudyResult:
         self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
     ) -> pd.DataFrame:
         """Replay games into a row for each decision."""
-        from cardsim.runs import replay
+        from cardsim.results.decisions import decision_table
+        from cardsim.runs.replay import replay_decisions
 
         numbers = games if isinstance(games, Iterable) else [games]
-        return replay.decisions([(self._holding(number), number) for number in numbers], agents)
+        located = [(self._holding(number), number) for number in numbers]
+        return decision_table(replay_decisions(located, agents))
 
     def _holding(self, game: int) -> CellRecord:
         number = whole_number("The game's number", game, 0, 2**63 - 1)

@@ -1,7 +1,9 @@
 """The command line that reproduces a plan."""
 
 import json
+import re
 import shlex
+import sys
 from typing import Any
 
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT
@@ -64,7 +66,14 @@ def _command(words: list[str], flags: dict[str, object]) -> str:
     for name, value in flags.items():
         if value is not None and value is not False:
             words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    return shlex.join(["cardsim", *words])
+    return " ".join(map(_for_cmd if sys.platform == "win32" else shlex.quote, ["cardsim", *words]))
+
+
+def _for_cmd(word: str) -> str:
+    """`cmd.exe` knows only double quotes. Within them a quote is doubled, with its backslashes."""
+    if re.fullmatch(r"[\w@+=:,./\\-]+", word):
+        return word
+    return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'
 
 
 def _rule_flags(rules: Rules) -> list[str]:

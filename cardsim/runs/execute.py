@@ -22,6 +22,7 @@ from cardsim.runs.signature import signature
 from cardsim.runs.store import REPORT, RunFolder
 from cardsim.runs.workers import WorkerPool, open_pool
 from cardsim.support.errors import AgentError, CardsimError, frames_on_a_crash, reworded
+from cardsim.support.files import unless_in_use
 from cardsim.support.notices import each_logged_once
 from cardsim.support.progress import progress_bar
 
@@ -30,6 +31,12 @@ _SLOW_CHECKPOINT = 0.05
 """Seconds. Checkpoints that take longer, as in a very large field, come that much less often."""
 MAX_ROWS_IN_MEMORY = 100_000_000
 _ROWS_IN_A_PART = 1_000_000
+_AFTER_A_REFUSAL = 10.0
+"""Seconds until the next checkpoint, when a file was in use."""
+STALE_SUMMARIES = (
+    "The games are stored, but the folder's tables and report are out of date. "
+    "Close the file, and run the same command again."
+)
 
 
 @frames_on_a_crash()
@@ -62,11 +69,12 @@ def execute(
         if folder:
             keep_copies(folder, _seated(records))  # A folder of an earlier release may lack them.
         if folder and (changed or not (folder.path / REPORT).exists()):
-            if write_summaries:
-                write_summaries(records, folder.path)
-            stored = folder.manifest()
-            engine = stored.engine if stored else signature()
-            folder.write_manifest(records[0].plan, engine, finished=True)
+            with unless_in_use(STALE_SUMMARIES):
+                if write_summaries:
+                    write_summaries(records, folder.path)
+                stored = folder.manifest()
+                engine = stored.engine if stored else signature()
+                folder.write_manifest(records[0].plan, engine, finished=True)
     return records
 
 
@@ -110,7 +118,7 @@ def play_cell(
     """Add up the workers' pieces in order, with checkpoints, until there is a reason to stop."""
     plan, layout, folder = record.plan, record.layout, record.folder
     job = Job(layout, record.agents or [], plan.per_game)
-    due_at = time.monotonic() + CHECKPOINT_SECONDS
+    due_at, most_rows = time.monotonic() + CHECKPOINT_SECONDS, _ROWS_IN_A_PART
     if folder:
         folder.rewind(layout.index, record.tally.deals)
     with contextlib.closing(
@@ -123,9 +131,12 @@ def play_cell(
                 bar.update(piece.tally.deals * layout.games_a_deal)
             over = record.reason_to_stop is not None
             now, rows = time.monotonic(), sum(map(len, record.rows))
-            if folder and (over or now >= due_at or rows >= _ROWS_IN_A_PART):
-                folder.checkpoint(layout, record.tally, record.rows)
-                slowness = 1 if rows else max(1, (time.monotonic() - now) / _SLOW_CHECKPOINT)
-                due_at, record.rows = now + CHECKPOINT_SECONDS * slowness, []
+            if folder and (over or now >= due_at or rows >= most_rows):
+                due_at, most_rows = now + _AFTER_A_REFUSAL, rows + _ROWS_IN_A_PART
+                with contextlib.nullcontext() if over else unless_in_use("The run goes on."):
+                    folder.checkpoint(layout, record.tally, record.rows)
+                    slowness = 1 if rows else max(1, (time.monotonic() - now) / _SLOW_CHECKPOINT)
+                    due_at, most_rows = now + CHECKPOINT_SECONDS * slowness, _ROWS_IN_A_PART
+                    record.rows = []
             if over:
                 break

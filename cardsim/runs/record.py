@@ -29,6 +29,9 @@ class CellRecord:
     computed: dict[object, Any] = field(default_factory=dict, init=False)
     """The tables that have been made of its figures since play ended."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"computed": {}}
+
     @property
     def cell(self) -> Cell:
         return self.layout.cell

@@ -1,12 +1,9 @@
 """Playing a run's games again, from their numbers alone."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from cardsim.agents.builtin.registry import as_it_was
 from cardsim.agents.interface import Agent
@@ -14,10 +11,10 @@ from cardsim.agents.loading import AgentLike, resolve
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.files import forget_files
 from cardsim.agents.user.processes import Processes
+from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext, Move
 from cardsim.games.game import Game
 from cardsim.games.view import View
-from cardsim.rules.cards import spell
 from cardsim.runs import audit, resume
 from cardsim.runs.copies import load_again
 from cardsim.runs.league import pairings
@@ -29,16 +26,23 @@ from cardsim.runs.store import RunFolder
 from cardsim.runs.workers import WorkerPool
 from cardsim.support.errors import CardsimError, located, whole_number
 
-_COLUMNS = (
-    "game", "turn", "seat", "agent", "decision", "hand", "top", "suit", "hand_sizes",
-    "legal_moves", "choice", "view",
-)  # fmt: skip
+
+@dataclass(frozen=True)
+class Replayed:
+    """One game's decisions, with who made them and how it ended."""
+
+    number: int
+    agents: list[str]
+    """The name of the agent in each seat."""
+    choices: list[tuple[View, Move]]
+    row: Array
+    seat_rows: Array
 
 
 def replay(record: CellRecord, number: int, agents: Sequence[AgentLike]) -> Game:
     record, schedule = _locate(record, number)
     cell = record.cell
-    choices = iter(_choices(_roster(record, agents), schedule))
+    choices = iter(_play_again(_roster(record, agents), schedule)[0])
     game = Game(cell.rules, cell.players, seed=cell.seed, deal=int(schedule.deals[0]))
     seated = [cell.entrants[index].agent for index in schedule.lineups[0]]
     game.names = [f"{name} (seat {seat})" for seat, name in enumerate(seated)]
@@ -48,30 +52,24 @@ def replay(record: CellRecord, number: int, agents: Sequence[AgentLike]) -> Game
     return game
 
 
-def decisions(games: Iterable[tuple[CellRecord, int]], agents: Sequence[AgentLike]) -> pd.DataFrame:
-    """A row for each decision in these games, each given with its cell."""
-    rows: list[tuple[Any, ...]] = []
+def replay_decisions(
+    games: Iterable[tuple[CellRecord, int]], agents: Sequence[AgentLike]
+) -> Iterator[Replayed]:
+    """Play these games again, each given with its cell."""
     rosters: dict[object, Roster] = {}
     for whole, number in games:
         record, schedule = _locate(whole, number)
         names = record.cell.names
         key = record.layout.index, *names
         roster = rosters[key] = rosters.get(key) or _roster(record, agents)
-        for view, move in _choices(roster, schedule):
-            who = number, view.turn, view.seat, names[schedule.lineups[0, view.seat]], view.decision
-            seen = spell(view.hand), str(view.top), view.suit, view.hand_sizes
-            rows.append((*who, *seen, view.legal_moves, move, view))
-    return pd.DataFrame(rows, columns=list(_COLUMNS))
+        seated = [names[index] for index in schedule.lineups[0]]
+        yield Replayed(number, seated, *_play_again(roster, schedule))
 
 
-def _choices(roster: Roster, schedule: Schedule) -> list[tuple[View, Move]]:
-    choices = []
-
-    def observe(view: View, move: Move) -> None:
-        choices.append((view, move))
-
-    play(roster, schedule, observer=observe)
-    return choices
+def _play_again(roster: Roster, schedule: Schedule) -> tuple[list[tuple[View, Move]], Array, Array]:
+    choices: list[tuple[View, Move]] = []
+    games, seats = play(roster, schedule, observer=lambda *choice: choices.append(choice))
+    return choices, games[0], seats[0]
 
 
 def _locate(record: CellRecord, number: int) -> tuple[CellRecord, Schedule]:

@@ -23,7 +23,7 @@ from cardsim.runs.layout import MILESTONES, Layout
 from cardsim.runs.plan import Plan, Stored
 from cardsim.runs.tally import FINGERPRINTS, Tally
 from cardsim.support.errors import CardsimError, brief
-from cardsim.support.files import PARTIAL, claim_folder, read_json, user_path, write_whole
+from cardsim.support.files import PARTIAL, claim_folder, read_json, remove, user_path, write_whole
 from cardsim.support.version import __version__
 
 FORMAT = 1
@@ -171,12 +171,12 @@ class RunFolder:
     def rewind(self, index: int, deals: int) -> None:
         """Drop what a cell has from `deals` on: rows after its checkpoint, or with 0 all of it."""
         if not deals:
-            self._sums(index).unlink(missing_ok=True)
+            remove(self._sums(index))
         for first, path in self._parts(index):
             if first >= deals:
-                path.unlink()
+                remove(path)
         for path in self._games(index).glob(f".*{PARTIAL}"):
-            path.unlink()
+            remove(path)
 
     def checkpoint(self, layout: Layout, tally: Tally, rows: list[Any]) -> None:
         """Store a cell's tally, with the rows that came since its last checkpoint."""

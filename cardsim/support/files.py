@@ -3,11 +3,13 @@
 import contextlib
 import io
 import json
+import logging
 import os
 import re
 import sys
+import time
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -145,6 +147,43 @@ def plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
     return plain
 
 
+class FileInUse(CardsimError):
+    """Windows lets nobody replace or delete a file that a program has open."""
+
+    def __init__(self, message: str, path: Path | None = None) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+@contextlib.contextmanager
+def unless_in_use(consequence: str) -> Iterator[None]:
+    """For writing that can be made up for later: a file in use is only warned of."""
+    try:
+        yield
+    except FileInUse as error:
+        logging.getLogger("cardsim").warning(
+            "Can't write %s, which seems to be open in another program. %s", error.path, consequence
+        )
+
+
+def _once_free(path: Path, change: Callable[[], object]) -> None:
+    """Wait out the short visit of a virus scanner or a backup."""
+    for _ in range(5):
+        with contextlib.suppress(PermissionError):
+            change()
+            return
+        time.sleep(0.1)
+    raise FileInUse(
+        f"Can't write {path}, which seems to be open in another program. "
+        "Close it there, and run the same command again.",
+        path,
+    )
+
+
+def remove(path: Path) -> None:
+    _once_free(path, lambda: path.unlink(missing_ok=True))
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """Replace a file so that a crash or a full disk leaves either the old one or the new."""
     partial = path.with_name(f".{path.name}{PARTIAL}")
@@ -154,7 +193,7 @@ def write_whole(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _once_free(path, lambda: partial.replace(path))
     except OSError as error:
         raise CardsimError(
             f"Can't write {path}: {error.strerror}. Free some space or mend the folder's "

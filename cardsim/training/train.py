@@ -33,7 +33,7 @@ from cardsim.runs.plan import MAX_GAMES
 from cardsim.runs.request import CellRequest, Request
 from cardsim.runs.stalling import refuse_stalling, stalls
 from cardsim.support.errors import CardsimError, located, whole_number
-from cardsim.support.files import claim_folder, user_path, write_whole
+from cardsim.support.files import claim_folder, unless_in_use, user_path, write_whole
 from cardsim.support.progress import progress_bar
 from cardsim.support.text import figure, interval
 from cardsim.training import checkpoint
@@ -214,7 +214,8 @@ def _run(
                 bar.set_postfix_str(f"{setup.objective.name} {point['value'].iloc[0]:.3f}")
             due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS
             if folder and (due or state.rounds == setup.rounds):
-                checkpoint.save(folder, settings, state, curve)
+                with unless_in_use("Training goes on without this checkpoint."):
+                    checkpoint.save(folder, settings, state, curve)
                 if state.rounds == 1:
                     _check_rivals(setup, folder)
                 saved_at = time.monotonic()
@@ -286,6 +287,7 @@ def _finish(
 
     path = folder / "weights.json"
     weights.save(path)
-    write_whole(folder / "curve.csv", as_csv(curve))
-    write_whole(folder / "curve.png", charts.saved(result.plot, "png", dpi=150)[0])
+    with unless_in_use("The weights are saved. For the curve, close it and run this again."):
+        write_whole(folder / "curve.csv", as_csv(curve))
+        write_whole(folder / "curve.png", charts.saved(result.plot, "png", dpi=150)[0])
     return replace(result, agent=load_agent(path), weights=path)

@@ -12,6 +12,7 @@ from cardsim.agents.failures import BadAnswer
 from cardsim.agents.heartbeat import beat
 from cardsim.agents.interface import Agent, Question
 from cardsim.agents.user.digests import digest_of_code
+from cardsim.agents.user.packing import reduce_by_value
 from cardsim.engine import state
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
@@ -57,6 +58,10 @@ class FunctionAgent(Agent):
             )
         super().__init__(name or name_of(play), inspect.getdoc(play), {}, {})
         self._add(PLAY, play)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """An agent has taken its function's name, so pickle can't find that: it goes by value."""
+        return super().__reduce_ex__(protocol) if self._origin else reduce_by_value(self)
 
     def name_suit(self, function: Hook) -> Self:
         """Decorate the function that names a wild's suit. By default: the suit held most."""
@@ -163,7 +168,10 @@ class ClassAgent(PythonAgent):
         def decide(view: View) -> object:
             instances = view._memory.instances
             if key not in instances:
-                instances[key] = self._kind(**self._given)
+                if (unpickled := (self._kind.__qualname__, key[1])) in instances:
+                    instances[key] = instances.pop(unpickled)
+                else:
+                    instances[key] = self._kind(**self._given)
             return getattr(instances[key], method)(view)
 
         return decide

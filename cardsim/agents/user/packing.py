@@ -18,6 +18,7 @@ from typing import Any
 import cloudpickle
 
 from cardsim.agents.imports import FILE_PREFIX
+from cardsim.agents.interface import Agent
 
 _THIS_IMPORT = uuid.uuid4().hex
 _PYTHONS_OWN = sysconfig.get_path("stdlib")
@@ -31,6 +32,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.modules: list[str] = []
 
     def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, Agent):
+            return Agent.__reduce_ex__(thing, self.proto)
         is_named = inspect.isfunction(thing) or inspect.isclass(thing)
         name = thing.__name__ if inspect.ismodule(thing) else is_named and thing.__module__
         by_value = super().reducer_override(thing)
@@ -44,6 +47,13 @@ def _is_the_users(name: str) -> bool:
     is_installed = "-packages" in file or file.startswith(_PYTHONS_OWN)
     is_ours = name.partition(".")[0] in ("cardsim", "__main__") or name.startswith(FILE_PREFIX)
     return file.endswith(".py") and not is_installed and not is_ours
+
+
+def reduce_by_value(agent: Agent) -> tuple[Any, ...]:
+    """For a pickler that knows functions only by their names. Modules' values stay behind."""
+    file = io.BytesIO()
+    _Pickler(file).dump(agent)
+    return pickle.loads, (file.getvalue(),)
 
 
 def pack(thing: object) -> bytes:

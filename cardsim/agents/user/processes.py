@@ -107,8 +107,13 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 
 def _start_worker(parent: int) -> None:
     def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        """Not by `os.getppid`, which on Windows goes on giving the id of a dead parent."""
+        import psutil
+
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -116,5 +121,4 @@ def _start_worker(parent: int) -> None:
     sys.stdout = sys.stderr
     if sys.platform == "linux":  # A thread can't act while an agent is in a long call of C code.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() == parent:
-        threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=follow_parent, daemon=True).start()

@@ -72,6 +72,7 @@ class Watchdog:
         """For each heartbeat, its latest beat and the seconds that it has stood at that."""
 
     def close(self) -> None:
+        del self._heartbeats  # On Windows an open map keeps its file, and so the folder.
         self._folder.cleanup()
 
     def slot(self) -> HeartbeatSlot:

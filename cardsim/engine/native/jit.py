@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 
 from cardsim.engine.native import linking
 from cardsim.support.files import PACKAGE
@@ -102,11 +103,18 @@ def source_digest() -> str:
     return digest.hexdigest()[:16]
 
 
+def _processor() -> str:
+    """What the code is compiled for. Unlike machines may share a home folder."""
+    target = triple, name, _ = cpu_target.target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(repr(target).encode()).hexdigest()[:6]
+    return f"{triple.partition('-')[0]}-{name}-{digest}"
+
+
 @functools.cache
 def cache_folder() -> Path | None:
     """The folder for this version's compiled code, or None if it can't be written."""
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("cardsim", appauthor=False)
-    folder = Path(root, f"kernels-{source_digest()}")
+    folder = Path(root, f"kernels-{_processor()}-{source_digest()}")
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     if folder.is_dir() and os.access(folder, os.W_OK):

@@ -10,7 +10,7 @@ from cardsim.rules.measures import ranked_measure
 from cardsim.runs import resume
 from cardsim.runs.command import command_for
 from cardsim.runs.copies import keep_copies
-from cardsim.runs.execute import play_cell
+from cardsim.runs.execute import STALE_SUMMARIES, play_cell
 from cardsim.runs.league import members, pairings
 from cardsim.runs.league.history import changes_between
 from cardsim.runs.league.members import Entry
@@ -24,6 +24,7 @@ from cardsim.runs.signature import signature
 from cardsim.runs.store import REPORT, Manifest, RunFolder
 from cardsim.runs.workers import WorkerPool, open_pool
 from cardsim.support.errors import AgentError, CardsimError, frames_on_a_crash, reworded
+from cardsim.support.files import remove, unless_in_use
 from cardsim.support.progress import progress_bar
 
 
@@ -71,7 +72,8 @@ def update_league(
             raise
         record = _commit(plan, played, folder, stored)
         if not (folder.path / REPORT).exists():
-            write_summaries([record], folder.path)
+            with unless_in_use(STALE_SUMMARIES):
+                write_summaries([record], folder.path)
     agents = [entry.agent for entry in entries if entry.agent]
     return replace(record, agents=agents if len(agents) == len(entries) else None)
 
@@ -167,7 +169,7 @@ def _commit(plan: Plan, played: int, folder: RunFolder, stored: Manifest | None)
     plan = plan.model_copy(update={"league": plan.league.model_copy(update=news)})
     record = read_league(plan, folder)
     if not old or changes or (old.cells, old.rank_by) != (plan.cells, plan.rank_by):
-        (folder.path / REPORT).unlink(missing_ok=True)
+        remove(folder.path / REPORT)
     if plan != old:
         folder.write_manifest(plan, signature(), finished=True)
         for path in set(_parts(stored.plan, folder) if stored else ()) - set(_parts(plan, folder)):
