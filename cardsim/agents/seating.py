@@ -4,8 +4,6 @@ Games between compiled agents run from start to finish inside the engine's loop.
 agent, many games are in play at once, and each pauses whenever that agent has a choice.
 """
 
-import functools
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,13 +14,14 @@ from cardsim.agents.failures import failure, illegal_option, is_our_stop
 from cardsim.agents.generators import GeneratorWatch
 from cardsim.agents.heartbeat import DECIDING, IDLE, Heartbeat
 from cardsim.agents.interface import Agent, Question
+from cardsim.agents.memories import BLANK, Memories
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.engine.slots import GameSlots, Seeds
 from cardsim.engine.state import OVER, State
+from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext, Move
-from cardsim.games.history import Event, History
 from cardsim.games.view import SeatMemory, View, view_of_record
 from cardsim.support.errors import AgentError
 
@@ -90,9 +89,8 @@ class SeatedGames(GameSlots):
         logged |= bool(observer) or any(agent._reads_history for agent in roster.uncompiled)
         super().__init__(roster.context.tables, size, self._players_in_loop(), logged)
         self.numbers = np.zeros(size, np.int64)
-        self._waits = np.array([agent is None for agent in roster.agents])
-        self._memories: defaultdict[int, dict[int, SeatMemory]] = defaultdict(dict)
-        self._histories: dict[int, History] = {}
+        self._waits = {index for index, agent in enumerate(roster.agents) if agent is None}
+        self._memories = Memories(roster.context, size) if logged else None
         self.generators: GeneratorWatch | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -111,11 +109,10 @@ class SeatedGames(GameSlots):
         return players
 
     def seat(self, slots: Array, seed: Seeds, deals: Array, lineups: Array | None = None) -> None:
+        if self._memories:
+            self._memories.forget(slots, self._buffer.was_kept)
         super().seat(slots, seed, deals, lineups)
         self.numbers[slots] = deals
-        for slot in slots.tolist() if self._memories else ():
-            self._memories.pop(slot, None)
-            self._histories.pop(slot, None)
 
     def advance(self, slots: Array, answers: Array | None = None) -> None:
         while len(slots):
@@ -123,41 +120,43 @@ class SeatedGames(GameSlots):
 
     def round(self, slots: Array, answers: Array | None) -> tuple[Array, Array]:
         """Advance once, and ask the agents. Returns the slots that they answered, and how."""
-        self._advance_in_loop(slots, answers)
-        slots = slots[self.stops[slots] == loop.WAITING]
-        agents = self.states["lineup"][slots, self.public["seat"][slots]]
-        if self._waits.any():
-            slots, agents = slots[~self._waits[agents]], agents[~self._waits[agents]]
-        topics = agents * OVER + self.public["phase"][slots]
-        answers = np.empty(len(slots), np.int64)
-        for topic in np.flatnonzero(np.bincount(topics)).tolist():
-            asked = topics == topic
-            answers[asked] = self._ask(*divmod(topic, OVER), slots[asked])
-        return slots, answers
+        topics = self._advance_in_loop(slots, answers)
+        asked, answered = [slots[:0]], [slots[:0]]
+        for topic in np.bincount(topics).nonzero()[0].tolist():
+            index, phase = divmod(topic - loop.FIRST_TOPIC, OVER)
+            if topic == loop.ILLEGAL:
+                raise self._failure(slots[topics == topic][0], None)
+            if topic >= loop.FIRST_TOPIC and index not in self._waits:
+                asked.append(slots[topics == topic])
+                answered.append(self._ask(index, phase, asked[-1]))
+        return np.concatenate(asked), np.concatenate(answered)
 
     def view(self, slot: int, seat: int) -> View:
         """What a seat knows now. Its history stays as it is when the game goes on."""
         slots = np.array([slot])
         records = self.views_for(slots, np.array([seat]))
         memory = self._memories_of(slots, records)[0]
-        view = View(self.roster.context, records, 0, int(records["legal"][0]), memory)
-        return view._kept()
+        return View(Columns(self.roster.context, records), 0, memory)._kept()
 
     def dismiss(self) -> None:
         """Drop the seats' memories. They refer back to these games, and would keep them alive."""
-        self._memories.clear()
-        self._histories.clear()
+        if self._memories:
+            self._memories.forget(np.arange(len(self.states)), self._buffer.was_kept)
+        self._memories = None
 
-    def _advance_in_loop(self, slots: Array, answers: Array | None) -> None:
-        error = None
+    def _advance_in_loop(self, slots: Array, answers: Array | None) -> Array:
         try:
             super().advance(slots, answers)
-        except Exception as raised:
-            if loop.RUNNING not in self.stops[slots]:
-                raise
-            error = raised
-        for slot in slots[self.stops[slots] == (loop.RUNNING if error else loop.ILLEGAL)][:1]:
-            raise self.roster.failure_in_loop(self.states[slot], self.numbers[slot], error)
+        except Exception as error:
+            for slot in slots[self.stops[slots] == loop.RUNNING][:1]:
+                raise self._failure(slot, error) from None
+            raise
+        topics = np.empty(len(slots), np.int64)
+        loop.find_topics(self.states, slots, self.stops, topics)
+        return topics
+
+    def _failure(self, slot: int, error: Exception | None) -> AgentError:
+        return self.roster.failure_in_loop(self.states[slot], self.numbers[slot], error)
 
     def _ask(self, index: int, phase: int, slots: Array) -> Array:
         roster, heartbeat, views = self.roster, self._heartbeat, self.views(slots)
@@ -166,7 +165,7 @@ class SeatedGames(GameSlots):
         memories = self._memories_of(slots, views)
 
         def view(row: int) -> View:
-            return View(roster.context, views, row, int(views["legal"][row]), memories[row])
+            return View(Columns(roster.context, views), row, memories[row])
 
         games, player = self.numbers[slots], roster.players[index]
         if self.generators and not agent._is_compiled:
@@ -191,24 +190,7 @@ class SeatedGames(GameSlots):
         return options
 
     def _memories_of(self, slots: Array, views: Array) -> list[SeatMemory]:
-        """The memory of the seat to move in each slot. Only Python agents have a use for one."""
-        if self.logs is None:
-            return [SeatMemory(0, tuple)] * len(slots)
-        found, columns = [], (slots.tolist(), views["seat"].tolist(), views["games"].tolist())
-        for slot, seat, game in zip(*columns, strict=True):
-            memories = self._memories[slot]
-            memory = memories.get(seat)
-            if memory is None or memory.game != game:
-                history = functools.partial(self._seen_by, slot, seat)
-                memory = memories[seat] = SeatMemory(game, history)
-            found.append(memory)
-        return found
-
-    def _seen_by(self, slot: int, seat: int) -> tuple[Event, ...]:
-        if slot not in self._histories:
-            blocks = functools.partial(self.events, slot)
-            self._histories[slot] = History(self.roster.context.rules, blocks)
-        return self._histories[slot].seen_by(seat)
+        return self._memories.of(self, slots, views) if self._memories else [BLANK] * len(slots)
 
 
 def play(
@@ -221,6 +203,8 @@ def play(
     watched = heartbeat is not None and roster.has_users_code
     if roster.uncompiled or watched or observer:
         size = min(roster.games_at_once, len(schedule))
+        if roster.uncompiled and not any(agent._takes_batches for agent in roster.uncompiled):
+            size = min(size, 32 + len(schedule) // 16)  # Many new histories set off the collector.
         return play_with_pauses(SeatedGames(roster, size, heartbeat, observer), schedule)
     return _play_in_loop(roster, schedule)
 
@@ -239,7 +223,8 @@ def play_with_pauses(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Ar
     free, rows = np.arange(len(seated.states)), np.empty(len(seated.states), np.int64)
     slots, answers, dealt = free[:0], free[:0], 0
     while len(slots) or dealt < len(schedule):
-        if len(fresh := schedule[dealt : dealt + len(free)]):
+        if len(free) and dealt < len(schedule):
+            fresh = schedule[dealt : dealt + len(free)]
             free = free[: len(fresh)]
             seated.seat(free, fresh.seed, fresh.deals, fresh.lineups)
             seated.numbers[free], rows[free] = fresh.numbers, np.arange(dealt, dealt + len(fresh))

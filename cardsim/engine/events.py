@@ -1,5 +1,7 @@
 """The log of what happens in a game. Kernels that are given None for it compile without it."""
 
+import struct
+
 from cardsim.engine.native.jit import inline
 from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.limits import MAX_CARDS
@@ -19,6 +21,8 @@ KINDS = (
 _LARGEST_STEP = 2 * MAX_CARDS
 """A step moves each card once at most, and has fewer other events than that."""
 _CAPACITY = _LARGEST_STEP + 1024
+
+ROW = struct.Struct("4i")
 
 
 class Log(Record):

@@ -12,7 +12,7 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import CAPPED, CARDS, OVER, PASS, PLAY, State
 from cardsim.rules.measures import CAUSES, COUNTED
 
-FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
+FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING, FIRST_TOPIC = range(6)
 NO_MOVE = -1
 
 OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED = range(5)
@@ -179,6 +179,15 @@ def advance_logged_games(
         slot = slots[n]
         stops[slot] = RUNNING
         stops[slot] = advance(states[slot], rules, players, answers[n], logs[slot])
+
+
+@kernel
+def find_topics(states: Array, slots: Array, stops: Array, topics: Array) -> None:
+    """Each slot's stop or, if it waits, FIRST_TOPIC + OVER * its mover's agent + its phase."""
+    for n in range(len(slots)):
+        state, stop = states[slots[n]], stops[slots[n]]
+        waits_for = state.lineup[state.public.seat] * OVER + state.public.phase
+        topics[n] = FIRST_TOPIC + waits_for if stop == WAITING else stop
 
 
 @kernel

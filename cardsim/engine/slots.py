@@ -1,13 +1,19 @@
 """Many games at once, each of which the loop plays until it needs a move from Python."""
 
+import copy
+import functools
+
 import numpy as np
 
 from cardsim.engine import loop
-from cardsim.engine.events import Log
-from cardsim.engine.native.records import Array
+from cardsim.engine.events import ROW, Log
+from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.records import Array, copy_words
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import State, ViewRecord
+from cardsim.rules.limits import MAX_SEATS
+from cardsim.support.buffers import Buffer
 
 Seeds = int | Array
 """One seed for several games, or one for each."""
@@ -24,7 +30,9 @@ class GameSlots:
         self.states = State.many(size)
         self.stops = np.full(size, loop.FINISHED)
         self.logs = Log.many(size) if logged else None
-        self._spilled: list[list[Array]] = [[] for _ in range(size if logged else 0)]
+        self._spilled: dict[int, bytearray] = {}
+        """The earlier rows of the logs that have run full."""
+        self._buffer, self._shown = Buffer(), _words_in_use(int(tables.players))
 
     @property
     def public(self) -> Array:
@@ -38,8 +46,8 @@ class GameSlots:
         loop.seat_games(self.states, self.tables, self.players, slots, seeds, deals, lineups)
         if self.logs is not None:
             self.logs["length"][slots] = 0
-            for slot in slots.tolist():
-                self._spilled[slot] = []
+            for slot in slots.tolist() if self._spilled else ():
+                self._spilled.pop(slot, None)
 
     def advance(self, slots: Array, answers: Array | None = None) -> None:
         """Play on in these slots, from the options that they waited for."""
@@ -52,31 +60,35 @@ class GameSlots:
         loop.advance_logged_games(*arguments, self.logs)
         while len(full := slots[self.stops[slots] == loop.LOG_FULL]):
             for slot in full.tolist():
-                self.events(slot)
+                self._spilled.setdefault(slot, bytearray()).extend(self._rows(slot, 0))
+            self.logs["length"][full] = 0
             unanswered = np.full(len(full), loop.NO_MOVE)
             loop.advance_logged_games(*arguments[:3], full, unanswered, self.stops, self.logs)
 
-    def events(self, slot: int) -> list[Array]:
-        """The slot's log so far, as blocks of rows. Later calls add to the same list."""
+    def events(self, slot: int, start: int) -> bytes:
+        """The slot's log from a row on, as rows of `events.ROW`."""
+        spilled = self._spilled.get(slot, b"")
+        if start * ROW.size < len(spilled):
+            return bytes(spilled[start * ROW.size :]) + self._rows(slot, 0)
+        return self._rows(slot, start - len(spilled) // ROW.size)
+
+    def _rows(self, slot: int, start: int) -> bytes:
         assert self.logs is not None
-        if length := self.logs["length"][slot]:
-            self._spilled[slot].append(self.logs["rows"][slot, :length].copy())
-            self.logs["length"][slot] = 0
-        return self._spilled[slot]
+        return self.logs["rows"][slot, start : self.logs["length"].item(slot)].tobytes()
 
     def copy(self) -> "GameSlots":
         """The same games, to play on separately."""
-        twin = GameSlots(self.tables, len(self.states), self.players, self.logs is not None)
+        twin = GameSlots(self.tables, len(self.states), self.players)
         twin.states[:], twin.stops[:] = self.states, self.stops
-        twin._spilled = [list(self.events(slot)) for slot in range(len(self._spilled))]
+        twin._spilled = copy.deepcopy(self._spilled)
+        twin.logs = None if self.logs is None else self.logs.copy()
         return twin
 
     def views(self, slots: Array) -> Array:
         """Copies of what these slots show, with nothing hidden in reach."""
-        memory = self.states.view(np.uint8).reshape(len(self.states), -1)
-        return np.ascontiguousarray(memory[slots, : ViewRecord.dtype.itemsize]).view(
-            ViewRecord.dtype
-        )[:, 0]
+        views = self._buffer.lend((len(slots),), ViewRecord.dtype)
+        _copy_views(self.states, slots, self._shown, views)
+        return views
 
     def views_for(self, slots: Array, seats: Array) -> Array:
         """The same for any seats. One that isn't to move has no legal options."""
@@ -87,3 +99,19 @@ class GameSlots:
         for shown, hidden in (("hand", "hands"), ("copies", "copies"), ("rng", "streams")):
             views[shown] = self.states[hidden][slots, seats]
         return views
+
+
+@functools.cache
+def _words_in_use(players: int) -> Array:
+    """The places of a view's 64-bit words, less those for seats that this table lacks."""
+    used = ViewRecord.many(1)
+    for name in used.dtype.names or ():
+        field = used[name]
+        (field[:, :players] if field.shape[1:2] == (MAX_SEATS,) else field)[:] = 1
+    return np.flatnonzero(used.view(np.int64))
+
+
+@kernel
+def _copy_views(states: Array, slots: Array, words: Array, views: Array) -> None:
+    for n in range(len(slots)):
+        copy_words(views[n], states[slots[n]].public, words)

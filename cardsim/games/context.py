@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import compile_rules
 from cardsim.engine.state import (
     ACCEPTS,
@@ -32,8 +35,15 @@ _WORDS = {DRAW: "draw", PASS: "pass"}
 _RESPONSES = {ACCEPTS: "accept", CHALLENGES: "challenge"}
 
 
-def _cards_in(pack: Pack, members: int) -> tuple[Card, ...]:
-    return tuple(pack.in_set(members))
+class _Subsets(dict[int, tuple[Card, ...]]):
+    """The cards of each set that has been asked for."""
+
+    def __init__(self, pack: Pack) -> None:
+        self._pack = pack
+
+    def __missing__(self, members: int) -> tuple[Card, ...]:
+        cards = self[members] = tuple(self._pack.in_set(members))
+        return cards
 
 
 class GameContext:
@@ -44,7 +54,7 @@ class GameContext:
         self.rules, self.players, self.pack = rules, int(players), pack_of(rules)
         self.installed: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
         """The loop's record of each agent that has been called with a view."""
-        self.cards_in = functools.lru_cache(1 << 15)(functools.partial(_cards_in, self.pack))
+        self._subsets = _Subsets(self.pack)
         cards = {card.id: card for card in self.pack.cards}
         self._moves: dict[int, Mapping[int, Move]] = {
             PLAY: cards | _WORDS,
@@ -54,6 +64,11 @@ class GameContext:
             SWAP: {seat: seat for seat in range(self.players)},
             CHALLENGE: _RESPONSES,
         }
+        self.options_by_identity = {
+            phase: {id(move): option for option, move in moves.items()}
+            for phase, moves in self._moves.items()
+        }
+        """A quick way round `option`, for an agent that returns an object that it was given."""
         self.is_wide = has_added_decisions(rules)
         """Whether masks and observations have room for the added decisions."""
 
@@ -67,6 +82,27 @@ class GameContext:
         vars(twin).update(vars(self), is_wide=False)
         return twin
 
+    @functools.cached_property
+    def deck(self) -> tuple[Card, ...]:
+        """Every card in play, with its copies, sorted."""
+        return tuple(self.pack.cards[kind] for kind in self.deck_places[0].tolist())
+
+    @functools.cached_property
+    def deck_places(self) -> tuple[Array, Array]:
+        """For each card of `deck`, its number and how many of its copies come before it."""
+        kinds = self.tables.cards[: self.tables.deck_size].astype(np.intp)
+        return kinds, (np.arange(len(kinds)) - kinds.searchsorted(kinds)).astype(np.uint8)
+
+    def cards_in(self, members: int) -> list[Card]:
+        """The cards of a set, which is looked up in quarters so that the table stays small."""
+        known = self._subsets
+        return [
+            *known[members & 0x7FFF],
+            *known[members & 0x7FFF << 15],
+            *known[members & 0x7FFF << 30],
+            *known[members & 0x7FFF << 45],
+        ]
+
     def move(self, phase: int, option: int) -> Move:
         return self._moves[phase].get(option, option)
 
@@ -74,13 +110,13 @@ class GameContext:
         return f"seat {option}" if phase in (GIVE, SWAP) else str(self.move(phase, option))
 
     def moves(self, phase: int, options: int) -> list[Move]:
+        if phase == PLAY:
+            return [*self.cards_in(options), *(w for n, w in _WORDS.items() if options >> n & 1)]
         known = self._moves.get(phase, {})
         return [move for option, move in known.items() if options >> option & 1]
 
     def option(self, phase: int, legal: int, move: object) -> int | None:
         """The option that a move stands for, or None if it isn't legal."""
-        if phase == PLAY and type(move) is Card and self._moves[PLAY].get(move.id) is move:
-            return move.id if legal >> move.id & 1 else None  # The usual case, first.
         option = None
         if phase == PLAY:
             if isinstance(move, str):

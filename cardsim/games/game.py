@@ -1,7 +1,6 @@
 """One game in plain Python terms, a step at a time."""
 
 import copy
-import functools
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -13,6 +12,7 @@ from cardsim.engine.rng import MAX_SEED, settle_seed
 from cardsim.engine.slots import GameSlots
 from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.games import position
+from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History, as_seen_by, narrate, scores_by_row, sizes_by_turn
 from cardsim.games.view import SeatMemory, View
@@ -119,7 +119,7 @@ class Game:
         assert games.logs is not None
         games.logs["stepwise"] = True
         self._games = games
-        self._history = History(self.rules, functools.partial(games.events, 0))
+        self._history = History(self.rules, games, 0)
         self._memories: dict[int, SeatMemory] = {}
 
     @property
@@ -184,7 +184,7 @@ class Game:
     @property
     def history(self) -> tuple[Event, ...]:
         """Every event so far, hidden cards included."""
-        return tuple(self._history.events())
+        return self._history()
 
     @property
     def legal_moves(self) -> list[Move]:
@@ -214,14 +214,13 @@ class Game:
         seat = self.seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
         records = self._games.views_for(_SLOT, np.array([seat]))
         number = int(self._state.public.games) - self.is_over
-        if seat not in self._memories or self._memories[seat].game != number:
-            self._memories[seat] = SeatMemory(
-                number, functools.partial(self._history.seen_by, seat)
-            )
-        memory = self._memories[seat]
+        memory = self._memories.get(seat)
+        if memory is None or memory.game != number:
+            history = memory.history if memory else History(self.rules, self._games, 0, seat)
+            memory = self._memories[seat] = SeatMemory(number, history)
         if memory.stream is not None:
             records["rng"] = memory.stream
-        return View(self._context, records, 0, int(records["legal"][0]), memory)
+        return View(Columns(self._context, records), 0, memory)
 
     def copy(self) -> Self:
         """A game that goes on from here by itself, with the same cards to come."""

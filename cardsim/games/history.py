@@ -4,15 +4,31 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from cardsim.engine.events import KINDS, PLAYED_ON
-from cardsim.engine.native.records import Array
+from cardsim.engine.events import (
+    CHALLENGED,
+    DRANK,
+    DREW,
+    ENDED,
+    KINDS,
+    MADE_RULE,
+    NAMED,
+    NEW_DEAL,
+    PASSED,
+    PLAYED,
+    PLAYED_ON,
+    ROW,
+    STARTER,
+)
+from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
 from cardsim.rules.measures import CAUSES, OUTCOMES
 from cardsim.support.text import counted
 
 _PRIVATE = ("dealt", "draw", "penalty", "received")
-_WITH_A_CARD = (*_PRIVATE, "starter", "play")
+_PRIVATE_KINDS = frozenset(map(KINDS.index, _PRIVATE))
+_LAYING_KINDS = frozenset({STARTER, PLAYED, PLAYED_ON})
+_DETAILS = {DRANK: CAUSES, CHALLENGED: ("wrong", "right"), ENDED: OUTCOMES}
 _REASONS = {
     "match": "their card was matched",
     "call": "the call",
@@ -44,59 +60,73 @@ class Event(NamedTuple):
 
 
 class History:
-    """A game's log, read into events as far as anyone asks for it."""
+    """A game's log, read into events as far as anyone asks for it.
 
-    def __init__(self, rules: Rules, blocks: Callable[[], list[Array]]) -> None:
-        self._cards, self._blocks = rules.cards, blocks
-        self._details: dict[str, Sequence[object]] = {
-            "suit": rules.suits,
-            "drink": CAUSES,
-            "rule": rules.rule_menu,
-            "challenge": ("wrong", "right"),
-            "end": OUTCOMES,
-        }
-        self._blocks_read = self._game_start = self._turn = 0
-        self._in_turn = False
-        self._top: Card | None = None
-        self._suit: str | None = None
-        self._events: list[Event] = []
-        self._seen: dict[int, list[Event]] = {}
+    Without a `viewer` it is all of a match, hidden cards included. With one it is the present game,
+    as that seat has seen it.
+    """
 
-    def events(self) -> list[Event]:
-        """Everything so far, hidden cards included."""
-        blocks = self._blocks()
-        for block in blocks[self._blocks_read :]:
-            for kind, seat, what, amount in block.tolist():
-                self._in_turn |= kind == PLAYED_ON
-                self._add(KINDS[kind], seat, what, amount)
-        self._blocks_read = len(blocks)
+    __slots__ = ("_events", "_games", "_read", "_rules", "_slot", "_so_far", "_unread", "_viewer")
+
+    def __init__(
+        self, rules: Rules, games: GameSlots, slot: int, viewer: int | None = None
+    ) -> None:
+        self._rules, self._slot, self._viewer = rules, slot, viewer
+        self._games: GameSlots | None = games
+        self._read, self._unread = 0, b""
+        self._events: tuple[Event, ...] = ()
+        self._so_far: tuple[int, bool, Card | None, str | None] = 0, False, None, None
+        """The turn, whether it is still going on, and the top card and suit."""
+
+    def __call__(self) -> tuple[Event, ...]:
+        if self._games is None:
+            rows, self._unread = self._unread, b""
+        else:
+            rows = self._games.events(self._slot, self._read)
+        if rows:
+            self._read += len(rows) // ROW.size
+            self._take_in(rows)
         return self._events
 
-    def seen_by(self, seat: int) -> tuple[Event, ...]:
-        """The events of the present game, as one seat saw them."""
-        events = self.events()
-        seen = self._seen.setdefault(seat, [])
-        for event in events[self._game_start + len(seen) :]:
-            seen.append(as_seen_by(event, seat))
-        return tuple(seen)
+    def close(self) -> None:
+        """Keep the rest of the log, before the slot goes to another game."""
+        if self._games is not None:
+            self._unread, self._games = self._games.events(self._slot, self._read), None
 
-    def _add(self, kind: str, seat: int, what: int, amount: int) -> None:
-        if kind == "deal":
-            self._game_start, self._seen = len(self._events), {}
-            self._turn, self._top, self._suit = 0, None, None
-        elif kind in ("draw", "play", "pass"):
-            self._turn += not self._in_turn
-            self._in_turn = kind == "draw"
-        card = self._cards[what] if kind in _WITH_A_CARD else None
-        detail = str(self._details[kind][what]) if kind in self._details else None
-        who = seat if seat >= 0 else None
-        self._events.append(
-            Event(kind, who, self._turn, card, self._top, self._suit, amount, detail)
-        )
-        if card and kind in ("starter", "play"):
-            self._top, self._suit = card, (self._suit if card.is_wild else card.suit)
-        elif kind == "suit":
-            self._suit = detail
+    def _take_in(self, rows: bytes) -> None:
+        """Most of a reading agent's time goes here, so the usual kinds come first."""
+        cards, viewer, new = self._rules.cards, self._viewer, tuple.__new__
+        turn, in_turn, top, suit = self._so_far
+        events: list[Event] = []
+        for kind, seat, what, amount in ROW.iter_unpack(rows):
+            if kind in _PRIVATE_KINDS:
+                if kind == DREW:
+                    turn, in_turn = turn + (not in_turn), True
+                card = cards[what] if seat == viewer or viewer is None else None
+                events.append(new(Event, (KINDS[kind], seat, turn, card, top, suit, amount, None)))
+            elif kind in _LAYING_KINDS:
+                if kind == PLAYED:
+                    turn += not in_turn
+                card, who, in_turn = cards[what], seat if seat >= 0 else None, False
+                events.append(new(Event, (KINDS[kind], who, turn, card, top, suit, amount, None)))
+                top, suit = card, (suit if card.is_wild else card.suit)
+            else:
+                if kind == NEW_DEAL:
+                    turn, top, suit = 0, None, None
+                    if viewer is not None:
+                        self._events, events = (), []
+                elif kind == PASSED:
+                    turn, in_turn = turn + (not in_turn), False
+                detail, who = self._detail(kind, what), seat if seat >= 0 else None
+                events.append(new(Event, (KINDS[kind], who, turn, None, top, suit, amount, detail)))
+                suit = detail if kind == NAMED else suit
+        self._events += tuple(events)
+        self._so_far = turn, in_turn, top, suit
+
+    def _detail(self, kind: int, what: int) -> str | None:
+        if kind in (NAMED, MADE_RULE):
+            return str((self._rules.suits if kind == NAMED else self._rules.rule_menu)[what])
+        return _DETAILS[kind][what] if kind in _DETAILS else None
 
 
 def as_seen_by(event: Event, seat: int) -> Event:

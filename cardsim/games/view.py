@@ -5,14 +5,16 @@ import pickle
 import random
 from collections.abc import Callable
 from html import escape
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from cardsim.engine.native.records import Array
 from cardsim.engine.state import CHALLENGE, DECISIONS, DRAW, NO_SUIT, PASS, PLAY
+from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext, Move
-from cardsim.games.history import Event
+from cardsim.games.history import Event, History
 from cardsim.games.views import Views
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card, show_cards, spell
@@ -54,28 +56,36 @@ class SeatMemory:
 class View:
     """A seat's own hand and everything public, at one moment. Agents get one per decision."""
 
-    __slots__ = ("_context", "_legal", "_memory", "_records", "_row")
+    __slots__ = ("_columns", "_memory", "_row")
 
-    def __init__(
-        self, context: GameContext, records: Array, row: int, legal: int, memory: SeatMemory
-    ) -> None:
-        self._context, self._records, self._row = context, records, row
-        self._legal, self._memory = legal, memory
+    def __init__(self, columns: Columns, row: int, memory: SeatMemory) -> None:
+        self._columns, self._row, self._memory = columns, row, memory
 
     def __reduce__(self) -> tuple[Any, ...]:
         kept, memory = self._kept(), self._memory
         kept._memory.rng, kept._memory.instances = memory.rng, memory.instances
-        return View, (kept._context, kept._records, 0, kept._legal, kept._memory)
+        return View, (kept._columns, 0, kept._memory)
+
+    @property
+    def _context(self) -> GameContext:
+        return self._columns.context
+
+    @property
+    def _records(self) -> Array:
+        return self._columns.records
+
+    @property
+    def _legal(self) -> int:
+        return self._get("legal")
 
     def _get(self, field: str) -> int:
-        return self._records[field].item(self._row)  # type: ignore[no-any-return]
+        return self._columns[field][self._row]  # type: ignore[no-any-return]
 
     def _by_seat(self, field: str) -> list[int]:
-        return list(self._records[field][self._row, : self.players].tolist())
+        return list(self._columns[field][self._row])
 
-    def _with_copies(self, counts: Array) -> list[Card]:
-        cards = zip(self._context.pack.cards, counts.tolist(), strict=False)
-        return [card for card, copies in cards if copies for _ in range(copies)]
+    def _pile(self, name: str) -> list[Card]:
+        return list(compress(self._columns.context.deck, self._columns[name][self._row]))
 
     def _rivals(self) -> list[int]:
         """The other seats, in the order of play."""
@@ -92,12 +102,12 @@ class View:
     @property
     def rules(self) -> Rules:
         """The rules in force."""
-        return self._context.rules
+        return self._columns.context.rules
 
     @property
     def players(self) -> int:
         """The number of seats."""
-        return self._context.players
+        return self._columns.context.players
 
     @property
     def seat(self) -> int:
@@ -117,8 +127,10 @@ class View:
     @property
     def playable(self) -> list[Card]:
         """The cards that may be played now, with copies listed once."""
-        is_play = self._records["phase"].item(self._row) == PLAY
-        return list(self._context.cards_in(self._legal)) if is_play else []
+        columns, row = self._columns, self._row
+        return (
+            columns.context.cards_in(columns["legal"][row]) if columns["phase"][row] == PLAY else []
+        )
 
     @property
     def can_draw(self) -> bool:
@@ -133,12 +145,12 @@ class View:
     @property
     def hand(self) -> list[Card]:
         """The seat's cards, with their copies."""
-        return self._with_copies(self._records["copies"][self._row])
+        return self._pile("copies")
 
     @property
     def top(self) -> Card:
         """The card to follow."""
-        return self._context.pack.cards[self._get("top")]
+        return self._columns.context.pack.cards[self._get("top")]
 
     @property
     def suit(self) -> str | None:
@@ -149,15 +161,12 @@ class View:
     @property
     def discards(self) -> list[Card]:
         """The cards under the top card, sorted."""
-        return self._with_copies(self._records["discards"][self._row])
+        return self._pile("discards")
 
     @property
     def unseen(self) -> list[Card]:
         """The cards that are in the stock or in other hands, sorted."""
-        record = self._records[self._row]
-        counts = self._context.tables.copies - record["copies"] - record["discards"]
-        counts[record["top"]] -= 1
-        return self._with_copies(counts)
+        return self._pile("unseen")
 
     @property
     def hand_sizes(self) -> list[int]:
@@ -177,7 +186,7 @@ class View:
     @property
     def next_seat(self) -> int:
         """The seat after this one in the direction of play."""
-        return (self.seat + self.direction) % self.players
+        return (self._get("seat") + self._get("direction")) % self._columns.context.players
 
     @property
     def turn(self) -> int:
@@ -240,9 +249,10 @@ class View:
     @property
     def rng(self) -> random.Random:
         """The seat's own generator. An agent that uses no other gives repeatable results."""
-        if self._memory.rng is None:
-            self._memory.rng = random.Random(self._get("rng") % 2**64)
-        return self._memory.rng
+        memory = self._memory
+        if memory.rng is None:  # Not from the column: a compiled agent may have drawn since.
+            memory.rng = random.Random(self._columns.records["rng"].item(self._row) % 2**64)
+        return memory.rng
 
     @property
     def observation(self) -> Array:
@@ -252,10 +262,10 @@ class View:
     def _kept(self) -> "View":
         """A view that holds this moment alone, and nothing of the game that goes on."""
         history = self._memory.history
-        if isinstance(history, functools.partial):  # It reads from a game.
+        if isinstance(history, History):
             history = functools.partial(tuple, history())
         records = self._records[[self._row]]
-        return View(self._context, records, 0, self._legal, SeatMemory(0, history))
+        return View(Columns(self._context, records), 0, SeatMemory(0, history))
 
     def _as_batch(self) -> Views:
         records = self._records[self._row : self._row + 1]
@@ -297,5 +307,4 @@ class View:
 
 def view_of_record(context: GameContext, record: object) -> View:
     """A view of a record alone, with no history."""
-    records = np.array([record])
-    return View(context, records, 0, int(records["legal"][0]), SeatMemory(0, tuple))
+    return View(Columns(context, np.array([record])), 0, SeatMemory(0, tuple))

@@ -17,6 +17,7 @@ from cardsim.engine import state
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.engine.state import CHALLENGE, DECISIONS, GIVE, PLAY, RULE, SUIT, SWAP
+from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext
 from cardsim.games.view import View
 from cardsim.games.views import Views, whole_moves
@@ -120,12 +121,17 @@ class PythonAgent(FunctionAgent):
     def _answer_outside(self, question: Question) -> Array:
         context, phase, views = self._as_it_sees(question.context), question.phase, question.views
         decide, watched, options = self._decider(phase), question.heartbeat.watched, []
+        columns, known = Columns(context, views), context.options_by_identity[phase]
         try:
-            for row, legal in enumerate(views["legal"].tolist()):
+            for row, (legal, memory) in enumerate(
+                zip(columns["legal"], question.memories, strict=True)
+            ):
                 if watched:
                     beat(question.heartbeat, views, question.games, row)
-                move = decide(View(context, views, row, legal, question.memories[row]))
-                option = context.option(phase, legal, move)
+                move = decide(View(columns, row, memory))
+                option = known.get(id(move))
+                if option is None or not legal >> option & 1:
+                    option = context.option(phase, legal, move)
                 if option is None:
                     raise BadAnswer(
                         f"returned {brief(move)}, which is not a legal move{_hint(move, phase)}"

@@ -97,6 +97,18 @@ def _copy_record(typing: Any, target: Any, source: Any) -> Any:
     return (types.none(target, source), generate) if target == source else None
 
 
+def _copy_words(typing: Any, target: Any, source: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        into, out_of = (builder.bitcast(each, _WORD.as_pointer()) for each in values[:2])
+        places = context.make_array(words)(context, builder, values[2])
+        with cgutils.for_range(builder, places.nitems) as loop:
+            place = builder.load(builder.gep(places.data, [loop.index]))
+            builder.store(builder.load(builder.gep(out_of, [place])), builder.gep(into, [place]))
+        return context.get_dummy_value()
+
+    return (types.none(target, source, words), generate) if target == source else None
+
+
 def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         into, out_of = _arrays(context, builder, signature, values)
@@ -155,4 +167,5 @@ def _arrays(context: Any, builder: Any, signature: Any, values: Any) -> list[Any
 dense = intrinsic(_dense)
 call = intrinsic(_call)
 copy_record = intrinsic(_copy_record)
+copy_words = intrinsic(_copy_words)
 copy_bytes = intrinsic(_copy_bytes)

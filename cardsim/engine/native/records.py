@@ -19,6 +19,18 @@ def array(kind: str, *shape: int) -> Any:
     return np.dtype((kind, shape))
 
 
+class _Fields(np.void):  # type: ignore[misc]
+    """A record whose fields are attributes, as with `np.record` but several times as fast."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except ValueError:
+            raise AttributeError(f"This record has no field {name!r}") from None
+
+    __setattr__ = np.void.__setitem__
+
+
 class Record:
     """A class that declares a NumPy record. Its `int` and `bool` fields take 64 bits each."""
 
@@ -31,7 +43,7 @@ class Record:
             (name, vars(cls)[name] if name in vars(cls) else scalars.get(kind) or kind.dtype)
             for name, kind in (inspect.get_annotations(cls) | (more or {})).items()
         ]
-        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+        cls.dtype = np.dtype((_Fields, np.dtype(fields, align=True)))
 
     @classmethod
     def many(cls, number: int) -> Array:
@@ -62,6 +74,12 @@ def assign(target: R, source: R) -> None:
     """Make one record equal to another."""
     for name in source.dtype.names or ():
         cast(Any, target)[name] = cast(Any, source)[name]
+
+
+@compiled_as(primitives.copy_words)
+def copy_words(target: R, source: R, words: Array) -> None:
+    """The same for the 64-bit words at these places. Any others must be equal already."""
+    assign(target, source)
 
 
 @compiled_as(primitives.copy_bytes)

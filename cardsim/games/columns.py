@@ -1,0 +1,42 @@
+"""The fields of some views as Python values, each converted when it is first read."""
+
+from typing import Any
+
+import numpy as np
+
+from cardsim.engine.native.records import Array
+from cardsim.games.context import GameContext
+
+
+class Columns(dict[str, list[Any]]):
+    """A list for each field of the records. Reading one number from NumPy costs more than this.
+
+    A pile of cards is a byte for each card of `context.deck`, which says whether the pile has it.
+    """
+
+    __slots__ = ("context", "records")
+
+    def __init__(self, context: GameContext, records: Array) -> None:
+        self.context, self.records = context, records
+
+    def __missing__(self, name: str) -> list[Any]:
+        if name == "unseen":
+            values = self._pile(self._unseen())
+        elif name in ("copies", "discards"):
+            values = self._pile(self.records[name])
+        else:
+            field = self.records[name]
+            values = field if field.ndim == 1 else field[:, : self.context.players]
+        found = self[name] = values.tolist()
+        return found  # type: ignore[no-any-return]
+
+    def _unseen(self) -> Array:
+        records = self.records
+        counts = self.context.tables.copies - records["copies"] - records["discards"]
+        counts[np.arange(len(records)), records["top"]] -= 1
+        return np.asarray(counts)
+
+    def _pile(self, counts: Array) -> Array:
+        kinds, copies_before = self.context.deck_places
+        held = counts.take(kinds, axis=1) > copies_before
+        return np.asarray(held.view(f"V{len(kinds)}")[:, 0])

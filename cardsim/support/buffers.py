@@ -1,0 +1,32 @@
+"""Memory that is used again, since fresh pages cost more than the work that is done in them."""
+
+import math
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Buffer:
+    """Lends its memory again once the last array that it lent is gone, with all views of that."""
+
+    def __init__(self) -> None:
+        self._memory = bytearray()
+        self._lent: Callable[[], object] = lambda: None
+        self.was_kept = False
+        """Whether an array has ever been alive still when the next was wanted."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Buffer, ()
+
+    def lend(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+        """An array of zeros, but for what earlier borrowers wrote."""
+        count, is_out = math.prod(shape), self._lent() is not None
+        self.was_kept |= is_out
+        if is_out or count * dtype.itemsize > len(self._memory):
+            self._memory = bytearray(count * dtype.itemsize)
+        array = np.frombuffer(self._memory, dtype, count)
+        self._lent = weakref.ref(array)
+        return array.reshape(shape)
