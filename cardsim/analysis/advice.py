@@ -25,6 +25,9 @@ from cardsim.runs.stalling import mostly_capped
 from cardsim.stats.intervals import mean_interval, rate_interval, sums_of
 from cardsim.support.errors import CardsimError, whole_number
 
+_OFTEN = 0.1
+"""The share of a move's games that may be capped without a warning."""
+
 
 def advise(
     hand: position.Cards | View,
@@ -72,7 +75,7 @@ def advise(
             assumed = [f"This assumes that you owe nothing for {view.top}. If you do, give a View."]
     player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
     table = chances(view, player, for_match, simulations, settle_seed(seed))
-    table.attrs["warnings"] = assumed
+    table.attrs["warnings"] += assumed
     return table
 
 
@@ -84,7 +87,8 @@ def chances(
     rules = view.rules if for_match else view.rules.change(target=None, hands=None)
     rollouts = Rollouts(GameContext(rules, view.players), player, player)
     plans, record = _plans(view), view._records[view._row]
-    if rollouts.stalls(record, np.array([*plans.values()]), seed):
+    capped = rollouts.capped_shares(record, np.array([*plans.values()]), seed)
+    if capped.min() > 0.5:
         raise mostly_capped([player.name, "itself"], "From this position")
     won = rollouts.results(
         record, np.array([*plans.values()]), simulations, seed, count_workers(None)
@@ -96,7 +100,10 @@ def chances(
     columns = {"win_rate": chance, "low": low, "high": high, "behind": behind.value}
     table = pd.DataFrame({"move": list(plans)} | columns | {"behind_error": error})
     table = table.sort_values("win_rate", ascending=False, kind="stable").reset_index(drop=True)
-    table.attrs = {"seed": seed, "simulations": simulations}
+    shares = zip(plans, capped, strict=True)
+    often = "; ".join(f"{share:.0%} after {move}" for move, share in shares if share > _OFTEN)
+    warning = f"Many imagined games are capped, and count as not won: about {often}."
+    table.attrs = {"seed": seed, "simulations": simulations, "warnings": [warning] * bool(often)}
     table.attrs |= {"chance_of": "match" if for_match else "game", "played_as": player.name}
     return table
 

@@ -60,14 +60,14 @@ class Rollouts:
                     threads.shutdown(cancel_futures=True)
         return results
 
-    def stalls(self, view: ViewRecord, plans: Array, seed: int) -> bool:
-        """Whether most games from this position are capped, whichever of the plans is made."""
+    def capped_shares(self, view: ViewRecord, plans: Array, seed: int) -> Array:
+        """For each plan, about how many of the games that follow it are capped."""
         capped = np.empty((TRIAL_GAMES, len(plans)))
         with self.naming_failures():
             _try_plans(
                 view, self.context.tables, self.players, loop.IS_CAPPED, plans, seed, 0, capped
             )
-        return bool(capped.mean(axis=0).min() > 0.5)
+        return np.asarray(capped.mean(axis=0))
 
     @contextlib.contextmanager
     def naming_failures(self) -> Iterator[None]:

@@ -18,6 +18,7 @@ from cardsim.rules import GameLike
 from cardsim.support.errors import CardsimError, one_of, whole_number
 
 _MODES = {mode.value.casefold(): mode for mode in AutoresetMode}
+_SETTINGS = ("rivals", "rival_pool", "game", "players", "rules", "reward", "seat", "on_illegal")
 
 
 class GymVectorEnv(VectorEnv[Array, Array, Array]):
@@ -126,6 +127,8 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
 
     def set_attr(self, name: str, values: Any) -> None:
         """Set an attribute of each game, to one value or from a list."""
+        if name in _SETTINGS:
+            raise CardsimError(f"{name} can't be changed. Make a new environment with it.")
         values = values if isinstance(values, list | tuple) else [values] * self.num_envs
         if len(values) != self.num_envs:
             raise CardsimError(f"Give one value, or one for each of {self.num_envs:,} games.")

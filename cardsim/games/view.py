@@ -19,6 +19,7 @@ from cardsim.games.views import Views
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card, show_cards, spell
 from cardsim.support import html
+from cardsim.support.errors import CardsimError, brief
 
 _DECISION_OF = {phase: name for name, phase in DECISIONS.items()}
 
@@ -258,6 +259,14 @@ class View:
     def observation(self) -> Array:
         """This view as the vector that `Batch` and the RL environments give."""
         return np.asarray(self._as_batch().observation[0])
+
+    def move_number(self, move: Move) -> int:
+        """The number of a legal move, as `Batch` and the RL environments take it."""
+        option = self._context.option(self._get("phase"), self._legal, move)
+        if option is None:
+            legal = ", ".join(map(str, self.legal_moves)) or "none"
+            raise CardsimError(f"{brief(move)} is not a legal move. Legal moves: {legal}.")
+        return int(self._as_batch()._moves(np.array([option]))[0])
 
     def _kept(self) -> "View":
         """A view that holds this moment alone, and nothing of the game that goes on."""

@@ -46,7 +46,7 @@ class Decisions(pd.DataFrame):
         return pd.DataFrame(self).assign(**texts)
 
 
-def decision_table(games: Iterable[Replayed]) -> pd.DataFrame:
+def decision_table(games: Iterable[Replayed], as_text: bool) -> pd.DataFrame:
     rows = []
     for game in games:
         for view, move in game.choices:
@@ -57,7 +57,8 @@ def decision_table(games: Iterable[Replayed]) -> pd.DataFrame:
             ends = game.seat_rows[seat].tolist()
             totals = ends[loop.POINTS], ends[loop.DRINKS] if view.rules.drinks else 0
             rows.append((*who, *seen, move, view, view._get("games") + 1, result, *totals))
-    return Decisions(rows, columns=list(_COLUMNS))
+    table = Decisions(rows, columns=list(_COLUMNS))
+    return table._as_text() if as_text else table
 
 
 def decision_arrays(games: Iterable[Replayed], context: GameContext) -> dict[str, Array]:

@@ -217,12 +217,16 @@ class Result:
         return replay.replay(self._record, game, agents)
 
     def decisions(
-        self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
+        self,
+        games: int | Iterable[int],
+        agents: "Sequence[AgentLike]" = (),
+        *,
+        as_text: bool = False,
     ) -> pd.DataFrame:
         """Replay games into a row for each decision: the view, the choice and the result."""
         from cardsim.results.decisions import decision_table
 
-        return decision_table(self._replayed(games, agents))
+        return decision_table(self._replayed(games, agents), as_text)
 
     def decision_arrays(
         self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()

@@ -115,7 +115,11 @@ class StudyResult:
         return result_of(self._holding(game)).replay(game, agents)
 
     def decisions(
-        self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
+        self,
+        games: int | Iterable[int],
+        agents: "Sequence[AgentLike]" = (),
+        *,
+        as_text: bool = False,
     ) -> pd.DataFrame:
         """Replay games into a row for each decision."""
         from cardsim.results.decisions import decision_table
@@ -123,7 +127,7 @@ class StudyResult:
 
         numbers = games if isinstance(games, Iterable) else [games]
         located = [(self._holding(number), number) for number in numbers]
-        return decision_table(replay_decisions(located, agents))
+        return decision_table(replay_decisions(located, agents), as_text)
 
     def _holding(self, game: int) -> CellRecord:
         number = whole_number("The game's number", game, 0, 2**63 - 1)

@@ -146,7 +146,7 @@ def train(
         for rival in opponents:
             refuse_stalling([BUILT_IN["heuristic"], rival], played, sizes[0])
         if first:
-            with located("start"):
+            with located(f"Training can't start from {first.name}"):
                 refuse_stalling([first, first], played, sizes[0])
     setup = TrainingSetup(
         rules=played,

@@ -218,3 +218,16 @@ def test_a_view_accounts_for_every_card():
         return view.playable[0]
 
     played(accountant, "random", games=10, game="last-card")
+
+
+def test_a_view_that_is_kept_keeps_its_cards_and_its_own_games_history():
+    kept = []
+
+    def keeper(view):
+        kept.append((view, repr(view), view.history))
+        return view.playable[0]
+
+    cardsim.simulate(keeper, "random", games=300, seed=1, workers=1)
+    for view, text, history in kept:
+        assert repr(view) == text
+        assert view.history[: len(history)] == history and view.history[-1].kind == "end"

@@ -96,3 +96,10 @@ def test_scores_make_the_chances_those_of_the_match(cli):
 def test_what_a_player_cannot_know_is_refused(told, message):
     with pytest.raises(cardsim.CardsimError, match=message):
         cardsim.advise(**{"hand": "9S JH", "top": "KH", "rivals": 3} | told)
+
+
+def test_moves_after_which_many_games_are_capped_are_named():
+    rules = {"max_turns": 3, "voluntary_draw": True}
+    table = cardsim.advise("KH", "5H", rivals=6, rules=rules, simulations=50, seed=1)
+    (warning,) = table.attrs["warnings"]
+    assert "% after draw" in warning and "KH" not in warning

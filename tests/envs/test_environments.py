@@ -142,7 +142,7 @@ def test_the_view_is_the_one_that_an_agent_gets_and_it_keeps():
     while not over:
         kept.append(env.view())
         assert np.array_equal(kept[-1].observation, env._batch.observation[0])
-        over = env.step(env.action_masks().argmax())[2]
+        over = env.step(kept[-1].move_number(kept[-1].legal_moves[0]))[2]
     env.reset()
     agent = cardsim.agent(lowest).name_suit(lowest)
     cardsim.simulate(agent, "greedy", games=1, seed=3, per_game=True)

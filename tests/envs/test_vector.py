@@ -100,6 +100,7 @@ def test_bad_input():
         "Game 0 is over": lambda: envs.step(np.zeros(2, int)),
         "one for each of 2": lambda: envs.reset(seed=[1, 2, 3]),
         "seed must be": lambda: envs.reset(seed=[1, -2]),
+        "rivals can't be changed": lambda: envs.set_attr("rivals", "greedy"),
         "2 booleans": lambda: envs.reset(options={"reset_mask": [0, 1]}),
         "autoreset_mode": lambda: GymVectorEnv(2, autoreset_mode="never"),
         "max_episode_steps": lambda: GymVectorEnv(2, max_episode_steps=0),

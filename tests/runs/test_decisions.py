@@ -35,6 +35,9 @@ def test_any_part_of_the_table_can_be_written_and_read(result, tmp_path):
         back = pd.read_parquet(tmp_path / "rows.parquet")
         assert list(back["choice"]) == list(map(str, part["choice"]))
         assert all(row.choice in row.legal_moves for row in back.itertuples())
+    plain = result.per_game.merge(result.decisions(range(12), as_text=True), on=["game", "seat"])
+    plain.sort_values("choice").to_parquet(tmp_path / "rows.parquet")
+    assert len(pd.read_parquet(tmp_path / "rows.parquet")) == len(table)
     table.to_pickle(tmp_path / "rows.pickle")
     last, back = table.iloc[-1], pd.read_pickle(tmp_path / "rows.pickle").iloc[-1]
     assert (back["choice"], back["view"].history) == (last["choice"], last["view"].history)

@@ -106,7 +106,7 @@ def _load_again(source: Source, token: str, data: dict[str, str], shared: bytes)
     file = LoadedFile(source, token, shared)
     for path in (path for path, digest in data.items() if file._data.get(path, digest) != digest):
         text = (
-            f"In a worker this file read other contents in {path} than when it was first loaded. "
+            f"In another process this file read other contents in {path} than at first. "
             "If its moves depend on that, these figures are not of one agent. Load it again, "
             "change no data during a run, and give every machine the same files."
         )
