@@ -50,6 +50,7 @@ class Agent:
     _takes_batches: ClassVar[bool] = False
     _reads_history: ClassVar[bool] = False
     _reads_clues = True
+    _reads_tells = False
     _is_unseeded = False
     """Its file drew on a global generator as it loaded."""
     _games_at_once = 4096

@@ -4,6 +4,7 @@ Games between compiled agents run from start to finish inside the engine's loop.
 agent, many games are in play at once, and each pauses whenever that agent has a choice.
 """
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,7 @@ from cardsim.engine.state import OVER, State
 from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext, Move
 from cardsim.games.view import SeatMemory, View, view_of_record
+from cardsim.support.buffers import Buffer
 from cardsim.support.errors import AgentError
 
 Observer = Callable[[View, Move], None]
@@ -58,6 +60,7 @@ class Roster:
         self.uncompiled = [agent for agent in present if not agent._is_compiled]
         self.has_users_code = not all(agent._is_built_in for agent in present)
         self.keeps_clues = any(agent._reads_clues for agent in present)
+        self.keeps_tells = any(agent._reads_tells for agent in present)
         sizes = (agent._games_at_once for agent in self.uncompiled)
         self.games_at_once = min(sizes, default=Agent._games_at_once)
         self.generators = GeneratorWatch(n for n, a in enumerate(agents) if a and a._is_unseeded)
@@ -209,11 +212,19 @@ def play(
     return _play_in_loop(roster, schedule)
 
 
+class _RowBuffers(threading.local):
+    def __init__(self) -> None:
+        self.games, self.seats = Buffer(), Buffer()
+
+
+_rows = _RowBuffers()
+
+
 def _empty_rows(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
     tables = roster.context.tables
     columns = loop.SEAT_COLUMNS if tables.drinks else loop.DRINKS
-    games = np.empty((len(schedule), loop.GAME_COLUMNS), np.int64)
-    return games, np.empty((len(schedule), tables.players, columns), np.int64)
+    games = _rows.games.lend((len(schedule), loop.GAME_COLUMNS), np.dtype(np.int64))
+    return games, _rows.seats.lend((len(schedule), tables.players, columns), games.dtype)
 
 
 def play_with_pauses(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Array]:
@@ -242,7 +253,7 @@ def play_with_pauses(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Ar
 def _play_in_loop(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
     games, seats = _empty_rows(roster, schedule)
     state, reached, error = State.one(), np.full(1, -1), None
-    state.keeps_clues = roster.keeps_clues
+    state.keeps_clues, state.keeps_tells = roster.keeps_clues, roster.keeps_tells
     deals = schedule.seed, schedule.deals, schedule.lineups
     try:
         stop = loop.play_through(

@@ -19,7 +19,7 @@ from cardsim.analysis.rollouts import AGENT, REFERENCE, RIVAL, STATE, Rollouts, 
 from cardsim.engine import piles, rng
 from cardsim.engine.bits import contains, count
 from cardsim.engine.effects import seat_after
-from cardsim.engine.native.jit import inline, kernel
+from cardsim.engine.native.jit import inline, kernel_of
 from cardsim.engine.native.records import Array, Record, assign, scratch
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
@@ -112,7 +112,7 @@ class _ReviewedGames(SeatedGames):
         return options
 
 
-@kernel
+@kernel_of("reviews")
 def _cost(
     states: Array,
     shadows: Array,

@@ -10,7 +10,7 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.engine import loop, rng
 from cardsim.engine.moves import apply
-from cardsim.engine.native.jit import inline, kernel, routine
+from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, assign, scratch
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sampling import imagine
@@ -110,7 +110,7 @@ def roll_out(
     return loop.result_of(state, seat, loop.WINS), loop.result_of(state, seat, column)
 
 
-@kernel
+@kernel_of("the playing out of positions")
 def _try_plans(
     view: ViewRecord,
     rules: RuleTables,

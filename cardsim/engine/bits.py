@@ -2,6 +2,7 @@
 
 from cardsim.engine.native import primitives
 from cardsim.engine.native.jit import ENABLED, compiled_as, inline
+from cardsim.engine.native.records import Array
 
 
 @inline
@@ -22,6 +23,13 @@ def choose(members: int, if_any: int, if_none: int) -> int:
     return if_any if members else if_none
 
 
+@compiled_as(primitives.assume)
+def assume(fact: int) -> int:
+    """Tell the compiler something that is sure to hold. With the JIT off, it is checked."""
+    assert fact
+    return fact
+
+
 @compiled_as(primitives.population)
 def count(members: int) -> int:
     """How many members a set has."""
@@ -32,6 +40,12 @@ def count(members: int) -> int:
 def lowest(members: int) -> int:
     """The lowest member of a set that isn't empty."""
     return int(members & -members).bit_length() - 1
+
+
+@compiled_as(primitives.sum_of_bytes)
+def total(counts: Array, members: int) -> int:
+    """The sum of a set's entries in an array of 64 bytes."""
+    return sum(int(counts[n]) for n in range(64) if members >> n & 1)
 
 
 @inline

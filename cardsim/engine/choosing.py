@@ -1,7 +1,7 @@
 """Helpers for compiled agents: random choices, and counts over sets of cards."""
 
 from cardsim.engine import rng
-from cardsim.engine.bits import contains, count, lowest, nth, only, rest
+from cardsim.engine.bits import contains, count, lowest, nth, only, rest, total
 from cardsim.engine.native.jit import inline
 from cardsim.engine.native.records import widen
 from cardsim.engine.rule_tables import RuleTables
@@ -38,14 +38,7 @@ def playable(view: ViewRecord) -> int:
 @inline
 def held(view: ViewRecord, rules: RuleTables, cards: int) -> int:
     """How many cards of a set the hand holds, copies counted."""
-    cards &= view.hand
-    if rules.unique:
-        return count(cards)
-    total = 0
-    while cards:
-        total += widen(view.copies[lowest(cards)])
-        cards = rest(cards)
-    return total
+    return count(cards & view.hand) if rules.unique else total(view.copies, cards)
 
 
 @inline
@@ -75,12 +68,8 @@ def shortest_hands(view: ViewRecord, seats: int) -> int:
 @inline
 def unseen(view: ViewRecord, rules: RuleTables, cards: int) -> int:
     """How many cards of a set are in the stock or in other hands, copies counted."""
-    total = -1 if contains(cards, view.top) else 0
-    cards &= rules.deck
-    while cards:
-        card, cards = lowest(cards), rest(cards)
-        total += widen(rules.copies[card]) - widen(view.copies[card]) - widen(view.discards[card])
-    return total
+    seen = total(view.copies, cards) + total(view.discards, cards) + contains(cards, view.top)
+    return total(rules.copies, cards) - seen
 
 
 @inline

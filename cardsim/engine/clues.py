@@ -11,7 +11,7 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import CLUES, WIDTH, ViewRecord
 
 
-@routine
+@inline
 def holds_none(view: ViewRecord, seat: int, cards: int) -> None:
     """Learn that a seat's whole hand lies outside `cards`."""
     sets, sizes = view.clue_cards[seat], view.clue_sizes[seat]
@@ -24,7 +24,7 @@ def holds_none(view: ViewRecord, seat: int, cards: int) -> None:
         sets[i] |= cards
 
 
-@routine
+@inline
 def played(view: ViewRecord, seat: int, card: int) -> None:
     """Weaken every clue that may have been about this card."""
     sets, sizes = view.clue_cards[seat], view.clue_sizes[seat]

@@ -1,15 +1,20 @@
 """The loop that plays a game until it is over or waits for an answer from outside."""
 
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
 from cardsim.engine import rng
-from cardsim.engine.bits import choose, contains, count, lowest, nth, rest
+from cardsim.engine.bits import assume, choose, contains, count, lowest, nth, rest
 from cardsim.engine.dealing import begin
 from cardsim.engine.events import Log, is_full, is_stepwise
 from cardsim.engine.moves import apply, legal
-from cardsim.engine.native.jit import inline, kernel, routine
-from cardsim.engine.native.records import Array, fill_from
+from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
+from cardsim.engine.native.records import Array, fill_from, prefetch
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import CAPPED, CARDS, OVER, PASS, PLAY, State
+from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PLAY, State
 from cardsim.rules.measures import CAUSES, COUNTED
 
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING, FIRST_TOPIC = range(6)
@@ -21,6 +26,20 @@ POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
 WINS, IS_CAPPED = -1, -2
+
+
+def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
+    """Places in every line that holds a record's numbers, or the start of one of its arrays."""
+    for kind, offset, *_ in (dtype.fields or {}).values():
+        if kind.fields:
+            yield from _busy_bytes(kind, start + offset)
+        else:
+            yield from range(
+                start + offset, start + offset + min(kind.itemsize, kind.itemsize // 10 + 8), 32
+            )
+
+
+_BUSY_BYTES = tuple(sorted({place // 64 * 64 for place in _busy_bytes(State.dtype)}))
 
 
 @inline
@@ -45,6 +64,38 @@ def _random_card(state: State, options: int) -> int:
     return nth(cards, rng.below(stream, count(cards)))
 
 
+@inline
+def _is_plain(state: State, rules: RuleTables) -> bool:
+    """Whether `_play_plainly` applies. Under such rules nothing is ever owed when a turn begins."""
+    return rules.plain != 0 and not rules.menu | state.scripted
+
+
+@inline
+def _play_plainly(state: State, rules: RuleTables, log: Log | None) -> None:
+    """Make the plays and draws for which no agent is called, for as long as they go on.
+
+    These are the steps of `advance`, with what it would test told to the compiler beforehand.
+    """
+    view = state.public
+    while view.phase == PLAY:
+        assume(rules.plain)
+        assume(rules.lay_several == 0)
+        assume(state.scripted == 0)
+        assume(view.table_rules == 0)
+        assume(view.debt == 0)
+        assume(view.going_on == 0)
+        options = legal(state, rules)
+        if not options & CARDS:
+            assume(lowest(options) >= DRAW)
+            apply(state, rules, lowest(options), log)
+        elif choose(state.preferred_cards[view.seat], 0, rest(options)):
+            return
+        else:
+            card = _random_card(state, options)
+            assume(card < DRAW)
+            apply(state, rules, card, log)
+
+
 @routine
 def advance(state: State, rules: RuleTables, players: Array, answer: int, log: Log | None) -> int:
     """Play on from `answer`, the move that the game waited for, or NO_MOVE. Say why it stopped."""
@@ -54,6 +105,10 @@ def advance(state: State, rules: RuleTables, players: Array, answer: int, log: L
     while view.phase != OVER:
         if is_full(log):
             return LOG_FULL
+        if log is None and view.phase == PLAY and _is_plain(state, rules):
+            _play_plainly(state, rules, log)
+            if view.phase == OVER:
+                break
         options = legal(state, rules)
         if view.phase == PLAY and options & CARDS and state.preferred_cards[view.seat]:
             move = _random_card(state, options)
@@ -112,7 +167,7 @@ def result_of(state: State, seat: int, column: int) -> int:
     return int((view.scores[seat], view.drinks[seat], view.shots[seat])[column])
 
 
-@kernel
+@kernel_of("the engine and its statistics")
 def play_through(
     state: State,
     rules: RuleTables,
@@ -151,21 +206,29 @@ def seat_games(
     """Start a deal in each of these slots."""
     for n in range(len(slots)):
         state = states[slots[n]]
-        state.keeps_clues = True
+        state.keeps_clues = state.keeps_tells = True
         _seat(state, rules, players, seeds[n], deals[n], lineups[n])
 
 
-@kernel
+@inline
+def _fetch(state: State) -> None:
+    """A thousand states don't stay in the processor's cache, so each is sent for a game ahead."""
+    for offset in _BUSY_BYTES:
+        prefetch(state, offset)
+
+
+@kernel_of("the engine for batches and NumPy agents")
 def advance_games(
     states: Array, rules: RuleTables, players: Array, slots: Array, answers: Array, stops: Array
 ) -> None:
     """Advance each of these slots. If an agent raises, its game's stop is left as RUNNING."""
     for n in range(len(slots)):
+        _fetch(states[slots[min(n + 1, len(slots) - 1)]])
         stops[slots[n]] = RUNNING
         stops[slots[n]] = advance(states[slots[n]], rules, players, answers[n], None)
 
 
-@kernel
+@kernel_of("the engine for Python agents and single games")
 def advance_logged_games(
     states: Array,
     rules: RuleTables,

@@ -180,7 +180,8 @@ def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     note(log, events.PLAYED_ON if view.going_on else events.PLAYED, seat, card, 1)
     if state.keeps_clues:
         clues.played(view, seat, card)
-        tells.laid(view, rules, card)
+        if state.keeps_tells:
+            tells.laid(view, rules, card)
     view.pending = rules.phases[card]
     if rules.drinks:
         punish_match(state, rules, card, log)
@@ -219,7 +220,8 @@ def _draw(state: State, rules: RuleTables, log: Log | None) -> None:
             state.held_before = state.hands[view.seat]
     if state.keeps_clues:
         clues.had_no_play(view, rules)
-        tells.drew(view)
+        if state.keeps_tells:
+            tells.drew(view)
     state.just_drawn = draw_card(state, rules, view.seat, events.DREW, log)
     view.drawn += 1
     if view.table_rules:

@@ -19,7 +19,7 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None
     again; in the rare case that no attempt fits, the last bends the clue that it can't meet.
     """
     assign(state.public, view)
-    state.keeps_clues = True
+    state.keeps_clues = state.keeps_tells = True
     state.scripted = state.total_turns = state.declined = 0
     state.just_drawn, state.held_before = DRAW, view.hand
     new_luck(state, rules, key)

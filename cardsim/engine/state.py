@@ -130,6 +130,8 @@ class State(Record):
     scripted: int
     """How many cards at the end of the stock are drawn in order and not at random."""
     keeps_clues: bool
+    keeps_tells: bool
+    """Only together with the clues."""
     outcome: int
     winner: int
     total_turns: int

@@ -30,6 +30,7 @@ from cardsim.engine.state import (
     GIVE,
     OVER,
     PASS,
+    PLAY,
     RULE,
     SUIT,
     SWAP,
@@ -110,7 +111,7 @@ class Views:
     @cached_property
     def playable(self) -> Array:
         """A boolean for each kind of card: the first columns of `legal`."""
-        cards = np.where(self.decision == 0, self._records["legal"], 0)
+        cards = self._records["legal"] * (self._records["phase"] == PLAY)
         return _members(cards, len(self.rules.cards))
 
     @cached_property
@@ -168,12 +169,12 @@ class Views:
 
     def sample(self, weights: Any) -> Array:
         """A random column for each row, in proportion to its weights: a mask, or probabilities."""
-        table = np.ascontiguousarray(weights, np.float32)
+        is_mask = getattr(weights, "dtype", None) == np.bool_
+        table = np.ascontiguousarray(weights, np.bool_ if is_mask else np.float32)
         if table.ndim != 2 or len(table) != len(self):
             raise CardsimError(f"sample needs one row for each of {len(self)} views.")
         columns = np.empty(len(self), np.int64)
-        _draw_columns(self._records, table, columns)
-        columns[(columns < 0) & (self.decision < 0)] = 0  # A finished game ignores its move.
+        (_draw_members if is_mask else _draw_columns)(self._records, table, columns)
         if (columns < 0).any():
             raise CardsimError("sample needs finite weights, none negative and not all zero.")
         return columns
@@ -263,11 +264,27 @@ def _draw_columns(records: Array, weights: Array, columns: Array) -> None:
         for column in range(weights.shape[1]):
             total += weights[n, column]
             negatives += weights[n, column] < 0
-        columns[n] = -1
+        columns[n] = -1 if records[n].legal else 0  # A finished game ignores its move.
         if negatives == 0 and 0 < total < np.inf:
             # Counting the running totals up to the point needs no branch.
             point, running, passed = uniform(records[n]) * total, 0.0, 0
             for column in range(weights.shape[1]):
                 running += weights[n, column]
+                passed += running <= point
+            columns[n] = passed
+
+
+@kernel
+def _draw_members(records: Array, masks: Array, columns: Array) -> None:
+    """The same for weights of 0 and 1, in whole numbers."""
+    for n in range(len(records)):
+        total = 0
+        for column in range(masks.shape[1]):
+            total += masks[n, column]
+        columns[n] = -1 if records[n].legal else 0
+        if total:
+            point, running, passed = int(uniform(records[n]) * total), 0, 0
+            for column in range(masks.shape[1]):
+                running += masks[n, column]
                 passed += running <= point
             columns[n] = passed

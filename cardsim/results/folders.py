@@ -35,25 +35,21 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
 
 def write_report(result: Result | StudyResult | Review, path: str | os.PathLike[str]) -> Path:
     """Write a result as one HTML page that needs no other file."""
-    if isinstance(result, Review):
-        from cardsim.results.report import render_review
+    from cardsim.results.report import render, render_review
 
-        write_whole(user_path(path), render_review(result).encode())
-        return user_path(path)
-    records = result._records if isinstance(result, StudyResult) else [result._record]
-    _write_page(records, user_path(path))
+    if isinstance(result, Review):
+        page = render_review(result)
+    else:
+        page = render(result._records if isinstance(result, StudyResult) else [result._record])
+    write_whole(user_path(path), page.encode())
     return user_path(path)
 
 
 def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
+    from cardsim.results.report import render
+
     if not records[0].plan.disqualified:
         remove(folder / DISQUALIFIED)  # The broken file may have been taken out.
     for name, contents in csv_files(records):
         write_whole(folder / name, contents)
-    _write_page(records, folder / REPORT)
-
-
-def _write_page(records: Sequence[CellRecord], path: Path) -> None:
-    from cardsim.results.report import render
-
-    write_whole(path, render(records).encode())
+    write_whole(folder / REPORT, render(records).encode())

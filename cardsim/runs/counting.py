@@ -4,17 +4,13 @@ import numpy as np
 
 from cardsim.agents.seating import Schedule
 from cardsim.engine import loop, state
-from cardsim.engine.native.jit import inline, kernel, routine
+from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.measures import COUNTED, WINS
 from cardsim.runs import layout as ratios
 from cardsim.runs.layout import EDGE, FOLDS, MEAN, PER_SEAT, TABLE_RATIOS, Layout
 from cardsim.runs.tally import BINS_AN_OCTAVE, EXACT_BELOW, FINGERPRINTS, Tally
 from cardsim.stats.intervals import XX, XY, YY, X, Y
-
-# Having freed one large block, glibc keeps freed memory and stops handing it back to the system.
-# That spares every chunk's arrays their page faults, which cost as much as all the counting here.
-np.empty(24 << 20, np.uint8)
 
 _WINS, _WINS_EDGE = MEAN[WINS], EDGE[WINS]
 _MEANS, _EDGES, _PER_SEAT = np.array(
@@ -97,7 +93,7 @@ def _add(deal: Deal, ratio: int, x: int, y: int) -> None:
     deal[Y][ratio] += y
 
 
-@kernel
+@kernel_of("the engine and its statistics")
 def _add_ratios(
     games: Array,
     seats: Array,

@@ -11,7 +11,7 @@ from cardsim.stats.intervals import standard_error
 
 
 def reason_to_stop(plan: Plan, layout: Layout, tally: Tally) -> str | None:
-    """ "decided", "margin", "precision" or "games"; None to play on."""
+    """One of "decided", "margin", "precision" or "games"; None to play on."""
     early = _rule_met(plan, layout, tally.deals, tally.sums)
     return early or ("games" if tally.deals >= layout.deals else None)
 

@@ -19,7 +19,7 @@ from cardsim.agents.seating import Roster, Schedule, SeatedGames
 from cardsim.engine import loop
 from cardsim.engine.bits import count, lowest, nth, rest
 from cardsim.engine.choosing import uniform
-from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.jit import kernel, kernel_of
 from cardsim.engine.native.records import Array, Record, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
@@ -85,7 +85,7 @@ def collect(roster: Roster, learner: Player, schedule: Schedule, objective: Meas
     return Episodes(steps[: used[0]], rows[: used[1]])
 
 
-@kernel
+@kernel_of("training")
 def _explore(
     states: Array,
     slots: Array,

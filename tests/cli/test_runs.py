@@ -163,7 +163,7 @@ def test_help_imports_nothing_heavy(words):
 
 
 def complaints(ran):
-    return [line for line in ran.stderr.splitlines() if not line.startswith("Compiling for")]
+    return [line for line in ran.stderr.splitlines() if not line.startswith("Compiling ")]
 
 
 def test_a_console_without_unicode():

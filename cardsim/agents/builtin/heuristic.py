@@ -3,7 +3,7 @@
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.choosing import held, known_outside, pick, playable, shortest_hands, unseen
 from cardsim.engine.effects import seat_after
-from cardsim.engine.native.jit import inline, kernel, routine
+from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import PASS, SUIT, ViewRecord
@@ -28,7 +28,7 @@ NO_FINISH = 30.0  # For a card that can't finish, when at most one other would b
 EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
 
 
-@routine
+@inline
 def _position_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int, face: int) -> float:
     """How good it is to leave this suit in force, and this set of cards as the face."""
     weights, cards = me.parameters, rules.suits[suit]
@@ -84,7 +84,7 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
     return float(score + best - me.parameters[HOLD_WILDS])
 
 
-@kernel
+@kernel_of("the agent heuristic")
 def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     """The card or the suit with the best score. It never draws by choice, or wastes a wild."""
     options, best, highest = playable(view), 0, 0.0

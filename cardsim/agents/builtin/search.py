@@ -8,7 +8,7 @@ from cardsim.engine.bits import count, lowest, only, rest
 from cardsim.engine.choosing import below
 from cardsim.engine.loop import show
 from cardsim.engine.moves import apply, legal
-from cardsim.engine.native.jit import inline, kernel, routine
+from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
@@ -70,7 +70,7 @@ def _gain(sums: Gains, option: int, worlds: int, errors: float) -> float:
     return float(mean + errors * math.sqrt(variance / worlds))
 
 
-@kernel
+@kernel_of("the agent search")
 def best_by_search(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     """The network's choice, unless another option does clearly better in the same worlds."""
     usual = favourite(view, rules, me)[0]

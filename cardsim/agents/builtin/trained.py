@@ -27,6 +27,10 @@ class Trained(BuiltIn):
         """The name of its latest revision."""
         return self._title.partition("-")[0]
 
+    @property
+    def _reads_tells(self) -> bool:  # type: ignore[override]
+        return (self._weights.format if self._weights else self._revision) > 1
+
     def with_weights(self, weights: Weights, name: str) -> Self:
         """This agent with weights that are in no file."""
         twin = self._variant(name, {})

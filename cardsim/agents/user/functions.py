@@ -197,6 +197,7 @@ class BatchAgent(FunctionAgent):
         # Loading these kernels takes a while, which must not count against the first move.
         views = Views(context.rules, context.players, state.ViewRecord.many(0))
         views.random()
+        views.sample(views.hand)
         views._options(views.sample(views.legal))
 
     def _answer_outside(self, question: Question) -> Array:

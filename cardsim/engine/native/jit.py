@@ -25,7 +25,7 @@ ENABLED = not numba.config.DISABLE_JIT
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, part: str | None = None) -> F:
     """Compile a function that Python calls: cached on disk, and without the GIL.
 
     Call a kernel with one set of types only. Numba's cache can mix up two variants of a function
@@ -36,10 +36,15 @@ def kernel(function: F) -> F:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             with contextlib.suppress(RuntimeError):  # No source file to cache by.
-                compiled._cache = _ForgivingCache(function)
+                compiled._cache = _ForgivingCache(function, part)
         finally:
             numba.config.CACHE_DIR = usual
     return cast(F, compiled)
+
+
+def kernel_of(part: str) -> Callable[[F], F]:
+    """A `kernel` that takes long enough to compile for users to be told what they wait for."""
+    return lambda function: kernel(function, part)
 
 
 def inline(function: F) -> F:
@@ -85,6 +90,7 @@ def compiled_as(primitive: Any) -> Callable[[F], F]:
             lambda a, b: primitive(a, b),
             lambda a, b, c: primitive(a, b, c),
             lambda a, b, c, d: primitive(a, b, c, d),
+            lambda a, b, c, d, e: primitive(a, b, c, d, e),
         ]
         linking.offer(function, bodies[function.__code__.co_argcount - 1], ("alwaysinline",))
         return function
@@ -126,12 +132,16 @@ def cache_folder() -> Path | None:
 
 
 @functools.cache
-def _announce_compiling() -> None:
-    logging.getLogger("cardsim").warning("Compiling for this machine; later runs skip this.")
+def _announce_compiling(part: str) -> None:
+    logging.getLogger("cardsim").warning("Compiling %s, which is then kept for later runs.", part)
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """A cache whose damage, or a full disk, costs only the time to compile."""
+
+    def __init__(self, function: Callable[..., Any], part: str | None) -> None:
+        super().__init__(function)
+        self._part = part
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -140,8 +150,8 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             found = None
             with contextlib.suppress(OSError):
                 self.flush()
-        if found is None:
-            _announce_compiling()
+        if found is None and self._part:
+            _announce_compiling(self._part)
         return found
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

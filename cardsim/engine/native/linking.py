@@ -16,12 +16,16 @@ from numba import types
 from numba.core import codegen, compiler, ir
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import cpu_target
-from numba.core.typed_passes import NopythonRewrites
+from numba.core.typed_passes import NativeLowering, NopythonRewrites
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
+from cardsim.engine.native.aliasing import TaggedLowering
+
 OFFERED: set[Callable[..., Any]] = set()
 """Every helper of ours that compiled code can call."""
+_HELPERS: set[str] = set()
+"""The names in LLVM of those that have been translated."""
 
 
 class _Translation(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -32,6 +36,19 @@ class _Translation(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
+
+
+class _Kernel(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A kernel's code, with private copies of its helpers.
+
+    LLVM may then change how they are called, and drops Numba's provisions for exceptions.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.name in _HELPERS and not function.is_declaration:
+                function.linkage = "internal"
+        super()._optimize_final_module()
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -58,9 +75,18 @@ class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
 
 
 class Compiler(compiler.CompilerBase):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        if self.state.library is None:
+            self.state.library = _Kernel(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
+        passes.passes = [
+            (TaggedLowering if p is NativeLowering else p, d) for p, d in passes.passes
+        ]
         passes.finalize()
         return [passes]
 
@@ -78,6 +104,7 @@ def offer(name: Callable[..., Any], body: Callable[..., Any], attributes: tuple[
         result = Compiler(typing, target, library, arguments, None, flags, {}).compile_extra(body)
         for attribute in attributes:
             library.get_function(result.fndesc.llvm_func_name).add_function_attribute(attribute)
+        _HELPERS.add(result.fndesc.llvm_func_name)
         return result
 
     class Template(AbstractTemplate):  # type: ignore[misc]

@@ -82,6 +82,11 @@ def copy_words(target: R, source: R, words: Array) -> None:
     assign(target, source)
 
 
+@compiled_as(primitives.prefetch)
+def prefetch(record: Record, offset: int) -> None:
+    """Have the processor fetch the line of memory at a byte of a record."""
+
+
 @compiled_as(primitives.copy_bytes)
 def fill_from(target: Array, source: Array) -> None:
     """Fill an array from the start of another of its type, both contiguous."""

@@ -14,8 +14,8 @@ from cardsim.agents.builtin.network.features import OPTION, OPTION_1, POSITION, 
 from cardsim.engine.bits import lowest, rest
 from cardsim.engine.choosing import pick, shortest_hands
 from cardsim.engine.native import primitives
-from cardsim.engine.native.jit import compiled_as, inline, kernel, routine
-from cardsim.engine.native.records import Array, Record, array, scratch
+from cardsim.engine.native.jit import compiled_as, inline, kernel_of, routine
+from cardsim.engine.native.records import Array, Record, array, fill_from, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import ACCEPTS, CHALLENGE, GIVE, SWAP, ViewRecord
@@ -79,10 +79,10 @@ ACTIVATIONS = Activations.dtype
 
 
 @compiled_as(primitives.dense)
-def _add_product(totals: Array, inputs: Array, weights: Array) -> None:
-    """Add `inputs` times the matrix at the start of `weights`, row by row."""
-    for row, factor in enumerate(inputs):
-        totals += factor * weights[row * len(totals) : (row + 1) * len(totals)]
+def _add_product(totals: Array, inputs: Array, weights: Array, rows: int, columns: int) -> None:
+    """Add `inputs` times the matrix at the start of `weights`, row by row, within these sizes."""
+    for row in range(rows):
+        totals[:columns] += inputs[row] * weights[row * len(totals) :][:columns]
 
 
 @inline
@@ -95,13 +95,14 @@ def _rectify(values: Array) -> None:
 def take_in_position(view: ViewRecord, rules: RuleTables, me: Player, net: Activations) -> None:
     """Take in the position, once for all of its options."""
     features.describe_position(view, rules, net.features)
-    inputs = POSITION_1
-    if me.weights_format > 1:
-        further.describe_position(view, rules, me.about_rules, net.features)
-        inputs = POSITION
     for n in range(FIRST):
         net.from_position[n] = 0
-    _add_product(net.from_position, net.features.position[:inputs], me.weights[_FIRST:])
+    inputs, weights = net.features.position, me.weights[_FIRST:]
+    if me.weights_format > 1:
+        further.describe_position(view, rules, me.about_rules, net.features)
+        _add_product(net.from_position, inputs, weights, POSITION, FIRST)
+    else:
+        _add_product(net.from_position, inputs, weights, POSITION_1, FIRST_1)
 
 
 @routine
@@ -110,20 +111,23 @@ def evaluate_option(
 ) -> None:
     """Leave an option's score and value in `net.heads`."""
     features.describe_option(view, rules, option, net.features)
-    inputs, units = OPTION_1, FIRST_1
     if me.weights_format > 1:
         further.describe_option(view, rules, option, net.features)
-        inputs, units = OPTION, FIRST
-    for n in range(FIRST):
-        net.first[n] = net.from_position[n]
-    _add_product(net.first, net.features.option[:inputs], me.weights[_FOR_OPTION:])
-    _rectify(net.first)
-    for n in range(SECOND):
-        net.second[n] = me.weights[_SECOND_BIAS + n]
-    _add_product(net.second, net.first[:units], me.weights[_SECOND:])
+        _run_layers(me, net, OPTION, FIRST)
+    else:
+        _run_layers(me, net, OPTION_1, FIRST_1)
+
+
+@inline
+def _run_layers(me: Player, net: Activations, inputs: int, units: int) -> None:
+    fill_from(net.first, net.from_position)
+    _add_product(net.first, net.features.option, me.weights[_FOR_OPTION:], inputs, units)
+    _rectify(net.first[:units])
+    fill_from(net.second, me.weights[_SECOND_BIAS:])
+    _add_product(net.second, net.first, me.weights[_SECOND:], units, SECOND)
     _rectify(net.second)
     net.heads[SCORE] = net.heads[VALUE] = 0
-    _add_product(net.heads, net.second, me.weights[_HEADS:])
+    _add_product(net.heads, net.second, me.weights[_HEADS:], SECOND, 2)
 
 
 @inline
@@ -157,6 +161,6 @@ def favourite(view: ViewRecord, rules: RuleTables, me: Player) -> tuple[int, flo
     return best, value
 
 
-@kernel
+@kernel_of("the agent learned")
 def best_option(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     return favourite(view, rules, me)[0]
