@@ -10,28 +10,35 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import REPEATS, Player, figure, one_core, python, seconds
+from benchmarks.timing import REPEATS, Player, figure, goal, one_core, python, seconds
 from benchmarks.whole_runs import COMPARE
 
 ROOT = Path(__file__).parent.parent
+RELEASE = "8d0831b"
 TABLES = {
-    "random": ("random", "crazy-eights"),
-    "random, Last Card": ("random", "last-card"),
-    "heuristic": ("heuristic", "crazy-eights"),
-    "learned": ("learned", "crazy-eights"),
+    "random": ("random", "crazy-eights", 1.3),
+    "random, Last Card": ("random", "last-card", 1.3),
+    "heuristic": ("heuristic", "crazy-eights", 1.25),
+    "learned-1": ("learned-1", "crazy-eights", 1.5),
+    "learned": ("learned", "crazy-eights", 0.5),
 } | {
-    f"agents/{name}.py": (str(ROOT / f"agents/{name}.py"), "crazy-eights")
-    for name in ("hoarder", "counter", "vectorised", "keeper")
+    f"agents/{name}.py": (str(ROOT / f"agents/{name}.py"), "crazy-eights", least)
+    for name, least in {"hoarder": 1.7, "counter": 2, "vectorised": 1.7, "keeper": 1}.items()
 }
-"""An agent that plays against `random`, and the game. Both trees play today's example files."""
+"""An agent that plays against `random`, the game, and the goal for its speed over RELEASE's.
 
-_TURNS = 15
+Both trees play today's example files.
+"""
+
+_TURNS = 11
 _SERVER = """
 import functools, json, sys, cardsim
 load = functools.cache(cardsim.load_agent)
 print(cardsim.__path__[0], flush=True)
 for line in sys.stdin:
     agent, game, games = json.loads(line)
+    if agent not in [each.name for each in cardsim.list_agents()]:
+        agent = agent.removesuffix("-1")  # Its name before there was a later revision.
     cardsim.simulate(load(agent), "random", game=game, games=games, seed=1, workers=1).to_dict()
     print("done", flush=True)
 """
@@ -40,8 +47,10 @@ for line in sys.stdin:
 def beside(commit: str) -> None:
     with checked_out(commit) as base, one_core():
         with _serving(ROOT) as now, _serving(base) as then:
-            for name, table in TABLES.items():
-                _compare(name, _playing(now, *table), _playing(then, *table))
+            for name, (*table, least) in TABLES.items():
+                ratio = _compare(name, _playing(now, *table), _playing(then, *table))
+                if commit == RELEASE:
+                    goal("  the same", ratio, least=least)
         warm, cold = ([], []), ([], [])
         for repeat in range(REPEATS):
             for side, tree in enumerate((ROOT, base)):
@@ -54,16 +63,17 @@ def beside(commit: str) -> None:
         figure(f"{name}, in speed", then_s / now_s, f"({now_s:.2f} against {then_s:.2f} s)")
 
 
-def _compare(name: str, now: Player, then: Player) -> None:
+def _compare(name: str, now: Player, then: Player) -> float:
     """The median of the ratios between neighbouring turns, which share most of their noise."""
     games = 100
     now(games), then(games)
-    while seconds(lambda: then(games)) < 0.3:  # noqa: B023
+    while seconds(lambda: then(games)) < 0.6:  # noqa: B023
         games *= 2
     turns = [(seconds(lambda: now(games)), seconds(lambda: then(games))) for _ in range(_TURNS)]
     low, middle, high = statistics.quantiles(before / after for after, before in turns)
     best = games / min(after for after, _ in turns)
     figure(name, middle, f"(quartiles {low:.2f} and {high:.2f}; now {best:,.0f} games/s)")
+    return middle
 
 
 def _seconds_to_compare(tree: Path, **env: str) -> float:

@@ -56,7 +56,7 @@ def decision_table(games: Iterable[Replayed], as_text: bool) -> pd.DataFrame:
             result = "lost" if _sign(game, seat) < 0 else OUTCOMES[outcome]
             ends = game.seat_rows[seat].tolist()
             totals = ends[loop.POINTS], ends[loop.DRINKS] if view.rules.drinks else 0
-            rows.append((*who, *seen, move, view, view._get("games") + 1, result, *totals))
+            rows.append((*who, *seen, move, view, view._get("games"), result, *totals))
     table = Decisions(rows, columns=list(_COLUMNS))
     return table._as_text() if as_text else table
 

@@ -25,7 +25,7 @@ def test_the_table_has_the_results_and_the_hands_of_the_run(result):
     assert (table["final_points"] == table["points"]).all()
     assert (table["final_drinks"] == table.get("drinks", 0)).all()
     deals = [event for event in result.replay(0).history if event.kind == "deal"]
-    assert set(table.query("game == 0")["hand_number"]) == set(range(1, len(deals) + 1))
+    assert set(table.query("game == 0")["hand_number"]) == set(range(len(deals)))
 
 
 def test_any_part_of_the_table_can_be_written_and_read(result, tmp_path):
