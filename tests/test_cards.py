@@ -70,10 +70,6 @@ def test_an_initial_that_two_suits_share_means_neither():
         pack.suit_number("b")
 
 
-def test_a_set_of_cards_leaves_out_the_other_moves():
-    assert spell(FRENCH.in_set(1 | 1 << 51 | 1 << 60)) == "AC KS"
-
-
 def test_a_cards_html_escapes_its_face():
     card = load_rules(deck={"<b>": {"copies": 1}}).cards[-1]
     assert "&lt;b&gt;♠" in card._repr_html_()

@@ -105,7 +105,8 @@ class SeatedGames(GameSlots):
 
     def _players_in_loop(self) -> Array:
         """The loop pauses for an agent whose moves are observed or timed."""
-        players = self.roster.players.copy()
+        players = Player.many(len(self.roster.agents))
+        players[:] = self.roster.players
         for index, agent in enumerate(self.roster.agents):
             if self._observer or (self._heartbeat.watched and agent and not agent._is_built_in):
                 players["code"][index] = players["preferred_cards"][index] = 0
@@ -207,7 +208,7 @@ def play(
     if roster.uncompiled or watched or observer:
         size = min(roster.games_at_once, len(schedule))
         if roster.uncompiled and not any(agent._takes_batches for agent in roster.uncompiled):
-            size = min(size, 32 + len(schedule) // 16)  # Many new histories set off the collector.
+            size = min(size, 64 + len(schedule) // 8)  # Many new histories set off the collector.
         return play_with_pauses(SeatedGames(roster, size, heartbeat, observer), schedule)
     return _play_in_loop(roster, schedule)
 

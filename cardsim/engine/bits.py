@@ -1,6 +1,6 @@
 """Sets of small numbers (cards, suits, seats) as the bits of one int64."""
 
-from cardsim.engine.native import primitives
+from cardsim.engine.native import primitives, vectors
 from cardsim.engine.native.jit import ENABLED, compiled_as, inline
 from cardsim.engine.native.records import Array
 
@@ -42,7 +42,7 @@ def lowest(members: int) -> int:
     return int(members & -members).bit_length() - 1
 
 
-@compiled_as(primitives.sum_of_bytes)
+@compiled_as(vectors.sum_of_bytes)
 def total(counts: Array, members: int) -> int:
     """The sum of a set's entries in an array of 64 bytes."""
     return sum(int(counts[n]) for n in range(64) if members >> n & 1)

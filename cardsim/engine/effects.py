@@ -3,7 +3,7 @@
 from cardsim.engine import events, rng
 from cardsim.engine.bits import contains, lowest, rest
 from cardsim.engine.events import Log, note
-from cardsim.engine.native.jit import cold, inline
+from cardsim.engine.native.jit import cold, inline, routine
 from cardsim.engine.piles import cards_remain, draw_card
 from cardsim.engine.rule_tables import A_DRAW, A_REVERSAL, NEXT, PLAYER, RuleTables
 from cardsim.engine.state import (
@@ -72,7 +72,7 @@ def punish_match(state: State, rules: RuleTables, card: int, log: Log | None) ->
     drink(state, view.laid_by, 1 if same_face else 0, MATCHED, log)
 
 
-@cold
+@routine
 def draw_penalty(state: State, rules: RuleTables, seat: int, cards: int, log: Log | None) -> None:
     """Draw so many cards, or as many as there are."""
     taken = 0
@@ -89,7 +89,7 @@ def _happens(state: State, probability: float) -> bool:
     return rng.uniform(state.chance_rng) < probability
 
 
-@cold
+@routine
 def make_call(state: State, rules: RuleTables, log: Log | None) -> None:
     """The mover is down to one card, and calls or forgets to."""
     seat = state.public.seat

@@ -71,7 +71,7 @@ def _is_plain(state: State, rules: RuleTables) -> bool:
 
 
 @inline
-def _play_plainly(state: State, rules: RuleTables, log: Log | None) -> None:
+def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) -> None:
     """Make the plays and draws for which no agent is called, for as long as they go on.
 
     These are the steps of `advance`, with what it would test told to the compiler beforehand.
@@ -79,6 +79,7 @@ def _play_plainly(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
     while view.phase == PLAY:
         assume(rules.plain)
+        assume(state.keeps_clues == clues)
         assume(rules.lay_several == 0)
         assume(state.scripted == 0)
         assume(view.table_rules == 0)
@@ -106,7 +107,10 @@ def advance(state: State, rules: RuleTables, players: Array, answer: int, log: L
         if is_full(log):
             return LOG_FULL
         if log is None and view.phase == PLAY and _is_plain(state, rules):
-            _play_plainly(state, rules, log)
+            if state.keeps_clues:
+                _play_plainly(state, rules, 1, log)
+            else:
+                _play_plainly(state, rules, 0, log)
             if view.phase == OVER:
                 break
         options = legal(state, rules)

@@ -13,7 +13,7 @@ from cardsim.engine.effects import (
 )
 from cardsim.engine.events import Log, note
 from cardsim.engine.exchanges import rotate_hands, swap_hands
-from cardsim.engine.native.jit import cold, inline
+from cardsim.engine.native.jit import cold, inline, routine
 from cardsim.engine.penalties import owe, settle_challenge, submit, take_effect
 from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
 from cardsim.engine.rule_tables import A_DRAW, MAY, MUST, NEVER, RuleTables
@@ -233,7 +233,7 @@ def _count_if_declined(state: State, rules: RuleTables) -> None:
     state.declined += _plays_by_house_rules(state, rules) & CARDS != 0
 
 
-@cold
+@routine
 def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     """Pass; or stop laying cards, or submit to a penalty or a skip, neither of which is a turn."""
     view = state.public
@@ -243,7 +243,8 @@ def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     if view.debt or view.skip_owed:
         submit(state, rules, log)
         return
-    _count_if_declined(state, rules)
+    if not rules.plain:
+        _count_if_declined(state, rules)
     if state.keeps_clues and (rules.play_drawn == MUST or not view.drawn):
         clues.had_no_play(view, rules)
     note(log, events.PASSED, view.seat, 0, 0)
@@ -287,12 +288,9 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
 @inline
 def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
-    if view.sizes[view.seat] == 0:
-        end_game(state, rules, WON, log)
-    elif view.idle == rules.players:
-        end_game(state, rules, BLOCKED, log)
-    elif view.turns >= rules.max_turns:
-        end_game(state, rules, CAPPED, log)
+    is_won, is_blocked = view.sizes[view.seat] == 0, view.idle == rules.players
+    if is_won or is_blocked or view.turns >= rules.max_turns:
+        end_game(state, rules, WON if is_won else BLOCKED if is_blocked else CAPPED, log)
     else:
         seat = seat_after(view, rules, view.seat)
         view.phase, view.drawn, view.stock_ran_out = PLAY, 0, False

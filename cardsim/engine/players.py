@@ -17,6 +17,8 @@ OUTSIDE = 0
 class Player(Record):
     """An agent as the loop sees it."""
 
+    weights: Array = array("f4", MAX_WEIGHTS)
+    """First, so that its rows start on lines of the cache."""
     code: Array = array("i8", OVER + 1)
     """An address for each phase."""
     preferred_cards: int
@@ -27,7 +29,6 @@ class Player(Record):
     parameters: Array = array("f8", MAX_PARAMETERS)
     weights_format: int
     about_rules: Array = array("f4", 16)
-    weights: Array = array("f4", MAX_WEIGHTS)
 
 
 Policy: TypeAlias = Callable[[ViewRecord, RuleTables, Player], int]

@@ -1,11 +1,14 @@
 """The fields of some views as Python values, each converted when it is first read."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from cardsim.engine.native.records import Array
+from cardsim.engine.state import CARDS, PLAY
 from cardsim.games.context import GameContext
+from cardsim.rules.cards import Card
 
 
 class Columns(dict[str, list[Any]]):
@@ -20,6 +23,8 @@ class Columns(dict[str, list[Any]]):
         self.context, self.records = context, records
 
     def __missing__(self, name: str) -> list[Any]:
+        if name == "playable":
+            return self.setdefault(name, self._playable())
         if name == "unseen":
             values = self._pile(self._unseen())
         elif name in ("copies", "discards"):
@@ -29,6 +34,13 @@ class Columns(dict[str, list[Any]]):
             values = field if field.ndim == 1 else field[:, : self.context.players]
         found = self[name] = values.tolist()
         return found  # type: ignore[no-any-return]
+
+    def _playable(self) -> list[list[Card]]:
+        sets = (self.records["legal"] & CARDS) * (self.records["phase"] == PLAY)
+        bits = np.unpackbits(sets.astype("<i8").view(np.uint8), bitorder="little").view(bool)
+        cards = self.context.kinds[bits.nonzero()[0] & 63].tolist()
+        ends = np.bitwise_count(sets).cumsum().tolist()
+        return [cards[start:end] for start, end in pairwise([0, *ends])]
 
     def _unseen(self) -> Array:
         records = self.records

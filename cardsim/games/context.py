@@ -23,7 +23,7 @@ from cardsim.engine.state import (
     SWAP,
 )
 from cardsim.rules import Rules, TableRule
-from cardsim.rules.cards import Card, Pack
+from cardsim.rules.cards import Card
 from cardsim.rules.model import has_added_decisions
 from cardsim.rules.options import pack_of
 from cardsim.support.errors import CardsimError
@@ -35,17 +35,6 @@ _WORDS = {DRAW: "draw", PASS: "pass"}
 _RESPONSES = {ACCEPTS: "accept", CHALLENGES: "challenge"}
 
 
-class _Subsets(dict[int, tuple[Card, ...]]):
-    """The cards of each set that has been asked for."""
-
-    def __init__(self, pack: Pack) -> None:
-        self._pack = pack
-
-    def __missing__(self, members: int) -> tuple[Card, ...]:
-        cards = self[members] = tuple(self._pack.in_set(members))
-        return cards
-
-
 class GameContext:
     """The rules and the table size, with all that follows from the two."""
 
@@ -54,7 +43,6 @@ class GameContext:
         self.rules, self.players, self.pack = rules, int(players), pack_of(rules)
         self.installed: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
         """The loop's record of each agent that has been called with a view."""
-        self._subsets = _Subsets(self.pack)
         cards = {card.id: card for card in self.pack.cards}
         self._moves: dict[int, Mapping[int, Move]] = {
             PLAY: cards | _WORDS,
@@ -93,15 +81,10 @@ class GameContext:
         kinds = self.tables.cards[: self.tables.deck_size].astype(np.intp)
         return kinds, (np.arange(len(kinds)) - kinds.searchsorted(kinds)).astype(np.uint8)
 
-    def cards_in(self, members: int) -> list[Card]:
-        """The cards of a set, which is looked up in quarters so that the table stays small."""
-        known = self._subsets
-        return [
-            *known[members & 0x7FFF],
-            *known[members & 0x7FFF << 15],
-            *known[members & 0x7FFF << 30],
-            *known[members & 0x7FFF << 45],
-        ]
+    @functools.cached_property
+    def kinds(self) -> Array:
+        """The pack's cards as an array, to pick many at once."""
+        return np.array(self.pack.cards, object)
 
     def move(self, phase: int, option: int) -> Move:
         return self._moves[phase].get(option, option)
@@ -110,10 +93,11 @@ class GameContext:
         return f"seat {option}" if phase in (GIVE, SWAP) else str(self.move(phase, option))
 
     def moves(self, phase: int, options: int) -> list[Move]:
-        if phase == PLAY:
-            return [*self.cards_in(options), *(w for n, w in _WORDS.items() if options >> n & 1)]
-        known = self._moves.get(phase, {})
-        return [move for option, move in known.items() if options >> option & 1]
+        found = []
+        while options:
+            found.append(self._moves[phase][(options & -options).bit_length() - 1])
+            options &= options - 1
+        return found
 
     def option(self, phase: int, legal: int, move: object) -> int | None:
         """The option that a move stands for, or None if it isn't legal."""

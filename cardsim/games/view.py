@@ -128,10 +128,7 @@ class View:
     @property
     def playable(self) -> list[Card]:
         """The cards that may be played now, with copies listed once."""
-        columns, row = self._columns, self._row
-        return (
-            columns.context.cards_in(columns["legal"][row]) if columns["phase"][row] == PLAY else []
-        )
+        return [*self._columns["playable"][self._row]]
 
     @property
     def can_draw(self) -> bool:

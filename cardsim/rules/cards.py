@@ -125,13 +125,6 @@ class Pack:
         self.cards = tuple(cards)
         self.suits = tuple(suits)
 
-    def in_set(self, bits: int) -> Iterator[Card]:
-        """The cards whose numbers are the set bits of `bits`."""
-        bits &= (1 << len(self.cards)) - 1
-        while bits:
-            yield self.cards[(bits & -bits).bit_length() - 1]
-            bits &= bits - 1
-
     def suit_number(self, name: object) -> int:
         """The number of a suit, from its name or its initial."""
         for number, suit in enumerate(self.suits):

@@ -10,7 +10,6 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 _WORD = ir.IntType(64)
-_LANES = 16
 
 
 def _on_words(arity: int, emit: Callable[..., Any]) -> Any:
@@ -128,102 +127,14 @@ def _prefetch(typing: Any, record: Any, offset: Any) -> Any:
 
 def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        into, out_of = _arrays(context, builder, signature.args, values)
+        pairs = zip(signature.args, values, strict=True)
+        into, out_of = (context.make_array(kind)(context, builder, each) for kind, each in pairs)
         cgutils.raw_memmove(builder, into.data, out_of.data, into.nitems, into.itemsize)
         return context.get_dummy_value()
 
     return types.none(target, source), generate
 
 
-def _vector_at(builder: Any, pointer: Any, vector: Any, n: int = 0) -> Any:
-    return builder.gep(builder.bitcast(pointer, vector.as_pointer()), [_WORD(n)])
-
-
-def _sum_of_bytes(typing: Any, counts: Any, members: Any) -> Any:
-    """The sum of those of 64 bytes whose places are in a set."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        octets, numbers = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(32), 64)
-        data = context.make_array(counts)(context, builder, values[0]).data
-        chosen = builder.bitcast(values[1], ir.VectorType(ir.IntType(1), 64))
-        kept = builder.select(
-            chosen, builder.load(_vector_at(builder, data, octets), align=1), octets(None)
-        )
-        add = ir.FunctionType(numbers.element, [numbers])
-        add = cgutils.get_or_insert_function(builder.module, add, "llvm.vector.reduce.add.v64i32")
-        return builder.zext(builder.call(add, [builder.zext(kept, numbers)]), _WORD)
-
-    return types.int64(counts, types.int64), generate
-
-
-def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, columns: Any) -> Any:
-    """totals[:columns] += inputs[:rows] @ weights, in float32, with the totals held in registers.
-
-    The inputs that aren't zero are found as a set, so that skipping the others is no branch.
-    `columns` should be a constant, and a whole number of vectors.
-    """
-    (width,), (height,) = totals.shape, inputs.shape
-    vector = ir.VectorType(ir.FloatType(), min(width, _LANES))
-    blocks = range(width // vector.count)
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        out, ins, matrix = (
-            each.data for each in _arrays(context, builder, signature.args[:3], values[:3])
-        )
-        places = [_vector_at(builder, out, vector, n) for n in blocks]
-        sums = [cgutils.alloca_once_value(builder, builder.load(at, align=4)) for at in places]
-
-        def add_row(row: Any) -> None:
-            factor = builder.insert_element(
-                vector(None), builder.load(builder.gep(ins, [row])), _WORD(0)
-            )
-            factor = builder.shuffle_vector(
-                factor, factor, ir.VectorType(ir.IntType(32), vector.count)(None)
-            )
-            start = builder.gep(matrix, [builder.mul(row, _WORD(width))])
-            for n, total in zip(blocks, sums, strict=True):
-                with builder.if_then(builder.icmp_signed("<", _WORD(n * vector.count), values[4])):
-                    product = builder.fmul(
-                        factor, builder.load(_vector_at(builder, start, vector, n), align=4)
-                    )
-                    builder.store(builder.fadd(builder.load(total), product), total)
-
-        for first in range(0, height, 64):
-            some = ir.VectorType(ir.FloatType(), min(height - first, 64))
-            loaded = builder.load(
-                _vector_at(builder, builder.gep(ins, [_WORD(first)]), some), align=4
-            )
-            rows = ir.Constant(
-                ir.VectorType(_WORD, some.count), list(range(first, first + some.count))
-            )
-            limit = builder.insert_element(rows.type(None), values[3], _WORD(0))
-            limit = builder.shuffle_vector(
-                limit, limit, ir.VectorType(ir.IntType(32), some.count)(None)
-            )
-            counts = builder.and_(
-                builder.fcmp_unordered("!=", loaded, some(None)),
-                builder.icmp_signed("<", rows, limit),
-            )
-            members = builder.zext(builder.bitcast(counts, ir.IntType(some.count)), _WORD)
-            left = cgutils.alloca_once_value(builder, members)
-            with cgutils.for_range(builder, builder.ctpop(members)):
-                members = builder.load(left)
-                builder.store(builder.and_(members, builder.sub(members, _WORD(1))), left)
-                add_row(builder.add(builder.cttz(members, cgutils.true_bit), _WORD(first)))
-        for at, total in zip(places, sums, strict=True):
-            builder.store(builder.load(total), at, align=4)
-        return context.get_dummy_value()
-
-    return types.none(totals, inputs, weights, types.int64, types.int64), generate
-
-
-def _arrays(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
-    pairs = zip(kinds, values, strict=True)
-    return [context.make_array(kind)(context, builder, value) for kind, value in pairs]
-
-
-sum_of_bytes = intrinsic(_sum_of_bytes)
-dense = intrinsic(_dense)
 call = intrinsic(_call)
 copy_record = intrinsic(_copy_record)
 copy_words = intrinsic(_copy_words)

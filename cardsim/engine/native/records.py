@@ -12,6 +12,7 @@ from cardsim.engine.native import primitives
 from cardsim.engine.native.jit import compiled_as, inline
 
 Array: TypeAlias = NDArray[Any]
+_LINE = 64
 
 
 def array(kind: str, *shape: int) -> Any:
@@ -43,12 +44,16 @@ class Record:
             (name, vars(cls)[name] if name in vars(cls) else scalars.get(kind) or kind.dtype)
             for name, kind in (inspect.get_annotations(cls) | (more or {})).items()
         ]
+        size = np.dtype(fields, align=True).itemsize
+        if size > 1024:  # An odd number of lines, so that an array's records spread over the cache.
+            fields.append(("padding", array("u1", (_LINE - size - 1) % (2 * _LINE) + 1)))
         cls.dtype = np.dtype((_Fields, np.dtype(fields, align=True)))
 
     @classmethod
     def many(cls, number: int) -> Array:
-        """An array of zeroed records."""
-        return np.zeros(number, cls.dtype)
+        """An array of zeroed records. Large ones each start on a line of the processor's cache."""
+        memory = np.zeros(number * cls.dtype.itemsize + _LINE, np.uint8)
+        return np.ndarray(number, cls.dtype, memory, -memory.ctypes.data % _LINE)
 
     @classmethod
     def one(cls) -> Self:

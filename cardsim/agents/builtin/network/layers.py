@@ -12,13 +12,13 @@ import numpy as np
 from cardsim.agents.builtin.network import features, further
 from cardsim.agents.builtin.network.features import OPTION, OPTION_1, POSITION, POSITION_1, Features
 from cardsim.engine.bits import lowest, rest
-from cardsim.engine.choosing import pick, shortest_hands
-from cardsim.engine.native import primitives
+from cardsim.engine.choosing import pick, playable, shortest_hands
+from cardsim.engine.native import vectors
 from cardsim.engine.native.jit import compiled_as, inline, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, fill_from, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import ACCEPTS, CHALLENGE, GIVE, SWAP, ViewRecord
+from cardsim.engine.state import ACCEPTS, CHALLENGE, GIVE, PLAY, SWAP, ViewRecord
 
 FIRST, SECOND = 96, 32
 FIRST_1 = 64
@@ -30,6 +30,9 @@ LAYERS = {
 }
 SCORE, VALUE = range(2)
 """The heads: the option's log-odds of being chosen, and the reward to expect after it."""
+_PATIENCE = 200
+"""After so many turns it lays a card whenever it can. Training cuts such games short, so it has
+learned nothing of them, and two of its kind could go on drawing for ever."""
 
 _SIZES = [math.prod(shape) for shape in LAYERS.values()]
 _FIRST, _SECOND_BIAS, _SECOND, _HEADS, SIZE = (sum(_SIZES[:n]) for n in range(len(_SIZES) + 1))
@@ -78,17 +81,16 @@ class Activations(Record):
 ACTIVATIONS = Activations.dtype
 
 
-@compiled_as(primitives.dense)
+@compiled_as(vectors.dense)
 def _add_product(totals: Array, inputs: Array, weights: Array, rows: int, columns: int) -> None:
     """Add `inputs` times the matrix at the start of `weights`, row by row, within these sizes."""
     for row in range(rows):
         totals[:columns] += inputs[row] * weights[row * len(totals) :][:columns]
 
 
-@inline
+@compiled_as(vectors.rectify)
 def _rectify(values: Array) -> None:
-    for n in range(len(values)):
-        values[n] = values[n] if values[n] > 0 else 0
+    values[:] = np.where(values > 0, values, 0)
 
 
 @routine
@@ -122,7 +124,7 @@ def evaluate_option(
 def _run_layers(me: Player, net: Activations, inputs: int, units: int) -> None:
     fill_from(net.first, net.from_position)
     _add_product(net.first, net.features.option, me.weights[_FOR_OPTION:], inputs, units)
-    _rectify(net.first[:units])
+    _rectify(net.first)
     fill_from(net.second, me.weights[_SECOND_BIAS:])
     _add_product(net.second, net.first, me.weights[_SECOND:], units, SECOND)
     _rectify(net.second)
@@ -153,6 +155,8 @@ def favourite(view: ViewRecord, rules: RuleTables, me: Player) -> tuple[int, flo
     net = scratch(ACTIVATIONS)
     take_in_position(view, rules, me, net)
     options, best, highest, value = view.legal, -1, 0.0, 0.0
+    if view.turns > _PATIENCE and me.weights_format > 1 and view.phase == PLAY and playable(view):
+        options = playable(view)
     while options:
         option, options = lowest(options), rest(options)
         evaluate_option(view, rules, me, option, net)

@@ -1,0 +1,113 @@
+"""LLVM intrinsics on short arrays as vectors. Each has a plain Python twin where it is used."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_WORD, _INT, _FLOAT = ir.IntType(64), ir.IntType(32), ir.FloatType()
+_LANES = 16
+"""LLVM splits a vector that is longer than the processor's."""
+
+
+def _data(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    return context.make_array(kind)(context, builder, value).data
+
+
+def _place(builder: Any, pointer: Any, first: int, lanes: int, element: Any = _FLOAT) -> Any:
+    start = builder.gep(pointer, [_WORD(first)])
+    return builder.bitcast(start, ir.VectorType(element, lanes).as_pointer())
+
+
+def _spread(builder: Any, value: Any, lanes: int) -> Any:
+    vector = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _INT(0))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, lanes)(None))
+
+
+def _sum_of_bytes(typing: Any, counts: Any, members: Any) -> Any:
+    """The sum of those of 64 bytes whose places are in a set."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = _data(context, builder, counts, values[0])
+        octets = builder.load(_place(builder, data, 0, 64, ir.IntType(8)), align=1)
+        chosen = builder.bitcast(values[1], ir.VectorType(ir.IntType(1), 64))
+        kept = builder.select(chosen, octets, octets.type(None))
+        numbers = builder.zext(kept, ir.VectorType(_INT, 64))
+        add = ir.FunctionType(_INT, [numbers.type])
+        add = cgutils.get_or_insert_function(builder.module, add, "llvm.vector.reduce.add.v64i32")
+        return builder.zext(builder.call(add, [numbers]), _WORD)
+
+    return types.int64(counts, types.int64), generate
+
+
+def _rectify(typing: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = _data(context, builder, values, arguments[0])
+        for first in range(0, values.shape[0], _LANES):
+            some = builder.load(at := _place(builder, data, first, _LANES), align=4)
+            is_positive = builder.fcmp_ordered(">", some, some.type(None))
+            builder.store(builder.select(is_positive, some, some.type(None)), at, align=4)
+        return context.get_dummy_value()
+
+    return types.none(values), generate
+
+
+def _not_zero(builder: Any, data: Any, first: int, lanes: int, end: Any) -> Any:
+    """Of up to 64 floats from `first` on, the set of those before `end` that aren't zero."""
+    some = builder.load(_place(builder, data, first, lanes), align=4)
+    places = ir.Constant(ir.VectorType(_WORD, lanes), list(range(first, first + lanes)))
+    is_in_use = builder.icmp_signed("<", places, _spread(builder, end, lanes))
+    flags = builder.and_(builder.fcmp_unordered("!=", some, some.type(None)), is_in_use)
+    return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), _WORD)
+
+
+def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, columns: Any) -> Any:
+    """totals[:columns] += inputs[:rows] @ weights, in float32, with the totals held in registers.
+
+    The inputs that aren't zero are found as a set, so that skipping the others is no branch.
+    `columns` should be a constant, and a whole number of vectors.
+    """
+    (width,), (height,) = totals.shape, inputs.shape
+    lanes = min(width, _LANES)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arrays = zip((totals, inputs, weights), values, strict=False)
+        out, ins, matrix = (_data(context, builder, *each) for each in arrays)
+        places = {first: _place(builder, out, first, lanes) for first in range(0, width, lanes)}
+        sums = {
+            first: cgutils.alloca_once_value(builder, builder.load(at, align=4))
+            for first, at in places.items()
+        }
+
+        def add_row(row: Any) -> None:
+            factor = _spread(builder, builder.load(builder.gep(ins, [row])), lanes)
+            start = builder.gep(matrix, [builder.mul(row, _WORD(width))])
+            for first, total in sums.items():
+                with builder.if_then(builder.icmp_signed("<", _WORD(first), values[4])):
+                    part = builder.load(_place(builder, start, first, lanes), align=4)
+                    builder.store(
+                        builder.fadd(builder.load(total), builder.fmul(factor, part)), total
+                    )
+
+        for first in range(0, height, 64):
+            members = _not_zero(builder, ins, first, min(height - first, 64), values[3])
+            left = cgutils.alloca_once_value(builder, members)
+            builder.branch(test := builder.append_basic_block("members"))
+            builder.position_at_end(test)
+            members = builder.load(left)
+            with builder.if_then(builder.icmp_unsigned("!=", members, _WORD(0))):
+                builder.store(builder.and_(members, builder.sub(members, _WORD(1))), left)
+                add_row(builder.add(builder.cttz(members, cgutils.true_bit), _WORD(first)))
+                builder.branch(test)
+        for first, at in places.items():
+            builder.store(builder.load(sums[first]), at, align=4)
+        return context.get_dummy_value()
+
+    return types.none(totals, inputs, weights, types.int64, types.int64), generate
+
+
+sum_of_bytes = intrinsic(_sum_of_bytes)
+rectify = intrinsic(_rectify)
+dense = intrinsic(_dense)
