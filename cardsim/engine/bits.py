@@ -48,6 +48,12 @@ def total(counts: Array, members: int) -> int:
     return sum(int(counts[n]) for n in range(64) if members >> n & 1)
 
 
+@compiled_as(vectors.sum_of_rest)
+def total_left(counts: Array, taken: Array, also_taken: Array, members: int) -> int:
+    """The same for what two other arrays leave of it."""
+    return total(counts - taken - also_taken, members)
+
+
 @inline
 def rest(members: int) -> int:
     """A set without its lowest member."""

@@ -1,7 +1,7 @@
 """Helpers for compiled agents: random choices, and counts over sets of cards."""
 
 from cardsim.engine import rng
-from cardsim.engine.bits import contains, count, lowest, nth, only, rest, total
+from cardsim.engine.bits import contains, count, lowest, nth, only, rest, total, total_left
 from cardsim.engine.native.jit import inline
 from cardsim.engine.native.records import widen
 from cardsim.engine.rule_tables import RuleTables
@@ -68,8 +68,7 @@ def shortest_hands(view: ViewRecord, seats: int) -> int:
 @inline
 def unseen(view: ViewRecord, rules: RuleTables, cards: int) -> int:
     """How many cards of a set are in the stock or in other hands, copies counted."""
-    seen = total(view.copies, cards) + total(view.discards, cards) + contains(cards, view.top)
-    return total(rules.copies, cards) - seen
+    return total_left(rules.copies, view.copies, view.discards, cards) - contains(cards, view.top)
 
 
 @inline

@@ -244,6 +244,7 @@ def advance_logged_games(
 ) -> None:
     for n in range(len(slots)):
         slot = slots[n]
+        _fetch(states[slots[min(n + 1, len(slots) - 1)]])
         stops[slot] = RUNNING
         stops[slot] = advance(states[slot], rules, players, answers[n], logs[slot])
 

@@ -1,5 +1,6 @@
 """LLVM intrinsics on short arrays as vectors. Each has a plain Python twin where it is used."""
 
+import functools
 from typing import Any
 
 from llvmlite import ir
@@ -26,20 +27,20 @@ def _spread(builder: Any, value: Any, lanes: int) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, lanes)(None))
 
 
-def _sum_of_bytes(typing: Any, counts: Any, members: Any) -> Any:
-    """The sum of those of 64 bytes whose places are in a set."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = _data(context, builder, counts, values[0])
-        octets = builder.load(_place(builder, data, 0, 64, ir.IntType(8)), align=1)
-        chosen = builder.bitcast(values[1], ir.VectorType(ir.IntType(1), 64))
-        kept = builder.select(chosen, octets, octets.type(None))
-        numbers = builder.zext(kept, ir.VectorType(_INT, 64))
-        add = ir.FunctionType(_INT, [numbers.type])
-        add = cgutils.get_or_insert_function(builder.module, add, "llvm.vector.reduce.add.v64i32")
-        return builder.zext(builder.call(add, [numbers]), _WORD)
-
-    return types.int64(counts, types.int64), generate
+def _sum_bytes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Take arrays of 64 bytes from the first such, and sum what is left at a set's places."""
+    arrays = zip(signature.args[:-1], values, strict=False)
+    places = (_place(builder, _data(context, builder, *a), 0, 64, ir.IntType(8)) for a in arrays)
+    octets = functools.reduce(builder.sub, [builder.load(at, align=1) for at in places])
+    chosen = builder.bitcast(values[-1], ir.VectorType(ir.IntType(1), 64))
+    short = ir.IntType(16)
+    pairs = builder.select(chosen, octets, octets.type(None))
+    pairs = builder.bitcast(pairs, ir.VectorType(short, 32))  # Quicker than widening each byte.
+    low = builder.and_(pairs, _spread(builder, short(255), 32))
+    sums = builder.add(low, builder.lshr(pairs, _spread(builder, short(8), 32)))
+    add = ir.FunctionType(short, [sums.type])
+    add = cgutils.get_or_insert_function(builder.module, add, "llvm.vector.reduce.add.v32i16")
+    return builder.zext(builder.call(add, [sums]), _WORD)
 
 
 def _rectify(typing: Any, values: Any) -> Any:
@@ -108,6 +109,9 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, colum
     return types.none(totals, inputs, weights, types.int64, types.int64), generate
 
 
-sum_of_bytes = intrinsic(_sum_of_bytes)
+sum_of_bytes = intrinsic(lambda typing, a, members: (types.int64(a, members), _sum_bytes))
+sum_of_rest = intrinsic(
+    lambda typing, a, b, c, members: (types.int64(a, b, c, members), _sum_bytes)
+)
 rectify = intrinsic(_rectify)
 dense = intrinsic(_dense)

@@ -7,7 +7,7 @@ stored weights, and so needs a new weights format.
 import numpy as np
 
 from cardsim.engine.bits import contains, count, lowest, only, rest
-from cardsim.engine.choosing import held, known_outside
+from cardsim.engine.choosing import held, known_outside, unseen
 from cardsim.engine.effects import seat_after
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import Array, Record, array, widen
@@ -92,9 +92,8 @@ def _guess_hand(view: ViewRecord, rules: RuleTables, seat: int, out: Features) -
         size = widen(view.clue_sizes[seat, clue]) if clue >= 0 else view.sizes[seat]
         if size > placed:
             allowed = hidden & ~view.clue_cards[seat, clue] if clue >= 0 else hidden
-            share = np.float32(
-                min(1.0, (size - placed) / (total_of(out.elsewhere, allowed) + 1e-6))
-            )
+            room = total_of(out.elsewhere, allowed) if placed else unseen(view, rules, allowed)
+            share = np.float32(min(1.0, (size - placed) / (room + 1e-6)))
             for card in range(WIDTH):
                 taken = out.elsewhere[card] * (share if contains(allowed, card) else np.float32(0))
                 out.rival[card] += taken
