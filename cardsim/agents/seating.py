@@ -245,7 +245,7 @@ def play_with_pauses(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Ar
             dealt += len(fresh)
         advanced, (slots, answers) = slots, seated.round(slots, answers)
         free = advanced[seated.stops[advanced] == loop.FINISHED]
-        loop.write_rows(seated.states, seated.tables, free, rows, games, seats)
+        seated.write_rows(free, rows, games, seats)
     seated.generators.turn_to(None)
     seated.dismiss()
     return games, seats

@@ -200,18 +200,21 @@ def play_through(
 @kernel
 def seat_games(
     states: Array,
-    rules: RuleTables,
+    tables: Array,
     players: Array,
     slots: Array,
     seeds: Array,
     deals: Array,
     lineups: Array,
 ) -> None:
-    """Start a deal in each of these slots."""
+    """Start a deal in each of these slots.
+
+    The kernels for slots take the rules as an array of one, since Numba is slow to take a record.
+    """
     for n in range(len(slots)):
         state = states[slots[n]]
         state.keeps_clues = state.keeps_tells = True
-        _seat(state, rules, players, seeds[n], deals[n], lineups[n])
+        _seat(state, tables[0], players, seeds[n], deals[n], lineups[n])
 
 
 @inline
@@ -223,19 +226,19 @@ def _fetch(state: State) -> None:
 
 @kernel_of("the engine for batches and NumPy agents")
 def advance_games(
-    states: Array, rules: RuleTables, players: Array, slots: Array, answers: Array, stops: Array
+    states: Array, tables: Array, players: Array, slots: Array, answers: Array, stops: Array
 ) -> None:
     """Advance each of these slots. If an agent raises, its game's stop is left as RUNNING."""
     for n in range(len(slots)):
         _fetch(states[slots[min(n + 1, len(slots) - 1)]])
         stops[slots[n]] = RUNNING
-        stops[slots[n]] = advance(states[slots[n]], rules, players, answers[n], None)
+        stops[slots[n]] = advance(states[slots[n]], tables[0], players, answers[n], None)
 
 
 @kernel_of("the engine for Python agents and single games")
 def advance_logged_games(
     states: Array,
-    rules: RuleTables,
+    tables: Array,
     players: Array,
     slots: Array,
     answers: Array,
@@ -246,7 +249,7 @@ def advance_logged_games(
         slot = slots[n]
         _fetch(states[slots[min(n + 1, len(slots) - 1)]])
         stops[slot] = RUNNING
-        stops[slot] = advance(states[slot], rules, players, answers[n], logs[slot])
+        stops[slot] = advance(states[slot], tables[0], players, answers[n], logs[slot])
 
 
 @kernel
@@ -260,7 +263,7 @@ def find_topics(states: Array, slots: Array, stops: Array, topics: Array) -> Non
 
 @kernel
 def write_rows(
-    states: Array, rules: RuleTables, slots: Array, rows: Array, games: Array, seats: Array
+    states: Array, tables: Array, slots: Array, rows: Array, games: Array, seats: Array
 ) -> None:
     for slot in slots:
-        _write_row(states[slot], rules, games[rows[slot]], seats[rows[slot]])
+        _write_row(states[slot], tables[0], games[rows[slot]], seats[rows[slot]])

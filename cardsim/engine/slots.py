@@ -25,7 +25,7 @@ class GameSlots:
     def __init__(
         self, tables: RuleTables, size: int, players: Array | None = None, logged: bool = False
     ) -> None:
-        self.tables = tables
+        self.tables, self._tables = tables, np.array([tables])
         self.players = Player.many(1) if players is None else players
         self.states = State.many(size)
         self.stops = np.full(size, loop.FINISHED)
@@ -43,7 +43,7 @@ class GameSlots:
         if lineups is None:
             lineups = np.zeros((len(slots), self.tables.players), np.int64)
         seeds = np.full(len(slots), seed, np.int64)
-        loop.seat_games(self.states, self.tables, self.players, slots, seeds, deals, lineups)
+        loop.seat_games(self.states, self._tables, self.players, slots, seeds, deals, lineups)
         if self.logs is not None:
             self.logs["length"][slots] = 0
             for slot in slots.tolist() if self._spilled else ():
@@ -53,7 +53,7 @@ class GameSlots:
         """Play on in these slots, from the options that they waited for."""
         if answers is None:
             answers = np.full(len(slots), loop.NO_MOVE)
-        arguments = (self.states, self.tables, self.players, slots, answers, self.stops)
+        arguments = (self.states, self._tables, self.players, slots, answers, self.stops)
         if self.logs is None:
             loop.advance_games(*arguments)
             return
@@ -64,6 +64,10 @@ class GameSlots:
             self.logs["length"][full] = 0
             unanswered = np.full(len(full), loop.NO_MOVE)
             loop.advance_logged_games(*arguments[:3], full, unanswered, self.stops, self.logs)
+
+    def write_rows(self, slots: Array, rows: Array, games: Array, seats: Array) -> None:
+        """Write the results of these finished slots, each to its row in `rows`."""
+        loop.write_rows(self.states, self._tables, slots, rows, games, seats)
 
     def events(self, slot: int, start: int) -> bytes:
         """The slot's log from a row on, as rows of `events.ROW`."""

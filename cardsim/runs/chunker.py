@@ -24,8 +24,9 @@ class Chunker:
 
     def take(self, seconds: float) -> tuple[int, int]:
         if self.seconds_a_deal:
-            self._size = min(int(seconds / self.seconds_a_deal) + 1, self._size * 8, self._most)
-        first, self.next = self.next, min(self.next + max(self._size, self._least), self.last)
+            self._size = min(int(seconds / self.seconds_a_deal) + 1, self._size * 16, self._most)
+        self._size = max(self._size, self._least)
+        first, self.next = self.next, min(self.next + self._size, self.last)
         return first, self.next
 
     def note(self, chunk: Chunk) -> list[Piece]:

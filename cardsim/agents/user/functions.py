@@ -112,7 +112,7 @@ class PythonAgent(FunctionAgent):
     """Is asked about one `View` at a time."""
 
     _is_compiled, _reads_history = False, True
-    _games_at_once = 512
+    _games_at_once = 256
 
     def _decider(self, phase: int) -> Callable[[View], object]:
         arguments, hook = self._arguments(phase), self._hooks[phase]
