@@ -283,8 +283,8 @@ def _draw_members(records: Array, masks: Array, columns: Array) -> None:
             total += masks[n, column]
         columns[n] = -1 if records[n].legal else 0
         if total:
-            point, running, passed = int(uniform(records[n]) * total), 0, 0
-            for column in range(masks.shape[1]):
-                running += masks[n, column]
-                passed += running <= point
-            columns[n] = passed
+            column, to_pass = -1, int(uniform(records[n]) * total)
+            while to_pass >= 0 and column + 1 < masks.shape[1]:
+                column += 1
+                to_pass -= masks[n, column]
+            columns[n] = column

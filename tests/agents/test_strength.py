@@ -76,3 +76,10 @@ def test_search_changes_some_moves_and_only_its_budget_and_seed_decide_which():
 
     assert "No deal came out differently" in points(1, 1)[1]
     assert points(200, 1) == points(200, 2) != points(1, 1)
+
+
+def test_learned_finishes_its_games_where_it_may_draw_for_ever():
+    rules = {"voluntary_draw": True, "play_drawn": "may"}
+    assert (
+        cardsim.simulate("learned", "learned", rules=rules, games=60, seed=1).outcomes["won"] == 60
+    )
