@@ -19,6 +19,7 @@ from cardsim.agents.memories import BLANK, Memories
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
+from cardsim.engine.slot_kernels import FIRST_TOPIC
 from cardsim.engine.slots import GameSlots, Seeds
 from cardsim.engine.state import OVER, State
 from cardsim.games.columns import Columns
@@ -124,13 +125,14 @@ class SeatedGames(GameSlots):
 
     def round(self, slots: Array, answers: Array | None) -> tuple[Array, Array]:
         """Advance once, and ask the agents. Returns the slots that they answered, and how."""
-        topics = self._advance_in_loop(slots, answers)
+        self._advance_in_loop(slots, answers)
+        topics = self.topics(slots)
         asked, answered = [slots[:0]], [slots[:0]]
         for topic in np.bincount(topics).nonzero()[0].tolist():
-            index, phase = divmod(topic - loop.FIRST_TOPIC, OVER)
+            index, phase = divmod(topic - FIRST_TOPIC, OVER)
             if topic == loop.ILLEGAL:
                 raise self._failure(slots[topics == topic][0], None)
-            if topic >= loop.FIRST_TOPIC and index not in self._waits:
+            if topic >= FIRST_TOPIC and index not in self._waits:
                 asked.append(slots[topics == topic])
                 answered.append(self._ask(index, phase, asked[-1]))
         return np.concatenate(asked), np.concatenate(answered)
@@ -148,16 +150,13 @@ class SeatedGames(GameSlots):
             self._memories.forget(np.arange(len(self.states)), self._buffer.was_kept)
         self._memories = None
 
-    def _advance_in_loop(self, slots: Array, answers: Array | None) -> Array:
+    def _advance_in_loop(self, slots: Array, answers: Array | None) -> None:
         try:
             super().advance(slots, answers)
         except Exception as error:
             for slot in slots[self.stops[slots] == loop.RUNNING][:1]:
                 raise self._failure(slot, error) from None
             raise
-        topics = np.empty(len(slots), np.int64)
-        loop.find_topics(self.states, slots, self.stops, topics)
-        return topics
 
     def _failure(self, slot: int, error: Exception | None) -> AgentError:
         return self.roster.failure_in_loop(self.states[slot], self.numbers[slot], error)

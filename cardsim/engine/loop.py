@@ -1,23 +1,18 @@
 """The loop that plays a game until it is over or waits for an answer from outside."""
 
-from collections.abc import Iterator
-from typing import Any
-
-import numpy as np
-
 from cardsim.engine import rng
 from cardsim.engine.bits import assume, choose, contains, count, lowest, nth, rest
 from cardsim.engine.dealing import begin
 from cardsim.engine.events import Log, is_full, is_stepwise
 from cardsim.engine.moves import apply, legal
-from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
-from cardsim.engine.native.records import Array, fill_from, prefetch
+from cardsim.engine.native.jit import inline, kernel_of, routine
+from cardsim.engine.native.records import Array, fill_from
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PLAY, State
 from cardsim.rules.measures import CAUSES, COUNTED
 
-FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING, FIRST_TOPIC = range(6)
+FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
 NO_MOVE = -1
 
 OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED = range(5)
@@ -26,20 +21,6 @@ POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
 WINS, IS_CAPPED = -1, -2
-
-
-def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
-    """Places in every line that holds a record's numbers, or the start of one of its arrays."""
-    for kind, offset, *_ in (dtype.fields or {}).values():
-        if kind.fields:
-            yield from _busy_bytes(kind, start + offset)
-        else:
-            yield from range(
-                start + offset, start + offset + min(kind.itemsize, kind.itemsize // 10 + 8), 32
-            )
-
-
-_BUSY_BYTES = tuple(sorted({place // 64 * 64 for place in _busy_bytes(State.dtype)}))
 
 
 @inline
@@ -137,7 +118,7 @@ def advance(state: State, rules: RuleTables, players: Array, answer: int, log: L
 
 
 @inline
-def _seat(
+def take_seats(
     state: State, rules: RuleTables, players: Array, seed: int, deal: int, lineup: Array
 ) -> None:
     begin(state, rules, seed, deal)
@@ -148,7 +129,7 @@ def _seat(
 
 
 @inline
-def _write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> None:
+def write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> None:
     view = state.public
     game[OUTCOME], game[WINNER], game[TURNS] = state.outcome, state.winner, state.total_turns
     game[HANDS_PLAYED], game[DECLINED] = view.games, state.declined
@@ -189,81 +170,9 @@ def play_through(
     """
     for n in range(len(deals)):
         played[0] = n
-        _seat(state, rules, players, seed, deals[n], lineups[n])
+        take_seats(state, rules, players, seed, deals[n], lineups[n])
         stop = advance(state, rules, players, NO_MOVE, None)
         if stop != FINISHED:
             return stop
-        _write_row(state, rules, games[n], seats[n])
+        write_row(state, rules, games[n], seats[n])
     return FINISHED
-
-
-@kernel
-def seat_games(
-    states: Array,
-    tables: Array,
-    players: Array,
-    slots: Array,
-    seeds: Array,
-    deals: Array,
-    lineups: Array,
-) -> None:
-    """Start a deal in each of these slots.
-
-    The kernels for slots take the rules as an array of one, since Numba is slow to take a record.
-    """
-    for n in range(len(slots)):
-        state = states[slots[n]]
-        state.keeps_clues = state.keeps_tells = True
-        _seat(state, tables[0], players, seeds[n], deals[n], lineups[n])
-
-
-@inline
-def _fetch(state: State) -> None:
-    """A thousand states don't stay in the processor's cache, so each is sent for a game ahead."""
-    for offset in _BUSY_BYTES:
-        prefetch(state, offset)
-
-
-@kernel_of("the engine for batches and NumPy agents")
-def advance_games(
-    states: Array, tables: Array, players: Array, slots: Array, answers: Array, stops: Array
-) -> None:
-    """Advance each of these slots. If an agent raises, its game's stop is left as RUNNING."""
-    for n in range(len(slots)):
-        _fetch(states[slots[min(n + 1, len(slots) - 1)]])
-        stops[slots[n]] = RUNNING
-        stops[slots[n]] = advance(states[slots[n]], tables[0], players, answers[n], None)
-
-
-@kernel_of("the engine for Python agents and single games")
-def advance_logged_games(
-    states: Array,
-    tables: Array,
-    players: Array,
-    slots: Array,
-    answers: Array,
-    stops: Array,
-    logs: Array,
-) -> None:
-    for n in range(len(slots)):
-        slot = slots[n]
-        _fetch(states[slots[min(n + 1, len(slots) - 1)]])
-        stops[slot] = RUNNING
-        stops[slot] = advance(states[slot], tables[0], players, answers[n], logs[slot])
-
-
-@kernel
-def find_topics(states: Array, slots: Array, stops: Array, topics: Array) -> None:
-    """Each slot's stop or, if it waits, FIRST_TOPIC + OVER * its mover's agent + its phase."""
-    for n in range(len(slots)):
-        state, stop = states[slots[n]], stops[slots[n]]
-        waits_for = state.lineup[state.public.seat] * OVER + state.public.phase
-        topics[n] = FIRST_TOPIC + waits_for if stop == WAITING else stop
-
-
-@kernel
-def write_rows(
-    states: Array, tables: Array, slots: Array, rows: Array, games: Array, seats: Array
-) -> None:
-    for slot in slots:
-        _write_row(states[slot], tables[0], games[rows[slot]], seats[rows[slot]])

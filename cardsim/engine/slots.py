@@ -5,10 +5,9 @@ import functools
 
 import numpy as np
 
-from cardsim.engine import loop
+from cardsim.engine import loop, slot_kernels
 from cardsim.engine.events import ROW, Log
-from cardsim.engine.native.jit import kernel
-from cardsim.engine.native.records import Array, copy_words
+from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import State, ViewRecord
@@ -43,7 +42,9 @@ class GameSlots:
         if lineups is None:
             lineups = np.zeros((len(slots), self.tables.players), np.int64)
         seeds = np.full(len(slots), seed, np.int64)
-        loop.seat_games(self.states, self._tables, self.players, slots, seeds, deals, lineups)
+        slot_kernels.seat_games(
+            self.states, self._tables, self.players, slots, seeds, deals, lineups
+        )
         if self.logs is not None:
             self.logs["length"][slots] = 0
             for slot in slots.tolist() if self._spilled else ():
@@ -55,19 +56,27 @@ class GameSlots:
             answers = np.full(len(slots), loop.NO_MOVE)
         arguments = (self.states, self._tables, self.players, slots, answers, self.stops)
         if self.logs is None:
-            loop.advance_games(*arguments)
+            slot_kernels.advance_games(*arguments)
             return
-        loop.advance_logged_games(*arguments, self.logs)
+        slot_kernels.advance_logged_games(*arguments, self.logs)
         while len(full := slots[self.stops[slots] == loop.LOG_FULL]):
             for slot in full.tolist():
                 self._spilled.setdefault(slot, bytearray()).extend(self._rows(slot, 0))
             self.logs["length"][full] = 0
             unanswered = np.full(len(full), loop.NO_MOVE)
-            loop.advance_logged_games(*arguments[:3], full, unanswered, self.stops, self.logs)
+            slot_kernels.advance_logged_games(
+                *arguments[:3], full, unanswered, self.stops, self.logs
+            )
+
+    def topics(self, slots: Array) -> Array:
+        """What each of these slots has stopped for; see `find_topics`."""
+        topics = np.empty(len(slots), np.int64)
+        slot_kernels.find_topics(self.states, slots, self.stops, topics)
+        return topics
 
     def write_rows(self, slots: Array, rows: Array, games: Array, seats: Array) -> None:
         """Write the results of these finished slots, each to its row in `rows`."""
-        loop.write_rows(self.states, self._tables, slots, rows, games, seats)
+        slot_kernels.write_rows(self.states, self._tables, slots, rows, games, seats)
 
     def events(self, slot: int, start: int) -> bytes:
         """The slot's log from a row on, as rows of `events.ROW`."""
@@ -91,7 +100,7 @@ class GameSlots:
     def views(self, slots: Array) -> Array:
         """Copies of what these slots show, with nothing hidden in reach."""
         views = self._buffer.lend((len(slots),), ViewRecord.dtype)
-        _copy_views(self.states, slots, self._shown, views)
+        slot_kernels.copy_views(self.states, slots, self._shown, views)
         return views
 
     def views_for(self, slots: Array, seats: Array) -> Array:
@@ -113,9 +122,3 @@ def _words_in_use(players: int) -> Array:
         field = used[name]
         (field[:, :players] if field.shape[1:2] == (MAX_SEATS,) else field)[:] = 1
     return np.flatnonzero(used.view(np.int64))
-
-
-@kernel
-def _copy_views(states: Array, slots: Array, words: Array, views: Array) -> None:
-    for n in range(len(slots)):
-        copy_words(views[n], states[slots[n]].public, words)

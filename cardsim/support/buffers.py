@@ -15,8 +15,12 @@ class Buffer:
     def __init__(self) -> None:
         self._memory = bytearray()
         self._lent: Callable[[], object] = lambda: None
-        self.was_kept = False
-        """Whether an array has ever been alive still when the next was wanted."""
+        self._was_wanted_in_use = False
+
+    @property
+    def was_kept(self) -> bool:
+        """Whether anything that it has lent may still be alive."""
+        return self._was_wanted_in_use or self._lent() is not None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Buffer, ()
@@ -24,7 +28,7 @@ class Buffer:
     def lend(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
         """An array of zeros, but for what earlier borrowers wrote."""
         count, is_out = math.prod(shape), self._lent() is not None
-        self.was_kept |= is_out
+        self._was_wanted_in_use |= is_out
         if is_out or count * dtype.itemsize > len(self._memory):
             self._memory = bytearray(count * dtype.itemsize)
         array = np.frombuffer(self._memory, dtype, count)

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping
+from itertools import count
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -123,9 +124,7 @@ class PythonAgent(FunctionAgent):
         decide, watched, options = self._decider(phase), question.heartbeat.watched, []
         columns, known = Columns(context, views), context.options_by_identity[phase]
         try:
-            for row, (legal, memory) in enumerate(
-                zip(columns["legal"], question.memories, strict=True)
-            ):
+            for row, legal, memory in zip(count(), columns["legal"], question.memories):
                 if watched:
                     beat(question.heartbeat, views, question.games, row)
                 move = decide(View(columns, row, memory))
