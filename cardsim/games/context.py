@@ -93,9 +93,9 @@ class GameContext:
         return f"seat {option}" if phase in (GIVE, SWAP) else str(self.move(phase, option))
 
     def moves(self, phase: int, options: int) -> list[Move]:
-        found = []
-        while options:
-            found.append(self._moves[phase][(options & -options).bit_length() - 1])
+        found, known = [], self._moves.get(phase)
+        while known and options:
+            found.append(known[(options & -options).bit_length() - 1])
             options &= options - 1
         return found
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from cardsim.engine import bits, rng
@@ -23,6 +24,7 @@ view.legal = 0b1011010011
 for _ in range(20):
     picks.append(any_option(view, RuleTables.one(), Player.one()))
 print(picks)
+import sys; print("Compiled" * len(any_option.stats.cache_misses), file=sys.stderr)
 """
 
 
@@ -44,7 +46,7 @@ def finish(process):
     """What it printed, and whether it compiled."""
     out, err = process.communicate()
     assert process.returncode == 0, err
-    return out, "Compiling" in err or "every run compiles" in err
+    return out, "Compiled" in err
 
 
 def test_the_cache_is_shared_and_mended_and_never_stale(install):
@@ -74,6 +76,31 @@ def test_every_way_of_compiling_gives_the_same_picks(install):
     assert finish(start(install, NUMBA_BOUNDSCHECK="1")) == (expected, True)
     portable = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     assert finish(start(install, **portable)) == (expected, True)
+
+
+def test_a_slow_kernel_says_what_it_is_once(install):
+    code = (
+        "import cardsim; from cardsim.agents.builtin.heuristic import best_score; "
+        "from cardsim.engine.players import address_of; address_of(best_score)"
+    )
+    env = os.environ | {"NUMBA_CACHE_DIR": str(install / "cache")}
+    first, second = (
+        subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True).stderr
+        for _ in range(2)
+    )
+    assert first.startswith("Compiling the agent heuristic,") and second == ""
+
+
+@kernel
+def sums(counts, taken, members):
+    return bits.total(counts, members), bits.total_left(counts, taken, taken, members)
+
+
+def test_sums_of_bytes_equal_their_python_twins():
+    chance = np.random.default_rng(0)
+    for members in chance.integers(-(2**63), 2**63, 100).tolist():
+        counts = chance.integers(0, 256, 64, np.uint8)
+        assert sums(counts, counts // 3, members) == sums.py_func(counts, counts // 3, members)
 
 
 @kernel
