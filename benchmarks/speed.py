@@ -111,7 +111,9 @@ def agents(program: str | None) -> None:
         "compiled function": compiled,
         "built-in, the same policy and call": called,
     }
-    entrants |= {name: name for name in ("random", "save-the-eight", "heuristic", "learned")}
+    entrants |= {
+        name: name for name in ("random", "save-the-eight", "heuristic", "learned-1", "learned")
+    }
     players = {name: simulating(agent, "random") for name, agent in entrants.items()}
     players["learned, in both seats"] = simulating("learned", "learned")
     players["OpenSpiel, a Python loop"] = peers.open_spiel_python
