@@ -479,3 +479,11 @@ def test_names_appear_in_the_transcript_and_are_escaped_in_html():
     assert after(game, "5C").transcript().endswith("<Ann> wins and scores 2.")
     assert "&lt;Ann&gt; wins" in game._repr_html_()
     assert "<Ann>" not in game._repr_html_()
+
+
+@pytest.mark.parametrize(("preset", "word"), [("last-card", "drinky"), ("uno", "last card")])
+def test_the_call_is_drinky_only_where_drinks_are_counted(preset, word):
+    rules = {"forget_call": 1e-9}
+    game = Game.from_position(["red-1 red-2", "blue-1"], "red-5", game=preset, rules=rules, seed=1)
+    game.step("red-1")
+    assert f'Seat 0 calls "{word}".' in game.transcript()

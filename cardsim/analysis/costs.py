@@ -131,11 +131,8 @@ def _cost(
         hand_over(world, rules, players)
         usual = _reference_move(world, rules, players, shadow)
         view = world.public
-        row.seat, row.hand_number, row.turn = (
-            view.seat,
-            view.games,
-            view.turns + (view.phase == PLAY) - view.going_on,
-        )
+        row.seat, row.hand_number = view.seat, view.games
+        row.turn = view.turns + (view.phase == PLAY) - view.going_on
         row.phase, row.reference_option, row.options = view.phase, usual, count(view.legal)
         row.top, row.suit, row.stock_size = view.top, view.suit, view.stock_size
         row.hand_size = view.sizes[view.seat]

@@ -122,10 +122,9 @@ def _in_the_loop(named: AgentLike, role: str) -> Agent:
 
 def _play(record: CellRecord, job: ReviewJob, options: RunOptions, progress: bool | None) -> Array:
     layout, rows = record.layout, []
-    unit = "matches" if record.cell.rules.is_match else "games"
     with (
         open_pool(options) as pool,
-        progress_bar(layout.games, unit, progress) as bar,
+        progress_bar(layout.games, record.cell.unit, progress) as bar,
         contextlib.closing(pool.play(job, 0, layout.deals)) as pieces,
     ):
         for piece in pieces:

@@ -142,7 +142,7 @@ class Sitting:
         events = [as_seen_by(event, self._seat) for event in self._game.history[self._told :]]
         self._told += len(events)
         echo()
-        for _, text in narrate(events, self._game.names, _paint_cards):
+        for _, text in narrate(events, self._game.names, self._game.rules, _paint_cards):
             echo(_THEIR.sub(r"\1your", _VERB.sub(_second_person, text)))
 
     def _show(self, view: View) -> None:

@@ -245,7 +245,7 @@ class Game:
         if seat is not None:
             seat = whole_number("seat", seat, 0, self.players - 1)
             events = [as_seen_by(event, seat) for event in events]
-        lines = narrate(events, self.names)
+        lines = narrate(events, self.names, self.rules)
         return "\n".join(
             [*(f"{turn:4}. {text}" if turn else text for turn, text in lines), *self._totals()]
         )
@@ -278,6 +278,6 @@ class Game:
         return f"<Game of {self.rules.name}, seed {self.seed}, {self.turns} turns, {status}>"
 
     def _repr_html_(self) -> str:
-        lines = narrate(self.history, self.names, show_cards, escape)
+        lines = narrate(self.history, self.names, self.rules, show_cards, escape)
         rows = [(str(turn or ""), text) for turn, text in lines]
         return html.panel(repr(self)[1:-1], rows + [("", escape(t)) for t in self._totals()])

@@ -166,6 +166,7 @@ def scores_by_row(events: Sequence[Event], players: int) -> dict[int, list[int]]
 def narrate(
     events: Sequence[Event],
     names: Sequence[str],
+    rules: Rules,
     cards: Callable[[list[Card]], str] = spell,
     text: Callable[[str], str] = str,
 ) -> Iterator[tuple[int, str]]:
@@ -182,6 +183,8 @@ def narrate(
             moved = sorted(moved) if run[0].kind == "dealt" else moved
             shown = cards(moved) if moved else counted(len(run), "card")
             detail = names[run[0].amount] if run[0].kind == "swap" else run[0].detail
+            if run[0].kind == "call":
+                detail = "drinky" if rules.drinks else "last card"
             sentences.append(_sentence(run, who, shown, text(detail or "")))
         yield (0 if apart else turn), " ".join(sentences)
 
@@ -223,7 +226,7 @@ def _sentence(run: list[Event], who: str, cards: str, detail: str) -> str:
         "challenge": f"{who} challenges, {detail}ly.",
         "refill": f"The discards make a new stock of {event.amount}.",
         "shot": f"{who} takes a shot (the very same card).",
-        "call": f'{who} calls "drinky".',
+        "call": f'{who} calls "{detail}".',
         "forgot": f"{who} forgets to call.",
         "caught": f"{who} is caught.",
         "rule": f"{who} makes a rule: {detail}.",

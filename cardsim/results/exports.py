@@ -9,7 +9,6 @@ import pandas as pd
 
 from cardsim.results import league, sweep, tables
 from cardsim.results.columns import Table
-from cardsim.results.tables import paired_differences
 from cardsim.runs.record import CellRecord
 
 DISQUALIFIED = "disqualified.csv"
@@ -29,14 +28,14 @@ _TABLES: dict[str, Table] = {
 
 def csv_files(records: Sequence[CellRecord]) -> Iterator[tuple[str, bytes]]:
     """Each file's name and contents."""
-    plan, tables = records[0].plan, dict(_TABLES)
+    plan, wanted = records[0].plan, dict(_TABLES)
     if not any(cell.rules.drinks for cell in plan.cells):
-        del tables["drinks_by_cause"]
+        del wanted["drinks_by_cause"]
     if any(cell.has_alternatives for cell in plan.cells):
-        tables["paired_differences"] = paired_differences
+        wanted["paired_differences"] = tables.paired_differences
     if plan.league:
-        tables |= {"equilibrium": league.equilibrium, "history": league.history}
-    for name, table_of in tables.items():
+        wanted |= {"equilibrium": league.equilibrium, "history": league.history}
+    for name, table_of in wanted.items():
         table = table_of(records[0]) if plan.study is None else table_of.stacked(records)
         yield f"{name}.csv", as_csv(table)
     if len(records) > 1:

@@ -65,10 +65,8 @@ def contenders(record: CellRecord) -> Columns:
 @Table
 def standings(record: CellRecord) -> Columns:
     """The contenders, best first. A lone rival is shown too."""
-    measure, table = (
-        record.plan.measure,
-        (entrants if record.cell.is_duel else contenders).columns(record),
-    )
+    measure = record.plan.measure
+    table = (entrants if record.cell.is_duel else contenders).columns(record)
     return take(table, np.argsort(-measure.sign * table[measure.columns[0]], kind="stable"))
 
 

@@ -11,15 +11,7 @@ from cardsim.rules import Rules
 from cardsim.rules.measures import MEASURES, Measure
 from cardsim.runs.record import CellRecord
 from cardsim.runs.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR
-from cardsim.support.text import (
-    counted,
-    figure,
-    interval,
-    listing,
-    plural,
-    share,
-    span,
-)
+from cardsim.support.text import counted, figure, interval, listing, plural, share, span
 
 
 def unit(rules: Rules) -> str:
@@ -33,6 +25,17 @@ def heading(record: CellRecord) -> str:
     if rules.is_match:
         played += f" to {rules.target} points" if rules.target else f" of {rules.hands} hands"
     return f"{rules.name}, {cell.players} players, {played}, seed {cell.seed}"
+
+
+def rivals(name: str, players: int) -> str:
+    return name if players == 2 else f"a table of {name}"
+
+
+def _never_apart(who: str) -> str:
+    return (
+        f"No deal came out differently for {who}, so they can't be told apart. "
+        "Do they ever make different moves?"
+    )
 
 
 def _result_of(row: Any, measure: Measure, noun: str) -> str:
@@ -82,16 +85,11 @@ def _finding(record: CellRecord) -> Iterator[str]:
     if not tables.outcomes(record)["won"] and not measure.needs_drinks:
         yield f"Nobody won any {noun}, so the agents can't be told apart by {measure.name}."
     elif cell.mode != "simulate" and tables.never_differed(record):
-        who = " and ".join(cell.names) if len(cell.names) == 2 else "the agents"
-        yield (
-            f"No deal came out differently for {who}, so they can't be told apart. "
-            "Do they ever make different moves?"
-        )
+        yield _never_apart(" and ".join(cell.names) if len(cell.names) == 2 else "the agents")
     elif cell.mode == "against":
         yield from _paired_finding(record)
     elif cell.is_duel:
-        row = tables.entrants(record).iloc[0]
-        rival = cell.names[1] if cell.players == 2 else f"a table of {cell.names[1]}"
+        row, rival = tables.entrants(record).iloc[0], rivals(cell.names[1], cell.players)
         yield (
             f"Against {rival}, {row['agent']} {_result_of(row, measure, noun)}, "
             f"{_against_share(row, measure)}."
@@ -120,23 +118,18 @@ def _finding(record: CellRecord) -> Iterator[str]:
 def _paired_finding(record: CellRecord) -> Iterator[str]:
     cell, measure = record.cell, record.plan.measure
     (first, second, _), rival = cell.names, cell.entrants[2].agent
-    row, means = (
-        tables.paired_differences(record).iloc[0],
-        tables.entrants(record)[measure.columns[0]],
-    )
+    row = tables.paired_differences(record).iloc[0]
+    means = tables.entrants(record)[measure.columns[0]]
     size, low, high = row[list(tables.DIFFERENCE)]
     if tables.always_alike(record):
-        yield (
-            f"No deal came out differently for {first} and {second}, so they can't be told apart. "
-            "Do they ever make different moves?"
-        )
+        yield _never_apart(f"{first} and {second}")
         return
     if row["verdict"] == "undecided":
         yield f"By {measure.name}, {first} can't be told from {second} yet."
     else:
         yield f"By {measure.name}, {first} is {row['verdict']} than {second}."
     yield (
-        f"On the same deals against {rival if cell.players == 2 else f'a table of {rival}'}, "
+        f"On the same deals against {rivals(rival, cell.players)}, "
         f"its {measure.label} is {figure(means[0], measure.is_rate)} and the other's "
         f"{figure(means[1], measure.is_rate)}: a difference of "
         f"{figure(size, measure.is_rate, True)} {interval(low, high, measure.is_rate, True)}."

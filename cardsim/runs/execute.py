@@ -100,8 +100,7 @@ def _play_plan(
     for record in unplayed:  # An agent that can't be seated is found before any play.
         Job(record.layout, record.agents or [], plan.per_game)
     total = None if plan.stops_early else sum(each.layout.games for each in records)
-    unit = "matches" if plan.cells[0].rules.is_match else "games"
-    played = sum(each.games for each in records)
+    unit, played = plan.cells[0].unit, sum(each.games for each in records)
     with open_pool(options) as pool, progress_bar(total, unit, options.progress, played) as bar:
         if folder:
             resume.audit_stored_games(records, pool)

@@ -49,6 +49,11 @@ def critical_value(units: Floats | int, alpha: float = ALPHA) -> Floats:
     return np.where(freedom > 0, special.stdtrit(np.maximum(freedom, 1), 1 - alpha / 2), np.inf)
 
 
+def _multiplier(units: Floats, critical: float | None, alpha: float = ALPHA) -> Floats:
+    """Student's, or a stopping rule's `critical` where that is larger."""
+    return np.asarray(np.maximum(critical_value(units, alpha), 0 if critical is None else critical))
+
+
 def ratio(sums: Floats) -> Floats:
     with np.errstate(all="ignore"):
         return np.asarray(np.divide(sums[X], sums[Y]))
@@ -84,9 +89,7 @@ def mean_interval(sums: Floats, critical: float | None = None, scale: float = 1)
     """
     value, units = ratio(sums), effective_units(sums)
     with np.errstate(all="ignore"):
-        half = np.maximum(
-            critical_value(units), 0 if critical is None else critical
-        ) * standard_error(sums)
+        half = _multiplier(units, critical) * standard_error(sums)
         half = np.fmax(half, least_half_width(np.maximum(abs(value), max(scale, 1)), units))
         half = np.where(units > 1, half, np.inf)
         return Estimate(value, value - half, value + half)
@@ -96,7 +99,7 @@ def rate_interval(sums: Floats, critical: float | None = None) -> Estimate:
     """The same for a share from 0 to 1: Wilson's interval, for the trials that give this error."""
     rate, units = ratio(sums), effective_units(sums)
     with np.errstate(all="ignore"):
-        z = np.maximum(critical_value(units), 0 if critical is None else critical)
+        z = _multiplier(units, critical)
         per_trial = np.nan_to_num((z * standard_error(sums)) ** 2 / (rate * (1 - rate)), nan=0)
         centre = (rate + per_trial / 2) / (1 + per_trial)
         half = np.sqrt(per_trial * rate * (1 - rate) + per_trial**2 / 4) / (1 + per_trial)
@@ -133,9 +136,7 @@ def paired_difference(
             errors.append((part[:, X] - values[-1] * part[:, Y]) / total[Y])
         variance = ((errors[0] - errors[1]) ** 2).sum(axis=0) * used / np.maximum(used - 1, 1)
         scale = np.maximum(np.maximum(abs(values[0]), abs(values[1])), 1)
-        half = np.maximum(
-            critical_value(used, alpha), 0 if critical is None else critical
-        ) * np.sqrt(variance)
+        half = _multiplier(used, critical, alpha) * np.sqrt(variance)
         half = np.where(used > 1, np.fmax(half, least_half_width(scale, units, alpha)), np.inf)
         difference = values[0] - values[1]
         return Estimate(difference, difference - half, difference + half)

@@ -8,7 +8,13 @@ import pandas as pd
 from cardsim import charts
 from cardsim.results import league, plots, study_plots, sweep, tables, wording
 from cardsim.results.report import method
-from cardsim.results.report.template import Picture, Section, draw_picture, fill_page
+from cardsim.results.report.template import (
+    Picture,
+    Section,
+    by_description,
+    draw_picture,
+    fill_page,
+)
 from cardsim.results.study_result import StudyResult
 from cardsim.rules.measures import Measure
 from cardsim.rules.words import sections as rule_sections
@@ -39,10 +45,8 @@ def render(records: Sequence[CellRecord]) -> str:
         study = StudyResult(records)
         size = study._heading().removeprefix(f"{plan.title}: ")
         title, subtitle = plan.title, ", ".join([*_common_to_all(plan), size])
-        conclusion, sections = (
-            [*sweep.conclusion(records), *sweep.warnings(records)],
-            _of_study(records),
-        )
+        conclusion = [*sweep.conclusion(records), *sweep.warnings(records)]
+        sections = _of_study(records)
     else:
         title, subtitle = plan.title or _title(first), wording.heading(first)
         conclusion, sections = wording.conclusion(first), _of_cell(first)
@@ -53,7 +57,7 @@ def render(records: Sequence[CellRecord]) -> str:
         sections=list(sections),
         disqualified=plan.disqualified,
         notable={_NOTABLE[kind]: game for kind, game in _notable(records).items()},
-        agents=_agents(plan),
+        agents=by_description(entrant for cell in plan.cells for entrant in cell.entrants),
         method=method.paragraphs(records),
         rules_title="Rules of the baseline cell" if len(records) > 1 else "Rules",
         rules=rule_sections(first.cell.rules),
@@ -76,14 +80,6 @@ def _common_to_all(plan: Plan) -> Iterator[str]:
     games = {cell.rules.name for cell in plan.cells}
     sizes = {f"{cell.players} players" for cell in plan.cells}
     return (each.pop() for each in (games, sizes) if len(each) == 1)
-
-
-def _agents(plan: Plan) -> dict[str, list[str]]:
-    """The agents under their descriptions, which the variants of one agent share."""
-    described: dict[str, list[str]] = {}
-    for name, text in {e.agent: e.description for c in plan.cells for e in c.entrants}.items():
-        described.setdefault(text, []).append(name)
-    return described
 
 
 def _notable(records: Sequence[CellRecord]) -> dict[str, int]:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from cardsim.results import review_wording, wording
-from cardsim.results.report.template import Section, draw_picture, fill_page
+from cardsim.results.report.template import Section, by_description, draw_picture, fill_page
 from cardsim.results.review import KINDS, Review
 from cardsim.rules.words import sections as rule_sections
 
@@ -29,7 +29,6 @@ def render_review(review: Review) -> str:
         columns = review_wording.mistake_columns(review.mistakes, record.plan.measure)
         text = "Each cost is that of one move, in its own position."
         sections.insert(1, Section("The worst mistakes", text, [], columns, len(columns) - 1))
-    described = {each.agent: each.description for each in (*cell.entrants, review._reference)}
     return fill_page(
         title=f"Review of {cell.entrants[0].agent}",
         subtitle=f"{wording.heading(record)}. Costs are in {unit}.",
@@ -37,9 +36,7 @@ def render_review(review: Review) -> str:
         sections=sections,
         disqualified=(),
         notable={},
-        agents={
-            text: [n for n in described if described[n] == text] for text in described.values()
-        },
+        agents=by_description([*cell.entrants, review._reference]),
         method=_METHOD,
         rules_title="Rules",
         rules=rule_sections(cell.rules),

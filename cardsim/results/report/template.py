@@ -1,7 +1,7 @@
 """The parts that every page is made of, and the filling in of `page.html`."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import jinja2
 from matplotlib.axes import Axes
 
 from cardsim import charts
+from cardsim.runs.plan import Entrant
 from cardsim.support.version import __version__
 
 
@@ -33,6 +34,14 @@ def draw_picture(draw: Callable[[Axes], Axes]) -> Picture:
     content, ax = charts.saved(draw, "svg", metadata={"Date": None, "Creator": None})
     source = f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
     return Picture(source, f"Chart: {ax.get_ylabel()} {ax.get_xlabel()}".replace("\n", " "))
+
+
+def by_description(entrants: Iterable[Entrant]) -> dict[str, list[str]]:
+    """The agents under their descriptions, which the variants of one agent share."""
+    described: dict[str, list[str]] = {}
+    for name, text in {each.agent: each.description for each in entrants}.items():
+        described.setdefault(text, []).append(name)
+    return described
 
 
 def fill_page(**values: Any) -> str:

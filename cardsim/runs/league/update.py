@@ -151,8 +151,7 @@ def _play(
             f"{entry.entrant.name} came from no file, and has games to play. "
             "Give it again with the others, or drop it."
         )
-    unit = "matches" if plan.cells[0].rules.is_match else "games"
-    with progress_bar(sum(left.values()), unit, progress) as bar:
+    with progress_bar(sum(left.values()), plan.cells[0].unit, progress) as bar:
         for done, pair in enumerate(left, 1):
             record = so_far(pair)
             record.agents = [agent for n in pair if (agent := entries[n].agent)]

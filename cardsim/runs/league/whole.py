@@ -28,9 +28,8 @@ def read_league(plan: Plan, folder: RunFolder) -> CellRecord:
         sample = pairings.sample(layout.cell, folder, entrant, plan.member(entrant))
         tally.unrepeatable[index] |= pairings.as_stored(sample, False).tally.unrepeatable[0]
     if len(layout.pairs) > 1:
-        shared = slice(
-            layout.first_pair
-        )  # A pair's own ratio comes from one pairing, and is exact.
+        # A pair's own ratio comes from one pairing, and is exact.
+        shared = slice(layout.first_pair)
         folds = tally.folds[..., shared]
         tally.sums[:, shared] = sums_from_folds(tally.sums[:, shared], folds, layout.deals)
         for sums in tally.running:
