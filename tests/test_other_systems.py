@@ -117,7 +117,7 @@ def test_commands_are_quoted_for_cmd(monkeypatch):
 
 
 def test_each_processor_has_its_own_compile_cache(tmp_path):
-    code = "from cardsim.engine.native import jit; print(jit.cache_folder().name)"
+    code = "from cardsim.engine.native import cache; print(cache.cache_folder().name)"
     names = {
         subprocess.check_output(
             [sys.executable, "-c", code], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | more

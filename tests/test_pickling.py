@@ -29,6 +29,21 @@ class Counting:
         return view.playable[(self.moves + len(view.history)) % len(view.playable)]
 
 
+@cardsim.agent
+class Keeping:
+    """Plays by the views and the generator that it was given earlier."""
+
+    def __init__(self):
+        self.views, self.rng = [], None
+
+    def play(self, view):
+        self.views.append(view)
+        self.rng = self.rng or view.rng
+        first = self.views[0]
+        luck = self.rng.randrange(9) + first.rng.randrange(9) + view.rng.randrange(9)
+        return view.playable[(luck + len(first.hand) + len(first.history)) % len(view.playable)]
+
+
 @cardsim.compiled_agent
 def lowest(view, rules):
     return cardsim.compiled.lowest(view.legal)
@@ -148,3 +163,23 @@ def test_a_pickled_view_holds_no_hidden_card():
     game = cardsim.Game(seed=1)
     stock = np.array(game._state.cards[:30]).tobytes()
     assert stock in pickle.dumps(game) and stock not in pickle.dumps(game.view())
+
+
+def test_a_game_goes_on_alike_with_agents_that_have_kept_views():
+    game, agents = cardsim.Game("uno", seed=2), [Keeping, Keeping]
+    finish(game, agents, 15)
+    assert all(len(each.instances) == 1 for each in game._memories.values())
+    twins, pickled = [game.copy(), copy.deepcopy(game)], pickle.loads(pickle.dumps(game))
+    views = [copy.deepcopy(game.view()), pickle.loads(pickle.dumps(game.view()))]
+    assert [view.history for view in views] == [game.view().history] * 2
+    assert finish(twins[0], agents) == finish(twins[1], agents)
+    assert finish(pickled, agents) == finish(game, agents)
+
+
+def test_a_shallow_copy_of_a_view_shares_its_generator_and_history_and_a_deep_one_does_not():
+    game = cardsim.Game(seed=1)
+    view = game.view()
+    shallow, deep, before = copy.copy(view), copy.deepcopy(view), view.history
+    game.step(game.legal_moves[0])
+    assert shallow.rng is view.rng and shallow.history == view.history != before
+    assert deep.rng.random() == view.rng.random() and deep.history == before

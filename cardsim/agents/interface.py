@@ -17,7 +17,8 @@ from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player, Policy, address_of
 from cardsim.engine.state import ADDED_DECISIONS, DECISIONS
 from cardsim.games.context import GameContext, Move
-from cardsim.games.view import SeatMemory, View
+from cardsim.games.memory import SeatMemory
+from cardsim.games.view import View
 from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import AgentError, CardsimError, Fault, brief, unknown
 from cardsim.support.text import is_a_printable_name

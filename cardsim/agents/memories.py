@@ -6,7 +6,7 @@ from cardsim.engine.native.records import Array
 from cardsim.engine.slots import GameSlots
 from cardsim.games.context import GameContext
 from cardsim.games.history import History
-from cardsim.games.view import SeatMemory
+from cardsim.games.memory import SeatMemory
 
 BLANK = SeatMemory(0, tuple)
 _NO_GAME = -1

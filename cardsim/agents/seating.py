@@ -24,7 +24,8 @@ from cardsim.engine.slots import GameSlots, Seeds
 from cardsim.engine.state import OVER, State
 from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext, Move
-from cardsim.games.view import SeatMemory, View, view_of_record
+from cardsim.games.memory import SeatMemory
+from cardsim.games.view import View, view_of_record
 from cardsim.support.buffers import Buffer
 from cardsim.support.errors import AgentError
 

@@ -152,7 +152,7 @@ def result_of(state: State, seat: int, column: int) -> int:
     return int((view.scores[seat], view.drinks[seat], view.shots[seat])[column])
 
 
-@kernel_of("the engine and its statistics")
+@kernel_of("the engine for built-in and compiled agents")
 def play_through(
     state: State,
     rules: RuleTables,

@@ -52,7 +52,7 @@ def _fetch(state: State) -> None:
         prefetch(state, offset)
 
 
-@kernel_of("the engine for batches and NumPy agents")
+@kernel_of("the engine for batches, reviews and NumPy agents")
 def advance_games(
     states: Array, tables: Array, players: Array, slots: Array, answers: Array, stops: Array
 ) -> None:

@@ -15,7 +15,8 @@ from cardsim.games import position
 from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History, as_seen_by, narrate, scores_by_row, sizes_by_turn
-from cardsim.games.view import SeatMemory, View
+from cardsim.games.memory import SeatMemory
+from cardsim.games.view import View
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
 from cardsim.rules.measures import OUTCOMES

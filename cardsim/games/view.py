@@ -1,9 +1,8 @@
 """What one seat knows, in plain Python terms."""
 
+import copy
 import functools
-import pickle
 import random
-from collections.abc import Callable
 from html import escape
 from itertools import compress
 from typing import Any
@@ -15,6 +14,7 @@ from cardsim.engine.state import CHALLENGE, DECISIONS, DRAW, NO_SUIT, PASS, PLAY
 from cardsim.games.columns import Columns
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History
+from cardsim.games.memory import SeatMemory
 from cardsim.games.views import Views
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card, show_cards, spell
@@ -22,36 +22,6 @@ from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief
 
 _DECISION_OF = {phase: name for name, phase in DECISIONS.items()}
-
-
-class SeatMemory:
-    """What a seat keeps for the length of one game: its generator and its agent's memory."""
-
-    __slots__ = ("game", "history", "instances", "rng", "stream")
-
-    def __init__(self, game: int, history: Callable[[], tuple[Event, ...]]) -> None:
-        self.game, self.history = game, history
-        self.rng: random.Random | None = None
-        self.instances: dict[tuple[object, str], Any] = {}
-        self.stream: int | None = None
-        """Where the seat's stream stands after compiled agents were shown a `Game`'s views."""
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        """An agent has taken its class's name, so pickle can't find the class: it goes by value.
-
-        The instances travel under that name, by which the agent knows them in another process.
-        """
-        import cloudpickle
-
-        named = {
-            (getattr(kind, "__qualname__", kind), name): instance
-            for (kind, name), instance in self.instances.items()
-        }
-        return self.game, self.history, self.rng, self.stream, named and cloudpickle.dumps(named)
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.game, self.history, self.rng, self.stream, packed = state
-        self.instances = pickle.loads(packed) if packed else {}
 
 
 class View:
@@ -62,7 +32,18 @@ class View:
     def __init__(self, columns: Columns, row: int, memory: SeatMemory) -> None:
         self._columns, self._row, self._memory = columns, row, memory
 
+    def __copy__(self) -> "View":
+        return View(self._columns, self._row, self._memory)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "View":
+        twin = memo[id(self)] = self._kept()
+        memory, twin._memory = self._memory, memo.setdefault(id(self._memory), twin._memory)
+        twin._memory.rng = copy.deepcopy(memory.rng, memo)
+        twin._memory.instances = copy.deepcopy(memory.instances, memo)
+        return twin
+
     def __reduce__(self) -> tuple[Any, ...]:
+        """The live history would take the game along, and with it the hidden cards."""
         kept, memory = self._kept(), self._memory
         kept._memory.rng, kept._memory.instances = memory.rng, memory.instances
         return View, (kept._columns, 0, kept._memory)

@@ -93,7 +93,7 @@ def _add(deal: Deal, ratio: int, x: int, y: int) -> None:
     deal[Y][ratio] += y
 
 
-@kernel_of("the engine and its statistics")
+@kernel_of("the statistics")
 def _add_ratios(
     games: Array,
     seats: Array,

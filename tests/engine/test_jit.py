@@ -56,6 +56,8 @@ def test_the_cache_is_shared_and_mended_and_never_stale(install):
     assert finish(start(install)) == (picks, False)
     assert sorted(install.rglob("*")) == files, "a read-only install would have failed"
 
+    assert finish(start(shutil.copytree(install, install.with_name("copy")))) == (picks, False)
+
     for path in (install.parent / "cache").rglob("*.nb?"):
         path.write_bytes(path.read_bytes()[:40])
     assert finish(start(install)) == (picks, True)
@@ -84,11 +86,20 @@ def test_a_slow_kernel_says_what_it_is_once(install):
         "from cardsim.engine.players import address_of; address_of(best_score)"
     )
     env = os.environ | {"NUMBA_CACHE_DIR": str(install / "cache")}
-    first, second = (
-        subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True).stderr
-        for _ in range(2)
-    )
-    assert first.startswith("Compiling the agent heuristic,") and second == ""
+
+    def notice():
+        return subprocess.run([sys.executable, "-c", code], env=env, capture_output=True).stderr
+
+    def delete(pattern):
+        for path in (install / "cache").rglob(pattern):
+            path.unlink()
+
+    assert notice().startswith(b"Compiling the agent heuristic,")
+    delete("*.nb?")  # As a second worker finds it, while the first is still compiling.
+    next((install / "cache").rglob("*.announced")).touch()
+    assert notice() == b""
+    delete("*.announced")
+    assert notice() == b""
 
 
 @kernel

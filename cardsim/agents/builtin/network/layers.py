@@ -165,6 +165,6 @@ def favourite(view: ViewRecord, rules: RuleTables, me: Player) -> tuple[int, flo
     return best, value
 
 
-@kernel_of("the agent learned")
+@kernel_of("the network of the learned agents")
 def best_option(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     return favourite(view, rules, me)[0]

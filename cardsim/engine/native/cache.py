@@ -1,0 +1,109 @@
+"""The cache that keeps the engine compiled, and the notice that users get when it lacks a part."""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+import numba
+import platformdirs
+from numba.core import caching
+from numba.core.registry import cpu_target
+
+from cardsim.support.files import PACKAGE
+
+_SIDE_BY_SIDE = 20.0
+"""Seconds. Workers that start on one part within this time give one notice between them."""
+
+
+def _source_digest() -> str:
+    """A digest of the whole package, since compiled code and its constants come from all over it.
+
+    Numba notices edits only to a cached function's own file, not to those of its callees.
+    """
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for path in sorted(PACKAGE.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _processor() -> str:
+    """What the code is compiled for. Unlike machines may share a home folder."""
+    target = triple, name, _ = cpu_target.target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(repr(target).encode()).hexdigest()[:6]
+    return f"{triple.partition('-')[0]}-{name}-{digest}"
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """The folder for this version's compiled code, or None if it can't be written."""
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("cardsim", appauthor=False)
+    folder = Path(root, f"kernels-{_processor()}-{_source_digest()}")
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if folder.is_dir() and os.access(folder, os.W_OK):
+        return folder
+    logging.getLogger("cardsim").warning(
+        "Can't write %s, so every run compiles. Set NUMBA_CACHE_DIR to a writable folder.", root
+    )
+    return None
+
+
+class _Locator(caching._CacheLocator):  # type: ignore[misc]
+    """Files go by a function's module and not its path, so that copies of a version share them."""
+
+    def __init__(self, module: str, source: bytes) -> None:
+        self._module, self._stamp = module, hashlib.sha256(source).digest()
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> Self:
+        return cls(function.__module__, Path(file).read_bytes())
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
+
+    def get_source_stamp(self) -> bytes:
+        return self._stamp
+
+    def get_disambiguator(self) -> str:
+        return self._module
+
+
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache whose damage, or a full disk, costs only the time to compile."""
+
+    class _impl_class(caching.CompileResultCacheImpl):  # type: ignore[misc]
+        _locator_classes = (_Locator,)
+
+    def __init__(self, function: Callable[..., Any], part: str | None) -> None:
+        super().__init__(function)
+        self._part = part
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            found = super().load_overload(signature, context)
+        except Exception:
+            found = None
+            with contextlib.suppress(OSError):
+                self.flush()
+        if found is None and self._part:
+            _announce_compiling(self._part)
+        return found
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def _announce_compiling(part: str) -> None:
+    mark = Path(str(cache_folder()), f"{part}.announced")
+    with contextlib.suppress(OSError):
+        if mark.exists() and time.time() - mark.stat().st_mtime < _SIDE_BY_SIDE:
+            return
+        mark.touch()
+    logging.getLogger("cardsim").warning("Compiling %s, which is then kept for later runs.", part)
