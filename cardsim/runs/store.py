@@ -57,10 +57,8 @@ class RunFolder:
     def within(self, *names: str) -> "RunFolder":
         """The folder of one part of a league, which can be played again by itself."""
         part = RunFolder(self.path.joinpath(*names))
-        part.name, part._remedy = (
-            os.path.join(self.name, *names),
-            "delete it and run `cardsim league`",
-        )
+        part.name = os.path.join(self.name, *names)
+        part._remedy = "delete it and run `cardsim league`"
         return part
 
     def way_to(self, place: Path) -> str:
