@@ -153,8 +153,9 @@ def _request(
     panel: Sequence[AgentLike] = (),
 ) -> Request:
     """The request for a run of one cell."""
-    for folder in filter(is_folder, [*agents, *panel]):
-        if mode not in ("tournament", "league") and folder not in BUILT_IN:
-            raise CardsimError(f"{folder} is a folder. Name one agent, or hold a tournament.")
+    if mode not in ("tournament", "league"):
+        for folder in filter(is_folder, [*agents, *panel]):
+            if folder not in BUILT_IN:
+                raise CardsimError(f"{folder} is a folder. Name one agent, or hold a tournament.")
     cell = CellRequest(mode, rules, check_table(rules, players), agents, panel)
     return Request([cell], RunOptions(**keywords))

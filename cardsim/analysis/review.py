@@ -26,6 +26,7 @@ from cardsim.results.review import Review
 from cardsim.results.review_folder import ReviewFolder
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.model import check_table
+from cardsim.rules.words import unit
 from cardsim.runs.builder import build_plan
 from cardsim.runs.command import command_for_review
 from cardsim.runs.entrants import AgentLoader, describe
@@ -124,7 +125,7 @@ def _play(record: CellRecord, job: ReviewJob, options: RunOptions, progress: boo
     layout, rows = record.layout, []
     with (
         open_pool(options) as pool,
-        progress_bar(layout.games, record.cell.unit, progress) as bar,
+        progress_bar(layout.games, unit(record.cell.rules), progress) as bar,
         contextlib.closing(pool.play(job, 0, layout.deals)) as pieces,
     ):
         for piece in pieces:

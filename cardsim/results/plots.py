@@ -6,8 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cardsim import charts
-from cardsim.results import league, tables, wording
+from cardsim.results import league, tables
 from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, POINTS, WINS, Measure, measures_of
+from cardsim.rules.words import unit
 from cardsim.runs.record import CellRecord
 from cardsim.support.errors import CardsimError, one_of, unknown
 from cardsim.support.text import plural
@@ -80,7 +81,7 @@ def chosen(agents: str | Sequence[str], known: Sequence[str]) -> list[str]:
 
 
 def _noun(record: CellRecord) -> str:
-    return wording.unit(record.cell.rules)
+    return unit(record.cell.rules)
 
 
 def colours(record: CellRecord) -> dict[str, str]:

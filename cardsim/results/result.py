@@ -10,6 +10,7 @@ from cardsim.results import league, tables, wording
 from cardsim.results.exports import jsonable
 from cardsim.rules import Rules
 from cardsim.rules.measures import COUNTED, measures_of
+from cardsim.rules.words import unit
 from cardsim.runs.record import CellRecord
 from cardsim.stats import intervals
 from cardsim.support import html
@@ -255,7 +256,7 @@ class Result:
             "players": cell.players,
             "seed": cell.seed,
             "games": self.games,
-            "unit": wording.unit(cell.rules),
+            "unit": unit(cell.rules),
             "rank_by": record.plan.rank_by,
             "stopped": record.reason_to_stop,
         }

@@ -10,6 +10,7 @@ from cardsim.results.review_costs import costs_by
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
 from cardsim.rules.measures import Measure
+from cardsim.rules.words import unit
 from cardsim.runs.record import CellRecord
 from cardsim.stats.intervals import ALPHA
 from cardsim.support.text import figure, listing, plural
@@ -33,7 +34,7 @@ def label(group: str) -> str:
 
 
 def unit_of(record: CellRecord) -> str:
-    measure, noun = record.plan.measure, wording.unit(record.cell.rules)
+    measure, noun = record.plan.measure, unit(record.cell.rules)
     return "points of win rate" if measure.is_rate else f"{measure.name} a {noun}"
 
 
@@ -55,7 +56,7 @@ def _cost(row: Any, measure: Measure, sign: int = 1) -> str:
 def opening(
     record: CellRecord, reference: str, means: tuple[float, float], rows: pd.DataFrame
 ) -> Iterator[str]:
-    cell, measure, noun = record.cell, record.plan.measure, wording.unit(record.cell.rules)
+    cell, measure, noun = record.cell, record.plan.measure, unit(record.cell.rules)
     agent, rival = (entrant.agent for entrant in cell.entrants)
     own, usual = (figure(mean, measure.is_rate) for mean in means)
     result = measure.phrase.format(mean=own, game=noun, games=plural(noun))
@@ -112,7 +113,7 @@ def cost_columns(table: pd.DataFrame, kind: str, record: CellRecord) -> dict[str
     rows, measure = table.to_dict("records"), record.plan.measure
     return {
         _HEADS.get(kind, kind): [label(row[kind]) for row in rows],
-        f"times a {wording.unit(record.cell.rules)}": [
+        f"times a {unit(record.cell.rules)}": [
             f"{row['decisions'] / record.games:.2f}" for row in rows
         ],
         "cost": [_amount(row["cost"], measure) for row in rows],
@@ -179,8 +180,8 @@ def mistakes_as_text(
     mistakes: pd.DataFrame, measure: Measure, rules: Rules, games: bool = True
 ) -> str:
     """Each as a position. With `games`, each is also given its game's number."""
-    chance = f"points of the chance to win the {wording.unit(rules)}"
-    unit, lines = chance if measure.is_rate else measure.name, []
+    chance = f"points of the chance to win the {unit(rules)}"
+    scale, lines = chance if measure.is_rate else measure.name, []
     for row in mistakes.to_dict("records"):
         view, place = row["view"], f"Game {row['game']}, turn" if games else "Turn"
         form = {
@@ -195,4 +196,4 @@ def mistakes_as_text(
             f"Better: {row['better_move']}.",
             f"  {spell(view.hand)} on {_top(view)}. Others' cards: {_others(view)}.",
         ]
-    return "\n".join([f"The worst mistakes, in {unit}:", *lines]) if lines else ""
+    return "\n".join([f"The worst mistakes, in {scale}:", *lines]) if lines else ""

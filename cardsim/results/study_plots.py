@@ -8,9 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cardsim import charts
-from cardsim.results import plots, sweep, tables, wording
+from cardsim.results import plots, sweep, tables
 from cardsim.results.columns import Columns, Table, from_rows
 from cardsim.rules.measures import COUNTED, MEASURES
+from cardsim.rules.words import unit
 from cardsim.runs.record import CellRecord
 from cardsim.stats.ratings import MEAN_RATING
 from cardsim.support.errors import CardsimError, one_of, unknown
@@ -52,7 +53,7 @@ class _Points:
             title += f" in {self.records[0].plan.measure.label}"
         if len(set(self.agents)) == 1 and self.agents[0]:
             title += f" of {charts.shorten(self.agents[0])}"
-        units = {wording.unit(record.cell.rules) for record in self.records}
+        units = {unit(record.cell.rules) for record in self.records}
         return f"{title}, in matches" if units == {"match"} else title
 
     def at(self, axis: str) -> list[Any]:

@@ -7,15 +7,11 @@ from typing import Any
 import pandas as pd
 
 from cardsim.results import league, tables
-from cardsim.rules import Rules
 from cardsim.rules.measures import MEASURES, Measure
+from cardsim.rules.words import unit
 from cardsim.runs.record import CellRecord
 from cardsim.runs.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR
 from cardsim.support.text import counted, figure, interval, listing, plural, share, span
-
-
-def unit(rules: Rules) -> str:
-    return "match" if rules.is_match else "game"
 
 
 def heading(record: CellRecord) -> str:

@@ -10,6 +10,11 @@ from cardsim.support import html
 from cardsim.support.text import counted, listing
 
 
+def unit(rules: HouseRules) -> str:
+    """What a run counts under these rules."""
+    return "match" if rules.is_match else "game"
+
+
 def sections(rules: HouseRules) -> list[tuple[str, str]]:
     """Each heading that applies to these rules, with its paragraph."""
     parts = {

@@ -9,6 +9,7 @@ from typing import Any
 from cardsim.agents.interface import Agent
 from cardsim.agents.user.processes import Processes
 from cardsim.engine.rng import settle_seed
+from cardsim.rules.words import unit
 from cardsim.runs import resume
 from cardsim.runs.builder import build_plan
 from cardsim.runs.copies import keep_copies
@@ -100,8 +101,8 @@ def _play_plan(
     for record in unplayed:  # An agent that can't be seated is found before any play.
         Job(record.layout, record.agents or [], plan.per_game)
     total = None if plan.stops_early else sum(each.layout.games for each in records)
-    unit, played = plan.cells[0].unit, sum(each.games for each in records)
-    with open_pool(options) as pool, progress_bar(total, unit, options.progress, played) as bar:
+    noun, played = unit(plan.cells[0].rules), sum(each.games for each in records)
+    with open_pool(options) as pool, progress_bar(total, noun, options.progress, played) as bar:
         if folder:
             resume.audit_stored_games(records, pool)
             folder.write_manifest(plan, signature(), finished=False)

@@ -80,11 +80,6 @@ class Cell(Stored):
         return [entrant.name for entrant in self.entrants]
 
     @property
-    def unit(self) -> str:
-        """What `games` counts."""
-        return "matches" if self.rules.is_match else "games"
-
-    @property
     def contenders(self) -> int:
         """How many of the entrants, from the first, the run is about."""
         return len(self.entrants) - self.panel

@@ -5,6 +5,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+from cardsim.support.text import plural
+
 
 def progress_bar(total: int | None, unit: str, wanted: bool | None, done: int = 0) -> Any:
     """A bar on stderr. Unless told, it shows on a terminal or in a notebook, after a moment."""
@@ -13,7 +15,7 @@ def progress_bar(total: int | None, unit: str, wanted: bool | None, done: int = 
     return tqdm(
         total=total,
         initial=done,
-        unit=f" {unit}",
+        unit=f" {plural(unit)}",
         unit_scale=True,
         disable=not wanted,
         delay=0.3,

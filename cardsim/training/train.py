@@ -202,7 +202,7 @@ def _run(
     saved_at = -np.inf
     with contextlib.ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))
-        bar = stack.enter_context(progress_bar(total, "games", progress, done))
+        bar = stack.enter_context(progress_bar(total, "game", progress, done))
         threads = ThreadPoolExecutor(workers)
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)  # Ctrl-C waits for none.
         while state.rounds < setup.rounds:

@@ -117,7 +117,7 @@ def tune(
 
     # CMA-ES needs two dimensions, so a lone parameter gets an idle companion.
     search = cmaes.CMA(np.zeros(max(len(names), 2)), _FIRST_STEP, seed=seed % 2**32)
-    with progress_bar(generations, "generations", progress) as bar:
+    with progress_bar(generations, "generation", progress) as bar:
         for generation in range(1, generations + 1):
             points = [search.ask() for _ in range(search.population_size)]
             entrants = [start._variant(f"#{n}", values_at(p)) for n, p in enumerate(points)]

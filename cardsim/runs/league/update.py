@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cardsim.engine.rng import settle_seed
 from cardsim.rules.measures import ranked_measure
+from cardsim.rules.words import unit
 from cardsim.runs import resume
 from cardsim.runs.command import command_for
 from cardsim.runs.copies import keep_copies
@@ -151,7 +152,7 @@ def _play(
             f"{entry.entrant.name} came from no file, and has games to play. "
             "Give it again with the others, or drop it."
         )
-    with progress_bar(sum(left.values()), plan.cells[0].unit, progress) as bar:
+    with progress_bar(sum(left.values()), unit(plan.cells[0].rules), progress) as bar:
         for done, pair in enumerate(left, 1):
             record = so_far(pair)
             record.agents = [agent for n in pair if (agent := entries[n].agent)]
