@@ -1,0 +1,2 @@
+def of(card):
+    return -card.points

@@ -1,0 +1,107 @@
+"""What release 0.2.0 stored keeps opening and going on, and its seeds give the same games."""
+
+import io
+import json
+import runpy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cardsim
+from cardsim.results.exports import csv_files
+from cardsim.training import checkpoint
+from tests.running import assert_same, scratch  # noqa: F401
+
+STORED = Path(__file__).parent / "data" / "release-0.2"
+CALLS = runpy.run_path(str(STORED / "calls.py"))
+GAMES = {"party": 60, "matches": 40, "stopped": 216}
+
+
+@pytest.fixture(autouse=True)
+def folders(scratch):  # noqa: F811
+    shutil.copytree(STORED, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("folder", ["party", "matches", "league"])
+def test_every_stored_summary_follows_from_the_sums(folder):
+    now = dict(csv_files([cardsim.load(folder)._record]))
+    stored = list(Path(folder).glob("*.csv"))
+    assert len(stored) >= 9
+    for path in stored:
+        then = pd.read_csv(path)
+        table = pd.read_csv(io.BytesIO(now[path.name]))
+        pd.testing.assert_frame_equal(table[list(then)][: len(then)], then)
+
+
+@pytest.mark.parametrize("run", GAMES)
+def test_a_run_loads_and_goes_on_to_the_figures_of_an_unbroken_one(run):
+    loaded, call = cardsim.load(run), CALLS[run]
+    assert loaded.games == GAMES[run]
+    assert_same(loaded, call(games=108 if run == "stopped" else GAMES[run]))
+    assert_same(call(games=300, out=run), call(games=300))
+    assert_same(cardsim.load(run), call(games=300))
+
+
+@pytest.mark.parametrize("folder", [*GAMES, "league"])
+def test_it_replays_the_games_that_it_played(folder):
+    loaded = cardsim.load(folder)
+    game = loaded.replay(loaded.notable["longest"])
+    assert game.turns == loaded.lengths.query("outcome == 'won'")["turns"].max()
+    game = loaded.replay(loaded.notable["highest_score"])
+    assert max(game.scores) == loaded.distributions.query("measure == 'points'")["value"].max()
+
+
+def test_the_league_keeps_its_games_and_its_history_as_it_grows():
+    before = cardsim.load("league")
+    assert before.history[["agent", "version", "rivals"]].to_numpy().tolist() == [["bob", 2, 2]]
+    same = cardsim.league("league")
+    assert (same.pairings_played, same.pairings_kept) == (0, 3)
+    assert cardsim.league("league", "random").pairings_kept == 3
+    grown = cardsim.league("league", games=160)
+    assert grown.history.equals(before.history)
+    CALLS["league"]("afresh", games=160)
+    assert_same(grown, cardsim.league("afresh", "random"))
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "member"),
+    [
+        ("class/ann/tastes.json", '{"wilds_first": true}', "ann"),
+        ("class/bob/worth.py", "def of(card):\n    return card.id\n", "bob"),
+    ],
+)
+def test_the_league_notices_a_new_version(file, text, member):
+    Path(file).write_text(text)
+    updated = cardsim.league("league")
+    assert (updated.pairings_played, list(updated.history["agent"])) == (2, ["bob", member])
+
+
+def test_the_review_has_the_figures_and_rows_of_a_fresh_one():
+    then, fresh = json.loads(Path("review/review.json").read_text()), CALLS["review"]()
+    for key in ("win_rate", "reference_win_rate", "gap", "low", "high", "by_departure"):
+        assert fresh.to_dict()[key] == then[key]
+    pd.testing.assert_frame_equal(fresh.decisions, pd.read_parquet("review/decisions.parquet"))
+    assert CALLS["review"](out="review").gap == then["gap"]
+
+
+def test_the_weights_play_as_they_did():
+    result = cardsim.compare("training/weights.json", "random", game="prsi", games=1000, seed=1)
+    assert result.win_rate == 0.529
+
+
+def test_a_finished_training_keeps_its_weights():
+    before = Path("training/weights.json").read_bytes()
+    CALLS["training"](out="training")
+    assert Path("training/weights.json").read_bytes() == before
+
+
+def test_a_checkpoint_trains_on():
+    _, before, _ = checkpoint.load(Path("training"))
+    training = CALLS["training"](games=8192, out="training")
+    _, after, _ = checkpoint.load(Path("training"))
+    assert training.curve["games"].tolist() == [0, 4096, 8192]
+    assert after.optimiser.steps == 2 * before.optimiser.steps > 0
+    assert not np.array_equal(after.weights, before.weights)
