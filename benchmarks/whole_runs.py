@@ -10,7 +10,7 @@ COMPARE = ("-m", "cardsim", "compare", "save-the-eight", "random", "--games", "1
 _MEASURED = """
 import json, re, resource, sys, time
 import cardsim
-from cardsim.runs import store
+from cardsim.runs.storing import folder as store
 
 spent, checkpoint = [], store.RunFolder.checkpoint
 

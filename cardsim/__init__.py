@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cardsim.support.version import __version__ as __version__
 
 _HOMES = {
-    "agents.checking": ["Check", "check"],
+    "agents.checking.check": ["Check", "check"],
     "agents.interface": ["Agent"],
     "agents.loading": ["list_agents", "load_agent"],
     "agents.user.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
@@ -23,8 +23,8 @@ _HOMES = {
     "games.views": ["Views"],
     "results.folders": ["load", "write_report"],
     "results.result": ["Comparison", "League", "Result"],
-    "results.review": ["Review"],
-    "results.study_result": ["StudyResult"],
+    "results.review.result": ["Review"],
+    "results.study.result": ["StudyResult"],
     "rules": ["Card", "Rules", "TableRule", "load_rules"],
     "support.errors": ["AgentError", "CardsimError"],
     "training.exploit": ["Exploitation", "exploit"],
@@ -35,7 +35,7 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)
 
 if TYPE_CHECKING:
-    from cardsim.agents.checking import Check as Check, check as check
+    from cardsim.agents.checking.check import Check as Check, check as check
     from cardsim.agents.interface import Agent as Agent
     from cardsim.agents.loading import list_agents as list_agents, load_agent as load_agent
     from cardsim.agents.user.decorators import (
@@ -61,8 +61,8 @@ if TYPE_CHECKING:
     from cardsim.games.views import Views as Views
     from cardsim.results.folders import load as load, write_report as write_report
     from cardsim.results.result import Comparison as Comparison, League as League, Result as Result
-    from cardsim.results.review import Review as Review
-    from cardsim.results.study_result import StudyResult as StudyResult
+    from cardsim.results.review.result import Review as Review
+    from cardsim.results.study.result import StudyResult as StudyResult
     from cardsim.rules import (
         Card as Card,
         Rules as Rules,

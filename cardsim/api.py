@@ -1,6 +1,7 @@
-"""The ways to start a run. Each makes a `Request`, has it executed, and wraps what was played."""
+"""The ways to start a run. Each makes a `Request`, carries it out, and wraps what was played."""
 
 import os
+import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any, TypedDict, Unpack
@@ -8,21 +9,26 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from cardsim.agents.builtin.registry import BUILT_IN, QUICK
-from cardsim.agents.loading import AgentLike, is_folder, listed, names_a_python_file
+from cardsim.agents.loading import AgentLike, is_folder, listed, python_file_in
 from cardsim.results.folders import write_summaries
 from cardsim.results.result import Comparison, League, Result
-from cardsim.results.study_result import StudyResult
+from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.model import check_table
-from cardsim.runs.execute import execute
 from cardsim.runs.forecast import forecast
-from cardsim.runs.league.update import stored_league, update_league
-from cardsim.runs.options import RunOptions
-from cardsim.runs.plan import Mode
-from cardsim.runs.request import CellRequest, Request
-from cardsim.runs.store import RunFolder
-from cardsim.runs.study import StudyLike, read_study
+from cardsim.runs.league.options import LeagueOptions
+from cardsim.runs.league.update import LeagueUpdate
+from cardsim.runs.planning.options import RunOptions
+from cardsim.runs.planning.plan import Mode
+from cardsim.runs.planning.request import CellRequest, Request
+from cardsim.runs.planning.study import StudyLike, read_study
+from cardsim.runs.run import Run
+from cardsim.runs.storing.folder import RunFolder
+from cardsim.runs.storing.lifecycle import open_folder
 from cardsim.support.errors import CardsimError, unknown
+
+_ONE_LEAGUE_AT_A_TIME = threading.RLock()
+"""Members run in the folders that they were entered from, and a process has one working folder."""
 
 
 class RunKeywords(TypedDict, total=False):
@@ -50,7 +56,7 @@ def simulate(
     """Play games with the agents in fixed seats, in the order given."""
     seated = listed(agents)
     request = _request("simulate", seated, rules_for(game, rules), len(seated), _known(options))
-    return Result(*execute(request, write_summaries))
+    return Result(*Run(request, write_summaries).carry_out())
 
 
 def compare(
@@ -75,7 +81,7 @@ def compare(
     mode: Mode = "compare" if against is None else "against"
     panel = [] if against is None else [against]
     request = _request(mode, [agent, rival], rules_for(game, rules), players, keywords, panel)
-    return Comparison(*execute(request, write_summaries))
+    return Comparison(*Run(request, write_summaries).carry_out())
 
 
 def tournament(
@@ -93,7 +99,7 @@ def tournament(
     """
     entered, keywords = listed(agents) or QUICK, _known(options) | {"on_error": on_error}
     request = _request("tournament", entered, rules_for(game, rules), players, keywords)
-    return Result(*execute(request, write_summaries))
+    return Result(*Run(request, write_summaries).carry_out())
 
 
 def league(
@@ -103,31 +109,43 @@ def league(
     game: GameLike | None = None,
     rules: Mapping[str, Any] | None = None,
     players: int | None = None,
+    replace: bool = False,
+    title: str | None = None,
+    on_error: str | None = None,
     **options: Unpack[RunKeywords],
 ) -> League:
     """Enter or update these agents in the league that `folder` holds, and play what it then lacks.
 
-    With no agents and no `drop`, every member is brought up to date. The folder remembers the
-    rules, the table size, the seed, and the `games` for each pairing.
+    With no agents and no `drop`, every member is brought up to date. With `replace`, an agent is
+    the new version of the member with its name, wherever its file lies. The folder remembers the
+    rules, the table size, the seed, the `games` for each pairing, the `title`, `on_error` and
+    `move_timeout`.
     """
-    for name in (name for name in ("out", "precision", "per_game") if options.get(name)):
-        raise CardsimError(f"A league has no option {name}. Leave it out, or hold a tournament.")
-    place = RunFolder(folder)
-    stored = stored_league(place)
-    if not stored and (place.name in BUILT_IN or names_a_python_file(place.name)):
-        raise CardsimError(f"{place.name} is an agent. Give the league's folder first.")
-    held = stored.plan.cells[0] if stored else None
-    played = rules_for(game or (held.rules if held else "crazy-eights"), rules)
-    seats = (held.players if held else 2) if players is None else players
-    request = _request("league", listed(agents), played, seats, _known(options))
-    names = [str(getattr(each, "name", each)) for each in listed([drop])]
-    return League(update_league(place, request, names, write_summaries))
+    if unfit := [name for name in ("out", "precision", "per_game") if options.get(name)]:
+        raise CardsimError(
+            f"A league has no option {unfit[0]}. Leave it out, or hold a tournament."
+        )
+    with _ONE_LEAGUE_AT_A_TIME:
+        store = RunFolder(folder)
+        stored = open_folder(store, "league")
+        if not stored and (store.name in BUILT_IN or python_file_in(store.name)):
+            raise CardsimError(f"{store.name} is an agent. Give the league's folder first.")
+        old, plan = (stored.plan.cells[0], stored.plan) if stored else (None, None)
+        names = [str(getattr(each, "name", each)) for each in listed([drop])]
+        own = LeagueOptions.given(
+            plan, names, replace, title, on_error, options.get("move_timeout")
+        )
+        played = rules_for(game or (old.rules if old else "crazy-eights"), rules)
+        seats = (old.players if old else 2) if players is None else players
+        keywords = own.filled_into(_known(options) | {"out": folder})
+        request = _request("league", listed(agents), played, seats, keywords)
+        return League(*LeagueUpdate(request, own, write_summaries).carry_out())
 
 
 def run(study: StudyLike, *, on_error: str = "stop", **options: Unpack[RunKeywords]) -> StudyResult:
     """Run a study, given as a TOML file or as a dict. Options override the study's own keys."""
     request = read_study(study, _known(options, in_study=True) | {"on_error": on_error})
-    return StudyResult(execute(request, write_summaries))
+    return StudyResult(Run(request, write_summaries).carry_out())
 
 
 def dry_run(study: StudyLike, **options: Unpack[RunKeywords]) -> pd.DataFrame:
@@ -136,7 +154,7 @@ def dry_run(study: StudyLike, **options: Unpack[RunKeywords]) -> pd.DataFrame:
 
 
 def _known(keywords: RunKeywords, in_study: bool = False) -> dict[str, Any]:
-    for name in keywords.keys() - RunKeywords.__annotations__.keys():
+    if name := min(keywords.keys() - RunKeywords.__annotations__.keys(), default=None):
         if in_study and name in ("game", "rules", "players", "agents"):
             raise CardsimError(f"{name} belongs in the study, and is no argument of its run.")
         error = unknown("argument", name, [*RunKeywords.__annotations__, "game", "rules"])

@@ -29,8 +29,11 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.setattr("cardsim.results.report.render", lambda records: "<html></html>")
 
 
-def assert_same(one, other):
-    """Two results have exactly the same figures, and the same rows if they kept any."""
+def assert_same(one, other, unknown=()):
+    """Two results have exactly the same figures, and the same rows if they kept any.
+
+    The first, from an earlier release's folder, has these figures of `overall` as `unknown`.
+    """
     assert type(one) is type(other)
     if isinstance(one, cardsim.StudyResult):
         pd.testing.assert_frame_equal(one.differences, other.differences, check_exact=True)
@@ -39,7 +42,10 @@ def assert_same(one, other):
         return
     assert (one.games, one.seed, one.notable) == (other.games, other.seed, other.notable)
     for name in TABLES + ("per_game",) * one._record.plan.per_game:
-        pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
+        expected = getattr(other, name)
+        if name == "overall":
+            expected.loc[list(unknown)] = float("nan")
+        pd.testing.assert_frame_equal(getattr(one, name), expected, check_exact=True)
 
 
 def contents(folder):

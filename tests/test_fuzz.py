@@ -23,9 +23,9 @@ from cardsim.agents.builtin.network.weights import SHIPPED
 from cardsim.results.exports import csv_files
 from cardsim.rules import Rules, parse_options
 from cardsim.rules.options import pack_of
-from cardsim.runs.builder import build_plan
-from cardsim.runs.entrants import AgentLoader
-from cardsim.runs.study import Study, read_study
+from cardsim.runs.planning.builder import build_plan
+from cardsim.runs.planning.entrants import AgentLoader
+from cardsim.runs.planning.study import Study, read_study
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux")
 

@@ -12,7 +12,8 @@ import pytest
 
 import cardsim
 from cardsim.agents.user.watchdog import Watchdog
-from cardsim.runs import command, execute
+from cardsim.runs.planning import command
+from cardsim.runs.storing import checkpoints
 
 SMALL = {"games": 400, "seed": 1, "workers": 1}
 
@@ -35,7 +36,7 @@ def hold_open(monkeypatch):
 
 
 def test_a_checkpoint_that_is_refused_is_made_up_for(tmp_path, hold_open, monkeypatch, caplog):
-    monkeypatch.setattr(execute, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
     hold_open["cell-0000.npz"] = 5
     options = SMALL | {"games": 60_000, "per_game": True}
     cardsim.compare("greedy", "random", out=tmp_path, **options)

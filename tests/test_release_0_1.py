@@ -12,7 +12,7 @@ import pytest
 
 import cardsim
 from cardsim.agents.builtin.registry import BUILT_IN
-from cardsim.runs import signature
+from cardsim.runs.playing import signature
 from cardsim.training import checkpoint
 from tests.running import assert_same, scratch  # noqa: F401
 
@@ -107,9 +107,9 @@ def test_the_signature_is_the_released_one_whatever_columns_the_rows_gain(monkey
         return [np.concatenate([rows, rows[..., :1]], axis=-1) for rows in play(*arguments)]
 
     released = json.loads((STORED / "study/manifest.json").read_text())["engine"]
-    assert signature.signature() == released
+    assert signature.in_general() == released
     monkeypatch.setattr(signature, "play", with_another_column)
-    assert signature.signature.__wrapped__() == released
+    assert signature.in_general.__wrapped__() == released
 
 
 TABLES = [

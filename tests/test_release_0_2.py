@@ -13,7 +13,7 @@ import pytest
 import cardsim
 from cardsim.results.exports import csv_files
 from cardsim.training import checkpoint
-from tests.running import assert_same, scratch  # noqa: F401
+from tests.running import assert_same, contents, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.2"
 CALLS = runpy.run_path(str(STORED / "calls.py"))
@@ -39,10 +39,18 @@ def test_every_stored_summary_follows_from_the_sums(folder):
 @pytest.mark.parametrize("run", GAMES)
 def test_a_run_loads_and_goes_on_to_the_figures_of_an_unbroken_one(run):
     loaded, call = cardsim.load(run), CALLS[run]
+    unknown = ["blocked_hand_rate", "capped_hand_rate"] if run == "matches" else []
     assert loaded.games == GAMES[run]
-    assert_same(loaded, call(games=108 if run == "stopped" else GAMES[run]))
-    assert_same(call(games=300, out=run), call(games=300))
-    assert_same(cardsim.load(run), call(games=300))
+    assert_same(loaded, call(games=108 if run == "stopped" else GAMES[run]), unknown)
+    assert_same(call(games=300, out=run), call(games=300), unknown)
+    assert_same(cardsim.load(run), call(games=300), unknown)
+
+
+def test_a_count_that_it_lacks_is_unknown_and_not_zero():
+    loaded = cardsim.load("matches")
+    assert "Capped hands: unknown" in str(loaded)
+    assert loaded.to_dict()["capped_hand_rate"] is None
+    assert CALLS["matches"]().to_dict()["capped_hand_rate"] > 0.4
 
 
 @pytest.mark.parametrize("folder", [*GAMES, "league"])
@@ -85,6 +93,35 @@ def test_the_review_has_the_figures_and_rows_of_a_fresh_one():
         assert fresh.to_dict()[key] == then[key]
     pd.testing.assert_frame_equal(fresh.decisions, pd.read_parquet("review/decisions.parquet"))
     assert CALLS["review"](out="review").gap == then["gap"]
+
+
+def test_the_review_opens_with_what_it_holds(cli):
+    then, loaded = json.loads(Path("review/review.json").read_text()), cardsim.load("review")
+    now = loaded.to_dict()
+    assert now == {key: then[key] for key in then.keys() - {"format", "identity"}}
+    pd.testing.assert_frame_equal(loaded.decisions, pd.read_parquet("review/decisions.parquet"))
+    assert loaded._record.cell.rules == cardsim.load_rules("uno-official", hand_size=5)
+    assert loaded.mistakes["view"].isna().all()
+    assert "yellow-7 yellow-draw-2 on yellow-3" in cli("report", "review").out
+    assert "yellow-7 yellow-draw-2" in Path("review/report.html").read_text("utf-8")
+    assert "run it again" in cli("replay", "review", 0).err
+
+
+def test_the_review_is_extended_and_then_replays():
+    extended, fresh = CALLS["review"](games=200, out="review"), CALLS["review"](games=200)
+    assert extended.to_dict() == fresh.to_dict() == cardsim.load("review").to_dict()
+    assert cardsim.load("review").replay(7).transcript() == fresh.replay(7).transcript()
+
+
+@pytest.mark.parametrize("change", ["fewer games", "rollouts", "source"])
+def test_the_review_is_not_overwritten_by_another(change):
+    if change == "source":
+        Path("class/bob/worth.py").write_text("def of(card):\n    return card.id\n")
+    options = {"fewer games": {"games": 60}, "rollouts": {"rollouts": 2}}.get(change, {})
+    before = contents(Path("review"))
+    with pytest.raises(cardsim.CardsimError, match="holds another review"):
+        CALLS["review"](out="review", **options)
+    assert contents(Path("review")) == before
 
 
 def test_the_weights_play_as_they_did():

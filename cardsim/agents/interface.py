@@ -10,9 +10,10 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 
 from cardsim.agents.defaults import DEFAULTS
-from cardsim.agents.environment import Environment
 from cardsim.agents.failures import BadAnswer, illegal_option
 from cardsim.agents.heartbeat import Heartbeat, ask_each
+from cardsim.agents.identity import Identity, plain_value
+from cardsim.agents.isolation.environment import Environment
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player, Policy, address_of
 from cardsim.engine.state import ADDED_DECISIONS, DECISIONS
@@ -53,7 +54,7 @@ class Agent:
     _reads_clues = True
     _reads_tells = False
     _is_unseeded = False
-    """Its file drew on a global generator as it loaded."""
+    """It draws on a global generator unseen by a run: as its file loads, or in compiled code."""
     _games_at_once = 4096
 
     def __init__(
@@ -180,12 +181,13 @@ class Agent:
         raise NotImplementedError
 
     def _digest(self) -> str:
-        """A digest of the code and data that make this agent's moves."""
+        """A digest of the code that makes this agent's moves."""
         raise NotImplementedError
 
-    def _had_digest(self, digest: str) -> bool:
-        """Whether a stored run that has this digest was played with the same code."""
-        return digest == self._digest()
+    def _identity(self, earlier: Identity | None = None) -> Identity:
+        """What it is now. To be compared with an `earlier` one, it looks at what that covered."""
+        parameters = {key: plain_value(value) for key, value in self.parameters.items()}
+        return Identity(digest=self._digest(), parameters=parameters)
 
     def _move_for(self, view: View) -> Move:
         moves = view.legal_moves

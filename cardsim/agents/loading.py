@@ -11,6 +11,7 @@ from cardsim.agents.builtin.registry import BUILT_IN, UNLISTED
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.user.decorators import agent as make_agent
 from cardsim.agents.user.files import FileOrigin, forget_files, load_file
+from cardsim.agents.user.folders import entrants_in
 from cardsim.agents.user.sources import Source
 from cardsim.support.errors import AgentError, CardsimError, brief, unknown
 from cardsim.support.files import plain_key, user_path
@@ -69,11 +70,27 @@ def resolve(agent: AgentLike, base: Path, read: Reader = Source.read) -> Agent:
     return found(**parameters) if parameters else found
 
 
-def names_a_python_file(agent: object) -> bool:
-    match = isinstance(agent, str | os.PathLike) and _FILE.fullmatch(
-        os.fspath(agent).strip()[:MAX_SPEC]
-    )
-    return bool(match and match[1].lower().endswith(".py"))
+def expand_folders(agents: Iterable[AgentLike], base: Path) -> list[tuple[str, AgentLike]]:
+    """Each agent with a name to report it by, and each folder's entrants in place of the folder."""
+    entries: list[tuple[str, AgentLike]] = []
+    for agent in agents:
+        if not isinstance(agent, str | os.PathLike):
+            entries.append((resolve(agent, base).name, agent))
+        elif not (text := os.fspath(agent)) or text in BUILT_IN or not is_folder(base / text):
+            entries.append((text, agent))
+        else:
+            for name, file in entrants_in(base / text):
+                path = Path(text, file.relative_to(base / text)).as_posix()
+                entries.append((name, f"{path}(name={name!r})"))
+    return entries
+
+
+def python_file_in(agent: object) -> str | None:
+    """The path of the Python file that an agent's name begins with, if it does."""
+    if not isinstance(agent, str | os.PathLike):
+        return None
+    match = _FILE.fullmatch(os.fspath(agent).strip()[:MAX_SPEC])
+    return Path(match[1]).as_posix() if match and match[1].lower().endswith(".py") else None
 
 
 def _from_file(path: Path, name: str | None, read: Reader) -> Agent:

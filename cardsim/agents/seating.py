@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from cardsim.agents.failures import failure, illegal_option, is_our_stop
-from cardsim.agents.generators import GeneratorWatch
 from cardsim.agents.heartbeat import DECIDING, IDLE, Heartbeat
 from cardsim.agents.interface import Agent, Question
+from cardsim.agents.isolation.generators import GeneratorWatch
 from cardsim.agents.memories import BLANK, Memories
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array

@@ -10,7 +10,7 @@ import pandas as pd
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.agents.interface import Agent
-from cardsim.analysis import told
+from cardsim.analysis import described_position
 from cardsim.analysis.rollouts import Rollouts
 from cardsim.engine.rng import settle_seed
 from cardsim.engine.state import NO_SUIT
@@ -20,8 +20,8 @@ from cardsim.games.game import Game
 from cardsim.games.view import View
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.cards import Card
-from cardsim.runs.options import count_workers
-from cardsim.runs.stalling import mostly_capped
+from cardsim.runs.planning.options import count_workers
+from cardsim.runs.playing.stalling import mostly_capped
 from cardsim.stats.intervals import mean_interval, rate_interval, sums_of
 from cardsim.support.errors import CardsimError, whole_number
 
@@ -64,11 +64,13 @@ def advise(
     elif top is None or rivals is None:
         raise CardsimError("advise needs a View, or a hand with top and rivals.")
     else:
-        view = told.view_of_position(rules_for(game, rules), hand, top, rivals, suit, seen)
+        view = described_position.view_of_position(
+            rules_for(game, rules), hand, top, rivals, suit, seen
+        )
         if drew:
-            told.tell_draws(view, drew)
+            described_position.tell_draws(view, drew)
         if scores is not None or hands_played:
-            told.tell_scores(view, () if scores is None else scores, hands_played)
+            described_position.tell_scores(view, () if scores is None else scores, hands_played)
         for_match = scores is not None
         tables, card = view._context.tables, view.top.id
         if tables.answers[card] or tables.challenged >> card & 1:

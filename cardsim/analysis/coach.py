@@ -8,8 +8,8 @@ from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mis
 from cardsim.analysis.rollouts import Rollouts
 from cardsim.games.context import GameContext, Move
 from cardsim.games.view import View
-from cardsim.runs.options import count_workers
-from cardsim.runs.stalling import refuse_stalling
+from cardsim.runs.planning.options import count_workers
+from cardsim.runs.playing.stalling import refuse_stalling
 
 _WORLDS_A_HINT = 4000
 _ROLLOUTS = 60_000

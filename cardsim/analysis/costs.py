@@ -9,6 +9,7 @@ result on that deal less the agent's. With more, each has new luck, and they do 
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +28,8 @@ from cardsim.engine.sampling import new_luck
 from cardsim.engine.slots import Seeds
 from cardsim.engine.state import NO_SUIT, PASS, PLAY, State
 from cardsim.rules.measures import MEASURES
-from cardsim.runs.job import Job, Played
-from cardsim.runs.layout import Layout
+from cardsim.runs.playing.job import Job, Played
+from cardsim.runs.sums.layout import Layout
 
 _SMALL = (
     "seat", "hand_number", "phase", "option", "reference_option", "options", "top", "suit",
@@ -74,9 +75,13 @@ class ReviewJob(Job):
         rows = np.concatenate(seated.decisions)
         rows = rows[np.argsort(rows["game"], kind="stable")]
 
-        def rows_of(part: slice) -> Array:
+        def rows_of(part: slice) -> Any:
+            import pyarrow as pa
+
             first, last = schedule.numbers[part][[0, -1]]
-            return np.asarray(rows[(first <= rows["game"]) & (rows["game"] <= last)])
+            own = rows[(first <= rows["game"]) & (rows["game"] <= last)]
+            columns = {name: own[name].copy() for name in DECISION.names or ()}
+            return pa.table(columns | {"deal": own["game"] // self.layout.games_a_deal})
 
         return games, seats, rows_of
 

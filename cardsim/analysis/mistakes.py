@@ -12,13 +12,13 @@ from cardsim.engine import rng
 from cardsim.engine.native.records import Array
 from cardsim.engine.state import NO_SUIT
 from cardsim.games.view import View
+from cardsim.results.review.positions import MISTAKE_COLUMNS, position
 from cardsim.stats.intervals import mean_interval, sums_of
 
 SHOWN = 5
 ROLLOUTS_A_CANDIDATE = 100
 """What a budget must have for each candidate, so that the first round can tell them apart."""
 _ROUNDS = 3
-_COLUMNS = ("game", "turn", "decision", "move", "better_move", "cost", "low", "high", "view")
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def worst_mistakes(
     worlds of their own, since the figures that chose them are too high by luck.
     """
 
-    def costs(place: int, round_: int, worlds: int) -> Array:
-        each, key = candidates[place], rng.derive(rng.derive(seed, -1 - round_), place)
+    def costs(index: int, round_: int, worlds: int) -> Array:
+        each, key = candidates[index], rng.derive(rng.derive(seed, -1 - round_), index)
         plans = np.array([[each.other, NO_SUIT], [each.option, NO_SUIT]])
         results = rollouts.results(each.view._records[each.view._row], plans, worlds, key, workers)
         return np.asarray(rollouts.measure.sign * (results[:, 0] - results[:, 1]))
@@ -49,16 +49,17 @@ def worst_mistakes(
     left, totals = list(range(len(candidates))), np.zeros(len(candidates))
     for round_ in range(_ROUNDS if left else 0):
         worlds = max(4, budget // (4 * _ROUNDS * len(left)))
-        totals[left] += [costs(place, round_, worlds).sum() for place in left]
-        left = sorted(left, key=lambda place: -totals[place])[: max(2 * SHOWN, len(left) // 4)]
-    one_a_position = {id(candidates[place].view): place for place in reversed(left)}
+        totals[left] += [costs(index, round_, worlds).sum() for index in left]
+        left = sorted(left, key=lambda index: -totals[index])[: max(2 * SHOWN, len(left) // 4)]
+    one_a_position = {id(candidates[index].view): index for index in reversed(left)}
     rows: list[tuple[Any, ...]] = []
-    for place in [place for place in left if place in one_a_position.values()][:SHOWN]:
-        each, found = candidates[place], costs(place, _ROUNDS, max(20, budget // (4 * SHOWN)))
+    for index in [index for index in left if index in one_a_position.values()][:SHOWN]:
+        each, found = candidates[index], costs(index, _ROUNDS, max(20, budget // (4 * SHOWN)))
         cost, low, high = map(float, mean_interval(sums_of(found, np.ones_like(found))))
         view, phase = each.view, each.view._get("phase")
         moves = [view._context.name_of(phase, option) for option in (each.option, each.other)]
         if low > 0:
-            rows.append((each.game, view.turn, view.decision, *moves, cost, low, high, view))
-    table = pd.DataFrame(sorted(rows, key=lambda row: -row[5]), columns=list(_COLUMNS))
+            made = each.game, view.turn, view.decision, *moves
+            rows.append((*made, cost, low, high, view, *position(view).values()))
+    table = pd.DataFrame(sorted(rows, key=lambda row: -row[5]), columns=list(MISTAKE_COLUMNS))
     return table.astype(dict.fromkeys(("cost", "low", "high"), float))

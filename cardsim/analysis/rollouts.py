@@ -17,7 +17,7 @@ from cardsim.engine.sampling import imagine
 from cardsim.engine.state import NO_SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules.measures import COUNTED, WINS, Measure
-from cardsim.runs.stalling import TRIAL_GAMES
+from cardsim.runs.playing.stalling import TRIAL_GAMES
 from cardsim.support.errors import AgentError, CardsimError, Fault
 
 AGENT, RIVAL, REFERENCE = range(3)
@@ -61,13 +61,21 @@ class Rollouts:
         return results
 
     def capped_shares(self, view: ViewRecord, plans: Array, seed: int) -> Array:
-        """For each plan, about how many of the games that follow it are capped."""
-        capped = np.empty((TRIAL_GAMES, len(plans)))
-        with self.naming_failures():
-            _try_plans(
-                view, self.context.tables, self.players, loop.IS_CAPPED, plans, seed, 0, capped
-            )
-        return np.asarray(capped.mean(axis=0))
+        """For each plan, about how many of the games that follow it are capped.
+
+        In a match that is the share of its hands or of the matches themselves, whichever is more.
+        """
+
+        def mean(column: int) -> Array:
+            found = np.empty((TRIAL_GAMES, len(plans)))
+            with self.naming_failures():
+                _try_plans(view, self.context.tables, self.players, column, plans, seed, 0, found)
+            return np.asarray(found.mean(axis=0))
+
+        if not self.context.rules.is_match:
+            return mean(loop.IS_CAPPED)
+        hands = mean(loop.HANDS_IN_ALL) - view.games
+        return np.asarray(np.maximum(mean(loop.HANDS_CAPPED) / hands, mean(loop.IS_CAPPED)))
 
     @contextlib.contextmanager
     def naming_failures(self) -> Iterator[None]:

@@ -46,9 +46,11 @@ def intervals(
         written = text.figure(value, digits, percent, signed)
         ax.text(1.02, row, written, transform=ax.get_yaxis_transform(), va="center")
     if reference:
-        name, place = reference
-        ax.axvline(place, color=style.NEUTRAL, linestyle="--", linewidth=1, zorder=1)
-        top = ax.annotate(name, (place, 1), (0, 3), ax.get_xaxis_transform(), "offset points")
+        name, x = reference
+        ax.axvline(x, color=style.NEUTRAL, linestyle="--", linewidth=1, zorder=1)
+        top = ax.annotate(
+            text.literal(name), (x, 1), (0, 3), ax.get_xaxis_transform(), "offset points"
+        )
         top.set(ha="center", color=style.NEUTRAL, size="small")
     ax.margins(x=0.08)
     ax.xaxis.set_major_locator(room_of(ax).ticks(6))

@@ -85,7 +85,7 @@ def advise(
     given["scores"] = whole_numbers("--scores", scores) if scores else None
     table = call(cardsim.advise, **given)
     if as_json:
-        from cardsim.results.exports import jsonable
+        from cardsim.results.formats import jsonable
 
         print(json.dumps(table.attrs | {"moves": jsonable(table)}, indent=2))
         return

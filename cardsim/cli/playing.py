@@ -104,6 +104,12 @@ def league(
     drop: Annotated[
         list[str] | None, Option(metavar="NAME", help="Remove this member. May be repeated.")
     ] = None,
+    replace: Annotated[
+        bool,
+        Option("--replace", help="Make each agent the new version of the member with its name."),
+    ] = False,
+    title: Annotated[str | None, Option(help="A name for the league and its report.")] = None,
+    on_error: flags.OnError = None,  # type: ignore[assignment]
     game: flags.Game = None,  # type: ignore[assignment]
     rule: flags.Rule = None,
     players: flags.Players = None,  # type: ignore[assignment]
@@ -154,7 +160,7 @@ def run(
 
 
 def report(folder: Folder, as_json: flags.Json = False) -> None:
-    """Rebuild a stored run's page, and show its result."""
+    """Rebuild the page of a stored run, league or review, and show its result."""
     result = cardsim.load(folder)
     page = cardsim.write_report(result, folder / "report.html")
     show(result, as_json)
@@ -165,5 +171,5 @@ def replay(
     folder: Folder,
     game: Annotated[int, Argument(metavar="GAME", help="The game's number, from 0.")],
 ) -> None:
-    """Print the transcript of one game of a stored run. This runs its agents' code."""
+    """Print the transcript of one game of a stored run or review. This runs its agents' code."""
     print(call(cardsim.load(folder).replay, game).transcript())

@@ -18,7 +18,7 @@ from cardsim.games.context import Move
 from cardsim.games.game import Game
 from cardsim.games.history import as_seen_by, narrate
 from cardsim.games.view import View
-from cardsim.results.review_wording import mistakes_as_text
+from cardsim.results.review.wording import mistakes_as_text
 from cardsim.rules.cards import Card
 from cardsim.rules.measures import WINS
 from cardsim.support.errors import AgentError, CardsimError, brief

@@ -9,6 +9,7 @@ from cardsim.engine.piles import add_to_hand, card_at, next_card, shuffle, take_
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import (
     ACTS,
+    BLOCKED,
     CAPPED,
     DEAL,
     NO_SUIT,
@@ -32,6 +33,7 @@ def begin(state: State, rules: RuleTables, seed: int, deal: int) -> None:
     view = state.public
     state.key = rng.derive(seed, deal)
     state.total_turns = state.declined = state.scripted = view.games = 0
+    state.blocked_hands = state.capped_hands = 0
     view.phase = DEAL
     for seat in range(rules.players):
         view.scores[seat] = view.drinks[seat] = view.shots[seat] = 0
@@ -167,6 +169,8 @@ def end_game(state: State, rules: RuleTables, outcome: int, log: Log | None) -> 
         view.scores[winner] += points
     note(log, events.ENDED, winner, outcome, points)
     state.total_turns += view.turns
+    state.blocked_hands += outcome == BLOCKED
+    state.capped_hands += outcome == CAPPED
     view.games += 1
     view.phase, state.outcome, state.winner = OVER, outcome, winner
     if rules.target or rules.hands:

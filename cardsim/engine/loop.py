@@ -15,12 +15,13 @@ from cardsim.rules.measures import CAUSES, COUNTED
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
 NO_MOVE = -1
 
-OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED = range(5)
-GAME_COLUMNS = 5
+OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED, BLOCKED_HANDS, CAPPED_HANDS = range(7)
+GAME_COLUMNS = 7
 POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
-WINS, IS_CAPPED = -1, -2
+WINS, IS_CAPPED, HANDS_CAPPED, HANDS_IN_ALL = range(-1, -5, -1)
+"""What `result_of` can give beside a seat's columns."""
 
 
 @inline
@@ -133,6 +134,7 @@ def write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> Non
     view = state.public
     game[OUTCOME], game[WINNER], game[TURNS] = state.outcome, state.winner, state.total_turns
     game[HANDS_PLAYED], game[DECLINED] = view.games, state.declined
+    game[BLOCKED_HANDS], game[CAPPED_HANDS] = state.blocked_hands, state.capped_hands
     for seat in range(rules.players):
         seats[seat, POINTS] = view.scores[seat]
         if rules.drinks:
@@ -143,12 +145,16 @@ def write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> Non
 
 @inline
 def result_of(state: State, seat: int, column: int) -> int:
-    """One entry of a seat's row in a finished game, or 1 or 0 for WINS and IS_CAPPED."""
+    """One entry of a seat's row in a finished game, or one of the results from WINS down."""
     view = state.public
     if column == WINS:
         return 1 if state.winner == seat else 0
     if column == IS_CAPPED:
         return 1 if state.outcome == CAPPED else 0
+    if column == HANDS_CAPPED:
+        return state.capped_hands
+    if column == HANDS_IN_ALL:
+        return view.games
     return int((view.scores[seat], view.drinks[seat], view.shots[seat])[column])
 
 

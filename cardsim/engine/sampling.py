@@ -21,6 +21,7 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None
     assign(state.public, view)
     state.keeps_clues = state.keeps_tells = True
     state.scripted = state.total_turns = state.declined = 0
+    state.blocked_hands = state.capped_hands = 0
     state.just_drawn, state.held_before = DRAW, view.hand
     new_luck(state, rules, key)
     place = MAX_CARDS

@@ -135,6 +135,9 @@ class State(Record):
     outcome: int
     winner: int
     total_turns: int
+    blocked_hands: int
+    capped_hands: int
+    """The games so far that ended in each of these ways."""
     declined: int
     """Draws and passes by a seat that could have played."""
     answer: int

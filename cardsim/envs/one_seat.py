@@ -9,13 +9,14 @@ import numpy as np
 from cardsim.agents.loading import AgentLike
 from cardsim.engine.native.records import Array
 from cardsim.envs import rendering, spaces
+from cardsim.envs.settings import FixedSettings
 from cardsim.envs.tables import OneSeat, Place, Rivals
 from cardsim.games.view import View
 from cardsim.rules import GameLike
 from cardsim.support.errors import CardsimError
 
 
-class Window(gymnasium.Env[Array, Any]):
+class Window(FixedSettings, gymnasium.Env[Array, Any]):
     """What can be seen of one game of a batch."""
 
     metadata = rendering.METADATA

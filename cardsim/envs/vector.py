@@ -12,16 +12,16 @@ from cardsim.agents.loading import AgentLike
 from cardsim.engine.native.records import Array
 from cardsim.envs import rendering, spaces
 from cardsim.envs.one_seat import Window
+from cardsim.envs.settings import FixedSettings
 from cardsim.envs.tables import OneSeat, Place, Rivals
 from cardsim.games.view import View
 from cardsim.rules import GameLike
 from cardsim.support.errors import CardsimError, one_of, whole_number
 
 _MODES = {mode.value.casefold(): mode for mode in AutoresetMode}
-_SETTINGS = ("rivals", "rival_pool", "game", "players", "rules", "reward", "seat", "on_illegal")
 
 
-class GymVectorEnv(VectorEnv[Array, Array, Array]):
+class GymVectorEnv(FixedSettings, VectorEnv[Array, Array, Array]):
     """What Gymnasium's `SyncVectorEnv` over many `GymEnv`s does, in one compiled batch.
 
     By default a game that ends is dealt anew in the same step.
@@ -127,8 +127,6 @@ class GymVectorEnv(VectorEnv[Array, Array, Array]):
 
     def set_attr(self, name: str, values: Any) -> None:
         """Set an attribute of each game, to one value or from a list."""
-        if name in _SETTINGS:
-            raise CardsimError(f"{name} can't be changed. Make a new environment with it.")
         values = values if isinstance(values, list | tuple) else [values] * self.num_envs
         if len(values) != self.num_envs:
             raise CardsimError(f"Give one value, or one for each of {self.num_envs:,} games.")

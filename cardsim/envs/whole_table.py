@@ -8,6 +8,7 @@ from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
 from cardsim.envs import rendering, spaces
+from cardsim.envs.settings import FixedSettings
 from cardsim.envs.tables import Tables
 from cardsim.games.view import View
 from cardsim.games.views import Views
@@ -15,7 +16,7 @@ from cardsim.rules import GameLike, rules_for
 from cardsim.support.errors import one_of
 
 
-class PettingZooEnv(AECEnv):  # type: ignore[misc]
+class PettingZooEnv(FixedSettings, AECEnv):  # type: ignore[misc]
     """An AEC environment. A seat is selected only when it has a choice; illegal moves raise."""
 
     metadata = rendering.METADATA | {"name": "cardsim_v0"}

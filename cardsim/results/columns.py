@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.runs.record import CellRecord
+from cardsim.runs.storing.record import CellRecord
 
 Columns = dict[str, Any]
 
@@ -50,7 +50,9 @@ def stack(records: Sequence[CellRecord], parts: Sequence[Columns]) -> pd.DataFra
     joined = [{name: np.concatenate([p[name] for p in each]) for name in each[0]} for each in alike]
     table = pd.concat(map(pd.DataFrame, joined), ignore_index=True)
     sizes = np.array([len(next(iter(part.values()))) for part in parts])
-    front = pd.DataFrame([{"cell": record.layout.index} | record.cell.place for record in records])
+    front = pd.DataFrame(
+        [{"cell": record.layout.index} | record.cell.coordinates for record in records]
+    )
     front = front.loc[front.index.repeat(sizes)].reset_index(drop=True)
     # A swept `games` or `drinks` must not hide the table's own column of that name.
     front = front.rename(columns={axis: f"cell_{axis}" for axis in table})

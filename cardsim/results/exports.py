@@ -1,15 +1,14 @@
-"""A result's tables as CSV and as JSON."""
+"""The CSV files of a run's folder."""
 
-import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from cardsim.results import league, sweep, tables
+from cardsim.results import league, tables
 from cardsim.results.columns import Table
-from cardsim.runs.record import CellRecord
+from cardsim.results.formats import as_csv
+from cardsim.results.study import sweep
+from cardsim.runs.storing.record import CellRecord
 
 DISQUALIFIED = "disqualified.csv"
 _TABLES: dict[str, Table] = {
@@ -43,28 +42,3 @@ def csv_files(records: Sequence[CellRecord]) -> Iterator[tuple[str, bytes]]:
     if plan.disqualified:
         rows = [(each.agent, each.reason) for each in plan.disqualified]
         yield DISQUALIFIED, as_csv(pd.DataFrame(rows, columns=["agent", "reason"]))
-
-
-def as_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8, with an apostrophe before any text that a spreadsheet would take for a formula."""
-    table = table.rename(columns=_as_text)
-    for column in table.select_dtypes(exclude=["number", "bool"]):
-        table[column] = table[column].map(_as_text)
-    return table.to_csv(index=False, lineterminator="\n").encode()
-
-
-def _as_text(value: Any) -> Any:
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value
-
-
-def jsonable(value: Any) -> Any:
-    """Tables as lists of rows, and null for a figure that is unknown."""
-    if isinstance(value, pd.DataFrame):
-        value = value.to_dict("records")
-    if isinstance(value, dict):
-        return {key: jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [jsonable(item) for item in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,4 +1,4 @@
-"""Opening and writing results. Nothing here needs the engine, or runs an agent."""
+"""Opening and writing results. Nothing here compiles, or runs an agent."""
 
 import os
 from collections.abc import Sequence
@@ -6,20 +6,24 @@ from pathlib import Path
 
 from cardsim.results.exports import DISQUALIFIED, csv_files
 from cardsim.results.result import Result, result_of
-from cardsim.results.review import Review
-from cardsim.results.study_result import StudyResult
-from cardsim.runs.layout import Layout
-from cardsim.runs.league.whole import read_league
-from cardsim.runs.record import CellRecord
-from cardsim.runs.store import MANIFEST, REPORT, RunFolder
+from cardsim.results.review.folder import review_of, rows_of, stored_mistakes, write_tables
+from cardsim.results.review.format_1 import released_review
+from cardsim.results.review.result import Review
+from cardsim.results.study.result import StudyResult
+from cardsim.runs.league.totals import read_league
+from cardsim.runs.storing.folder import MANIFEST, REPORT, RunFolder
+from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.layout import Layout
 from cardsim.support.errors import CardsimError
 from cardsim.support.files import remove, user_path, write_whole
 
 
-def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
-    """The result that a run stored with `out`, just as the run returned it."""
+def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review:
+    """The result that a run, a league or a review stored, just as that returned it."""
     stored = RunFolder(folder)
     manifest = stored.manifest()
+    if not (manifest and manifest.finished) and (released := released_review(stored)):
+        return released.review
     if manifest is None:
         raise CardsimError(f"{stored.name} has no {MANIFEST}. Give the --out folder of a run.")
     plan, records = manifest.plan, []
@@ -29,8 +33,19 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult:
         layout = Layout(plan, index)
         records.append(CellRecord(plan, layout, stored.tally(layout, manifest.finished), stored))
         if not records[-1].tally.deals:
-            raise CardsimError(f"The run in {stored.name} is not finished. Run it again to go on.")
+            raise CardsimError(
+                f"The {plan.kind} in {stored.name} is not finished. Run it again to go on."
+            )
+    if plan.review:
+        return _stored_review(records[0], stored, manifest.finished)
     return result_of(records[0]) if plan.study is None else StudyResult(records)
+
+
+def _stored_review(record: CellRecord, folder: RunFolder, is_finished: bool) -> Review:
+    mistakes = stored_mistakes(record)
+    if mistakes is None and is_finished:
+        raise CardsimError(f"{folder.name} lacks its mistakes. Run the review again to find them.")
+    return review_of(record, rows_of(record), mistakes)
 
 
 def write_report(result: Result | StudyResult | Review, path: str | os.PathLike[str]) -> Path:
@@ -53,3 +68,8 @@ def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
     for name, contents in csv_files(records):
         write_whole(folder / name, contents)
     write_whole(folder / REPORT, render(records).encode())
+
+
+def write_review(review: Review, folder: Path) -> None:
+    write_tables(review, folder)
+    write_report(review, folder / REPORT)

@@ -7,9 +7,9 @@ import pandas as pd
 
 from cardsim.results import tables
 from cardsim.results.columns import Columns, Table, from_rows, take
-from cardsim.runs.estimates import in_a_word, side_of
-from cardsim.runs.plan import LeagueState
-from cardsim.runs.record import CellRecord
+from cardsim.runs.planning.plan import LeagueState
+from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.estimates import in_a_word, side_of
 from cardsim.stats.intervals import ALPHA, Estimate
 from cardsim.support.text import counted, figure, interval, listing, span
 

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 
 from cardsim import charts
 from cardsim.results import league, tables
-from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, POINTS, WINS, Measure, measures_of
+from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, POINTS, WINS, Measure
 from cardsim.rules.words import unit
-from cardsim.runs.record import CellRecord
+from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, one_of, unknown
 from cardsim.support.text import plural
 
@@ -38,7 +38,7 @@ def axis_label(measure: Measure, noun: str) -> str:
 
 def kinds(record: CellRecord) -> list[str]:
     """The plots that this cell has."""
-    lacking = [m for m in COUNTED if m not in measures_of(record.cell.rules)]
+    lacking = [m for m in COUNTED if m not in record.cell.measures]
     absent = {kind for measure in lacking for kind in kinds_for(measure)}
     absent |= set() if record.plan.league else set(_OF_A_LEAGUE)
     return [kind for kind in _PLOTS if kind not in absent]
@@ -75,8 +75,8 @@ def chosen(agents: str | Sequence[str], known: Sequence[str]) -> list[str]:
     names = [getattr(each, "name", each) for each in given]
     if not names:
         raise CardsimError("agents is empty. Name some, or leave it out.")
-    for name in (name for name in names if name not in known):
-        raise unknown("agent", name, known)
+    if strays := [name for name in names if name not in known]:
+        raise unknown("agent", strays[0], known)
     return [str(name) for name in names]
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from cardsim.results import league, tables, wording
-from cardsim.results.exports import jsonable
+from cardsim.results.formats import jsonable
 from cardsim.rules import Rules
-from cardsim.rules.measures import COUNTED, measures_of
+from cardsim.rules.measures import OF_DRINKS
 from cardsim.rules.words import unit
-from cardsim.runs.record import CellRecord
+from cardsim.runs.storing.record import CellRecord
 from cardsim.stats import intervals
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief, unknown
@@ -144,8 +144,11 @@ class Result:
 
     @property
     def disqualified(self) -> dict[str, str]:
-        """The agents that were dropped, with the reasons."""
-        return {dropped.agent: dropped.reason for dropped in self._record.plan.disqualified}
+        """The agents that failed, with the reasons."""
+        reasons: dict[str, list[str]] = {}
+        for failure in self._record.plan.disqualified:
+            reasons.setdefault(failure.agent, []).append(failure.reason)
+        return {name: "\n".join(dict.fromkeys(each)) for name, each in reasons.items()}
 
     @property
     def per_game(self) -> pd.DataFrame:
@@ -165,8 +168,8 @@ class Result:
         """
         rows = self.per_game
         groups = [by] if isinstance(by, str) else list(dict.fromkeys(by or ()))
-        for name in set(groups) - set(rows):
-            raise unknown("column", name, rows.columns)
+        if strays := [name for name in groups if name not in rows]:
+            raise unknown("column", strays[0], rows.columns)
         try:
             values: Any = rows.eval(statistic) if isinstance(statistic, str) else statistic(rows)
             if np.ndim(values) != 1:
@@ -250,7 +253,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         record, cell = self._record, self._cell
-        no_drinks = {m.columns[0]: 0.0 for m in COUNTED if m not in measures_of(cell.rules)}
+        no_drinks = {m.columns[0]: 0.0 for m in OF_DRINKS if not cell.rules.drinks}
         summary: dict[str, Any] = {
             "game": cell.rules.name,
             "players": cell.players,
@@ -282,10 +285,9 @@ class Result:
 
     def __repr__(self) -> str:
         record = self._record
-        labels = 2 if self._cell.mode == "simulate" else 1
         parts = [
             wording.heading(record),
-            plain_table(wording.main_table(record), labels),
+            plain_table(wording.main_table(record), wording.label_columns(record)),
             "\n".join([*wording.conclusion(record), *self._remarks]),
             wording.lengths(record),
             "\n".join(wording.disqualified(record)),
@@ -295,7 +297,9 @@ class Result:
     def _repr_html_(self) -> str:
         record = self._record
         notes = [self.conclusion, wording.lengths(record), *wording.disqualified(record)]
-        return html.sheet(wording.heading(record), wording.main_table(record), notes)
+        title = record.plan.title if record.plan.league else None
+        heading = ": ".join(filter(None, [title, wording.heading(record)]))
+        return html.sheet(heading, wording.main_table(record), notes)
 
 
 class Comparison(Result):
@@ -370,6 +374,7 @@ class League(Result):
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         more = {
+            "title": self._record.plan.title,
             "pairings_played": self.pairings_played,
             "pairings_kept": self.pairings_kept,
             "equilibrium": self.equilibrium,
@@ -380,7 +385,7 @@ class League(Result):
 
     def __repr__(self) -> str:
         counts = f"Pairings played: {self.pairings_played:,}. Kept: {self.pairings_kept:,}."
-        return f"{super().__repr__()}\n{counts}"
+        return "\n".join(filter(None, [self._record.plan.title, super().__repr__(), counts]))
 
 
 def result_of(record: CellRecord) -> Result:

@@ -6,23 +6,29 @@ import numpy as np
 import pandas as pd
 
 from cardsim.results.columns import Columns, Table, from_rows, take
-from cardsim.rules.measures import CAUSES, COUNTED, DRINKS, OUTCOMES, Measure, measures_of
-from cardsim.runs import estimates, layout as ratios
-from cardsim.runs.layout import EDGE, MILESTONES, PER_SEAT
-from cardsim.runs.plan import MAX_ROUND_ROBIN
-from cardsim.runs.record import CellRecord
-from cardsim.runs.tally import NOTABLE, Array, bin_values
+from cardsim.rules.measures import (
+    CAUSES,
+    DRINKS,
+    OF_DRINKS,
+    OUTCOMES,
+    Measure,
+)
+from cardsim.runs.planning.counts import FINISHED_DRINKS
+from cardsim.runs.planning.plan import MAX_ROUND_ROBIN
+from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums import estimates
+from cardsim.runs.sums.layout import MILESTONES
+from cardsim.runs.sums.tally import NOTABLE, Array, bin_values
 from cardsim.stats import intervals, ratings, sequential
 from cardsim.stats.intervals import ALPHA, X, Y
 
 DIFFERENCE = ("difference", "difference_low", "difference_high")
-_DRINKS = COUNTED.index(DRINKS)
 
 
 def _levels(record: CellRecord, sums: Array, groups: Array, critical: Any) -> Columns:
     columns = {"played": sums[Y, groups].astype(np.int64)}
-    for measure in measures_of(record.cell.rules):
-        estimate = estimates.level(sums, groups, measure, critical)
+    for measure in record.cell.measures:
+        estimate = estimates.level(record.layout, sums, groups, measure, critical)
         columns |= dict(zip(measure.columns, estimate, strict=True))
     return columns
 
@@ -46,12 +52,15 @@ def entrants(record: CellRecord) -> Columns:
     table = {"agent": np.array(layout.cell.names, object)} | _groups(
         record, layout.entrant_groups, record.plan.measure
     )
-    if layout.cell.rules.drinks:
+    if DRINKS in layout.cell.measures:
         values = bin_values(tally.results.shape[-1])
         table["median_drinks"] = np.array(
-            [intervals.median_of_counts(values, c) for c in tally.results[:, _DRINKS]]
+            [
+                intervals.median_of_counts(values, c)
+                for c in tally.results[:, layout.histograms[DRINKS.name]]
+            ]
         )
-        finished = tally.sums[:, layout.entrant_groups + ratios.FINISHED_DRINKS]
+        finished = tally.sums[:, layout.entrant_groups + layout.group[FINISHED_DRINKS]]
         table["mean_drinks_finished"] = intervals.ratio(finished)
     return table
 
@@ -64,17 +73,19 @@ def contenders(record: CellRecord) -> Columns:
 
 @Table
 def standings(record: CellRecord) -> Columns:
-    """The contenders, best first. A lone rival is shown too."""
+    """The contenders, best first. Equal means share the better rank. A lone rival is shown too."""
     measure = record.plan.measure
     table = (entrants if record.cell.is_duel else contenders).columns(record)
-    return take(table, np.argsort(-measure.sign * table[measure.columns[0]], kind="stable"))
+    behind = -measure.sign * table[measure.columns[0]]
+    order = np.argsort(behind, kind="stable")
+    return take(table, order) | {"rank": 1 + np.searchsorted(behind[order], behind[order])}
 
 
 def gaps_to_the_first(record: CellRecord) -> intervals.Estimate:
     """The mean of each later row of the standings less that of the first, deal by deal."""
-    place = {name: index for index, name in enumerate(record.cell.names)}
-    groups = record.layout.entrant_groups[[place[name] for name in standings(record)["agent"]]]
-    folds = record.tally.folds[..., groups + ratios.MEAN[record.plan.measure]]
+    index_of = {name: index for index, name in enumerate(record.cell.names)}
+    groups = record.layout.entrant_groups[[index_of[name] for name in standings(record)["agent"]]]
+    folds = record.tally.folds[..., groups + record.layout.mean(record.plan.measure)]
     return intervals.paired_difference(folds[..., 1:], folds[..., :1], record.tally.deals)
 
 
@@ -92,12 +103,12 @@ def paired_differences(record: CellRecord) -> Columns:
     """Each contender's mean less that of each later one. Of a very large field, the best."""
     layout, tally, measure = record.layout, record.tally, record.plan.measure
     names = np.array(layout.cell.names, object)
-    places = np.flatnonzero(np.isin(names, standings(record)["agent"][:MAX_ROUND_ROBIN]))
-    first, second = places[np.array(np.triu_indices(len(places), 1))]
+    positions = np.flatnonzero(np.isin(names, standings(record)["agent"][:MAX_ROUND_ROBIN]))
+    first, second = positions[np.array(np.triu_indices(len(positions), 1))]
     if layout.difference_group:
         gap = strict = estimates.difference(layout, tally.sums, measure, record.multiplier)
     else:
-        folds = tally.folds[..., layout.entrant_groups + ratios.MEAN[measure]]
+        folds = tally.folds[..., layout.entrant_groups + layout.mean(measure)]
         gap, strict = (
             intervals.paired_difference(
                 folds[..., first], folds[..., second], tally.deals, alpha, record.multiplier
@@ -181,6 +192,15 @@ def outcomes(record: CellRecord) -> dict[str, int]:
     return dict(zip(OUTCOMES, record.tally.lengths.sum(axis=1).tolist(), strict=True))
 
 
+def unfinished_hands(record: CellRecord) -> dict[str, int] | None:
+    """How many of a match's hands were "played", "blocked" and "capped", if that was counted."""
+    table, totals = record.layout.table, record.tally.sums[X]
+    if "capped_hands" not in table or "blocked_hands" not in table:
+        return None
+    names = {"played": "hands", "blocked": "blocked_hands", "capped": "capped_hands"}
+    return {key: int(totals[table[name]]) for key, name in names.items()}
+
+
 def overall(record: CellRecord) -> pd.DataFrame:
     return of_the_whole(record).set_index("measure")
 
@@ -188,34 +208,39 @@ def overall(record: CellRecord) -> pd.DataFrame:
 @Table
 def of_the_whole(record: CellRecord) -> Columns:
     """The figures of the table as a whole."""
-    rules, tally = record.cell.rules, record.tally
-    critical = record.multiplier
+    layout, tally, critical = record.layout, record.tally, record.multiplier
 
-    def mean(ratio: int) -> list[float]:
-        value, low, high = intervals.mean_interval(tally.sums[:, ratio], critical)
+    def mean(name: str) -> list[float]:
+        value, low, high = intervals.mean_interval(tally.sums[:, layout.table[name]], critical)
         return [float(value), float(np.maximum(low, 0)), float(high)]
 
-    def rate(ratio: int) -> list[float]:
-        return [float(end) for end in intervals.rate_interval(tally.sums[:, ratio], critical)]
+    def rate(name: str) -> list[float]:
+        if name not in layout.table:  # The folder is older than this count.
+            return [np.nan] * 3
+        sums = tally.sums[:, layout.table[name]]
+        return [float(end) for end in intervals.rate_interval(sums, critical)]
 
     def median(counts: Array) -> list[float]:
         return [intervals.median_of_counts(bin_values(len(counts)), counts), np.nan, np.nan]
 
     rows = {
-        "mean_turns": mean(ratios.TURNS),
-        "mean_turns_finished": mean(ratios.FINISHED_TURNS),
+        "mean_turns": mean("turns"),
+        "mean_turns_finished": mean("finished_turns"),
         "median_turns": median(tally.lengths.sum(axis=0)),
-        "blocked_rate": rate(ratios.BLOCKED),
-        "capped_rate": rate(ratios.CAPPED),
+        "blocked_rate": rate("blocked"),
+        "capped_rate": rate("capped"),
     }
-    if rules.is_match:
-        rows["mean_hands"] = mean(ratios.HANDS)
-    if rules.drinks:
-        finished = tally.sums[:, record.layout.seat_groups + ratios.FINISHED_DRINKS].sum(axis=1)
-        rows["drinks_per_seat"] = mean(PER_SEAT[DRINKS])
+    if record.cell.rules.is_match:
+        rows["mean_hands"] = mean("hands")
+    if DRINKS in record.cell.measures:
+        finished = tally.sums[:, layout.seat_groups + layout.group[FINISHED_DRINKS]].sum(axis=1)
+        rows["drinks_per_seat"] = mean(DRINKS.name)
         rows["drinks_per_seat_finished"] = [float(intervals.ratio(finished)), np.nan, np.nan]
-        rows["median_drinks"] = median(tally.results[:, _DRINKS].sum(axis=0))
-        rows |= {f"{m.name}_per_seat": mean(ratio) for m, ratio in PER_SEAT.items()}
+        rows["median_drinks"] = median(tally.results[:, layout.histograms[DRINKS.name]].sum(axis=0))
+        rows |= {f"{measure.name}_per_seat": mean(measure.name) for measure in OF_DRINKS}
+    if record.cell.rules.is_match:
+        rows["blocked_hand_rate"] = rate("blocked_hands")
+        rows["capped_hand_rate"] = rate("capped_hands")
     listed = ((name, *row) for name, row in rows.items())
     return from_rows(("measure", "value", "low", "high"), listed, labels=1)
 
@@ -231,11 +256,12 @@ def length_counts(record: CellRecord) -> Columns:
 
 @Table
 def distributions(record: CellRecord) -> Columns:
-    counts = record.tally.results[:, : len(measures_of(record.cell.rules)) - 1]
+    names = [measure.name for measure in record.cell.measures if not measure.is_rate]
+    counts = record.tally.results[:, [record.layout.histograms[name] for name in names]]
     entrant, measure, bins = where = np.nonzero(counts)
     return {
         "agent": np.array(record.cell.names, object)[entrant],
-        "measure": np.array([each.name for each in COUNTED], object)[measure],
+        "measure": np.array(names, object)[measure],
         "value": bin_values(counts.shape[-1])[bins],
         "games": counts[where],
     }
@@ -261,10 +287,10 @@ def running(record: CellRecord) -> Columns:
     names, groups = layout.cell.names, layout.entrant_groups
     deals, whole = np.repeat(list(steps), len(names)), layout.first_pair
     sums = np.concatenate([each[:, :whole] for each in steps.values()], axis=1)
-    places = (whole * np.arange(len(steps))[:, None] + groups).ravel()
+    positions = (whole * np.arange(len(steps))[:, None] + groups).ravel()
     critical = np.array([estimates.multiplier(record.plan, each) or 0 for each in deals])
     labels = {"games": deals * layout.games_a_deal, "agent": np.array(names * len(steps), object)}
-    return labels | _levels(record, sums, places, critical)
+    return labels | _levels(record, sums, positions, critical)
 
 
 def notable(record: CellRecord) -> dict[str, int]:
@@ -274,8 +300,8 @@ def notable(record: CellRecord) -> dict[str, int]:
 
 def never_differed(record: CellRecord) -> bool:
     """Whether, on every deal, every entrant got exactly its share of every measure."""
-    measures = [measure for measure in measures_of(record.cell.rules) if measure in EDGE]
-    edges = [record.layout.entrant_groups + EDGE[measure] for measure in measures]
+    layout, measures = record.layout, [each for each in record.cell.measures if each.sign]
+    edges = [layout.entrant_groups + layout.edge(measure) for measure in measures]
     return not record.tally.sums[intervals.XX, np.concatenate(edges)].any()
 
 

@@ -9,9 +9,11 @@ import pandas as pd
 from cardsim.results import league, tables
 from cardsim.rules.measures import MEASURES, Measure
 from cardsim.rules.words import unit
-from cardsim.runs.record import CellRecord
-from cardsim.runs.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR
+from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR
 from cardsim.support.text import counted, figure, interval, listing, plural, share, span
+
+_WONT_REPEAT = "These figures won't repeat with the same seed:"
 
 
 def heading(record: CellRecord) -> str:
@@ -52,7 +54,7 @@ def conclusion(record: CellRecord) -> list[str]:
     finding = list(_finding(record))
     if record.plan.league:
         finding = [*league.on_the_changes(record), *finding, *league.on_the_mixture(record)]
-    return [*finding, *_caveats(record), *unrepeatable([record])]
+    return [*finding, *caveats(record), *unrepeatable([record])]
 
 
 def unrepeatable(records: Sequence[CellRecord]) -> list[str]:
@@ -61,18 +63,23 @@ def unrepeatable(records: Sequence[CellRecord]) -> list[str]:
     for record in records:
         for entrant, flag in zip(record.cell.entrants, record.tally.unrepeatable, strict=True):
             flags[entrant.agent] = flags.get(entrant.agent, 0) | int(flag)
-    start, warnings = "These figures won't repeat with the same seed:", []
+    warnings = []
     if names := [name for name, flag in flags.items() if flag & USES_GLOBAL_GENERATOR]:
-        warnings.append(
-            f"{start} {listing(names, most=10)} drew on the global generator of random or NumPy. "
-            "Take all randomness from view.rng, or from views.random and views.sample."
-        )
+        warnings.append(on_global_generator(names))
     if names := [name for name, flag in flags.items() if flag == PLAYED_DIFFERENTLY]:
         warnings.append(
-            f"{start} {listing(names, 'or', most=10)} played the same deals in different ways. "
-            "`cardsim check` says why."
+            f"{_WONT_REPEAT} {listing(names, 'or', most=10)} played the same deals in different "
+            "ways. `cardsim check` says why."
         )
     return warnings
+
+
+def on_global_generator(names: Sequence[str]) -> str:
+    return (
+        f"{_WONT_REPEAT} {listing(names, most=10)} drew on the global generator of random or "
+        "NumPy. Take all randomness from the view: view.rng, views.random and views.sample, or in "
+        "a compiled agent pick, below and uniform."
+    )
 
 
 def _finding(record: CellRecord) -> Iterator[str]:
@@ -148,13 +155,14 @@ def _pairwise(record: CellRecord, leader: str, order: list[str]) -> Iterator[str
         yield f"There is a cycle: {' beats '.join([*cycle, cycle[0]])}."
 
 
-def _caveats(record: CellRecord) -> Iterator[str]:
+def caveats(record: CellRecord) -> Iterator[str]:
     plan, noun = record.plan, unit(record.cell.rules)
     counts = tables.outcomes(record)
     for outcome in ("blocked", "capped"):
         if counts[outcome]:
             part = share(counts[outcome] / sum(counts.values()))
             yield f"{counted(counts[outcome], noun)} ({part}) ended {outcome}, with no winner."
+    yield from on_unfinished_hands([record])
     reason = record.reason_to_stop
     if reason is None:
         yield "The run is not finished: the same command goes on with it."
@@ -164,6 +172,15 @@ def _caveats(record: CellRecord) -> Iterator[str]:
         yield f"It stopped because any difference is within the margin of {plan.margin:g}."
     elif reason == "games" and plan.stops_early:
         yield f"It reached the cap on {plural(noun)} before its stopping rule was met."
+
+
+def on_unfinished_hands(records: Sequence[CellRecord]) -> Iterator[str]:
+    """A match is won though few of its hands were, so those are told of apart."""
+    counted_cells = [hands for hands in map(tables.unfinished_hands, records) if hands]
+    for outcome in ("blocked", "capped"):
+        if number := sum(hands[outcome] for hands in counted_cells):
+            part = share(number / sum(hands["played"] for hands in counted_cells))
+            yield f"{counted(number, 'hand')} ({part}) ended {outcome}, with no winner."
 
 
 def lengths(record: CellRecord) -> str:
@@ -179,7 +196,12 @@ def lengths(record: CellRecord) -> str:
         text += (
             f", mean when finished {value['drinks_per_seat_finished']:,.1f}." if unfinished else "."
         )
-    return f"{text} Blocked: {counts['blocked']:,}. Capped: {counts['capped']:,}."
+    if not record.cell.rules.is_match:
+        return f"{text} Blocked: {counts['blocked']:,}. Capped: {counts['capped']:,}."
+    hands = tables.unfinished_hands(record)
+    blocked, capped = (f"{hands[key]:,}" if hands else "unknown" for key in ("blocked", "capped"))
+    text += f" Blocked hands: {blocked}. Capped hands: {capped}."
+    return f"{text} Capped matches: {counts['capped']:,}."
 
 
 def with_margin(value: float, low: float, high: float) -> str:
@@ -210,7 +232,7 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
     if cell.mode == "simulate":
         return figures(tables.seats(record), ["seat", "agent"])
     table = tables.standings(record)
-    columns = figures(table, ["agent"])
+    columns = figures(table, ["rank", "agent"] if record.plan.league else ["agent"])
     if not cell.has_one_verdict:
         elo = tables.elo(record).set_index("agent").loc[table["agent"]].to_numpy()
         columns["Elo"] = [
@@ -227,7 +249,18 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
 
 def disqualified(record: CellRecord) -> list[str]:
     return [
-        f"Disqualified {dropped.agent}: {line}"
-        for dropped in record.plan.disqualified
-        for line in dropped.reason.splitlines()[:1]
+        f"Disqualified {failure_title(record, failure.agent)}: {line}"
+        for failure in record.plan.disqualified
+        for line in failure.reason.splitlines()[:1]
     ]
+
+
+def failure_title(record: CellRecord, agent: str) -> str:
+    """In a league, a member whose new version has failed is still in the standings."""
+    is_member = record.plan.league and agent in record.cell.names
+    return f"{agent} (its last good version stays)" if is_member else agent
+
+
+def label_columns(record: CellRecord) -> int:
+    """How many of the main table's columns are names and not figures."""
+    return 2 if record.cell.mode == "simulate" or record.plan.league else 1

@@ -9,3 +9,5 @@ MAX_COPIES = 250
 MAX_MENU = 8
 MAX_TURNS = 100_000
 MAX_HANDS = 10_000
+PLAYERS_PER_DECK = 6
+"""Where the number of decks follows the table."""

@@ -59,6 +59,8 @@ SHOTS = Measure("shots", field="shots", spread_plot="shot_counts", needs_drinks=
 
 COUNTED = (POINTS, DRINKS, SHOTS)
 """The measures in a seat's row of a finished game. Those that need drinks come last."""
+OF_DRINKS = tuple(measure for measure in COUNTED if measure.needs_drinks)
+"""These also have a mean over all seats."""
 MEASURES = {measure.name: measure for measure in (WINS, *COUNTED)}
 
 

@@ -14,8 +14,6 @@ from cardsim.support.errors import CardsimError, brief, unknown, whole_number
 from cardsim.support.files import plain_keys
 from cardsim.support.text import listing
 
-PLAYERS_PER_DECK = 6
-
 
 class Rules(HouseRules):
     """Every option of a game. Get one from `load_rules`, and a variant from `change`."""
@@ -104,7 +102,7 @@ def has_added_decisions(rules: Rules) -> bool:
 
 def copies_in_play(rules: Rules, players: int) -> list[int]:
     """How many of each kind of card a table of this size plays with."""
-    decks = rules.decks or -(-players // PLAYERS_PER_DECK)
+    decks = rules.decks or -(-players // limits.PLAYERS_PER_DECK)
     copies = {face.face: face.copies for face in rules.deck}
     return [copies[card.face] * decks for card in rules.cards]
 

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from html import escape
 
+from cardsim.rules.limits import PLAYERS_PER_DECK
 from cardsim.rules.options import HouseRules
 from cardsim.rules.parts import Face
 from cardsim.support import html
@@ -46,6 +47,9 @@ def _deal(rules: HouseRules) -> Iterator[str]:
     decks = counted(rules.decks, "deck") if rules.decks else "one deck for every six players"
     yield f"2 to {rules.max_players} players get {counted(rules.hand_size, 'card')} each,"
     yield f"from {decks}. A deck has {size} cards in {', '.join(rules.suits)}."
+    if not rules.decks and rules.max_players > PLAYERS_PER_DECK:
+        yield f"So {PLAYERS_PER_DECK + 1} players use {2 * size} cards. To play with the one box"
+        yield "at any table, set decks=1."
     yield "A starter is turned up, and seat 0 moves first."
     if rules.wild_starter == "named":
         yield "A wild starter stays, and seat 0 names the suit."

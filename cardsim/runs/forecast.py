@@ -3,13 +3,13 @@
 import pandas as pd
 
 from cardsim.engine.rng import settle_seed
-from cardsim.runs.builder import build_plan
-from cardsim.runs.chunker import Chunker
-from cardsim.runs.entrants import AgentLoader
-from cardsim.runs.job import Job
-from cardsim.runs.layout import Layout
-from cardsim.runs.options import count_workers
-from cardsim.runs.request import Request
+from cardsim.runs.planning.builder import build_plan
+from cardsim.runs.planning.entrants import AgentLoader
+from cardsim.runs.planning.options import count_workers
+from cardsim.runs.planning.request import Request
+from cardsim.runs.playing.chunker import Chunker
+from cardsim.runs.playing.job import Job
+from cardsim.runs.sums.layout import Layout
 
 _SECONDS_IN_ALL = 2.0
 
@@ -33,5 +33,5 @@ def forecast(request: Request) -> pd.DataFrame:
             "games_in_all": layout.games,
             "seconds": chunker.seconds_a_deal * layout.deals / workers,
         }
-        rows.append({"cell": index} | cell.place | cost)
+        rows.append({"cell": index} | cell.coordinates | cost)
     return pd.DataFrame(rows)

@@ -15,15 +15,16 @@ from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext, Move
 from cardsim.games.game import Game
 from cardsim.games.view import View
-from cardsim.runs import audit, resume
-from cardsim.runs.copies import load_again
 from cardsim.runs.league import pairings
-from cardsim.runs.plan import Entrant
-from cardsim.runs.record import CellRecord
-from cardsim.runs.schedule import schedule_deals
-from cardsim.runs.signature import signature
-from cardsim.runs.store import RunFolder
-from cardsim.runs.workers import WorkerPool
+from cardsim.runs.planning.entrants import changes_to
+from cardsim.runs.planning.plan import Entrant
+from cardsim.runs.playing.schedule import schedule_deals
+from cardsim.runs.playing.signature import is_signed_alike
+from cardsim.runs.playing.workers import WorkerPool
+from cardsim.runs.storing import audit
+from cardsim.runs.storing.copies import load_again, workdirs_of
+from cardsim.runs.storing.folder import RunFolder
+from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, located, whole_number
 
 
@@ -81,14 +82,14 @@ def _locate(record: CellRecord, number: int) -> tuple[CellRecord, Schedule]:
         raise CardsimError(f"Game {number} belongs to cell {index}. Replay it from the study.")
     if record.plan.league:
         record, game = pairings.holding(record, game)
-    deal, place = divmod(game, record.layout.games_a_deal)
-    return record, schedule_deals(record.layout, deal, deal + 1)[place : place + 1]
+    deal, within = divmod(game, record.layout.games_a_deal)
+    return record, schedule_deals(record.layout, deal, deal + 1)[within : within + 1]
 
 
 def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
     """The cell's agents, once they have been seen to play as they did."""
     manifest = record.folder.manifest() if record.folder else None
-    if manifest and manifest.engine != signature():
+    if manifest and not is_signed_alike(manifest.engine, manifest.plan.cells):
         raise CardsimError(
             "This engine plays other games than the one that made the run. "
             f"Replay it with cardsim {manifest.versions.get('cardsim')}."
@@ -120,7 +121,7 @@ def _roster(record: CellRecord, given: Sequence[AgentLike]) -> Roster:
 
 
 def _find(entrant: Entrant, at_hand: dict[str, Agent], folder: RunFolder, home: Path) -> Agent:
-    """Load an entrant again, and see that its code and parameters are still the same."""
+    """Load an entrant again, and see that it is still the same."""
     if entrant.agent in at_hand:
         agent = at_hand[entrant.agent]
     elif entrant.spec is None:
@@ -128,8 +129,8 @@ def _find(entrant: Entrant, at_hand: dict[str, Agent], folder: RunFolder, home: 
             f"{entrant.agent} was not loaded from a file. Replay from Python, with agents=[it]."
         )
     else:
-        agent = load_again(entrant, folder, home)
+        agent = load_again(entrant, folder, [*workdirs_of(entrant, folder, home), Path.cwd()])
     agent = as_it_was(agent, [entrant.digest], folder.name)
-    for change in resume.changes_to(entrant, agent):
-        raise CardsimError(f"{change}. Restore the agent.")
+    if changes := changes_to(entrant, agent):
+        raise CardsimError(f"{changes[0]}. Restore that.")
     return agent

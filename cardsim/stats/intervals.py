@@ -82,15 +82,17 @@ def least_half_width(scale: Floats | float, units: Floats | int, alpha: float = 
     return np.asarray(-math.log(alpha / 2) * scale / np.maximum(units, 1e-9))
 
 
-def mean_interval(sums: Floats, critical: float | None = None, scale: float = 1) -> Estimate:
-    """A ratio with its 95% interval. `critical` replaces Student's multiplier.
+def mean_interval(
+    sums: Floats, critical: float | None = None, scale: float = 1, alpha: float = ALPHA
+) -> Estimate:
+    """A ratio with its interval, by default a 95% one. `critical` replaces Student's multiplier.
 
     `scale` is the size of one unit's value, if that may be more than the ratio shows.
     """
     value, units = ratio(sums), effective_units(sums)
     with np.errstate(all="ignore"):
-        half = _multiplier(units, critical) * standard_error(sums)
-        half = np.fmax(half, least_half_width(np.maximum(abs(value), max(scale, 1)), units))
+        half = _multiplier(units, critical, alpha) * standard_error(sums)
+        half = np.fmax(half, least_half_width(np.maximum(abs(value), max(scale, 1)), units, alpha))
         half = np.where(units > 1, half, np.inf)
         return Estimate(value, value - half, value + half)
 
@@ -114,9 +116,12 @@ def p_value(sums: Floats, expected: float) -> Floats:
     """Two-sided, for the hypothesis that a share is `expected`. It is 1 where there is no data."""
     rate, units = ratio(sums), effective_units(sums)
     with np.errstate(all="ignore"):
-        least = least_half_width(np.maximum(rate, 1 - rate), units) / special.ndtri(1 - ALPHA / 2)
-        score = abs(rate - expected) / np.maximum(standard_error(sums), least)
-        return np.where(units > 1, 2 * special.stdtr(np.maximum(units - 1, 1), -score), 1.0)
+        gap, scale = abs(rate - expected), np.maximum(rate, 1 - rate)
+        least = least_half_width(scale, units) / special.ndtri(1 - ALPHA / 2)
+        score = gap / np.maximum(standard_error(sums), least)
+        students = 2 * special.stdtr(np.maximum(units - 1, 1), -score)
+        unseen = np.minimum(2 * np.exp(-units * gap / scale), ALPHA)  # The least width's own level.
+        return np.where(units > 1, np.maximum(students, unseen), 1.0)
 
 
 def paired_difference(

@@ -40,6 +40,14 @@ def user_path(path: object) -> Path:
     return Path(os.path.expanduser(text))
 
 
+def relative_path(path: Path, folder: Path) -> str:
+    """A path as seen from a folder, so that the two can move together."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # On another drive.
+        return path.as_posix()
+
+
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """Read a plain file of at most `limit` bytes."""
     if os.path.exists(path) and not os.path.isfile(path):
@@ -205,8 +213,8 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 @contextlib.contextmanager
-def claim_folder(path: Path, marker: str) -> Iterator[None]:
-    """Be the one writer of a folder that is new, is empty, or has the file `marker`."""
+def claim_folder(path: Path, *markers: str) -> Iterator[None]:
+    """Be the one writer of a folder that is new, is empty, or has one of the files `markers`."""
     from filelock import FileLock, Timeout
 
     try:
@@ -215,7 +223,7 @@ def claim_folder(path: Path, marker: str) -> Iterator[None]:
         path.mkdir(parents=True, exist_ok=True)
         names = {entry.name for entry in path.iterdir()}
         foreign = sorted(n for n in names - {LOCK, ".DS_Store"} if not n.endswith(PARTIAL))
-        if foreign and marker not in names:
+        if foreign and names.isdisjoint(markers):
             raise CardsimError(
                 f"{path} holds something else ({brief(foreign[0])}). Give a new or empty folder."
             )

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
+from cardsim.support.errors import brief
+
 
 def plural(noun: str) -> str:
     return f"{noun}es" if noun.endswith("ch") else f"{noun}s"
@@ -66,3 +68,10 @@ def is_a_printable_name(text: str) -> bool:
     """Whether it shows as one line of text. Emoji and some scripts need invisible joiners."""
     visible = re.sub("[\u200c\u200d\U000e0020-\U000e007f]", "", text)
     return bool(visible.strip()) and visible.isprintable()
+
+
+def was_and_is(what: str, before: object, now: object) -> str:
+    """A difference in words, with both values unless they would look alike."""
+    if brief(before) == brief(now):
+        return f"{what} has changed"
+    return f"{what} was {brief(before)} and is now {brief(now)}"

@@ -23,15 +23,15 @@ from cardsim.agents.loading import AgentLike, listed, load_agent
 from cardsim.agents.seating import Roster
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
-from cardsim.results.exports import as_csv, jsonable
+from cardsim.results.formats import as_csv, jsonable
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.measures import MEASURES, ranked_measure
 from cardsim.rules.model import check_table
-from cardsim.runs.execute import execute
-from cardsim.runs.options import RunOptions, count_workers
-from cardsim.runs.plan import MAX_GAMES
-from cardsim.runs.request import CellRequest, Request
-from cardsim.runs.stalling import refuse_stalling, stalls
+from cardsim.runs.planning.options import RunOptions, count_workers
+from cardsim.runs.planning.plan import MAX_GAMES
+from cardsim.runs.planning.request import CellRequest, Request
+from cardsim.runs.playing.stalling import refuse_stalling, stalls
+from cardsim.runs.run import Run
 from cardsim.support.errors import CardsimError, located, whole_number
 from cardsim.support.files import claim_folder, unless_in_use, user_path, write_whole
 from cardsim.support.progress import progress_bar
@@ -228,7 +228,7 @@ def _check_rivals(setup: TrainingSetup, folder: Path) -> None:
     options = RunOptions(
         _GAMES_A_RIVAL, setup.seed, out=folder / "rivals", workers=1, progress=False
     )
-    execute(Request([cell], options), write_summaries=None)
+    Run(Request([cell], options), lambda records, folder: None).carry_out()
 
 
 def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) -> pd.DataFrame:

@@ -12,13 +12,13 @@ from cardsim.agents.builtin.trained import Trained
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.loading import AgentLike, load_agent, spec_of
 from cardsim.engine.rng import MAX_SEED, settle_seed
-from cardsim.results.exports import jsonable
-from cardsim.results.study_result import StudyResult
+from cardsim.results.formats import jsonable
+from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import MEASURES, ranked_measure
 from cardsim.rules.model import check_table
-from cardsim.runs.plan import MAX_GAMES
-from cardsim.runs.store import RunFolder
+from cardsim.runs.planning.plan import MAX_GAMES
+from cardsim.runs.storing.folder import RunFolder
 from cardsim.support.errors import CardsimError, import_extra, unknown, whole_number
 from cardsim.support.progress import progress_bar
 from cardsim.support.text import figure, interval

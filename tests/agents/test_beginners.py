@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import cardsim
+from cardsim.agents.checking.comparisons import impossible_comparisons
 from cardsim.support import notices
 from tests.running import scratch  # noqa: F401
 
@@ -119,10 +120,62 @@ def test_a_subfolder_for_each_student(write, caplog):
     Path("class/eve").mkdir()
     names, said = entrants(caplog)
     assert names == ["ann", "bob/one", "bob/two"]
-    assert (
-        "Not entered from class: marking.py, ann/base.py (a helper), ann/test_bot.py, "
-        "ann/tools.py (a helper), cy/bot.py.txt, dee/work.ipynb, eve/ (empty)."
-    ) in said
+    for line in (
+        "marking.py, ann/test_bot.py: No agent in it.",
+        "ann/base.py, ann/tools.py: Imported by an agent",
+        "cy/bot.py.txt: Rename it",
+        "dee/work.ipynb: A notebook.",
+        "eve/: Empty.",
+    ):
+        assert line in said
+
+
+def test_an_agent_is_found_however_deep_it_lies_and_an_archive_is_listed(write, caplog):
+    write("class/ann/project/src/bot.py", f"import tools\n{SOUND}")
+    write("class/ann/project/src/tools.py", "")
+    write("class/ann/project/src/old/bot.py", SOUND)
+    write("class/ann/setup.py", "")
+    write("class/ann/venv/lib/thing.py", SOUND)
+    write("class/ann/venv/pyvenv.cfg", "")
+    write("class/ann/__MACOSX/project/bot.py", SOUND)
+    write("class/bob/a/bot.py", SOUND)
+    write("class/bob/b/c/bot.py", SOUND)
+    write("class/cy/Homework.ZIP", "")
+    names, said = entrants(caplog)
+    assert names == ["ann", "bob/a/bot", "bob/b/c/bot"]
+    assert "cy/Homework.ZIP: An archive. Unpack it" in said
+    assert "ann/project/src/old/: Not searched" in said
+
+
+@pytest.mark.parametrize(
+    ("test", "advice"),
+    [
+        ('card.suit == "Hearts"', "card.suit never equals 'Hearts'. Write \"hearts\"."),
+        ('view.suit in ("spades", "H")', "view.suit never equals 'H'. Write \"hearts\"."),
+        ('"RED" != view.top.suit', 'Write "red".'),
+        ("card.suit == 2", "A suit is a name"),
+        ("card.face == 8", 'card.face never equals 8. A face is text: write "8".'),
+        ('card.face == "queen"', 'Write "Q".'),
+        ('card.points == "50"', "write 50, without quotes"),
+        ('view.decision == "name suit"', 'Write "name_suit".'),
+        ('card.suit == "hearts" or card.face in ["8", "Q", "skip", "joker"]', None),
+        ("card.suit is None or card.points == 50", None),
+    ],
+)
+def test_comparisons_that_can_never_hold_are_pointed_out(test, advice, write):
+    write("a.py", f"{SOUND}\ndef likes(view, card):\n    return {test}")
+    games = [cardsim.load_rules(name) for name in ("crazy-eights", "uno")]
+    found = list(impossible_comparisons(cardsim.load_agent("a.py"), games))
+    assert len(found) == bool(advice)
+    assert all(each.startswith("a.py, line 4: ") and advice in each for each in found)
+
+
+def test_check_warns_of_them_but_not_of_a_compiled_agents_numbers(write):
+    write("a.py", "bot = cardsim.agent(lambda v: v.playable[-(v.top.face == 8)])")
+    (found,) = cardsim.check("a.py", game="crazy-eights", games=2)
+    assert found.passed and "v.top.face never equals 8" in found.warnings[0]
+    write("b.py", "bot = cardsim.compiled_agent(lambda view, rules: view.suit == 2)")
+    assert not list(impossible_comparisons(cardsim.load_agent("b.py"), [cardsim.load_rules()]))
 
 
 def test_a_folder_with_agents_of_its_own_leaves_its_subfolders_and_helpers_out(write, caplog):
@@ -134,12 +187,13 @@ def test_a_folder_with_agents_of_its_own_leaves_its_subfolders_and_helpers_out(w
     write("class/dee.py.txt", SOUND)
     names, said = entrants(caplog)
     assert names == ["ann", "bob"]
-    assert "dee.py.txt, lib/ (a helper), old/, tools.py (a helper)." in said
+    assert "lib/, tools.py: Imported by an agent" in said
+    assert "dee.py.txt: Rename it" in said and "old/: Not searched" in said
 
 
 def test_a_folder_with_nothing_to_enter_says_what_it_holds(write):
     write("class/ann.py.txt", SOUND)
-    with pytest.raises(cardsim.CardsimError, match=r"no .py files.*ann.py.txt"):
+    with pytest.raises(cardsim.CardsimError, match=r"no .py files.*\n  ann.py.txt"):
         cardsim.tournament("class")
 
 

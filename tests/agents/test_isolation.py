@@ -95,7 +95,7 @@ SCRIPT = """
 import numba
 import numpy as np
 from cardsim.compiled import pick, playable
-from cardsim.runs import workers as pool
+from cardsim.runs.playing import workers as pool
 
 print("started")
 WEIGHTS = np.arange(1.0, 55)

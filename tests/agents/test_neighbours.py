@@ -13,6 +13,9 @@ from pathlib import Path
 import pytest
 
 import cardsim
+from cardsim.agents.identity import Identity
+from cardsim.agents.user import compiling
+from cardsim.agents.user.processes import Processes
 from tests.running import assert_same, contents, python, scratch  # noqa: F401
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and /proc")
@@ -68,8 +71,9 @@ def test_a_run_from_before_packages_were_helpers_goes_on(write):
     agent = cardsim.load_agent("a.py")
     released = "345333bb"  # The start of the digest that release 0.1.0 gives this file.
     earlier = agent._origin.file.source.digest(packages=False)
-    assert earlier.startswith(released) and agent._had_digest(earlier)
-    assert earlier != agent._digest()
+    assert earlier.startswith(released) and earlier != agent._digest()
+    stored = Identity(digest=earlier, parameters={})
+    assert not stored.differences(agent._identity(stored), "bot")
 
 
 def test_a_helpers_class_unpickles_and_the_users_own_namesake_stays(write, monkeypatch):
@@ -206,7 +210,7 @@ def test_a_crash_in_this_process_shows_the_agents_frames(write):
 
 
 def test_a_crash_in_a_worker_is_named_without_a_timeout(write, monkeypatch):
-    monkeypatch.setattr("cardsim.runs.workers._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("cardsim.runs.playing.workers._WORTH_PROCESSES", 0)
     write("a.py", SEGFAULT.format(home=os.getpid()))
     with pytest.raises(cardsim.AgentError, match="reckless crashed its process"):
         duel(nth(0, "innocent"), "a.py", games=100_000, workers=2)
@@ -273,3 +277,89 @@ def test_no_worker_outlives_the_run_in_a_long_c_call(name, write):
         wait_for(lambda: not any(living(process.pid)))
         if name == "SIGTERM":
             assert process.communicate()[1] == "" and not any(Path("temporary").iterdir())
+
+
+UNSEEN_IMPORTS = {
+    "unpickled": "import pickle\nn = lambda: pickle.loads(b'cmodel\\nN\\n.')",
+    "by a name": "import importlib\nn = lambda: importlib.import_module('model').N",
+    "in a folder": "import importlib\nn = lambda: importlib.import_module('lib.model').N",
+}
+
+
+@pytest.mark.parametrize("when", ["n()", "FIRST"])
+@pytest.mark.parametrize("code", UNSEEN_IMPORTS.values(), ids=UNSEEN_IMPORTS)
+def test_a_module_that_no_statement_imports_is_found_beside_it(code, when, write):
+    for folder, n in (("v1", 0), ("v2", -1)):
+        write(f"{folder}/model.py", f"N = {n}"), write(f"{folder}/lib/model.py", f"N = {n}")
+        first = "FIRST = n()" if when == "FIRST" else ""
+        write(f"{folder}/bot.py", f"{code}\n{first}\nbot = lambda view: view.playable[{when}]")
+    agents = "v1/bot.py:bot(name='a')", "v2/bot.py:bot(name='b')"
+    assert_same(duel(*agents, out="out"), duel(nth(0, "a"), nth(-1, "b")))
+    write("v2/model.py", "N = -1 + 0"), write("v2/lib/model.py", "N = -1 + 0")
+    with pytest.raises(cardsim.CardsimError, match=r"model.py, which b reads, has changed"):
+        duel(*agents, out="out")
+
+
+def test_a_users_module_reaches_workers_whatever_its_folder_is_called(write, monkeypatch):
+    write("work-packages/trained_here.py", "N = 0\ndef n(): return N")
+    monkeypatch.syspath_prepend("work-packages")
+    trained = __import__("trained_here")
+    trained.N = -1
+    agent = cardsim.agent(lambda view: view.playable[trained.n()], name="a")
+    assert_same(duel(agent, "random", move_timeout=10), duel(nth(-1, "a"), "random"))
+
+
+def test_in_a_worker_of_multiprocessing_a_long_run_stays_where_it_is(write):
+    write("a.py", "bot = cardsim.agent(lambda view: view.playable[0])")
+    write(
+        "main.py",
+        """
+        import multiprocessing
+
+        def play(timeout):
+            from cardsim.runs.playing import workers
+            workers._WORTH_PROCESSES = 0
+            try:
+                options = {"games": 60_000, "workers": 2, "move_timeout": timeout}
+                return cardsim.compare("a.py", "random", **options).games
+            except cardsim.CardsimError as error:
+                return str(error)
+
+        if __name__ == "__main__":
+            with multiprocessing.Pool(1) as pool:
+                print(*pool.map(play, [None, 10]))
+        """,
+    )
+    ran = python("main.py")
+    assert ran.stdout.startswith("60000 Watching agents takes processes"), ran.stderr
+
+
+@posix_only
+def test_a_worker_that_grows_by_a_large_agent_is_not_restarted():
+    def grow(megabytes, slot):
+        sys.kept = b"x" * (megabytes << 20)
+        time.sleep(1.1 if megabytes else 0)  # Loky looks at a worker's memory once a second.
+        return os.getpid()
+
+    with Processes(1, None) as processes:
+        assert len({processes.run("", None, grow, size) for size in (0, 400, 0, 0)}) == 1
+
+
+def test_a_compiled_file_is_compiled_again_only_when_what_it_freezes_has_changed(write):
+    code = """
+        import numpy as np, settings
+        from cardsim.compiled import lowest, pick, playable
+        TABLE = np.loadtxt("table.txt")
+
+        @cardsim.compiled_agent
+        def bot(view, rules):
+            return pick(view, playable(view)) if TABLE[0] + settings.N else lowest(playable(view))
+    """
+    write("a.py", code)
+    write("settings.py", "N = int(open('n.txt').read())")
+    rates, before = [], len(compiling._policies)
+    for table, n in ((0, 0), (0, 0), (1, 0), (0, 1), (0, 0)):
+        Path("table.txt").write_text(f"{table} 0"), Path("n.txt").write_text(str(n))
+        rates.append(duel("a.py", "random", games=1000).standings["mean_points"].sum())
+    assert rates[0] == rates[1] == rates[4] != rates[2] == rates[3]
+    assert len(compiling._policies) == before + 3

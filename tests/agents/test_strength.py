@@ -61,9 +61,8 @@ def test_learned_is_at_home_under_other_rules(game, rules):
 def test_no_rule_of_the_property_tests_leaves_learned_helpless(seed):
     """A new rule has to join those, and so is tried here too."""
     rules = random_game(seed).rules.change(max_turns=300, target=None, hands=None)
-    assert (
-        cardsim.compare("learned", "random", game=rules, games=1000, seed=9006).verdict != "worse"
-    )
+    result = cardsim.compare("learned", "random", game=rules, until_decided=True, seed=9006)
+    assert result.verdict == "better"
 
 
 def test_search_changes_some_moves_and_only_its_budget_and_seed_decide_which():

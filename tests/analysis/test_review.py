@@ -7,7 +7,8 @@ import pytest
 
 import cardsim
 from cardsim.compiled import lowest, playable
-from cardsim.results.review_wording import position
+from cardsim.results.review.costs import costs_by
+from cardsim.results.review.positions import position
 from tests.running import contents
 from tests.samples import MARKUP, marked_up
 
@@ -249,3 +250,16 @@ def test_a_mistakes_position_tells_what_is_known_of_a_hand():
     for move in ["draw", "draw", "KH"]:
         game.step(move)
     assert position(game.view())["others"] == "seat 0 has 2 (no hearts)"
+
+
+def test_a_name_with_dollars_is_no_formula_in_a_chart():
+    review = cardsim.review("greedy", games=20, **QUICK | {"reference": "heuristic(name='$$')"})
+    review.plot().figure.canvas.draw()
+    plt.close("all")
+
+
+def test_the_least_width_follows_the_correction_for_several_departures(large):
+    rows = large.decisions.assign(cost=0.0)
+    for alpha in (0.05, 0.005):
+        (high,) = costs_by(rows, [], large._record, alpha)["high"]
+        assert high == pytest.approx(-np.log(alpha / 2) / 30_000)

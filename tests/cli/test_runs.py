@@ -135,7 +135,7 @@ def test_report_and_replay_in_a_path_with_spaces(cli, monkeypatch):
     ids=lambda text: text[:40],
 )
 def test_bad_input_gets_one_line_before_any_play(cli, monkeypatch, line, words):
-    monkeypatch.setattr("cardsim.runs.job.play", None)
+    monkeypatch.setattr("cardsim.runs.playing.job.play", None)
     Path("full").mkdir()
     Path("full/notes.txt").write_text("my notes")
     ran = cli(*shlex.split(line))

@@ -6,7 +6,7 @@ import os
 import pytest
 
 import cardsim
-from cardsim.runs.signature import signature
+from cardsim.runs.playing.signature import signature
 
 GAMES = 400_000
 ERRORS = 4

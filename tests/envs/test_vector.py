@@ -107,3 +107,12 @@ def test_bad_input():
     }.items():
         with pytest.raises(CardsimError, match=message):
             fault()
+
+
+@pytest.mark.parametrize("wrap", [lambda env: env, gymnasium.wrappers.RecordEpisodeStatistics])
+def test_gymnasiums_own_vector_refuses_a_new_rival_too(wrap):
+    envs = gymnasium.vector.SyncVectorEnv([lambda: wrap(GymEnv())] * 2)
+    with pytest.raises(CardsimError, match=r"rivals can't be changed.*policy_agent"):
+        envs.set_attr("rivals", "greedy")
+    envs.set_attr("note", [1, 2])
+    assert envs.get_attr("note") == (1, 2)

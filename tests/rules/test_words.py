@@ -71,3 +71,9 @@ def test_html_escapes_names():
     assert "&lt;i&gt;" in html
     assert "<i>" not in html
     assert "<b>" not in html
+
+
+def test_a_table_that_gets_a_second_deck_is_told_so():
+    words = " ".join(load_rules("uno-official").describe().split())
+    assert "7 players use 216 cards" in words and "set decks=1" in words
+    assert "216" not in load_rules("uno-official", decks=1).describe()

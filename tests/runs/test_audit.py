@@ -13,7 +13,8 @@ import pytest
 import cardsim
 from cardsim import CardsimError
 from cardsim.agents.builtin.network import weights
-from cardsim.runs import job
+from cardsim.agents.isolation.data_files import DataFiles
+from cardsim.runs.playing import job
 from tests.running import assert_same, contents, python, scratch  # noqa: F401
 
 OUT = Path("out")
@@ -50,6 +51,12 @@ BY_SET_ORDER = """
 """
 
 
+@pytest.fixture
+def unseen_data(monkeypatch):
+    """Data files go unnoticed, as they do when C code opens them. Only play can then tell."""
+    monkeypatch.setattr(DataFiles, "note", lambda *_: None)
+
+
 def duel(agent="a.py", rival="random", **options):
     return cardsim.compare(agent, rival, **{"games": 200, "seed": 1, "workers": 1} | options)
 
@@ -66,7 +73,7 @@ def as_the_first_release_stored_it():
 
 
 @pytest.mark.parametrize("code", [AT_LOADING, AT_ITS_FIRST_MOVE, COMPILED], ids=range(3))
-def test_an_edited_data_file_is_refused_and_a_fresh_run_reads_it(code, write):
+def test_an_edited_data_file_is_refused_and_a_fresh_run_reads_it(code, write, unseen_data):
     write("a.py", code)
     set_pick(0)
     first, before = duel(out=OUT), contents(OUT)
@@ -80,7 +87,7 @@ def test_an_edited_data_file_is_refused_and_a_fresh_run_reads_it(code, write):
 
 
 @pytest.mark.parametrize(("games", "older"), [(20, False), (70, True), (500_000, True)])
-def test_it_is_not_shown_or_replayed_either(games, older, write):
+def test_it_is_not_shown_or_replayed_either(games, older, write, unseen_data):
     write("a.py", COMPILED)
     set_pick(0)
     duel(out=OUT, games=games)
@@ -94,7 +101,7 @@ def test_it_is_not_shown_or_replayed_either(games, older, write):
 
 
 @pytest.mark.parametrize("players", [2, 3])
-def test_the_one_that_changed_is_picked_out_of_a_class(players, write):
+def test_the_one_that_changed_is_picked_out_of_a_class(players, write, unseen_data):
     for name in "abde":
         write(f"class/{name}.py", STEADY)
     write("class/c.py", AT_LOADING)
@@ -141,10 +148,36 @@ def test_a_worker_that_reads_other_data_says_so(write):
         duel(agent, move_timeout=10)
 
 
-@pytest.mark.parametrize(("start", "warnings"), [("", 1), ("random.seed(1)", 0)])
+@pytest.mark.parametrize(
+    ("start", "warnings"),
+    [
+        ("", 1),
+        ("# No seed is needed.", 1),
+        ("if __name__ == '__main__': random.seed(1)", 1),
+        ("random.seed()", 1),
+        ("import numpy; numpy.random.seed(1)", 1),
+        ("random.seed(1)", 0),
+    ],
+)
 def test_random_weights_at_loading_are_noticed(start, warnings, write):
     write("a.py", f"import random\n{start}\nWEIGHT = random.random()\n{STEADY}")
-    assert len(duel().warnings) == warnings
+    assert [len(duel().warnings) for _ in range(2)] == [warnings] * 2
+
+
+@pytest.mark.parametrize("draw", ["np.random.rand()", "coin()"])
+def test_a_compiled_agent_that_draws_on_the_global_generator_is_named(draw, write):
+    code = f"""
+        import random, numba, numpy as np
+        from cardsim.compiled import lowest, pick, playable
+        coin = numba.njit(lambda: random.random())
+
+        @cardsim.compiled_agent
+        def loose(view, rules):
+            return lowest(playable(view)) if {draw} < 0.5 else pick(view, playable(view))
+    """
+    assert "loose drew on the global generator" in duel(write("a.py", code)).warnings[0]
+    review = cardsim.review("greedy", against="random", reference="a.py", games=20, seed=1)
+    assert "loose drew on the global generator" in review.conclusion
 
 
 def test_a_worker_with_other_weights_for_learned_is_an_error(monkeypatch):
@@ -173,7 +206,7 @@ def test_training_refuses_a_rival_that_has_changed(change, write):
     assert cardsim.train(rivals=["random", rival], games=1, out=OUT).games == 4096
     set_pick(-1)
     rival = rival.replace("(", "(voids=1, ")
-    with pytest.raises(CardsimError, match=r"voids of boss was 6|reader now plays differently"):
+    with pytest.raises(CardsimError, match=r"voids of boss was 6|w.json, which reader reads"):
         cardsim.train(rivals=["random", rival], games=1, out=OUT)
 
 
@@ -229,7 +262,7 @@ def test_a_generator_of_its_own_is_found_on_resuming(write, caplog):
     assert "replay may differ" in caplog.text
 
 
-def test_an_agent_that_only_glances_at_the_global_generator_is_still_refused(write):
+def test_an_agent_that_only_glances_at_the_global_generator_is_still_refused(write, unseen_data):
     write("a.py", AT_LOADING.replace("[PICK]", "[PICK + (__import__('random').random() > 1)]"))
     set_pick(0)
     duel(out=OUT)

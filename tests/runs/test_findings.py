@@ -5,8 +5,8 @@ import pytest
 
 import cardsim
 from cardsim import CardsimError
-from cardsim.runs.layout import MILESTONES
-from cardsim.runs.stopping import overshoots
+from cardsim.runs.sums.layout import MILESTONES
+from cardsim.runs.sums.stopping import overshoots
 from tests.running import assert_same
 
 

@@ -13,10 +13,10 @@ import pytest
 import cardsim
 from cardsim import AgentError, CardsimError
 from cardsim.results.result import Result
-from cardsim.runs import store
-from cardsim.runs.job import Job
-from cardsim.runs.record import CellRecord
-from cardsim.runs.tally import Tally
+from cardsim.runs.playing.job import Job
+from cardsim.runs.storing import folder
+from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.tally import Tally
 from tests.running import assert_same, contents, scratch  # noqa: F401
 
 DATA = Path(__file__).parent.parent / "data"
@@ -39,7 +39,7 @@ def reader(view):
 
 @pytest.fixture(autouse=True)
 def short_checks(monkeypatch):
-    monkeypatch.setattr("cardsim.runs.audit.SECONDS", 0)
+    monkeypatch.setattr("cardsim.runs.storing.audit.SECONDS", 0)
 
 
 def start(*agents, **options):
@@ -78,7 +78,7 @@ def test_with_more_players_each_sits_against_a_table_of_the_other_both_ways():
     record = league._record
     direct = Tally.empty(record.layout)
     for piece in Job(record.layout, record.agents, False).play(0, 100).pieces:
-        direct.extend(piece.tally, piece.places)
+        direct.extend(piece.tally, piece.positions)
     assert np.array_equal(direct.folds, record.tally.folds)
     at_once = Result(CellRecord(record.plan, record.layout, direct))
     pd.testing.assert_frame_equal(league.standings, at_once.standings)  # Each fold is one deal.
@@ -127,7 +127,6 @@ def test_a_changed_data_file_is_a_new_version_from_any_folder(write, monkeypatch
     Path("wilds.txt").write_text("save")
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
-    monkeypatch.setattr("cardsim.runs.audit._repeats", lambda *_: ())  # That starts processes.
     with pytest.raises(CardsimError, match="name reader too"):
         cardsim.league("../league", "greedy")
     updated = cardsim.league("../league")
@@ -160,7 +159,7 @@ def test_a_broken_version_loses_nothing(write, code, monkeypatch):
 
 def test_a_crash_at_any_write_loses_nothing_and_the_same_call_goes_on(monkeypatch):
     wanted = cardsim.league("whole", FIELD, games=400, seed=3)
-    before, write_whole = start(FIELD[:3]), store.write_whole
+    before, write_whole = start(FIELD[:3]), folder.write_whole
     for allowed in range(7):
         shutil.copytree("league", copy := f"copy-{allowed}")
         left = iter(range(allowed))
@@ -171,7 +170,7 @@ def test_a_crash_at_any_write_loses_nothing_and_the_same_call_goes_on(monkeypatc
             write_whole(path, data)
 
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(store, "write_whole", write)
+            patch.setattr(folder, "write_whole", write)
             cardsim.league(copy, FIELD[3], games=400)
         assert_same(cardsim.load(copy), before)
         assert_same(cardsim.league(copy, FIELD[3], games=400), wanted)
@@ -180,7 +179,7 @@ def test_a_crash_at_any_write_loses_nothing_and_the_same_call_goes_on(monkeypatc
 def test_a_new_league_that_was_stopped_remembers_its_field_and_seed(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(
-            store.RunFolder, "checkpoint", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt)
+            folder.RunFolder, "checkpoint", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt)
         )
         cardsim.league("league", FIELD, games=200)
     with pytest.raises(CardsimError, match="Run `cardsim league` on it"):
@@ -294,7 +293,7 @@ def test_a_stored_league_of_format_1_opens_and_grows():
     shutil.copytree(DATA / "league-1", "old")
     stored = cardsim.load("old/league")
     expected = pd.read_csv("old/league/standings.csv")
-    pd.testing.assert_frame_equal(stored.standings, expected, check_dtype=False)
+    pd.testing.assert_frame_equal(stored.standings[list(expected)], expected, check_dtype=False)
     assert list(stored.history.agent) == ["mine"] and stored.replay(0).is_over
     assert counts(cardsim.league("old/league", "save-the-eight")) == (3, 3)
 

@@ -15,8 +15,8 @@ import pytest
 
 import cardsim
 from cardsim import CardsimError
-from cardsim.runs import execute
-from cardsim.runs.store import RunFolder
+from cardsim.runs.storing import checkpoints
+from cardsim.runs.storing.folder import RunFolder
 from tests.running import AGENT_FILE, assert_same, contents, python, scratch  # noqa: F401
 
 OUT = Path("out")
@@ -29,7 +29,7 @@ def duel(agent="greedy", **options):
 
 @pytest.fixture
 def every_piece(monkeypatch):
-    monkeypatch.setattr(execute, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
 
 
 def fail_at(monkeypatch, number, error):
@@ -51,7 +51,7 @@ def interrupted(monkeypatch, run, after=4):
 
 def forbid_play(monkeypatch):
     """Stored games may be checked, but none may be added."""
-    monkeypatch.setattr(execute, "play_cell", None)
+    monkeypatch.setattr("cardsim.runs.run.play_cell", None)
 
 
 @pytest.mark.parametrize(
@@ -124,8 +124,8 @@ def test_a_study_resumes_after_a_break_at_any_write(monkeypatch, every_piece, er
 def test_a_killed_run_resumes_with_its_own_seed():
     code = """if True:
         import itertools, os, signal, cardsim
-        from cardsim.runs import execute
-        execute.CHECKPOINT_SECONDS, calls = 0, itertools.count()
+        from cardsim.runs.storing import checkpoints
+        checkpoints.CHECKPOINT_SECONDS, calls = 0, itertools.count()
         os.fsync = lambda _: next(calls) == 12 and os.kill(os.getpid(), signal.SIGKILL)
         cardsim.compare("greedy", "random", games=3000, out="out", per_game=True)
     """
@@ -199,7 +199,7 @@ def test_another_measure_needs_no_new_games(monkeypatch, games):
         ({"rules": {"deck": {"K": {"points": 11}}}}, "deck has changed"),
         ({"game": "uno"}, "the game was 'crazy-eights'"),
         ({"agent": "heuristic"}, "heuristic was added, and greedy was removed"),
-        ({"agent": "heuristic(name='greedy')"}, "source of greedy has changed"),
+        ({"agent": "heuristic(name='greedy')"}, "greedy was 'greedy' and is now 'heuristic'"),
         ({"per_game": True}, "per_game"),
         ({"until_decided": True}, "until_decided"),
     ],
@@ -278,7 +278,7 @@ DAMAGE = {
     "cut manifest": lambda: spoil("manifest.json", lambda data: data[:200]),
     "no plan": lambda: edit_manifest(lambda manifest: manifest.pop("plan")),
     "bad rule": lambda: edit_manifest(lambda m: m["plan"]["cells"][0]["rules"].update(decks=0)),
-    "newer": lambda: edit_manifest(lambda manifest: manifest.update(format=2)),
+    "newer": lambda: edit_manifest(lambda manifest: manifest.update(format=3)),
     "cut sums": lambda: spoil("sums/*", lambda data: data[:-30]),
     "flipped sums": lambda: spoil("sums/*", lambda data: flip(data, data.index(b"folds") + 99)),
     "no sums": lambda: shutil.rmtree(OUT / "sums"),

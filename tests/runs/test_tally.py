@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import cardsim
-from cardsim.runs.tally import EXACT_BELOW
+from cardsim.runs.sums.tally import EXACT_BELOW
 
 THREE = ["heuristic", "greedy", "random"]
 DRINKS = {"game": "last-card", "rules": {"forget_call": 0.3, "make_a_rule": "7", "max_turns": 90}}
@@ -106,7 +106,8 @@ def test_the_whole_table(result, rows):
         expected["drinks_per_seat_finished"] = rows.query("outcome == 'won'")["drinks"].mean()
         expected["median_drinks"] = rows["drinks"].quantile(0.5, "lower")
         expected["shots_per_seat"] = rows["shots"].mean()
-    assert result.overall["value"].to_dict() == pytest.approx(expected)
+    by_hand = ["blocked_hand_rate", "capped_hand_rate"] if result.rules.is_match else []
+    assert result.overall["value"].drop(by_hand).to_dict() == pytest.approx(expected)
 
 
 def test_histograms(result, rows):

@@ -18,7 +18,7 @@ import pytest
 
 import cardsim
 from cardsim import AgentError, CardsimError
-from cardsim.runs import cluster
+from cardsim.runs.playing import cluster
 from tests.running import AGENT_FILE, assert_same, python, scratch  # noqa: F401
 
 
@@ -34,7 +34,7 @@ def alone():
 
 @pytest.mark.parametrize(("workers", "numbers"), [(2, 1 << 21), (7, 1000), (1, 1)])
 def test_any_workers_and_chunks(monkeypatch, alone, workers, numbers):
-    monkeypatch.setattr("cardsim.runs.chunker._MAX_NUMBERS_IN_CHUNK", numbers)
+    monkeypatch.setattr("cardsim.runs.playing.chunker._MAX_NUMBERS_IN_CHUNK", numbers)
     assert_same(mixed(workers=workers), alone)
 
 

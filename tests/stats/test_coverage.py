@@ -11,12 +11,13 @@ import pytest
 from scipy import stats
 
 import cardsim
-from cardsim.results import sweep, tables as frames
+from cardsim.results import tables as frames
+from cardsim.results.study import sweep
 from cardsim.rules.measures import MEASURES, measures_of
-from cardsim.runs import estimates
-from cardsim.runs.job import Job
-from cardsim.runs.layout import MILESTONES
-from cardsim.runs.tally import Tally
+from cardsim.runs.playing.job import Job
+from cardsim.runs.sums import estimates
+from cardsim.runs.sums.layout import MILESTONES
+from cardsim.runs.sums.tally import Tally
 from cardsim.stats import intervals, sequential
 
 TRIALS = int(os.environ.get("CARDSIM_TRIALS", 100))

@@ -103,3 +103,11 @@ def test_the_median_of_a_histogram_is_the_lower_one(rng, size):
 
 def test_an_empty_histogram_has_no_median():
     assert np.isnan(intervals.median_of_counts(np.arange(3), np.zeros(3)))
+
+
+def test_a_p_value_is_no_smaller_than_the_chance_that_no_unit_showed_otherwise():
+    x = np.full(40, 3.0)
+    assert intervals.p_value(intervals.sums_of(x, x + 1), 0.5) >= 2 * np.exp(-40 * 0.25 / 0.75)
+    x = np.full(1000, 51.0)
+    found = intervals.p_value(intervals.sums_of(x, np.full(1000, 100.0)), 0.5)
+    assert found == pytest.approx(2 * np.exp(-1000 * 0.01 / 0.51))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from cardsim.agents.builtin.revisions import digest_of_revision
+from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent
 from cardsim.engine.players import Player, Policy
 from cardsim.engine.rule_tables import RuleTables
@@ -38,5 +39,13 @@ class BuiltIn(Agent):
         numbers = [value for value in self.parameters.values() if not isinstance(value, str)]
         player.parameters[: len(numbers)] = numbers
 
+    def _lineage(self) -> tuple[str, int]:
+        """The name of its latest revision, and the revision that it plays as."""
+        return self._title, self._revision
+
     def _digest(self) -> str:
-        return digest_of_revision(self._title, self._revision)
+        return digest_of_revision(*self._lineage())
+
+    def _identity(self, earlier: Identity | None = None) -> Identity:
+        name, revision = self._lineage()
+        return super()._identity().model_copy(update={"function": name, "revision": revision})

@@ -8,7 +8,6 @@ from typing import Any, Self
 from cardsim.agents.builtin.agent import BuiltIn
 from cardsim.agents.builtin.network import layers
 from cardsim.agents.builtin.network.weights import Weights, cards_of, shipped, shipped_for
-from cardsim.agents.builtin.revisions import digest_of_revision
 from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.engine.players import Player
 from cardsim.games.context import GameContext
@@ -29,7 +28,7 @@ class Trained(BuiltIn):
 
     @property
     def _reads_tells(self) -> bool:  # type: ignore[override]
-        return (self._weights.format if self._weights else self._revision) > 1
+        return self._lineage()[1] > 1
 
     def with_weights(self, weights: Weights, name: str) -> Self:
         """This agent with weights that are in no file."""
@@ -73,12 +72,11 @@ class Trained(BuiltIn):
         super()._install(player, context)
         layers.install(player, context.tables, weights.values, weights.format)
 
-    def _digest(self) -> str:
+    def _lineage(self) -> tuple[str, int]:
         """How it plays follows from its weights, so their format is its revision."""
-        revision = self._weights.format if self._weights else self._revision
-        weights = [self._weights] if self._weights else shipped(revision).values()
-        code, checksums = (
-            digest_of_revision(self._family, revision),
-            [w.checksum() for w in weights],
-        )
-        return hashlib.sha256(f"{code}{checksums}".encode()).hexdigest()
+        return self._family, self._weights.format if self._weights else self._revision
+
+    def _digest(self) -> str:
+        weights = [self._weights] if self._weights else shipped(self._revision).values()
+        checksums = [each.checksum() for each in weights]
+        return hashlib.sha256(f"{super()._digest()}{checksums}".encode()).hexdigest()

@@ -1,5 +1,10 @@
 """Agents that users write as functions for Numba to compile."""
 
+from collections.abc import Hashable
+from weakref import WeakKeyDictionary
+
+from cardsim.agents.isolation.imports import FILE_PREFIX
+from cardsim.agents.user.frozen import frozen_parts
 from cardsim.agents.user.functions import FunctionAgent, Hook
 from cardsim.engine.choosing import known_outside
 from cardsim.engine.native.survey import Survey
@@ -9,8 +14,18 @@ from cardsim.games.context import GameContext
 from cardsim.support.errors import AgentError, Fault
 
 _CLUES = {known_outside, "clue_cards", "clue_sizes"}
-_policies: dict[tuple[Hook, str], tuple[Policy, Survey]] = {}
-"""Every policy compiled so far, by its function and arguments. The loop holds only addresses."""
+_policies: dict[tuple[Hashable, str], tuple[Policy, Survey]] = {}
+"""Every policy compiled so far, by its key and arguments. The loop holds only addresses."""
+_keys: WeakKeyDictionary[Hook, Hashable] = WeakKeyDictionary()
+
+
+def _key_of(function: Hook) -> Hashable:
+    """Each run of a file makes new functions, so those go by what they were when first used."""
+    if not str(function.__module__).startswith(FILE_PREFIX):
+        return function
+    if function not in _keys:
+        _keys[function] = frozen_parts(function)
+    return _keys[function] or function
 
 
 class CompiledAgent(FunctionAgent):
@@ -32,16 +47,17 @@ class CompiledAgent(FunctionAgent):
         player.parameters[: len(values)] = values
 
     def _policy(self, phase: int) -> Policy:
-        function, places = self._hooks[phase], list(self.parameters)
+        function, names = self._hooks[phase], list(self.parameters)
         arguments = "".join(
-            f", {key}={self._cast(key)}(me.parameters[{places.index(key)}])"
+            f", {key}={self._cast(key)}(me.parameters[{names.index(key)}])"
             for key in self._arguments(phase)
         )
-        if (function, arguments) not in _policies:
+        key = _key_of(function), arguments
+        if key not in _policies:
             try:
                 with self._environment.active(waits=False):
                     compiled = compile_policy(function, arguments, POLICY_DTYPES)
-                _policies[function, arguments] = compiled
+                _policies[key] = compiled
             except Exception as error:
                 raise AgentError(
                     f"{self.name} can't be compiled: {reason_for(error)}\nUse numbers, NumPy and "
@@ -50,8 +66,9 @@ class CompiledAgent(FunctionAgent):
                     self.name,
                     Fault.NOT_COMPILED,
                 ) from None
-        policy, survey = _policies[function, arguments]
+        policy, survey = _policies[key]
         self._reads_clues |= not survey.only_reads or bool(survey.uses & _CLUES)
+        self._is_unseeded |= survey.draws_on_global_generator
         return policy
 
     def _cast(self, key: str) -> str:

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from cardsim.agents.user.frozen import names_in
+
 
 def digest_of_code(roots: Iterable[object]) -> str:
     """Covers the functions' code, and the helpers and constants that they use.
@@ -62,12 +64,7 @@ def _pieces(value: Any, modules: set[str | None], seen: set[int]) -> Iterator[by
 
 
 def _used_by(function: types.FunctionType) -> list[object]:
-    names: set[str] = set()
-    codes = [function.__code__]
-    while codes:
-        code = codes.pop()
-        names.update(code.co_names)
-        codes += [inner for inner in code.co_consts if isinstance(inner, types.CodeType)]
+    names = names_in(function.__code__)
     used = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
     return _constants(used | dict(inspect.getclosurevars(function).nonlocals))
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim.agents.environment import Environment, an_agent_is_running
 from cardsim.agents.failures import is_our_stop, summary, user_frames
-from cardsim.agents.generators import read_generators
-from cardsim.agents.imports import FILE_PREFIX, Imports, compile_text
+from cardsim.agents.identity import changed_files
 from cardsim.agents.interface import Agent
-from cardsim.agents.user.data_files import noting_data_files
+from cardsim.agents.isolation.data_files import DataFiles
+from cardsim.agents.isolation.environment import LOCK, Environment, an_agent_is_running
+from cardsim.agents.isolation.generators import generators_restored, read_generators
+from cardsim.agents.isolation.imports import FILE_PREFIX, Imports, compile_text
 from cardsim.agents.user.decorators import agent
 from cardsim.agents.user.packing import pack, unpack
 from cardsim.agents.user.sources import Source
@@ -27,9 +28,28 @@ _recent: dict[Source, "LoadedFile"] = {}
 
 def load_file(source: Source) -> "LoadedFile":
     """Run a file, unless it has been run since `forget_files`."""
-    if source not in _recent:
-        _recent[source] = LoadedFile(source)
-    return _recent[source]
+    file = _recent.get(source)
+    if file is None:
+        file = _recent[source] = LoadedFile(source)
+        file.is_unseeded = _draws_unseeded(file)
+    file.data.share_with_running_agents()
+    return file
+
+
+def _draws_unseeded(file: "LoadedFile") -> bool:
+    """Whether what it drew from the global generators as it loaded will be different next time.
+
+    Seeding moves a generator too. So a file that may have seeded them is run once more: if it has,
+    they end where they did.
+    """
+    source = file.source
+    may_seed = any("seed" in text for text in (source.text, *dict(source.helpers).values()))
+    if not (file.moved_generators and may_seed):
+        return file.moved_generators
+    with generators_restored():
+        again = LoadedFile(source)
+    sys.modules[file.module.__name__] = file.module
+    return again.moved_generators
 
 
 def forget_files() -> None:
@@ -50,10 +70,13 @@ class LoadedFile:
         name = FILE_PREFIX + hashlib.sha256(repr(source).encode()).hexdigest()[:16]
         self.module = sys.modules[name] = types.ModuleType(name)
         self.module.__file__, folder = source.location, Path(source.location).parent
-        self._imports = Imports(self.module, folder, dict(source.helpers))
-        self.environment = Environment(self._imports, source.workdir)
-        generators = read_generators()
-        with self.environment.active(loading=True), noting_data_files(folder) as self._data:
+        self.data = DataFiles(folder)
+        with LOCK:
+            self._imports = Imports(self.module, folder, dict(source.helpers), self.data)
+        self.environment = Environment(self._imports, source.workdir, self.data)
+        self.is_unseeded = False
+        with self.environment.active(loading=True):
+            generators = read_generators()
             try:
                 if shared:
                     unpack(shared)
@@ -66,14 +89,14 @@ class LoadedFile:
                     f"{source.path} doesn't load: {summary(error)}. Mend the file."
                     f"{user_frames(error)}"
                 ) from None
-        # Seeding a generator moves it too, so only a file that never speaks of a seed is sure.
-        code = source.text + "".join(text for _, text in source.helpers)
-        self.is_unseeded = read_generators() != generators and "seed" not in code
+            self.moved_generators = read_generators() != generators
+        self.data_at_loading = self.data.digests()
         _alive[self._token] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
         shared = pack(self._imports.shared) if self._imports.shared else b""
-        return _load_again, (self.source, self._token, self._data, shared)
+        found = self.data_at_loading, self.is_unseeded
+        return _load_again, (self.source, self._token, shared, *found)
 
     def agent_names(self) -> list[str]:
         """The file's own agents, each under the first name that it has."""
@@ -99,12 +122,16 @@ class LoadedFile:
         return own or names
 
 
-def _load_again(source: Source, token: str, data: dict[str, str], shared: bytes) -> LoadedFile:
-    """The same file in another process. With other data it may be another agent, or keep a log."""
+def _load_again(
+    source: Source, token: str, shared: bytes, data: dict[str, str], is_unseeded: bool
+) -> LoadedFile:
+    """The same file in another process, where other data may make it another agent."""
     if known := _alive.get(token):
         return known
     file = LoadedFile(source, token, shared)
-    for path in (path for path, digest in data.items() if file._data.get(path, digest) != digest):
+    file.is_unseeded = is_unseeded
+    read_twice = data.keys() & file.data_at_loading.keys()
+    for path in sorted(read_twice.intersection(changed_files(data, file.data_at_loading))):
         text = (
             f"In another process this file read other contents in {path} than at first. "
             "If its moves depend on that, these figures are not of one agent. Load it again, "
@@ -139,3 +166,8 @@ class FileOrigin:
 
     def __str__(self) -> str:
         return f"{self.file.source.path}:{self.name}"
+
+
+def file_of(agent: Agent) -> LoadedFile | None:
+    """The file that an agent was loaded from, if any."""
+    return agent._origin.file if isinstance(agent._origin, FileOrigin) else None

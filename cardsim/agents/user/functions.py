@@ -11,6 +11,7 @@ import numpy as np
 
 from cardsim.agents.failures import BadAnswer
 from cardsim.agents.heartbeat import beat
+from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent, Question
 from cardsim.agents.user.digests import digest_of_code
 from cardsim.agents.user.packing import reduce_by_value
@@ -102,11 +103,20 @@ class FunctionAgent(Agent):
             return str(self._origin.file.source.digest())
         return digest_of_code(self._hooks.values())
 
-    def _had_digest(self, digest: str) -> bool:
-        file = self._origin and self._origin.file
-        return digest == self._digest() or bool(
-            file and digest == file.source.digest(packages=False)
-        )
+    def _identity(self, earlier: Identity | None = None) -> Identity:
+        identity = super()._identity()
+        if not self._origin:
+            return identity
+        file = self._origin.file
+        parts = {"function": self._origin.name, "data": file.data_at_loading}
+        if earlier:
+            read_in_play = earlier.files.keys() - file.data_at_loading.keys()
+            parts["data"] = file.data_at_loading | file.data.on_disk(read_in_play)
+            if earlier.digest != identity.digest and earlier.digest == file.source.digest(
+                packages=False
+            ):
+                parts["digest"] = earlier.digest
+        return identity.model_copy(update=parts)
 
 
 class PythonAgent(FunctionAgent):
@@ -212,8 +222,8 @@ class BatchAgent(FunctionAgent):
             raise BadAnswer(f"returned no moves. {str(error).rstrip('.')}") from None
         views = Views(*shown)  # It may have changed ours.
         options = views._options(moves)
-        for row in np.flatnonzero(options < 0)[:1]:
-            heartbeat.row = row
+        if (options < 0).any():
+            row = heartbeat.row = int(np.argmax(options < 0))
             legal = np.flatnonzero(views.legal[row]).tolist()
             raise BadAnswer(f"returned {moves[row]}, which is not a legal move (one of {legal})")
         return options

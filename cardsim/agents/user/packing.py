@@ -11,17 +11,16 @@ import io
 import os
 import pickle
 import sys
-import sysconfig
 import uuid
 from typing import Any
 
 import cloudpickle
 
-from cardsim.agents.imports import FILE_PREFIX
 from cardsim.agents.interface import Agent
+from cardsim.agents.isolation.imports import FILE_PREFIX
+from cardsim.support.installed import is_installed_path
 
 _THIS_IMPORT = uuid.uuid4().hex
-_PYTHONS_OWN = sysconfig.get_path("stdlib")
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -44,9 +43,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _is_the_users(name: str) -> bool:
     file = getattr(sys.modules.get(name), "__file__", None) or ""
-    is_installed = "-packages" in file or file.startswith(_PYTHONS_OWN)
     is_ours = name.partition(".")[0] in ("cardsim", "__main__") or name.startswith(FILE_PREFIX)
-    return file.endswith(".py") and not is_installed and not is_ours
+    return file.endswith(".py") and not is_ours and not is_installed_path(file)
 
 
 def reduce_by_value(agent: Agent) -> tuple[Any, ...]:
@@ -68,7 +66,7 @@ def pack(thing: object) -> bytes:
 def _values_in(module: str) -> dict[str, Any]:
     """All that can be pickled. For a value such as a lock, the worker keeps its own."""
     values = {}
-    for name, value in list(vars(sys.modules[module]).items()):
+    for name, value in vars(sys.modules[module]).copy().items():
         is_its_code = inspect.isfunction(value) and value.__module__ == module
         if not (name.startswith("__") or is_its_code or isinstance(value, io.IOBase)):
             with contextlib.suppress(Exception):

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import multiprocessing
 import os
 import signal
 import sys
@@ -14,13 +15,17 @@ from typing import Any, NoReturn, Self, TypeVar
 from cardsim.agents.failures import Terminated
 from cardsim.agents.user.watchdog import Watchdog
 from cardsim.games.context import GameContext
-from cardsim.support.errors import AgentError, Fault
+from cardsim.support.errors import AgentError, CardsimError, Fault
 
 T = TypeVar("T")
 
 HASH_SEEDS = (55, 170)
 """Two values of PYTHONHASHSEED that put a set of suits, or of colours, in opposite orders."""
 _PR_SET_PDEATHSIG = 1
+
+
+def can_start_processes() -> bool:
+    return not multiprocessing.current_process().daemon
 
 
 class Processes:
@@ -48,6 +53,12 @@ class Processes:
 
     def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         """Start `task(*arguments, slot)`. Keep at most two in flight for each process."""
+        if not can_start_processes():
+            raise CardsimError(
+                "Watching agents takes processes, and a worker of multiprocessing.Pool can't start "
+                "any. Use concurrent.futures.ProcessPoolExecutor, or leave out move_timeout and "
+                "on_error."
+            )
         if self._running is None:
             self._stack.enter_context(_unwinding_on_sigterm())
             watchdog = Watchdog(self.timeout, 2 * self.count)
@@ -116,6 +127,9 @@ def _start_worker(parent: int) -> None:
                 time.sleep(0.2)
         os._exit(1)
 
+    from loky import process_executor
+
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize  # A large agent is no leak.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What an agent or its child processes print must not mix with results.
     sys.stdout = sys.stderr

@@ -1,18 +1,15 @@
 """The text of an agent's file, and of the modules beside it that it imports."""
 
 import ast
-import contextlib
 import hashlib
-import importlib.util
 import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cardsim.agents.imports import is_installed
-from cardsim.support.errors import AgentError, CardsimError
-from cardsim.support.files import read_bytes, read_text
+from cardsim.agents.isolation.imports import read_code
+from cardsim.support.installed import is_installed_module
 
 
 @dataclass(frozen=True)
@@ -32,10 +29,10 @@ class Source:
     def read(cls, path: Path) -> "Source":
         def beside(helper: str) -> str | None:
             file = path.parent / f"{helper}.py"
-            is_foreign = "/" in helper and is_installed(helper.partition("/")[0])
-            return _read_code(file) if os.path.isfile(file) and not is_foreign else None
+            is_foreign = "/" in helper and is_installed_module(helper.partition("/")[0])
+            return read_code(file) if os.path.isfile(file) and not is_foreign else None
 
-        text = _read_code(path)
+        text = read_code(path)
         return cls(path.as_posix(), str(path.resolve()), text, _helpers(text, path.stem, beside))
 
     def digest(self, packages: bool = True) -> str:
@@ -45,18 +42,6 @@ class Source:
             single = {name: text for name, text in helpers if "/" not in name}
             helpers = _helpers(self.text, Path(self.path).stem, single.get)
         return hashlib.sha256(repr((self.text, helpers)).encode()).hexdigest()
-
-
-def _read_code(path: Path) -> str:
-    """A file that is there but can't be read is its author's fault, and not the caller's."""
-    try:
-        return read_text(path)
-    except CardsimError as error:
-        if not os.path.isfile(path):
-            raise
-        with contextlib.suppress(SyntaxError, ValueError, LookupError):
-            return importlib.util.decode_source(read_bytes(path))  # It may declare its coding.
-        raise AgentError(str(error)) from None
 
 
 def _helpers(

@@ -12,6 +12,7 @@ from cardsim.engine.native.jit import ENABLED
 from cardsim.engine.native.records import assign, scratch
 from cardsim.engine.native.survey import Survey
 
+_GENERATOR = re.compile("numba_get_(np|py)_random_state")
 _DIRECT = """
 def policy(view, rules, me):
     return np.int64(decide(view, rules{arguments}))
@@ -55,6 +56,7 @@ def compile_policy(
                     f"{function.__name__} must always return a whole number, not {result}."
                 )
     survey.read(decide)
+    survey.draws_on_global_generator = bool(_GENERATOR.search(policy.inspect_llvm(survey.records)))
     if not survey.only_reads:
         policy = wrap(_ON_COPIES)
         policy.compile(survey.records)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardsim.runs.record import CellRecord
+from cardsim.runs.storing.record import CellRecord
 
 
 def paragraphs(records: Sequence[CellRecord]) -> list[str]:

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from cardsim import charts
-from cardsim.results import league, plots, study_plots, sweep, tables, wording
+from cardsim.results import league, plots, tables, wording
 from cardsim.results.report import method
 from cardsim.results.report.template import (
     Picture,
@@ -15,19 +15,19 @@ from cardsim.results.report.template import (
     draw_picture,
     fill_page,
 )
-from cardsim.results.study_result import StudyResult
-from cardsim.rules.measures import Measure
+from cardsim.results.study import plots as study_plots, sweep
+from cardsim.results.study.result import StudyResult
+from cardsim.rules.measures import OF_DRINKS, Measure
 from cardsim.rules.words import sections as rule_sections
-from cardsim.runs.layout import PER_SEAT
-from cardsim.runs.plan import Plan
-from cardsim.runs.record import CellRecord
+from cardsim.runs.planning.plan import Plan
+from cardsim.runs.storing.record import CellRecord
 from cardsim.support.text import figure, span
 
 _MOST_ROWS_IN_A_CHART = 60
 _MOST_PAIRS = 500
 _WORTH_A_CHART = 0.001
 """The share of games without a winner."""
-_DRINKS_TITLE = " and ".join(measure.name for measure in PER_SEAT).capitalize()
+_DRINKS_TITLE = " and ".join(measure.name for measure in OF_DRINKS).capitalize()
 _OPPOSITE = {"better": "worse", "worse": "better", "undecided": "undecided"}
 _NOTABLE = {
     "longest": "The longest that was won",
@@ -55,7 +55,7 @@ def render(records: Sequence[CellRecord]) -> str:
         subtitle=subtitle,
         conclusion=conclusion,
         sections=list(sections),
-        disqualified=plan.disqualified,
+        disqualified=[(wording.failure_title(first, f.agent), f.reason) for f in plan.disqualified],
         notable={_NOTABLE[kind]: game for kind, game in _notable(records).items()},
         agents=by_description(entrant for cell in plan.cells for entrant in cell.entrants),
         method=method.paragraphs(records),
@@ -84,8 +84,8 @@ def _common_to_all(plan: Plan) -> Iterator[str]:
 
 def _notable(records: Sequence[CellRecord]) -> dict[str, int]:
     best: dict[str, int] = {}
-    for place, kind in enumerate(_NOTABLE):
-        record = max(records, key=lambda each: int(each.tally.notable[place, 0]))
+    for index, kind in enumerate(_NOTABLE):
+        record = max(records, key=lambda each: int(each.tally.notable[index, 0]))
         best |= {k: game for k, game in tables.notable(record).items() if k == kind}
     return best
 
@@ -100,7 +100,7 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
         return [draw_picture(partial(plots.plot, record, kind)) for kind in shown]
 
     main = pictures(plots.default_kind(record), "win_rates")
-    yield Section("Standings", "", main, wording.main_table(record), 1 + fixed)
+    yield Section("Standings", "", main, wording.main_table(record), wording.label_columns(record))
     if cell.has_alternatives and small:
         text = "Each agent's mean less the other's. Verdicts are corrected for their number."
         gaps = _differences(
@@ -120,7 +120,7 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
         yield from _history(record)
     yield Section("Points", "", pictures("scores"))
     if cell.rules.drinks:
-        kinds = [kind for measure in PER_SEAT for kind in plots.kinds_for(measure)]
+        kinds = [kind for measure in OF_DRINKS for kind in plots.kinds_for(measure)]
         others = [kind for kind in kinds if kind != plots.default_kind(record)]
         yield Section(_DRINKS_TITLE, "", pictures(*others))
     yield Section("Length, and games that nobody won", wording.lengths(record), pictures("lengths"))
@@ -132,7 +132,7 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
 def _pairs(record: CellRecord) -> dict[str, list[str]]:
     """Each pair from the side of the agent that stands higher, in the order of the standings."""
     ranked = dict.fromkeys([*tables.standings(record)["agent"], *record.cell.names])
-    rank = {name: place for place, name in enumerate(ranked)}
+    rank = {name: index for index, name in enumerate(ranked)}
     rows = tables.pairs(record).to_dict("records")
     for row in rows:
         if rank[row["agent"]] > rank[row["rival"]]:
@@ -170,7 +170,7 @@ def _differences(
 
 def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
     plan, table = records[0].plan, sweep.main_table(records)
-    axes, cells, rows = len(plan.cells[0].place), len(records), len(table["agent"])
+    axes, cells, rows = len(plan.cells[0].coordinates), len(records), len(table["agent"])
     along = study_plots.points_on_a_line(records)
 
     def pictures(height: float, kind: str, *measures: str | None) -> list[Picture]:
@@ -183,20 +183,21 @@ def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
 
     main = pictures(rows / along, "sweep", None)
     if len({cell.players for cell in plan.cells}) > 1:
-        rated = ["rating"] * all(cell.mode != "simulate" for cell in plan.cells)
+        rated = [] if any(cell.mode == "simulate" for cell in plan.cells) else ["rating"]
         main = pictures(rows / along, "sweep", "edge", *rated) + main
     if axes > 1 or rows > cells:
         main += pictures(max(rows / along, along), "heatmap", None)
     yield Section("Across the sweep", "", main, table, axes + 1)
-    text = f"The baseline cell: {sweep.label(plan.cells[plan.baseline].place)}."
+    text = f"The baseline cell: {sweep.label(plan.cells[plan.baseline].coordinates)}."
     yield Section("Against the baseline", text, pictures(rows, "differences", None))
     worst = sweep.estimates.stacked(records).groupby("measure")["value"].max()
-    common = [rate for rate in ("blocked_rate", "capped_rate") if worst[rate] >= _WORTH_A_CHART]
+    rates = "blocked_rate", "capped_rate", "blocked_hand_rate", "capped_hand_rate"
+    common = [rate for rate in rates if worst.get(rate, 0) >= _WORTH_A_CHART]
     yield Section(
         "Length",
         "Blocked and capped games are left out of the turns. The table above counts them.",
         pictures(cells / along, "sweep", "mean_turns_finished", *common),
     )
     if any(cell.rules.drinks for cell in plan.cells):
-        drinks = pictures(cells / along, "sweep", *(f"{m.name}_per_seat" for m in PER_SEAT))
+        drinks = pictures(cells / along, "sweep", *(f"{m.name}_per_seat" for m in OF_DRINKS))
         yield Section(_DRINKS_TITLE, "", drinks)

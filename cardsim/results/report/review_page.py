@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from cardsim.results import review_wording, wording
+from cardsim.results import wording
 from cardsim.results.report.template import Section, by_description, draw_picture, fill_page
-from cardsim.results.review import KINDS, Review
+from cardsim.results.review import wording as review_wording
+from cardsim.results.review.result import KINDS, Review
 from cardsim.rules.words import sections as rule_sections
 
 _METHOD = [
@@ -26,7 +27,7 @@ def render_review(review: Review) -> str:
         if len(review._standard(kind))
     ]
     if len(review.mistakes):
-        columns = review_wording.mistake_columns(review.mistakes, record.plan.measure)
+        columns = review_wording.mistake_columns(review.mistakes, record.plan.measure, cell.rules)
         text = "Each cost is that of one move, in its own position."
         sections.insert(1, Section("The worst mistakes", text, [], columns, len(columns) - 1))
     return fill_page(

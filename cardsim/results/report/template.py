@@ -10,7 +10,7 @@ import jinja2
 from matplotlib.axes import Axes
 
 from cardsim import charts
-from cardsim.runs.plan import Entrant
+from cardsim.runs.planning.plan import Entrant
 from cardsim.support.version import __version__
 
 

@@ -4,21 +4,23 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cardsim.rules.measures import measures_of
-from cardsim.runs.layout import MEAN
 from cardsim.runs.league import pairings
-from cardsim.runs.plan import Change, Entrant, Gain, Plan
-from cardsim.runs.store import RunFolder
-from cardsim.runs.tally import Array
+from cardsim.runs.planning.plan import Change, Entrant, Gain, Plan
+from cardsim.runs.storing.folder import RunFolder
+from cardsim.runs.sums.layout import Layout
+from cardsim.runs.sums.tally import Array
 from cardsim.stats.intervals import paired_difference, ratio
 
 
 def changes_between(old: Plan, new: Plan, folder: RunFolder) -> Iterator[Change]:
-    """A rival counts as the same if it plays the same, though its file may have been edited."""
     before = {entrant.name: entrant for entrant in old.cells[0].entrants}
     stayed = [(before[e.name], e) for e in new.cells[0].entrants if e.name in before]
-    changed = [now.name for was, now in stayed if _version(old, was) != _version(new, now)]
-    same = [now.name for was, now in stayed if old.member(was).play == new.member(now).play]
+    changed = [now.name for was, now in stayed if old.member(was).key != new.member(now).key]
+    same = [
+        now.name
+        for was, now in stayed
+        if now.name not in changed or _plays_alike(old, was, new, now, folder)
+    ]
     assert old.league is not None
     for name in changed:
         rivals = [rival for rival in same if rival != name]
@@ -27,8 +29,16 @@ def changes_between(old: Plan, new: Plan, folder: RunFolder) -> Iterator[Change]
         yield Change(agent=name, version=version, rivals=tuple(rivals), gains=gains)
 
 
-def _version(plan: Plan, entrant: Entrant) -> object:
-    return entrant.digest, entrant.parameters, plan.member(entrant).identity
+def _plays_alike(old: Plan, was: Entrant, new: Plan, now: Entrant, folder: RunFolder) -> bool:
+    """Whether an edit to its code, as to another agent in its file, has left its sample alone."""
+    if was.parameters != now.parameters or was.other_data(now):
+        return False
+    samples = (
+        pairings.sample(plan.cells[0], folder, entrant, plan.member(entrant))
+        for plan, entrant in ((old, was), (new, now))
+    )
+    then, since = (pairings.as_stored(each, False).tally.fingerprints for each in samples)
+    return bool(len(then)) and np.array_equal(then, since[: len(then)])
 
 
 def _gains(
@@ -36,8 +46,9 @@ def _gains(
 ) -> dict[str, Gain]:
     (before, deals), (after, _) = (_folds(plan, folder, name, rivals) for plan in (old, new))
     gains = {}
-    for measure in (each for each in measures_of(new.cells[0].rules) if each.sign):
-        then, now = before[..., MEAN[measure]], after[..., MEAN[measure]]
+    layout = Layout(new, 0)
+    for measure in (each for each in layout.cell.measures if each.sign):
+        then, now = before[..., layout.mean(measure)], after[..., layout.mean(measure)]
         _, low, high = map(float, paired_difference(now, then, deals))
         is_known = np.isfinite(high - low)
         gains[measure.name] = Gain(

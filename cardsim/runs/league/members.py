@@ -1,146 +1,182 @@
-"""Who is in a league after a call, and where each member is loaded from."""
+"""Who is in a league after a call, where each member is loaded from, and who has failed."""
 
 import contextlib
-import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from cardsim.agents.builtin.registry import BUILT_IN, as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import is_folder
-from cardsim.agents.user.files import FileOrigin
 from cardsim.agents.user.sources import Source
-from cardsim.runs.copies import load_again
-from cardsim.runs.entrants import AgentLoader, describe, free_name
-from cardsim.runs.plan import Entrant, Member, Plan
-from cardsim.runs.request import Request
-from cardsim.runs.store import RunFolder
+from cardsim.runs.league.entries import Entry, member_of, path_of, stored_entry, student_of
+from cardsim.runs.league.matching import member_for
+from cardsim.runs.planning.entrants import AgentLoader, Guard, describe, free_name
+from cardsim.runs.planning.plan import Disqualification, Plan
+from cardsim.runs.planning.request import Request
+from cardsim.runs.storing.copies import load_again, workdirs_of
+from cardsim.runs.storing.folder import RunFolder
 from cardsim.support.errors import CardsimError, reworded, unknown
 
 _log = logging.getLogger("cardsim")
 
 
-@dataclass
-class Entry:
-    entrant: Entrant
-    member: Member
-    agent: Agent | None = None
-    """None for a member that came from no file, and was not given again."""
-    is_named: bool = False
-    """Whether this call may replace it with a new version."""
+class Field:
+    """The members, from those that are stored and those that a call names or drops."""
 
+    def __init__(self, request: Request, folder: RunFolder, stored: Plan | None) -> None:
+        self._request, self._folder, self._stored = request, folder, stored
+        entrants = stored.cells[0].entrants if stored else ()
+        self._stored_entrants = {entrant.name: entrant for entrant in entrants}
+        self._entries = {name: self._as_stored(name) for name in self._stored_entrants}
+        self._earlier_failures = list(stored.disqualified if stored else ())
+        self._failures: list[Disqualification] = []
+        self._updates_all = False
 
-def gather(
-    request: Request, drop: Sequence[str], folder: RunFolder, held: Plan | None
-) -> list[Entry]:
-    """The field, in the order of its names. A member that is not named plays as it was stored."""
-    (asked,), loader = request.cells, AgentLoader(request)
-    entries = {e.name: Entry(e, held.member(e)) for e in held.cells[0].entrants} if held else {}
-    for name in dict.fromkeys(drop):
-        if name not in entries:
-            raise unknown("member", name, entries)
-        del entries[name]
-    texts = [each for each in asked.agents if isinstance(each, str) and each not in BUILT_IN]
-    by_name = [text for text in texts if text in entries and not is_folder(text)]
-    others = [each for each in asked.agents if each not in by_name]
-    for agent in loader.load(others, asked.rules, asked.players):
-        _enter(entries, agent, folder)
-    for name, entry in entries.items():
-        if entry.is_named or entry.entrant.spec is None:
-            continue
-        entry.is_named = name in by_name or not (asked.agents or drop)
-        home, file = folder.path.resolve() / entry.member.workdir, _file_of(entry.member, folder)
+    @property
+    def entries(self) -> list[Entry]:
+        """In the order of their names."""
+        return [self._entries[name] for name in sorted(self._entries)]
+
+    @property
+    def failures(self) -> tuple[Disqualification, ...]:
+        """Those of this call, and the earlier ones for which nothing has been handed in since."""
+        tried = [entry for entry in self._entries.values() if entry.is_named]
+        files = {each.member.file for each in tried} | {each.file for each in self._failures}
+        names = [e.name for e in tried if e.is_new_version or not self._updates_all]
+        students = {student_of(name) for name in (*names, *(f.agent for f in self._failures))}
+        standing = (
+            failure
+            for failure in self._earlier_failures
+            if student_of(failure.agent) not in students and failure.file not in files - {None}
+        )
+        return tuple(sorted([*standing, *self._failures], key=lambda failure: failure.agent))
+
+    def gather(self, drop: Sequence[str], replace: bool) -> None:
+        """Load every member. One that is not named plays as it was stored."""
+        (asked,), loader = self._request.cells, AgentLoader(self._request)
+        self._updates_all = not (asked.agents or drop)
+        for name in dict.fromkeys(drop):
+            self._drop(name)
+        texts = [each for each in asked.agents if isinstance(each, str) and each not in BUILT_IN]
+        by_name = [text for text in texts if text in self._entries and not is_folder(text)]
+        others = [each for each in asked.agents if each not in by_name]
+        for agent in loader.load(others, asked.rules, asked.players):
+            self._enter(agent, replace)
+        self._failures += loader.not_loaded
+        with loader.guarding(asked.rules, asked.players) as guard:
+            for entry in [entry for entry in self.entries if not entry.is_named]:
+                is_gone = entry.member.file and not entry.file
+                entry.is_named = (self._updates_all or entry.name in by_name) and not is_gone
+                self._load(entry, guard)
+
+    def disqualify(self, entry: Entry, reason: str) -> None:
+        """A new version gives way to the last good one. Any other member leaves the league."""
+        is_stored = entry.name in self._stored_entrants
+        self._list_failure(entry, reason)
+        if is_stored and entry.is_named and (entry.is_new_version or not entry.is_settled):
+            self._entries[entry.name] = last_good = self._as_stored(entry.name)
+            with contextlib.suppress(CardsimError):
+                last_good.agent = self._stored_agent(last_good)
+        else:
+            del self._entries[entry.name]
+
+    def has_failed(self, entry: Entry) -> bool:
+        """Whether something that was handed in for it has failed in this call."""
+        return any(
+            student_of(failure.agent) == student_of(entry.name)
+            or (failure.file is not None and failure.file == entry.member.file)
+            for failure in self._failures
+        )
+
+    def _list_failure(self, entry: Entry, reason: str) -> None:
+        failure = Disqualification(agent=entry.name, reason=reason, file=entry.member.file)
+        self._failures.append(failure)
+
+    def _as_stored(self, name: str) -> Entry:
+        assert self._stored is not None
+        entrant = self._stored_entrants[name]
+        return stored_entry(entrant, self._stored.member(entrant), self._folder)
+
+    def _drop(self, name: str) -> None:
+        failed = [failure.agent for failure in self._earlier_failures]
+        if name not in self._entries and name not in failed:
+            raise unknown("member", name, dict.fromkeys([*self._entries, *failed]))
+        self._entries.pop(name, None)
+        self._stored_entrants.pop(name, None)
+        self._earlier_failures = [each for each in self._earlier_failures if each.agent != name]
+
+    def _enter(self, agent: Agent, replace: bool) -> None:
+        member = member_of(agent, self._folder, Path.cwd())
+        if entry := member_for(agent, self._entries.values(), replace):
+            is_renamed = agent.name != entry.entrant.agent
+            entry.agent = agent(name=entry.entrant.agent) if is_renamed else agent
+            entry.member = member.model_copy(update={"key": entry.member.key})
+            entry.file, entry.is_named = path_of(agent), True
+            return
+        name = free_name(agent.name, self._entries)
+        if name != agent.name:
+            message = "The league has another %s, so %s is entered as %s."
+            if member.file and not replace and agent.name in self._stored_entrants:
+                message += " To make it a new version instead, drop that, and use --replace."
+            _log.warning(message, agent.name, member.file or "this one", name)
+        entrant = describe([agent])[0].model_copy(update={"name": name})
+        self._entries[name] = Entry(entrant, member, path_of(agent), agent, is_named=True)
+
+    def _load(self, entry: Entry, guard: Guard) -> None:
+        if entry.entrant.spec is None:
+            entry.is_named = False
+            return
         try:
-            if file and entry.is_named:
-                loader.try_loading(name, entry.entrant.spec, home, asked.rules, asked.players)
-            entry.agent = load_again(entry.entrant, folder, home, latest=entry.is_named)
+            if entry.is_named:
+                entry.agent = self._latest_agent(entry, guard)
+            else:
+                entry.agent = self._stored_agent(entry)
+                self._notice_old_copy(entry)
         except CardsimError as error:
-            advice = f"The league is as it was. Mend {name}, or remove it with --drop."
-            if file and "Unknown agent" in str(error):
-                advice += f' If it was renamed, enter "{entry.member.file}(name={name!r})".'
-            raise reworded(error, f"{error}\n{advice}") from None
-        if not entry.is_named:
-            entry.agent = as_it_was(entry.agent, [entry.entrant.digest], folder.name)
-        _notice_old_copy(entry, file)
-    return [entries[name] for name in sorted(entries)]
+            if not self._request.options.disqualifies:
+                raise reworded(error, f"{error}\n{_advice(entry, error)}") from None
+            if entry.is_named:
+                self.disqualify(entry, str(error))
+            elif not self.has_failed(entry):
+                self._list_failure(entry, str(error))
 
+    def _workdirs(self, entry: Entry) -> list[Path]:
+        home = self._folder.path.resolve() / entry.member.workdir
+        return workdirs_of(entry.entrant, self._folder, home)
 
-def _notice_old_copy(entry: Entry, file: Path | None) -> None:
-    name, path = entry.entrant.name, entry.member.file
-    if path and not file:
-        _log.warning("%s is gone, so %s plays from its stored copy.", path, name)
-    with contextlib.suppress(CardsimError):
-        if file and not entry.is_named and Source.read(file).digest() != entry.entrant.digest:
-            _log.warning(
-                "%s has been edited, but plays as it was. To update it, name %s.", name, path
-            )
-
-
-def _enter(entries: dict[str, Entry], agent: Agent, folder: RunFolder) -> None:
-    """An agent is a version of the member with its name, unless they are in different files."""
-    member = member_of(agent, folder, folder.way_to(Path.cwd()))
-    file, agent = _file_of(member, folder), _under_its_known_name(entries, agent, member, folder)
-    namesakes = [
-        entry
-        for entry in entries.values()
-        if entry.entrant.agent == agent.name
-        and not entry.is_named
-        and entry.member.is_built_in == member.is_built_in
-    ]
-    files = [_file_of(e.member, folder) for e in namesakes]
-    versions = [entry for entry, its in zip(namesakes, files, strict=True) if its == file]
-    versions += [entry for entry, its in zip(namesakes, files, strict=True) if None in (its, file)]
-    if versions:
-        entry = versions[0]
-        entry.agent, entry.is_named = agent, True
-        entry.member = entry.member.model_copy(update={"workdir": member.workdir})
-        return
-    name = free_name(agent.name, entries)
-    if name != agent.name:
-        message = "The league has another %s, so %s is entered as %s."
-        _log.warning(message, agent.name, member.file or "this one", name)
-    (entrant,) = describe([agent])
-    entries[name] = Entry(entrant.model_copy(update={"name": name}), member, agent, is_named=True)
-
-
-def _under_its_known_name(
-    entries: dict[str, Entry], agent: Agent, member: Member, folder: RunFolder
-) -> Agent:
-    """An agent that was entered with its folder is named after its file, and not its function."""
-    if not member.file or agent._label or agent.name in entries:
+    def _latest_agent(self, entry: Entry, guard: Guard) -> Agent:
+        workdirs = self._workdirs(entry)
+        if entry.member.file:
+            workdirs = [each for each in workdirs if (each / entry.member.file).is_file()]
+            guard(entry.name, str(entry.entrant.spec), workdirs[0])
+        agent = load_again(entry.entrant, self._folder, workdirs, latest=True)
+        member = member_of(agent, self._folder, workdirs[0])
+        entry.member = member.model_copy(update={"key": entry.member.key})
         return agent
-    wanted = _file_of(member, folder), member.function, describe([agent])[0].parameters
-    for entry in entries.values():
-        known = _file_of(entry.member, folder), entry.member.function, entry.entrant.parameters
-        if known == wanted and not entry.is_named:
-            return agent(name=entry.entrant.agent)
-    return agent
+
+    def _stored_agent(self, entry: Entry) -> Agent | None:
+        if entry.entrant.spec is None:
+            return None
+        agent = load_again(entry.entrant, self._folder, self._workdirs(entry))
+        return as_it_was(agent, [entry.entrant.digest], self._folder.name)
+
+    def _notice_old_copy(self, entry: Entry) -> None:
+        name, path = entry.name, entry.member.file
+        if path and not entry.file:
+            _log.warning("%s is gone, so %s plays from its stored copy.", path, name)
+        elif entry.file and not entry.member.is_built_in and not self.has_failed(entry):
+            with contextlib.suppress(CardsimError):
+                if Source.read(entry.file).digest() != entry.entrant.digest:
+                    message = "%s has been edited, but plays as it was. To update it, name %s."
+                    _log.warning(message, name, path)
 
 
-def member_of(agent: Agent, folder: RunFolder, workdir: str, play: str = "") -> Member:
-    origin = agent._origin
-    source = origin.file.source if isinstance(origin, FileOrigin) else None
-    return Member(
-        is_built_in=agent._is_built_in,
-        workdir=folder.way_to(Path(source.workdir)) if source and source.workdir else workdir,
-        file=source.path if source else None,
-        function=function_of(agent),
-        play=play,
-        data=data_of(agent),
+def _advice(entry: Entry, error: CardsimError) -> str:
+    advice = (
+        f"The league is as it was. Mend {entry.name}, remove it with --drop, "
+        "or add --on-error disqualify."
     )
-
-
-def _file_of(member: Member, folder: RunFolder) -> Path | None:
-    path = (folder.path.resolve() / member.workdir / (member.file or "")).resolve()
-    return path if member.file and path.is_file() else None
-
-
-def data_of(agent: Agent) -> str:
-    read = agent._origin.file._data if isinstance(agent._origin, FileOrigin) else {}
-    return hashlib.sha256(repr(sorted(read.values())).encode()).hexdigest() if read else ""
-
-
-def function_of(agent: Agent) -> str:
-    return agent._origin.name if isinstance(agent._origin, FileOrigin) else str(agent._origin or "")
+    if entry.file and "Unknown agent" in str(error):
+        advice += f' If it was renamed, enter "{entry.member.file}(name={entry.name!r})".'
+    return advice

@@ -1,184 +1,244 @@
 """One call on a league: the field, the pairings that it lacks, and the new manifest."""
 
+import contextlib
+import logging
+import re
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from cardsim.engine.rng import settle_seed
+from cardsim.agents.interface import Agent
 from cardsim.rules.measures import ranked_measure
 from cardsim.rules.words import unit
-from cardsim.runs import resume
-from cardsim.runs.command import command_for
-from cardsim.runs.copies import keep_copies
-from cardsim.runs.execute import STALE_SUMMARIES, play_cell
-from cardsim.runs.league import members, pairings
+from cardsim.runs.league import pairings, totals
+from cardsim.runs.league.entries import Entry
 from cardsim.runs.league.history import changes_between
-from cardsim.runs.league.members import Entry
-from cardsim.runs.league.versions import settle_versions
-from cardsim.runs.league.whole import read_league
-from cardsim.runs.options import DEFAULT_GAMES
-from cardsim.runs.plan import MAX_ROUND_ROBIN, Cell, LeagueState, Plan
-from cardsim.runs.record import CellRecord
-from cardsim.runs.request import Request
-from cardsim.runs.signature import signature
-from cardsim.runs.store import REPORT, Manifest, RunFolder
-from cardsim.runs.workers import WorkerPool, open_pool
-from cardsim.support.errors import AgentError, CardsimError, frames_on_a_crash, reworded
-from cardsim.support.files import remove, unless_in_use
+from cardsim.runs.league.members import Field
+from cardsim.runs.league.options import LeagueOptions
+from cardsim.runs.league.versions import VersionGone, Versions
+from cardsim.runs.planning.command import command_for
+from cardsim.runs.planning.counts import counts_for
+from cardsim.runs.planning.entrants import with_data_read
+from cardsim.runs.planning.options import DEFAULT_GAMES
+from cardsim.runs.planning.plan import MAX_ROUND_ROBIN, Cell, Entrant, LeagueState, Plan
+from cardsim.runs.planning.request import Request
+from cardsim.runs.playing.workers import WorkerPool, open_pool
+from cardsim.runs.storing import differences
+from cardsim.runs.storing.checkpoints import play_cell
+from cardsim.runs.storing.folder import RunFolder
+from cardsim.runs.storing.lifecycle import Lifecycle, Summaries
+from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.layout import Layout
+from cardsim.support.errors import AgentError, CardsimError, reworded
 from cardsim.support.progress import progress_bar
 
-
-def stored_league(folder: RunFolder) -> Manifest | None:
-    stored = folder.manifest()
-    if stored and not stored.plan.league:
-        raise CardsimError(f"{folder.name} holds a run that is no league. Use another folder.")
-    return stored
+_PART = re.compile(f"[0-9a-f]{{{pairings.NAME_LENGTH}}}")
 
 
-@frames_on_a_crash()
-def update_league(
-    folder: RunFolder,
-    request: Request,
-    drop: Sequence[str],
-    write_summaries: Callable[[Sequence[CellRecord], Path], None],
-) -> CellRecord:
-    stored = stored_league(folder)
-    held = stored.plan if stored else None
-    entries = members.gather(request, drop, folder, held)
-    cell = _cell(request, entries, folder, held)
-    if stored and stored.engine != signature():
-        raise CardsimError(
-            f"{folder.name} was played by an engine that plays other games. Show it with "
-            "`cardsim report`, or start a league in another folder."
-        )
-    with folder.claim():
-        if folder.manifest() != stored:
-            raise CardsimError(f"Another run has just changed {folder.name}. Run this again.")
-        try:
-            with open_pool(request.options) as pool:
-                samples = settle_versions(entries, cell, folder, pool)
-                plan = _plan(request, cell, entries, held)
-                if not (stored and stored.finished):  # A new league remembers its field at once.
-                    folder.write_manifest(plan, signature(), finished=False)
-                keep_copies(folder, [(entry.entrant, entry.agent) for entry in entries])
-                for sample in samples:
-                    assert sample.folder is not None
-                    sample.folder.checkpoint(sample.layout, sample.tally, [])
-                played = _play(plan, entries, folder, held, pool, request.options.progress)
-        except AgentError as error:
-            if now := folder.manifest():
-                advice = "The league is as it was." if now.finished else "Mend it, or --drop it."
-                reworded(error, f"{error}\n{advice}")
-            raise
-        record = _commit(plan, played, folder, stored)
-        if not (folder.path / REPORT).exists():
-            with unless_in_use(STALE_SUMMARIES):
-                write_summaries([record], folder.path)
-    agents = [entry.agent for entry in entries if entry.agent]
-    return replace(record, agents=agents if len(agents) == len(entries) else None)
+class _MemberFailed(Exception):
+    def __init__(self, entry: Entry, reason: str) -> None:
+        self.entry, self.reason = entry, reason
 
 
-def _cell(request: Request, entries: Sequence[Entry], folder: RunFolder, held: Plan | None) -> Cell:
-    """The league's cell. What the call leaves out is as the folder has it."""
-    (asked,), options, old = request.cells, request.options, held.cells[0] if held else None
-    if not held and not entries:
-        raise CardsimError(f"There is no league in {folder.name}. To start one, name its members.")
-    if not 2 <= len(entries) <= MAX_ROUND_ROBIN:
-        raise CardsimError(
-            f"A league has 2 to {MAX_ROUND_ROBIN} members, and {folder.name} would have "
-            f"{len(entries)}. Name {'fewer' if entries[2:] else 'more'} agents after the folder."
-        )
-    cell = Cell(
-        mode="league",
-        rules=asked.rules,
-        players=asked.players,
-        entrants=tuple(entry.entrant for entry in entries),
-        games=options.games or (old.games if old else DEFAULT_GAMES),
-        seed=old.seed if old and options.seed is None else settle_seed(options.seed),
-    )
-    if old:
-        for difference in resume.differences_in_play(old, cell):
-            raise CardsimError(
-                f"{folder.name} holds another league: {difference}. "
-                "Leave out --game, --rule, --players and --seed, or use another folder."
-            )
+class LeagueUpdate(Lifecycle):
+    """The league changes only with the last step, when its manifest is replaced."""
+
+    kind = "league"
+    folder: RunFolder
+
+    def __init__(self, request: Request, own: LeagueOptions, write_summaries: Summaries) -> None:
+        super().__init__(request, write_summaries)
+        self._own, self._old = own, self.stored.plan if self.stored else None
+        self._field = Field(request, self.folder, self._old)
+        self._seed, self._played = self.seed(), set[str]()
+        self._was_finished = bool(self.stored and self.stored.finished)
+
+    def compare(self) -> None:
+        self._field.gather(self._own.drop, self._own.replace)
+        cell = self._cell()
+        ranked_measure(self.options.measure.name, cell.rules)
+        if not self._old:
+            return
+        old = self._old.cells[0]
+        if difference := next(differences.in_play(old, cell), None):
+            advice = "Leave out --game, --rule, --players and --seed, or use another folder."
+            raise self.refusal(difference, advice)
         if cell.games < old.games:
             raise CardsimError(
-                f"{folder.name} has {old.games:,} games for each pairing, and can't have fewer. "
-                "Leave out --games, or use another folder."
+                f"{self.folder.name} has {old.games:,} games for each pairing, and can't have "
+                "fewer. Leave out --games, or use another folder."
             )
-    ranked_measure(options.measure.name, cell.rules)
-    return cell
+        if not self.has_the_same_engine:
+            raise CardsimError(
+                f"{self.folder.name} was played by an engine that plays other games. Show it with "
+                "`cardsim report`, or start a league in another folder."
+            )
+        self.refuse_unknown_counts()
 
+    def play(self) -> list[CellRecord]:
+        users = sum(not entry.member.is_built_in for entry in self._field.entries)
+        with open_pool(self.options) as pool:
+            versions = Versions(self._cell(), self.folder, pool, users)
+            while True:
+                try:
+                    return [self._play_field(versions, pool)]
+                except _MemberFailed as failed:
+                    self._field.disqualify(failed.entry, failed.reason)
+                    message = "%s has failed. Going on without what it handed in."
+                    logging.getLogger("cardsim").warning(message, failed.entry.name)
 
-def _plan(request: Request, cell: Cell, entries: Sequence[Entry], held: Plan | None) -> Plan:
-    history = held.league.history if held and held.league else ()
-    rank_by = held.rank_by if held and not request.options.rank_by else request.options.measure.name
-    plan = Plan(
-        cells=(cell.model_copy(update={"entrants": tuple(entry.entrant for entry in entries)}),),
-        seed=cell.seed,
-        rank_by=rank_by,
-        league=LeagueState(members={e.entrant.name: e.member for e in entries}, history=history),
-    )
-    return plan.model_copy(update={"command": command_for(plan, request)})
+    def seated(self) -> Iterator[tuple[Entrant, Agent | None]]:
+        return ((entry.entrant, entry.agent) for entry in self._field.entries)
 
+    def outdates_summaries(self, plan: Plan) -> bool:
+        assert plan.league is not None
+        if not (self._old and self._was_finished) or plan.league.changed or plan.league.played:
+            return True
+        return plan.model_copy(update={"league": self._old.league}) != self._old
 
-def _play(
-    plan: Plan,
-    entries: Sequence[Entry],
-    folder: RunFolder,
-    held: Plan | None,
-    pool: WorkerPool,
-    progress: bool | None,
-) -> int:
-    """Play the pairings that lack games, and return their number."""
+    def tidy(self, plan: Plan) -> None:
+        wanted = {*pairings.paths_of(plan), totals.total_path(plan, self.folder)}
+        for kind in (pairings.PAIRINGS, pairings.SAMPLES, totals.TOTALS):
+            for path in (self.folder.path / kind).glob("*"):
+                if _PART.fullmatch(path.name) and (kind, path.name) not in wanted:
+                    shutil.rmtree(path, ignore_errors=True)
 
-    def so_far(pair: pairings.Pair) -> CellRecord:
-        record = pairings.as_stored(pairings.pairing(plan, folder, pair), required=False)
-        if held and not record.tally.deals and held.cells[0].games < record.cell.games:
-            fewer = plan.cells[0].model_copy(update={"games": held.cells[0].games})
-            shorter = pairings.pairing(plan.model_copy(update={"cells": (fewer,)}), folder, pair)
+    def _cell(self) -> Cell:
+        """The league's cell. What the call leaves out is as the folder has it."""
+        (asked,), entries = self.request.cells, self._field.entries
+        old = self._old.cells[0] if self._old else None
+        if not (old or entries or self._field.failures):
+            raise CardsimError(
+                f"There is no league in {self.folder.name}. To start one, name its members."
+            )
+        if not 2 <= len(entries) <= MAX_ROUND_ROBIN:
+            change = "more" if len(entries) < 2 else "fewer"
+            failures = "".join(
+                f"\nDisqualified {f.agent}: {f.reason}" for f in self._field.failures
+            )
+            raise CardsimError(
+                f"A league has 2 to {MAX_ROUND_ROBIN} members, and {self.folder.name} would have "
+                f"{len(entries)}. Name {change} agents after the folder.{failures}"
+            )
+        return Cell(
+            mode="league",
+            rules=asked.rules,
+            players=asked.players,
+            entrants=tuple(entry.entrant for entry in entries),
+            games=self.options.games or (old.games if old else DEFAULT_GAMES),
+            seed=self._seed,
+            counts=old.counts if old else counts_for(asked.rules),
+        )
+
+    def _plan(self) -> Plan:
+        old, options = self._old, self.options
+        state = LeagueState(
+            members={entry.name: entry.member for entry in self._field.entries},
+            history=old.league.history if old and old.league else (),
+            on_error="disqualify" if self._own.disqualifies else "stop",
+            move_timeout=self._own.move_timeout,
+        )
+        plan = Plan(
+            cells=(self._cell(),),
+            seed=self._seed,
+            title=self._own.title,
+            rank_by=old.rank_by if old and not options.rank_by else options.measure.name,
+            disqualified=self._field.failures,
+            league=state,
+        )
+        return plan.model_copy(update={"command": command_for(plan, self.request)})
+
+    def _play_field(self, versions: Versions, pool: WorkerPool) -> CellRecord:
+        for entry in self._field.entries:
+            if entry.agent and not entry.is_settled:
+                self._settle(versions, entry, entry.agent)
+        plan = self._plan()
+        if not self._was_finished:  # A new league remembers its field at once.
+            self.begin(plan)
+        versions.save_samples()
+        if (record := totals.kept_total(plan, self.folder)) is None:
+            self._play_pairings(plan, pool)
+            record = totals.add_up(plan, self.folder)
+            totals.keep_total(record, self.folder)
+        return self._with_the_news(record)
+
+    def _settle(self, versions: Versions, entry: Entry, agent: Agent) -> None:
+        try:
+            with self._blaming([entry]):
+                versions.settle(entry, agent)
+        except VersionGone:
+            if not self._field.has_failed(entry):
+                raise
+            entry.agent = None  # Its failed version has changed the files that it read.
+
+    def _play_pairings(self, plan: Plan, pool: WorkerPool) -> None:
+        entries, left = self._field.entries, {}
+        for pair in pairings.pairs_of(plan):
+            record = self._so_far(plan, pair)
+            if not record.reason_to_stop:
+                left[pair] = record.layout.games - record.games
+            elif record.folder and not record.folder.has_sums():  # More games, but no more deals.
+                record.folder.checkpoint(record.layout, record.tally)
+        if absent := [entries[n] for pair in left for n in pair if entries[n].agent is None]:
+            raise self._cannot_play(absent[0])
+        noun = unit(plan.cells[0].rules)
+        with progress_bar(sum(left.values()), noun, self.options.progress) as bar:
+            for done, pair in enumerate(left, 1):
+                record, players = self._so_far(plan, pair), [entries[n] for n in pair]
+                record.agents = [entry.agent for entry in players if entry.agent]
+                with self._blaming(players):
+                    play_cell(record, pool, bar, cells_to_follow=len(left) - done)
+                assert record.folder is not None
+                self._played.add(record.folder.path.name)
+
+    def _so_far(self, plan: Plan, pair: pairings.Pair) -> CellRecord:
+        """A pairing with its games, or with those from when the league had fewer."""
+        record = pairings.as_stored(pairings.pairing(plan, self.folder, pair), required=False)
+        if self._old and not record.tally.deals and self._old.cells[0].games < record.cell.games:
+            fewer = plan.cells[0].model_copy(update={"games": self._old.cells[0].games})
+            shorter = pairings.pairing(plan.with_cells([fewer]), self.folder, pair)
             record.tally = pairings.as_stored(shorter, required=False).tally
         return record
 
-    def is_done(record: CellRecord) -> bool:
-        return bool(record.reason_to_stop and record.folder and record.folder.has_sums())
+    def _cannot_play(self, entry: Entry) -> Exception:
+        if entry.entrant.spec is None:
+            return CardsimError(
+                f"{entry.name} came from no file, and has games to play. "
+                "Give it again with the others, or drop it."
+            )
+        return _MemberFailed(entry, "Its last good version can't play any more, so it is out.")
 
-    records = ((pair, so_far(pair)) for pair in pairings.pairs_of(plan))
-    left = {pair: r.layout.games - r.games for pair, r in records if not is_done(r)}
-    for entry in (entries[n] for pair in left for n in pair if entries[n].agent is None):
-        raise CardsimError(
-            f"{entry.entrant.name} came from no file, and has games to play. "
-            "Give it again with the others, or drop it."
-        )
-    with progress_bar(sum(left.values()), unit(plan.cells[0].rules), progress) as bar:
-        for done, pair in enumerate(left, 1):
-            record = so_far(pair)
-            record.agents = [agent for n in pair if (agent := entries[n].agent)]
-            play_cell(record, pool, bar, cells_to_follow=len(left) - done)
-    return len(left)
+    @contextlib.contextmanager
+    def _blaming(self, players: Sequence[Entry]) -> Iterator[None]:
+        """Turn an agent's failure into its disqualification, or say what becomes of the league."""
+        try:
+            yield
+        except AgentError as error:
+            blamed = [entry for entry in players if entry.name == error.agent]
+            blamed = blamed or [entry for entry in players if entry.entrant.agent == error.agent]
+            if self.options.disqualifies and blamed:
+                raise _MemberFailed(blamed[0], str(error)) from None
+            advice = "To go on without it, add --on-error disqualify."
+            if self._was_finished:
+                advice = f"The league is as it was. {advice}"
+            raise reworded(error, f"{error}\n{advice}") from None
 
-
-def _commit(plan: Plan, played: int, folder: RunFolder, stored: Manifest | None) -> CellRecord:
-    """Replace the manifest, and only then delete the games that it no longer refers to."""
-    assert plan.league is not None
-    old = stored.plan if stored and stored.finished else None
-    changes = tuple(changes_between(old, plan, folder)) if old else ()
-    news = {"history": plan.league.history + changes, "changed": len(changes), "played": played}
-    plan = plan.model_copy(update={"league": plan.league.model_copy(update=news)})
-    record = read_league(plan, folder)
-    if not old or changes or (old.cells, old.rank_by) != (plan.cells, plan.rank_by):
-        remove(folder.path / REPORT)
-    if plan != old:
-        folder.write_manifest(plan, signature(), finished=True)
-        for path in set(_parts(stored.plan, folder) if stored else ()) - set(_parts(plan, folder)):
-            shutil.rmtree(path, ignore_errors=True)
-    return record
-
-
-def _parts(plan: Plan, folder: RunFolder) -> Iterator[Path]:
-    cell = plan.cells[0]
-    samples = (pairings.sample(cell, folder, each, plan.member(each)) for each in cell.entrants)
-    played = (pairings.pairing(plan, folder, pair) for pair in pairings.pairs_of(plan))
-    return (part.folder.path for parts in (samples, played) for part in parts if part.folder)
+    def _with_the_news(self, record: CellRecord) -> CellRecord:
+        """The league's record under its final plan, which says what this call has changed."""
+        entries = self._field.entries
+        for entry in entries:
+            if entry.agent:
+                entry.entrant = with_data_read(entry.entrant, entry.agent)
+        plan = self._plan()
+        assert plan.league is not None
+        old = self._old if self._was_finished else None
+        changes = tuple(changes_between(old, plan, self.folder)) if old else ()
+        kept = {name for _, name in pairings.paths_of(plan)} if self._played else set()
+        news = {
+            "history": plan.league.history + changes,
+            "changed": len(changes),
+            "played": len(self._played & kept),
+        }
+        plan = plan.model_copy(update={"league": plan.league.model_copy(update=news)})
+        agents = [entry.agent for entry in entries if entry.agent]
+        seated = agents if len(agents) == len(entries) else None
+        return CellRecord(plan, Layout(plan, 0), record.tally, self.folder, seated)

@@ -1,91 +1,119 @@
-"""Whether a league's members are still the versions that it holds, in code and in play."""
+"""Whether a league's member is still the version that it holds: by its identity, and in play."""
 
 import hashlib
+import json
 import logging
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
-from cardsim.runs import audit, resume
-from cardsim.runs.entrants import describe
-from cardsim.runs.execute import play_cell
+from cardsim.agents.isolation.data_files import WRITTEN
+from cardsim.agents.loading import spec_of
 from cardsim.runs.league import pairings
-from cardsim.runs.league.members import Entry, data_of, function_of, member_of
-from cardsim.runs.plan import Cell
-from cardsim.runs.record import CellRecord
-from cardsim.runs.store import RunFolder
-from cardsim.runs.workers import WorkerPool
+from cardsim.runs.league.entries import Entry
+from cardsim.runs.planning.entrants import changes_to, describe, with_data_read
+from cardsim.runs.planning.plan import Cell
+from cardsim.runs.playing.workers import WorkerPool
+from cardsim.runs.storing import audit
+from cardsim.runs.storing.checkpoints import play_cell
+from cardsim.runs.storing.folder import RunFolder
+from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError
 
 _log = logging.getLogger("cardsim")
 
 
-def settle_versions(
-    entries: Sequence[Entry], league: Cell, folder: RunFolder, pool: WorkerPool
-) -> list[CellRecord]:
-    """Describe anew the members whose code or play has changed. Returns the samples to store."""
-    seconds = audit.SECONDS / max(sum(not entry.member.is_built_in for entry in entries), 1)
-    samples = []
-    for entry in entries:
-        if (agent := entry.agent) is None:
-            continue
-        sample = pairings.as_stored(_sample(entry, league, folder), required=False)
-        flags, name = sample.tally.unrepeatable.copy(), entry.entrant.name
-        change = next(_changes(entry, agent, sample, pool, seconds), None)
+class VersionGone(CardsimError):
+    """A member that was not named no longer plays as its stored games were played."""
+
+
+class Versions:
+    """Settles each member's version, and collects the samples that have yet to be stored."""
+
+    def __init__(self, league: Cell, folder: RunFolder, pool: WorkerPool, users: int) -> None:
+        self._league, self._folder, self._pool = league, folder, pool
+        self._seconds = audit.SECONDS / max(users, 1)
+        self._unsaved: dict[str, CellRecord] = {}
+
+    def settle(self, entry: Entry, agent: Agent) -> None:
+        """Describe it anew if it has changed, which only a member that was named may have."""
+        sample = pairings.as_stored(self._sample(entry), required=False)
+        before = sample.tally.deals, sample.tally.unrepeatable.tolist()
+        change = self._change(entry, agent, sample)
         if change and not entry.is_named:
-            raise CardsimError(
-                f"{folder.name} can't play its version of {name} any more: {change}. "
-                f"Restore that, or name {name} too, to enter the new version."
+            raise VersionGone(
+                f"{self._folder.name} can't play its version of {entry.name} any more: {change}. "
+                f"Restore that, or name {entry.name} too, to enter the new version."
             )
-        if entry.is_named:  # Even if it has not changed, its file may have moved.
-            (entrant,) = describe([agent])
-            kept = entrant if change else entry.entrant
-            entry.entrant = kept.model_copy(update={"name": name, "spec": entrant.spec})
-            entry.member = member_of(agent, folder, entry.member.workdir, entry.member.play)
+        entry.is_settled, entry.is_new_version = True, change is not None
         if change:
-            sample = _sample_afresh(entry, agent, league, folder, pool)
-        if sample.tally.deals and (change or (sample.tally.unrepeatable != flags).any()):
-            samples.append(sample)
-    return samples
+            self._enter_new_version(entry, agent)
+            return
+        _describe_again(entry, agent)
+        if not agent._is_built_in:
+            self._fill(sample)
+            if (sample.tally.deals, sample.tally.unrepeatable.tolist()) != before:
+                self._unsaved[entry.name] = sample
 
+    def save_samples(self) -> None:
+        while self._unsaved:
+            _, sample = self._unsaved.popitem()
+            assert sample.folder is not None
+            sample.folder.checkpoint(sample.layout, sample.tally)
 
-def _sample(entry: Entry, league: Cell, folder: RunFolder) -> CellRecord:
-    sample = pairings.sample(league, folder, entry.entrant, entry.member)
-    return replace(sample, agents=[entry.agent, BUILT_IN["random"]] if entry.agent else None)
+    def _sample(self, entry: Entry) -> CellRecord:
+        sample = pairings.sample(self._league, self._folder, entry.entrant, entry.member)
+        return replace(sample, agents=[entry.agent, BUILT_IN["random"]] if entry.agent else None)
 
+    def _fill(self, sample: CellRecord) -> None:
+        """Play what a sample lacks, as it does once the league has more games."""
+        if not sample.reason_to_stop:
+            play_cell(replace(sample, folder=None), self._pool)
 
-def _changes(
-    entry: Entry, agent: Agent, sample: CellRecord, pool: WorkerPool, seconds: float
-) -> Iterator[str]:
-    is_another = entry.is_named and entry.member.function != function_of(agent)
-    if is_another or not entry.member.play:
-        yield "it is another agent"
-    yield from resume.changes_to(entry.entrant, agent)
-    if not agent._is_built_in:
+    def _change(self, entry: Entry, agent: Agent, sample: CellRecord) -> str | None:
+        if not entry.member.key:
+            return "it is a new member"
+        if changes := changes_to(entry.entrant, agent):
+            return changes[0]
+        if agent._is_built_in:
+            return None
         if not sample.tally.deals:
-            yield "the sample of its games is missing"
-        if change := audit.audit(sample, pool, seconds):
-            yield change
-        if sample.tally.unrepeatable[0]:
-            if entry.member.data != data_of(agent):
-                yield "a file that it reads has changed"
+            return "the sample of its games is missing"
+        change = audit.audit(sample, self._pool, self._seconds)
+        if not change and sample.tally.unrepeatable[0]:
             _log.warning(
                 "%s doesn't repeat its games, so only a change to its code, or to files that it "
-                "reads as it loads, is noticed. After any other, drop it and enter it again.",
-                entry.entrant.name,
+                "reads, is noticed. After any other, drop it and enter it again.",
+                entry.name,
             )
+        return change
+
+    def _enter_new_version(self, entry: Entry, agent: Agent) -> None:
+        """Its key covers its play too, for a change that its identity doesn't show."""
+        identity = agent._identity(entry.entrant).model_dump()
+        key = hashlib.sha256(json.dumps(identity, sort_keys=True).encode())
+        entry.entrant = describe([agent])[0].model_copy(update={"name": entry.name})
+        sample = self._sample(entry)
+        if not agent._is_built_in:
+            self._fill(sample)
+            key.update(sample.tally.fingerprints.astype("<i8").tobytes())
+            key.update(sample.tally.sums.astype("<f8").tobytes())
+        entry.member = entry.member.model_copy(update={"key": (key.hexdigest(),)})
+        entry.entrant = with_data_read(entry.entrant, agent)
+        if sample.tally.deals:
+            self._unsaved[entry.name] = replace(self._sample(entry), tally=sample.tally)
 
 
-def _sample_afresh(
-    entry: Entry, agent: Agent, league: Cell, folder: RunFolder, pool: WorkerPool
-) -> CellRecord:
-    """Play a new version's sample, and note the digest of its play."""
-    sample = replace(_sample(entry, league, folder), folder=None)
-    if agent._is_built_in:
-        play = repr((entry.member.function, agent._digest(), agent.parameters)).encode()
-    else:
-        play_cell(sample, pool)
-        play = sample.tally.fingerprints.astype("<i8").tobytes()
-    entry.member = entry.member.model_copy(update={"play": hashlib.sha256(play).hexdigest()})
-    return replace(_sample(entry, league, folder), tally=sample.tally)
+def _describe_again(entry: Entry, agent: Agent) -> None:
+    """The same version may have moved, and an earlier release's folder knows less about it."""
+    stored = entry.entrant
+    now = agent._identity(stored)
+    written = {name: digest for name, digest in stored.files.items() if digest == WRITTEN}
+    entry.entrant = stored.model_copy(
+        update={
+            "function": now.function,
+            "revision": now.revision,
+            "data": now.files | written if written else now.data,
+            "spec": spec_of(agent) if entry.is_named else stored.spec,
+        }
+    )

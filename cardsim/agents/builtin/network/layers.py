@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from cardsim.agents.builtin.network import features, further
+from cardsim.agents.builtin.network import features, rule_features
 from cardsim.agents.builtin.network.features import OPTION, OPTION_1, POSITION, POSITION_1, Features
 from cardsim.engine.bits import lowest, rest
 from cardsim.engine.choosing import pick, playable, shortest_hands
@@ -65,7 +65,7 @@ def in_full(values: Array, version: int) -> Array:
 
 def install(player: Player, rules: RuleTables, values: Array, version: int) -> None:
     player.weights[:SIZE], player.weights_format = in_full(values, version), version
-    player.about_rules[:] = further.about_rules(rules)
+    player.about_rules[:] = rule_features.about_rules(rules)
 
 
 class Activations(Record):
@@ -101,7 +101,7 @@ def take_in_position(view: ViewRecord, rules: RuleTables, me: Player, net: Activ
         net.from_position[n] = 0
     inputs, weights = net.features.position, me.weights[_FIRST:]
     if me.weights_format > 1:
-        further.describe_position(view, rules, me.about_rules, net.features)
+        rule_features.describe_position(view, rules, me.about_rules, net.features)
         _add_product(net.from_position, inputs, weights, POSITION, FIRST)
     else:
         _add_product(net.from_position, inputs, weights, POSITION_1, FIRST_1)
@@ -114,7 +114,7 @@ def evaluate_option(
     """Leave an option's score and value in `net.heads`."""
     features.describe_option(view, rules, option, net.features)
     if me.weights_format > 1:
-        further.describe_option(view, rules, option, net.features)
+        rule_features.describe_option(view, rules, option, net.features)
         _run_layers(me, net, OPTION, FIRST)
     else:
         _run_layers(me, net, OPTION_1, FIRST_1)

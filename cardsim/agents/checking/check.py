@@ -1,0 +1,175 @@
+"""Trying an agent under many rules and at many tables."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardsim.agents.checking.trials import Trial, play_trial, put_on_trial, try_table
+from cardsim.agents.loading import AgentLike, expand_folders, listed
+from cardsim.agents.user.packing import pack
+from cardsim.agents.user.processes import HASH_SEEDS, Processes
+from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT, check_timeout
+from cardsim.engine.native.records import Array
+from cardsim.engine.rng import settle_seed
+from cardsim.engine.state import DECISIONS
+from cardsim.games.context import GameContext
+from cardsim.rules import GameLike, load_rules
+from cardsim.support.errors import AgentError, CardsimError, Fault, whole_number
+
+_VARIANTS: list[tuple[int, dict[str, Any]]] = [
+    (2, {}),
+    (3, {}),
+    (5, {}),
+    (2, {"voluntary_draw": True, "play_drawn": "may", "draw_limit": 3, "max_turns": 200}),
+    (4, {"wild_optional": True, "wild_keeps_rank": True, "refill": "never"}),
+    (3, {"wild_starter": "named", "starter_acts": True, "stacking": True, "hands": 2}),
+    (4, {"drinks": True, "forget_call": 0.3, "wild_draw": "must-change", "decks": 2}),
+]
+_BARS = {"8": {"finishes": False}, "K": {"again": True}, "Q": {"answers": "Q, 2"}}
+_MORE: list[tuple[str, int, dict[str, Any]]] = [
+    ("action-eights", 3, {}),
+    ("uno", 2, {}),
+    ("last-card", 4, {"make_a_rule": "wild, 0, 7"}),
+    ("last-card", 15, {}),
+    ("uno", 4, {"wild_draw": "challenge", "deck": {"7": {"swap": True}, "0": {"rotate": True}}}),
+    ("action-eights", 3, {"lay_several": True, "penalty_ends_turn": False, "deck": _BARS}),
+]
+_FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
+"""Problems that would only come up again at every other table."""
+_DIFFERS_BY_PROCESS = (
+    "doesn't repeat: one seed gave different games in another process. The order of a set of "
+    "names differs between processes, so sort it: max(sorted(set(suits)), key=suits.count). "
+    "Or does the file draw random numbers as it loads?"
+)
+
+
+@dataclass
+class Check:
+    """What `check` found out about one agent."""
+
+    agent: str
+    problems: list[str] = field(default_factory=list)
+    tables: int = 0
+    """The combinations of rules and table size that it got through."""
+    games: int = 0
+    games_per_second: float | None = None
+    """Against `random`, at the first table."""
+    decisions: list[str] = field(default_factory=list)
+    """Those that it makes itself. The others are left to the defaults."""
+    warnings: list[str] = field(default_factory=list)
+    """What looks like a mistake, but doesn't keep it from playing."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether no problem was found."""
+        return not self.problems
+
+    def __str__(self) -> str:
+        lines = [f"{self.agent}: FAILED", *self.problems]
+        if self.passed:
+            lines[0] = (
+                f"{self.agent}: passed {self.games:,} games at {self.tables} tables; legal, "
+                f"repeatable, no memory between games; {self.games_per_second:,.0f} games a second"
+            )
+        if self.decisions:
+            left = ", ".join(name for name in DECISIONS if name not in self.decisions) or "none"
+            lines.append(f"Its own decisions: {', '.join(self.decisions)}. By default: {left}.")
+        lines += [f"Warning: {warning}" for warning in self.warnings]
+        return "\n".join(lines).replace("\n", "\n  ")
+
+
+def check(
+    *agents: AgentLike | Sequence[AgentLike],
+    game: GameLike | None = None,
+    games: int = 40,
+    seed: int | None = 0,
+    move_timeout: float | None = DEFAULT_TIMEOUT,
+) -> list[Check]:
+    """Look for illegal moves, exceptions, results that don't repeat, and leaking memory.
+
+    Each agent, or each file of a folder, plays up to `games` games at each table, in the shipped
+    games or only in `game`. With `move_timeout=None` it plays in this process, unwatched.
+    """
+    games, seed = whole_number("games", games, 2, 100_000), settle_seed(seed)
+    tables = list(_tables(game))
+    if not (entries := expand_folders(listed(agents), Path())):
+        raise CardsimError("Name an agent to check, or a folder of them.")
+    timeout = None if move_timeout is None else check_timeout(move_timeout)
+    with Processes(1, timeout, HASH_SEEDS[0]) as one, Processes(1, timeout, HASH_SEEDS[1]) as other:
+        sandboxes = [one, other] if timeout else [None, one, other]
+        return [_check_one(name, agent, tables, games, seed, sandboxes) for name, agent in entries]
+
+
+def _tables(game: GameLike | None) -> Iterator[tuple[GameContext, str]]:
+    names = ["crazy-eights", "last-card"] if game is None else [game]
+    plans = [(name, players, options) for name in names for players, options in _VARIANTS]
+    for name, players, options in [*plans, *(_MORE if game is None else [])]:
+        base = load_rules(name)
+        players = min(players, base.max_players) if game else players
+        with contextlib.suppress(CardsimError):  # Not every variant suits a user's game.
+            changes = ", ".join(f"{key}={value}" for key, value in options.items())
+            yield GameContext(base.change(**options), players), changes
+
+
+def _check_one(
+    name: str,
+    agent: AgentLike,
+    tables: list[tuple[GameContext, str]],
+    games: int,
+    seed: int,
+    sandboxes: Sequence[Processes | None],
+) -> Check:
+    """Try an agent in the first of `sandboxes`, and see that it plays alike in the others."""
+
+    def run(sandbox: Processes | None, context: GameContext | None, *task: Any) -> Any:
+        return sandbox.run(name, context, *task) if sandbox else task[0](*task[1:], None)
+
+    result, kinds = Check(name), set()
+    decks = [context.rules for context, _ in tables]
+    played: list[tuple[GameContext, Trial, Array]] = []
+    try:
+        packed = pack(agent)
+    except Exception as error:
+        raise CardsimError(f"{name} can't be copied ({error}). Check it from a file.") from None
+    try:
+        result.decisions, result.warnings, is_compiled = run(
+            sandboxes[0], None, put_on_trial, packed, decks
+        )
+    except CardsimError as error:
+        result.problems.append(str(error))
+        return result
+    noticed: dict[str, str] = {}
+    for context, changes in tables:
+        trial = Trial(packed, context.rules, context.players, seed)
+        try:
+            rows, rate, notices = run(sandboxes[0], context, try_table, trial, games, not played)
+        except CardsimError as error:
+            kind = (error._fault, error._raised) if isinstance(error, AgentError) else (None, "")
+            if kind not in kinds:
+                kinds.add(kind)
+                result.problems.append(
+                    f"{error}\nRule changes: {changes}" if changes else str(error)
+                )
+            if kind[0] in _FINAL:
+                break
+        else:
+            played.append((context, trial, rows))
+            noticed = {
+                n.file: f"{Path(n.file).name}, line {n.line}: {n.text}" for n in notices
+            } | noticed
+            result.tables, result.games = len(played), result.games + len(rows)
+            result.games_per_second = result.games_per_second or rate
+    result.warnings += noticed.values()
+    try:
+        for sandbox in sandboxes[1:] if result.passed and not is_compiled else ():
+            run(sandbox, None, put_on_trial, packed, decks)
+            for context, trial, rows in played:
+                if not np.array_equal(rows, run(sandbox, context, play_trial, trial, len(rows))):
+                    raise AgentError(f"{name} {_DIFFERS_BY_PROCESS}")
+    except CardsimError as error:
+        result.problems.append(str(error))
+    return result

@@ -1,0 +1,52 @@
+"""Which of a review's moves are tried as its worst mistakes, and what the agent saw at each."""
+
+import numpy as np
+import pandas as pd
+
+from cardsim.agents.seating import Roster, SeatedGames
+from cardsim.analysis.costs import ReviewJob
+from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mistakes
+from cardsim.analysis.rollouts import RIVAL
+from cardsim.engine import loop
+from cardsim.engine.native.records import Array
+from cardsim.games.view import View, view_of_record
+from cardsim.results.review.departures import Rows
+from cardsim.runs.playing.schedule import schedule_deals
+from cardsim.runs.playing.stalling import is_slow
+
+
+def mistakes_in(job: ReviewJob, rows: Rows, workers: int) -> pd.DataFrame:
+    """The candidates are a sample of all departures. How their games went plays no part in it."""
+    cell = job.layout.cell
+    budget = min(max(20_000, job.layout.games), 100_000) // (4 if cell.rules.is_match else 1)
+    budget = 600 if any(map(is_slow, job.agents[RIVAL:])) else budget
+    departures = np.flatnonzero(rows["option"] != rows["reference_option"])
+    shuffled = np.random.default_rng(cell.seed).permutation(departures)
+    chosen = np.sort(shuffled[: budget // ROLLOUTS_A_CANDIDATE])
+    candidates = [
+        Candidate(
+            rows["game"].item(n), view, rows["option"].item(n), rows["reference_option"].item(n)
+        )
+        for n, view in zip(chosen.tolist(), _views_at(job, rows, chosen), strict=True)
+    ]
+    return worst_mistakes(candidates, job.rollouts, budget, cell.seed, workers)
+
+
+def _views_at(job: ReviewJob, rows: Rows, chosen: Array) -> list[View]:
+    """Replay games from the agent's recorded moves, to see what it saw at these rows."""
+    numbers, context = np.unique(rows["game"][chosen]).astype(np.int64), job.roster.context
+    if not len(numbers):
+        return []
+    one_deal = schedule_deals(job.layout, 0, 1)
+    deals, rotations = np.divmod(numbers, len(one_deal))
+    seated = SeatedGames(Roster(context, [None, job.agents[RIVAL]]), len(numbers))
+    slots, at, views = np.arange(len(numbers)), np.searchsorted(rows["game"], numbers), {}
+    seated.seat(slots, one_deal.seed, deals, one_deal.lineups[rotations])
+    seated.advance(slots)
+    while len(slots := slots[seated.stops[slots] == loop.WAITING]):
+        wanted = slots[np.isin(at[slots], chosen)]
+        for row, record in zip(at[wanted].tolist(), seated.views(wanted), strict=True):
+            views[row] = view_of_record(context, record)
+        seated.advance(slots, rows["option"][at[slots]].astype(np.int64))
+        at[slots] += 1
+    return [views[row] for row in chosen.tolist()]

@@ -1,0 +1,155 @@
+"""A review as a run: a duel whose rows are the agent's decisions, with their costs."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from cardsim.agents.builtin.registry import as_it_was
+from cardsim.agents.interface import Agent
+from cardsim.agents.seating import Roster
+from cardsim.analysis.costs import ReviewJob
+from cardsim.analysis.review_mistakes import mistakes_in
+from cardsim.games.context import GameContext
+from cardsim.results import tables
+from cardsim.results.folders import write_review
+from cardsim.results.review.folder import (
+    SUMMARY,
+    review_of,
+    rows_of,
+    store_mistakes,
+    stored_mistakes,
+)
+from cardsim.results.review.format_1 import ReleasedReview, released_review
+from cardsim.results.review.result import Review
+from cardsim.runs.planning.command import command_for_review
+from cardsim.runs.planning.entrants import changes_to, describe
+from cardsim.runs.planning.options import count_workers
+from cardsim.runs.planning.plan import Plan, ReviewSettings
+from cardsim.runs.planning.request import Request
+from cardsim.runs.playing.stalling import TRIAL_GAMES, is_slow, mostly_capped
+from cardsim.runs.playing.workers import WorkerPool
+from cardsim.runs.run import Run
+from cardsim.runs.storing import differences
+from cardsim.runs.storing.record import CellRecord
+from cardsim.support.text import was_and_is
+
+_DEALS_COSTED_AGAIN = 16
+
+
+class ReviewRun(Run):
+    kind, markers = "review", (SUMMARY,)
+    rollouts: int
+    result: Review
+
+    def __init__(self, request: Request, reference: Agent) -> None:
+        super().__init__(request, self._summarise)
+        self._reference = reference
+        self._released = released_review(self.folder) if self.folder else None
+        """Release 0.2.0's review in the folder. It has no sums, so it is played from the start."""
+
+    def seed(self) -> int:
+        if self._released and self.options.seed is None:
+            return self._released.review.seed
+        return super().seed()
+
+    def make_plan(self) -> None:
+        super().make_plan()
+        cell, earlier = self.plan.cells[0], self._earlier_plan()
+        if earlier and earlier.review:
+            digests = [earlier.review.reference.digest]
+            self._reference = as_it_was(self._reference, digests, str(self.options.out))
+        Roster(GameContext(cell.rules, cell.players), [self._reference])
+        settings = ReviewSettings(
+            reference=describe([self._reference])[0],
+            rollouts=self.rollouts,
+            reference_is_unseeded=self._reference._is_unseeded,
+        )
+        plan = self.plan.model_copy(update={"review": settings})
+        self.plan = plan.model_copy(update={"command": command_for_review(plan)})
+
+    def compare(self) -> None:
+        super().compare()
+        if self._released and (difference := next(self._from_released(self._released), None)):
+            raise self.refusal(difference)
+
+    def differences(self, stored: Plan) -> Iterator[str]:
+        assert stored.review is not None
+        yield from super().differences(stored)
+        yield from self._in_settings(stored.review)
+        yield from changes_to(stored.review.reference, self._reference)
+
+    def job(self, record: CellRecord) -> ReviewJob:
+        agents = [*(record.agents or []), self._reference]
+        return ReviewJob(record.layout, agents, self.plan.rank_by, self.rollouts)
+
+    def after_a_piece(self, record: CellRecord) -> None:
+        super().after_a_piece(record)
+        if record.games >= min(TRIAL_GAMES, record.layout.games):
+            outcomes, hands = tables.outcomes(record), tables.unfinished_hands(record)
+            are_hands_capped = hands and hands["capped"] > hands["played"] / 2
+            if outcomes["capped"] > record.games / 2 or are_hands_capped:
+                raise mostly_capped(record.cell.names)
+
+    def audit(self, records: Sequence[CellRecord], pool: WorkerPool) -> None:
+        """The reference has no seat, so a change in it shows only in the costs."""
+        super().audit(records, pool)
+        (record,) = records
+        if record.tally.deals and self.has_the_same_engine:
+            stored = review_of(replace(record), rows_of(record), None)  # A record caches its tables.
+        elif self._released:
+            stored = self._released.review
+        else:
+            return
+        if not (stored.warnings or self._costs_alike(record, stored, pool)):
+            raise self.refusal("its decisions now have other costs, as if an agent had changed")
+
+    def play(self) -> list[CellRecord]:
+        (record,) = super().play()
+        rows, mistakes = rows_of(record), stored_mistakes(record)
+        if mistakes is None:
+            mistakes = mistakes_in(self.job(record), rows, count_workers(self.options.workers))
+            if self.folder:
+                store_mistakes(record, mistakes)
+        self.result = review_of(record, rows, mistakes)
+        record.rows = []  # The result has them as its table.
+        return [record]
+
+    def _summarise(self, records: Sequence[CellRecord], folder: Path) -> None:
+        write_review(self.result, folder)
+
+    def _earlier_plan(self) -> Plan | None:
+        if self._released:
+            return self._released.review._record.plan
+        return self.stored.plan if self.stored else None
+
+    def _in_settings(self, stored: ReviewSettings) -> Iterator[str]:
+        if stored.reference.agent != self._reference.name:
+            yield was_and_is("the reference", stored.reference.agent, self._reference.name)
+        if stored.rollouts != self.rollouts:
+            yield was_and_is("rollouts", stored.rollouts, self.rollouts)
+
+    def _from_released(self, released: ReleasedReview) -> Iterator[str]:
+        stored, cell = released.review._record.plan, self.plan.cells[0]
+        assert stored.review is not None
+        yield from differences.in_play(stored.cells[0], cell)
+        yield from self._in_settings(stored.review)
+        if stored.rank_by != self.plan.rank_by:
+            yield was_and_is("rank_by", stored.rank_by, self.plan.rank_by)
+        if stored.review.reference.digest != self._reference._digest():
+            yield "the reference has changed"
+        if released.stamp != cell.stamp().hex():
+            yield "the agent or its rival is another, or has changed"
+        if cell.games + cell.players <= released.review.games:
+            yield f"it has {released.review.games:,} games, which is more than this asks for"
+
+    def _costs_alike(self, record: CellRecord, stored: Review, pool: WorkerPool) -> bool:
+        job, rows = self.job(record), stored._decisions
+        deals = 1 if any(map(is_slow, job.agents)) else _DEALS_COSTED_AGAIN
+        deals = min(deals, stored.games // record.cell.players)
+        with contextlib.closing(pool.play(job, 0, deals)) as pieces:
+            lost = pa.concat_tables([piece.rows for piece in pieces])["lost"].to_numpy()
+        return np.array_equal(self.plan.measure.sign * lost, rows["cost"][rows["deal"] < deals])

@@ -1,0 +1,1 @@
+"""A review's result: its rows, costs and sentences, and its files."""

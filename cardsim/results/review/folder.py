@@ -1,0 +1,96 @@
+"""A review from its record, and what its folder has beyond a run's: the mistakes and summaries."""
+
+import hashlib
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cardsim.results import tables, wording
+from cardsim.results.formats import jsonable
+from cardsim.results.review.positions import MISTAKE_COLUMNS
+from cardsim.results.review.result import Findings, Review
+from cardsim.runs.storing.folder import FORMAT
+from cardsim.runs.storing.record import CellRecord
+from cardsim.support.files import read_json, write_whole
+
+SUMMARY, DECISIONS, _MISTAKES = "review.json", "decisions.parquet", "mistakes.json"
+MAX_BYTES = 64 << 20
+
+
+def rows_of(record: CellRecord) -> dict[str, Any]:
+    """The columns of a review's rows, as they are stored."""
+    table = record.all_rows()
+    return {name: table[name].to_numpy() for name in table.column_names}
+
+
+def review_of(record: CellRecord, rows: dict[str, Any], mistakes: pd.DataFrame | None) -> Review:
+    from cardsim.games.context import GameContext
+    from cardsim.results.review.departures import decisions_table
+
+    assert record.plan.review is not None
+    cell, measure, own = record.cell, record.plan.measure, tables.entrants(record).iloc[0]
+    warnings = wording.unrepeatable([record])
+    if record.plan.review.reference_is_unseeded:
+        warnings.append(wording.on_global_generator([record.plan.review.reference.agent]))
+    findings = Findings(
+        win_rate=float(own["win_rate"]),
+        reference_win_rate=float(own["win_rate"]) + float(rows["wins_lost"].sum()) / record.games,
+        mean=float(own[measure.columns[0]]),
+        caveats=list(wording.caveats(record)),
+        warnings=warnings,
+    )
+    decisions = decisions_table(rows, GameContext(cell.rules, cell.players), measure)
+    return Review(record, findings, decisions, mistakes_table([]) if mistakes is None else mistakes)
+
+
+def mistakes_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    table = pd.DataFrame([{"view": None} | row for row in rows], columns=list(MISTAKE_COLUMNS))
+    return table.astype(dict.fromkeys(("cost", "low", "high"), float))
+
+
+def store_mistakes(record: CellRecord, mistakes: pd.DataFrame) -> None:
+    """Each view is kept as the fields of its record, by name."""
+    assert record.folder is not None
+    rows = mistakes.to_dict("records")
+    for row in rows:
+        fields = row["view"]._records[row["view"]._row]
+        row["view"] = {name: fields[name].tolist() for name in fields.dtype.names}
+    rows = jsonable(rows)
+    body = {"format": FORMAT, "checksum": _checksum(record, rows), "mistakes": rows}
+    write_whole(record.folder.path / _MISTAKES, json.dumps(body | {"games": record.games}).encode())
+
+
+def stored_mistakes(record: CellRecord) -> pd.DataFrame | None:
+    """The mistakes among these very games, if the folder has them."""
+    from cardsim.engine.state import ViewRecord
+    from cardsim.games.context import GameContext
+    from cardsim.games.view import view_of_record
+
+    if record.folder is None or not (path := record.folder.path / _MISTAKES).exists():
+        return None
+    body = read_json(path, "a review's mistakes", FORMAT, MAX_BYTES)
+    if body.get("games") != record.games:
+        return None
+    if body.get("checksum") != _checksum(record, body.get("mistakes")):
+        raise record.folder.damaged(f"{_MISTAKES} has been changed, or belongs to another review")
+    context = GameContext(record.cell.rules, record.cell.players)
+    for row in body["mistakes"]:
+        fields = ViewRecord.many(1)
+        for name in row["view"].keys() & set(fields.dtype.names or ()):
+            fields[name] = row["view"][name]
+        row["view"] = view_of_record(context, fields[0])
+    return mistakes_table(body["mistakes"])
+
+
+def _checksum(record: CellRecord, rows: object) -> str:
+    return hashlib.sha256(record.cell.stamp() + json.dumps(rows).encode()).hexdigest()
+
+
+def write_tables(review: Review, folder: Path) -> None:
+    rows, summary = io.BytesIO(), {"format": FORMAT} | review.to_dict()
+    review.decisions.to_parquet(rows)
+    write_whole(folder / DECISIONS, rows.getvalue())
+    write_whole(folder / SUMMARY, json.dumps(summary, indent=1).encode())

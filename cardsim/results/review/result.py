@@ -1,0 +1,270 @@
+"""What a review gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from cardsim.results.formats import jsonable
+from cardsim.results.review import wording
+from cardsim.results.review.costs import costs_by, size_classes
+from cardsim.results.wording import heading
+from cardsim.runs.storing.record import CellRecord
+from cardsim.support import html
+from cardsim.support.errors import CardsimError, brief, one_of, unknown
+from cardsim.support.text import plain_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from cardsim.agents.loading import AgentLike
+    from cardsim.games.game import Game
+
+Key: TypeAlias = "str | Callable[[pd.DataFrame], Any] | pd.Series[Any]"
+
+KINDS = {
+    "departure": "how the move departs from the reference's",
+    "decision": "decision",
+    "hand_size": "the size of its own hand",
+    "next_hand_size": "the size of the next player's hand",
+}
+"""The standard groupings, each with what it groups by."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a review has beside its rows."""
+
+    win_rate: float
+    reference_win_rate: float
+    mean: float
+    """The agent's, in the review's measure."""
+    caveats: Sequence[str]
+    warnings: Sequence[str]
+
+
+class Review:
+    """Where an agent loses to a reference in the same seat. Intervals are 95% ones, by deal.
+
+    A cost is for each game played, in the review's measure, and a positive one is a loss. The costs
+    of any grouping add up to the `gap`.
+    """
+
+    def __init__(
+        self,
+        record: CellRecord,
+        findings: Findings,
+        decisions: pd.DataFrame,
+        mistakes: pd.DataFrame,
+    ) -> None:
+        assert record.plan.review is not None
+        self._record, self._findings = record, findings
+        self._reference, self._rollouts = record.plan.review.reference, record.plan.review.rollouts
+        self._decisions, self._mistakes = decisions, mistakes
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    @property
+    def games(self) -> int:
+        """The games that the agent played."""
+        return self._record.games
+
+    @property
+    def seed(self) -> int:
+        """The seed, given or drawn."""
+        return self._record.cell.seed
+
+    @property
+    def command(self) -> str:
+        """The command that gives these figures again."""
+        return self._record.plan.command
+
+    @property
+    def win_rate(self) -> float:
+        """The agent's share of its games."""
+        return self._findings.win_rate
+
+    @property
+    def reference_win_rate(self) -> float:
+        """The reference's, in the same seats and on the same deals."""
+        return self._findings.reference_win_rate
+
+    @property
+    def gap(self) -> float:
+        """How much better the reference does, in the review's measure."""
+        return float(self._decisions["cost"].sum() / self.games)
+
+    @property
+    def low(self) -> float:
+        """The lower end of the gap's interval."""
+        return float(self._whole["low"].iloc[0])
+
+    @property
+    def high(self) -> float:
+        """The upper end."""
+        return float(self._whole["high"].iloc[0])
+
+    @property
+    def decisions(self) -> pd.DataFrame:
+        """A row for each of the agent's decisions, with its cost. One alone is mostly luck."""
+        return self._decisions.copy()
+
+    @property
+    def by_decision(self) -> pd.DataFrame:
+        """The cost of each kind of decision."""
+        return self._standard("decision")
+
+    @property
+    def by_departure(self) -> pd.DataFrame:
+        """The cost of each way in which moves depart from the reference's, greatest first."""
+        return self._standard("departure")
+
+    @property
+    def by_hand_size(self) -> pd.DataFrame:
+        """The cost by the size of the agent's hand."""
+        return self._standard("hand_size")
+
+    @property
+    def by_next_hand_size(self) -> pd.DataFrame:
+        """The cost by the size of the next player's hand."""
+        return self._standard("next_hand_size")
+
+    @property
+    def mistakes(self) -> pd.DataFrame:
+        """The worst few moves, each with a better one, its cost measured afresh, and the view."""
+        return self._mistakes.copy()
+
+    @property
+    def conclusion(self) -> str:
+        """Where most is lost, in sentences."""
+        return " ".join(self._sentences())
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why the figures won't repeat with the same seed, if that is known."""
+        return list(self._findings.warnings)
+
+    def costs(self, by: "Key | Sequence[Key]") -> pd.DataFrame:
+        """The cost of each group of `decisions`, with its interval.
+
+        Group by a column's name, by a function from the rows to a value for each, by an array or
+        Series of such values, or by a list of these.
+        """
+        keys = [self._key(each) for each in (by if isinstance(by, list | tuple) else [by])]
+        return costs_by(self._decisions, keys, self._record)
+
+    def _key(self, key: Any) -> "pd.Series[Any]":
+        rows = self.decisions if callable(key) else self._decisions
+        if isinstance(key, str):
+            if key not in rows:
+                raise unknown("column", key, rows.columns)
+            return rows[key]
+        try:
+            values = key(rows) if callable(key) else key
+            if np.shape(values) != (len(rows),):
+                raise ValueError("give an array with one value for each row of `decisions`")
+            found: pd.Series[Any] = pd.Series(values, rows.index)
+        except Exception as error:
+            raise CardsimError(f"Can't group by {brief(key)}: {error}.") from error
+        return found.rename("group") if found.name is None else found
+
+    @cached_property
+    def _whole(self) -> pd.DataFrame:
+        return self.costs([])
+
+    def _standard(self, kind: str) -> pd.DataFrame:
+        if kind not in self._tables:
+            column = self._decisions[kind]
+            table = self.costs(size_classes(column) if kind.endswith("size") else column)
+            if kind == "departure":
+                table = table[table[kind] != "agrees"]
+                table = table.sort_values("cost", ascending=False, kind="stable")
+            self._tables[kind] = table.astype({kind: str}).reset_index(drop=True)
+        return self._tables[kind].copy()
+
+    def _means(self) -> tuple[float, float]:
+        """The agent's mean and the reference's, in the review's measure."""
+        own = self._findings.mean
+        return own, own + self._record.plan.measure.sign * self.gap
+
+    def _sentences(self) -> list[str]:
+        record, reference = self._record, self._reference.agent
+        opening = wording.opening(record, reference, self._means(), self._decisions)
+        return [*opening, *self._findings.caveats, *self.warnings]
+
+    def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
+        """Play one of its games again. A loaded review needs any `agents` from no file."""
+        from cardsim.runs import replay
+
+        if self._record.tally.lengths.sum() != self.games:
+            raise CardsimError(
+                "This review is from release 0.2.0, which kept no copies of its agents. To replay "
+                "its games, first run it again with the same --out."
+            )
+        return replay.replay(self._record, game, agents)
+
+    def plot(self, kind: str = "departure", ax: "Axes | None" = None) -> "Axes":
+        """Chart the costs by "departure", "decision", "hand_size" or "next_hand_size"."""
+        from cardsim import charts
+
+        kind, measure = one_of("plot", kind, KINDS), self._record.plan.measure
+        table = self._standard(kind)
+        table = table if len(table) else self._whole.assign(**{kind: "no departures"})
+        table = table.set_index(table[kind].map(wording.label)).rename(columns={"cost": "value"})
+        what = "Win rate lost" if measure.is_rate else f"Cost in {wording.unit_of(self._record)}"
+        caption = f"{what}, by {kind if kind == 'departure' else KINDS[kind]}"
+        zero = (f"as good as {charts.shorten(self._reference.agent, 30)}", 0.0)
+        return charts.intervals(table, caption, reference=zero, percent=measure.is_rate, ax=ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        cell, measure = self._record.cell, self._record.plan.measure
+        column, (own, reference) = measure.columns[0], self._means()
+        summary = {
+            "agent": cell.entrants[0].agent,
+            "against": cell.entrants[1].agent,
+            "reference": self._reference.agent,
+            "game": cell.rules.name,
+            "players": cell.players,
+            "seed": self.seed,
+            "games": self.games,
+            "rank_by": measure.name,
+            "rollouts": self._rollouts,
+            "conclusion": self.conclusion,
+            "warnings": self.warnings,
+            column: own,
+            f"reference_{column}": reference,
+        }
+        figures = ("win_rate", "reference_win_rate", "gap", "low", "high")
+        summary |= {key: getattr(self, key) for key in (*figures, *(f"by_{k}" for k in KINDS))}
+        summary["mistakes"] = self._mistakes.drop(columns="view")
+        return dict(jsonable(summary | {"command": self.command}))
+
+    def _table(self, kind: str) -> dict[str, list[str]]:
+        return wording.cost_columns(self._standard(kind), kind, self._record)
+
+    def __repr__(self) -> str:
+        measure = self._record.plan.measure
+        parts = [
+            "\n".join(self._sentences()),
+            f"{heading(self._record)}. Costs are in {wording.unit_of(self._record)}.",
+            *(plain_table(self._table(kind), 1) for kind in KINDS if len(self.by_departure)),
+            wording.mistakes_as_text(self._mistakes, measure, self._record.cell.rules),
+        ]
+        return "\n\n".join(part for part in parts if part)
+
+    def _repr_html_(self) -> str:
+        record = self._record
+        title = f"{heading(record)}. Costs are in {wording.unit_of(record)}."
+        parts = [
+            html.paragraphs(self._sentences()),
+            html.sheet(title, self._table("departure"), [], 1),
+        ]
+        if len(self._mistakes):
+            columns = wording.mistake_columns(
+                self._mistakes, record.plan.measure, record.cell.rules
+            )
+            parts.append(html.sheet("The worst mistakes", columns, [], len(columns) - 1))
+        return "".join(parts)

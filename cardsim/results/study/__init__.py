@@ -1,0 +1,1 @@
+"""A study's cells side by side: its result, tables and plots."""

@@ -1,0 +1,229 @@
+"""A study's cells side by side: their tables, their differences, and what these say."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cardsim.results import tables, wording
+from cardsim.results.columns import Columns, Table, from_rows, stack, take
+from cardsim.rules.measures import OF_DRINKS
+from cardsim.runs.planning.plan import Cell
+from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.estimates import edge
+from cardsim.stats.intervals import ALPHA, paired_difference
+from cardsim.support.text import counted, figure, in_words, interval, share, span
+
+Records = Sequence[CellRecord]
+
+_OF_THE_TABLE = {
+    "mean_turns": "turns",
+    "mean_turns_finished": "finished_turns",
+    "blocked_rate": "blocked",
+    "capped_rate": "capped",
+}
+_OF_HANDS = {"blocked_hand_rate": "blocked_hands", "capped_hand_rate": "capped_hands"}
+"""Measures of the whole table, each with the name of its count."""
+_OPENS_A_CHOICE = {"voluntary_draw": True, "wild_optional": True, "play_drawn": "may"}
+
+
+def label(coordinates: dict[str, Any]) -> str:
+    """A cell's coordinates in words."""
+    return ", ".join(
+        in_words(value) if axis in ("rules", "agents", "game") else f"{axis}={in_words(value)}"
+        for axis, value in coordinates.items()
+    )
+
+
+@Table
+def estimates(record: CellRecord) -> Columns:
+    """A row for each agent and measure, and for each measure of the whole table."""
+    agents, whole = tables.contenders.columns(record), tables.of_the_whole.columns(record)
+    rows = [
+        (name, measure.columns[0], *(agents[column][n] for column in measure.columns))
+        for measure in record.cell.measures
+        for n, name in enumerate(agents["agent"])
+    ]
+    rows += [(None, *row) for row in zip(*whole.values(), strict=True)]
+    return from_rows(("agent", "measure", "value", "low", "high"), rows, labels=2)
+
+
+def _counterparts(cell: Cell, baseline: Cell) -> Iterator[tuple[int, int]]:
+    """Each contender's index, and in the baseline that of its namesake or the one it replaces."""
+    own, base = (each.names[: each.contenders] for each in (cell, baseline))
+    for index, name in enumerate(own):
+        if name in base:
+            yield index, base.index(name)
+        elif index < len(base) and base[index] not in own:
+            yield index, index
+
+
+def differences(records: Records, baseline: CellRecord, alpha: float = ALPHA) -> pd.DataFrame:
+    """The same rows as differences from the baseline cell."""
+    return stack(records, [_differences(record, baseline, alpha) for record in records])
+
+
+def _differences(record: CellRecord, baseline: CellRecord, alpha: float = ALPHA) -> Columns:
+    key = "differences", baseline.layout.index, alpha
+    if key not in record.computed:
+        rows = [] if record is baseline else _subtract(record, baseline, alpha)
+        record.computed[key] = from_rows(("agent", "measure", "difference", "low", "high"), rows, 2)
+    return dict(record.computed[key])
+
+
+def _subtract(record: CellRecord, baseline: CellRecord, alpha: float) -> list[tuple[Any, ...]]:
+    cells = record.cell, baseline.cell
+    names, matched = cells[0].names, list(_counterparts(*cells))
+    rows: list[tuple[str | None, str, int, int]] = []
+    shared = [measure for measure in cells[0].measures if measure in cells[1].measures]
+    layouts = record.layout, baseline.layout
+    for measure in shared:
+        here, there = (layout.entrant_groups + layout.mean(measure) for layout in layouts)
+        rows += [(names[a], measure.columns[0], here[a], there[b]) for a, b in matched]
+    per_seat = {f"{m.name}_per_seat": m.name for m in OF_DRINKS if m in shared}
+    rows += [
+        (None, measure, layouts[0].table[count], layouts[1].table[count])
+        for measure, count in (_OF_THE_TABLE | per_seat | _OF_HANDS).items()
+        if all(count in layout.table for layout in layouts)
+    ]
+    agents, measures, own, base = map(list, zip(*rows, strict=True))
+    deals = min(record.tally.deals, baseline.tally.deals)
+    value, low, high = paired_difference(
+        record.tally.folds[..., own], baseline.tally.folds[..., base], deals, alpha
+    )
+    return list(zip(agents, measures, value, low, high, strict=True))
+
+
+def warnings(records: Records) -> Iterator[str]:
+    baseline = records[records[0].plan.baseline]
+    cells = [record.cell for record in records]
+    for record, cell in zip(records, cells, strict=True):
+        opened = [option for option in _OPENS_A_CHOICE if _opens(cell, option)]
+        swept = [option for option in opened if not all(_opens(each, option) for each in cells)]
+        if swept and not record.tally.declined:
+            yield (
+                f"Warning: with {label(cell.coordinates)}, no agent took the choice that "
+                f"{swept[0]} opens, so this says nothing about it. "
+                "Enter an agent that draws by choice."
+            )
+        elif record is not baseline and np.array_equal(record.tally.folds, baseline.tally.folds):
+            yield f"No deal came out differently with {label(cell.coordinates)}."
+
+
+def _opens(cell: Cell, option: str) -> bool:
+    return bool(getattr(cell.rules, option) == _OPENS_A_CHOICE[option])
+
+
+def conclusion(records: Records) -> list[str]:
+    plan = records[0].plan
+    if len(records) == 1:
+        return wording.conclusion(records[0])
+    baseline = records[plan.baseline]
+    # That win rates fall as the table grows is no finding.
+    players = baseline.cell.players
+    alike = [r for r in records if not plan.measure.is_rate or r.cell.players == players]
+    sentences = list(_changes(alike, baseline)) if alike[1:] else []
+    if len(alike) < len(records):
+        sentences += _across_sizes(records)
+    unfinished = sum(
+        tables.outcomes(record)[o] for record in records for o in ("blocked", "capped")
+    )
+    if unfinished:
+        sentences.append(f"{unfinished:,} ended blocked or capped, with no winner.")
+    return [*sentences, *wording.on_unfinished_hands(records), *wording.unrepeatable(records)]
+
+
+def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
+    plan = baseline.plan
+    measure, is_rate = plan.measure.columns[0], plan.measure.is_rate
+
+    def changes(alpha: float) -> pd.DataFrame:
+        table = differences(records, baseline, alpha)
+        return table[table["measure"] == measure]
+
+    table = changes(ALPHA)
+    strict = changes(ALPHA / max(len(table), 1))  # Bonferroni: a large grid has flukes.
+    clear = table[(strict["low"] > 0) | (strict["high"] < 0)]
+    of_its_size = " of its table size" if len(records) < len(plan.cells) else ""
+    yield (
+        f"Against the baseline ({label(baseline.cell.coordinates)}), a change in "
+        f"{plan.measure.label} is shown in {clear['cell'].nunique()} of "
+        f"{counted(len(records) - 1, 'other cell')}{of_its_size}."
+    )
+    for word, side in (
+        ("rise", clear[clear["difference"] > 0]),
+        ("fall", clear[clear["difference"] < 0]),
+    ):
+        for row in side.loc[side["difference"].abs().nlargest(1).index].to_dict("records"):
+            yield (
+                f"The largest {word} is for {row['agent']}{_where(plan.cells[row['cell']])}: "
+                f"{figure(row['difference'], is_rate, True)} "
+                f"{interval(row['low'], row['high'], is_rate, True)}."
+            )
+
+
+def _across_sizes(records: Records) -> Iterator[str]:
+    table = tables.contenders.stacked(records)
+    alpha = ALPHA / len(table)  # Bonferroni again: the largest of many edges is positive by chance.
+
+    def lowest_edges(record: CellRecord) -> Any:
+        layout, measure = record.layout, record.plan.measure
+        groups = layout.entrant_groups[: record.cell.contenders]
+        return edge(layout, record.tally.sums, groups, measure, record.multiplier, alpha).low
+
+    shown = table[np.concatenate(list(map(lowest_edges, records))) > 0]
+    if shown.empty:
+        yield "Across table sizes, no agent is shown to be above its fair share of wins."
+        return
+    row = shown.nlargest(1, "edge").to_dict("records")[0]
+    yield (
+        f"Across table sizes, the largest lead over a fair share of wins is for {row['agent']}"
+        f"{_where(records[0].plan.cells[row['cell']])}: {figure(row['edge'], True, True)} "
+        f"{interval(row['edge_low'], row['edge_high'], True, True)}."
+    )
+
+
+def _where(cell: Cell) -> str:
+    """A cell's coordinates, to follow an agent's name. A lone contender needs no second naming."""
+    named = cell.contenders == 1 and "," not in str(cell.coordinates.get("agents"))
+    shown = {axis: at for axis, at in cell.coordinates.items() if not (named and axis == "agents")}
+    return f" with {label(shown)}" if shown else ""
+
+
+def main_table(records: Records) -> dict[str, list[str]]:
+    """Each cell's agents by the study's measure, with the change from the baseline."""
+    plan = records[0].plan
+    value, low, high = plan.measure.columns
+    is_rate, rows = plan.measure.is_rate, []
+    has_matches = any(cell.rules.is_match for cell in plan.cells)
+    for record in records:
+        found = zip(*_differences(record, records[plan.baseline]).values(), strict=True)
+        changes = {agent: (a, b, c) for agent, measure, a, b, c in found if measure == value}
+        whole, agents = tables.of_the_whole.columns(record), tables.contenders.columns(record)
+        overall = dict(zip(whole["measure"], whole["value"], strict=True))
+        for n in range(record.cell.contenders):
+            row = take(agents, n)
+            change = "baseline" if record.layout.index == plan.baseline else ""
+            if row["agent"] in changes:
+                change = wording.change(*changes[row["agent"]], plan.measure)
+            rows.append(
+                {axis: in_words(at) for axis, at in record.cell.coordinates.items()}
+                | {
+                    "agent": row["agent"],
+                    plan.measure.label: figure(row[value], is_rate),
+                    "95% interval": span(row[low], row[high], is_rate),
+                    "change": change,
+                    "turns": f"{overall['mean_turns']:,.1f}",
+                    "median": f"{overall['median_turns']:,.0f}",
+                    "no winner": share(overall["blocked_rate"] + overall["capped_rate"]),
+                }
+                | ({"hands not won": _hands_not_won(overall)} if has_matches else {})
+            )
+    return {title: [row[title] for row in rows] for title in rows[0]}
+
+
+def _hands_not_won(overall: dict[str, float]) -> str:
+    if "capped_hand_rate" not in overall:
+        return ""
+    return share(overall["blocked_hand_rate"] + overall["capped_hand_rate"])

@@ -1,0 +1,184 @@
+"""One chunk of deals, as a worker plays it: in a thread, in a process or on a cluster."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from cardsim.agents.heartbeat import Heartbeat
+from cardsim.agents.interface import Agent
+from cardsim.agents.seating import Roster, Schedule, play
+from cardsim.agents.user.files import file_of, forget_files
+from cardsim.agents.user.packing import pack, unpack
+from cardsim.agents.user.watchdog import HeartbeatSlot, loading
+from cardsim.engine import loop
+from cardsim.engine.native.records import Array
+from cardsim.games.context import GameContext
+from cardsim.rules.measures import COUNTED, OUTCOMES
+from cardsim.runs.playing.schedule import schedule_deals
+from cardsim.runs.playing.signature import signature
+from cardsim.runs.sums.counting import tally_games
+from cardsim.runs.sums.layout import Layout, next_milestone
+from cardsim.runs.sums.tally import USES_GLOBAL_GENERATOR, Tally
+from cardsim.support.errors import CardsimError
+from cardsim.support.notices import Notice, held_back
+
+Played = tuple[Array, Array, Callable[[slice], Any]]
+"""A row for each game, one for each of its seats, and what to keep of any stretch of the games."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The outcome of some deals. A chunk is cut into pieces at the milestones that it passes."""
+
+    tally: Tally
+    positions: Array | slice
+    """Where in the layout the tally's ratios belong."""
+    rows: Any
+    """An Arrow table with a row for each game and seat, or for each decision of a review."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """What a worker sends back."""
+
+    pieces: list[Piece]
+    seconds: float
+    notices: list[Notice]
+    data_files: dict[int, dict[str, str]] = field(default_factory=dict)
+    """From another process: the files that each agent has opened there."""
+
+
+class Job:
+    """A cell with its agents seated, ready to play any chunk of its deals."""
+
+    def __init__(self, layout: Layout, agents: Sequence[Agent], per_game: bool) -> None:
+        self.layout, self.agents, self.per_game = layout, agents, per_game
+        seated = list(agents)
+        if layout.cell.mode != "simulate":  # So that an error tells two namesakes apart.
+            seated[: len(layout.cell.names)] = map(_renamed, agents, layout.cell.names)
+        self.roster = Roster(GameContext(layout.cell.rules, layout.cell.players), seated)
+        self.names = layout.cell.names
+        self._settings: tuple[Any, ...] = (per_game,)
+        """The arguments after the agents, from which a worker makes the same job."""
+
+    def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
+        games, seats = play(self.roster, schedule, heartbeat)
+
+        def rows_of(part: slice) -> Any:
+            played = schedule[part], games[part], seats[part]
+            return _rows(self.layout, *played) if self.per_game else None
+
+        return games, seats, rows_of
+
+    def play(self, first: int, last: int, heartbeat: Heartbeat | None = None) -> Chunk:
+        """Play the deals from `first` up to `last`."""
+        started, layout = time.perf_counter(), self.layout
+        schedule = schedule_deals(layout, first, last)
+        with held_back() as notices:
+            games, seats, rows_of = self._play_games(schedule, heartbeat)
+        pieces, start = [], first
+        while start < last:
+            stop = min(next_milestone(start), last)
+            part = slice(
+                (start - first) * layout.games_a_deal, (stop - first) * layout.games_a_deal
+            )
+            tally, positions = tally_games(layout, schedule[part], games[part], seats[part])
+            pieces.append(Piece(tally, positions, rows_of(part)))
+            start = stop
+        users = [n for n in self.roster.generators.users() if n < len(layout.cell.entrants)]
+        pieces[0].tally.unrepeatable[users] = USES_GLOBAL_GENERATOR
+        return Chunk(pieces, time.perf_counter() - started, [*notices.values()])
+
+    def pack(self) -> bytes:
+        """This job as bytes for `play_packed`, with its agents' files in them."""
+        agents = []
+        for name, agent in zip(self.names, self.agents, strict=True):
+            try:
+                agents.append((pack(agent), agent._identity() if agent._is_built_in else None))
+            except Exception as error:
+                raise CardsimError(
+                    f"{name} can't be sent to another process ({error}). Put it in a file."
+                ) from None
+        engine = signature([self.layout.cell])
+        return bytes(cloudpickle.dumps((type(self), self.layout, agents, self._settings, engine)))
+
+
+def _renamed(agent: Agent, name: str) -> Agent:
+    if agent.name != name:
+        agent = agent._copy()
+        agent._label = name
+    return agent
+
+
+_unpacked: dict[bytes, Job] = {}
+_UNPACKING = threading.Lock()
+
+
+def play_packed(packed: bytes, first: int, last: int, slot: HeartbeatSlot | None = None) -> Chunk:
+    """`Job.play` in another process, which keeps its last job for the next chunk."""
+    heartbeat = slot.open() if slot else None
+    with held_back() as notices, _UNPACKING:
+        job = _unpacked.get(packed) or _unpack_job(packed, heartbeat)
+    chunk = job.play(first, last, heartbeat)
+    chunk.notices.extend(notices.values())
+    for index, agent in enumerate(job.agents):
+        if (file := file_of(agent)) and (opened := file.data.digests()):
+            chunk.data_files[index] = opened
+    return chunk
+
+
+def _unpack_job(packed: bytes, heartbeat: Heartbeat | None) -> Job:
+    kind, layout, pickles, settings, engine = cloudpickle.loads(packed)
+    if engine != signature([layout.cell]):
+        raise CardsimError("A worker's engine plays other games. Install this cardsim there.")
+    context, agents = GameContext(layout.cell.rules, layout.cell.players), []
+    forget_files()
+    for index, (pickled, identity) in enumerate(pickles):
+        with loading(heartbeat, index):
+            agents.append(unpack(pickled))
+            Roster(context, agents[-1:])
+        if identity and identity.differences(agents[-1]._identity(), agents[-1].name):
+            raise CardsimError(
+                f"A worker's {agents[-1].name} has other weights or another revision than this "
+                "one. Install this cardsim there."
+            )
+    job: Job = kind(layout, agents, *settings)
+    job.roster.generators.is_crowded = heartbeat is None  # The process is not one of ours.
+    _unpacked.clear()
+    _unpacked[packed] = job
+    return job
+
+
+def _rows(layout: Layout, schedule: Schedule, games: Array, seats: Array) -> Any:
+    import pyarrow as pa
+
+    cell = layout.cell
+
+    def each_seat(values: Array, kind: str) -> Array:
+        return values.astype(kind).repeat(cell.players)
+
+    seat = np.tile(np.arange(cell.players, dtype="i1"), len(games))
+    columns = {
+        "game": each_seat(schedule.numbers, "i8"),
+        "deal": each_seat(schedule.deals, "i8"),
+        "rotation": each_seat(schedule.numbers // layout.cells % len(layout.rotations), "i1"),
+        "seat": seat,
+        "agent": pa.DictionaryArray.from_arrays(schedule.lineups.astype("i2").ravel(), cell.names),
+        "won": each_seat(games[:, loop.WINNER], "i1") == seat,
+        "points": seats[:, :, loop.POINTS].flatten(),
+        "turns": each_seat(games[:, loop.TURNS], "i4"),
+        "outcome": pa.DictionaryArray.from_arrays(
+            each_seat(games[:, loop.OUTCOME], "i1"), OUTCOMES
+        ),
+    }
+    if cell.rules.is_match:
+        columns["hands"] = each_seat(games[:, loop.HANDS_PLAYED], "i4")
+    for column, measure in enumerate(COUNTED):
+        if measure in cell.measures:
+            columns.setdefault(measure.name, seats[:, :, column].flatten())
+    return pa.table(columns)

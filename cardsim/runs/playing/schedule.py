@@ -1,0 +1,57 @@
+"""Who sits where in which game. Everything follows from a deal's number, and nothing is stored.
+
+A deal is played at each of the cell's tables, and at each table in every rotation of the seats.
+Games are numbered in that order. The cells of a study take turns in one numbering.
+"""
+
+import numpy as np
+
+from cardsim.agents.seating import Schedule
+from cardsim.engine import rng
+from cardsim.engine.native.jit import inline, kernel
+from cardsim.engine.native.records import Array
+from cardsim.runs.sums.layout import Layout
+
+
+def schedule_deals(layout: Layout, first: int, last: int) -> Schedule:
+    """The games of the deals from `first` up to `last`."""
+    cell, deals = layout.cell, np.arange(first, last)
+    if layout.seatings is None:
+        tables = np.empty((len(deals), cell.players), np.int64)
+        _mix_tables(cell.seed, deals, np.empty(len(cell.entrants), np.int64), tables)
+        lineups = tables[:, layout.rotations].reshape(-1, cell.players)
+    else:
+        one_deal = layout.seatings[:, layout.rotations].reshape(-1, cell.players)
+        repeated = bytearray(one_deal.tobytes()) * len(deals)  # Many times faster than np.tile.
+        lineups = np.frombuffer(repeated, one_deal.dtype).reshape(-1, cell.players)
+    start, stop = (layout.number(deal * layout.games_a_deal) for deal in (first, last))
+    numbers = np.arange(start, stop, layout.cells)
+    deals = deals.repeat(layout.games_a_deal) if layout.games_a_deal > 1 else deals
+    return Schedule(cell.seed, numbers, deals, np.ascontiguousarray(lineups))
+
+
+@inline
+def _shuffle(items: Array, stream: int) -> None:
+    for last in range(len(items) - 1, 0, -1):
+        stream = rng.step(stream)
+        other = rng.below(stream, last + 1)
+        items[last], items[other] = items[other], items[last]
+
+
+@kernel
+def _mix_tables(seed: int, deals: Array, circle: Array, tables: Array) -> None:
+    """Seat mixed tables so that, within each block of as many deals as entrants, all play alike.
+
+    A block puts the entrants in a random circle, and each of its deals takes the next stretch of
+    that circle, in a random order.
+    """
+    entrants, block = len(circle), -1
+    for n in range(len(deals)):
+        if deals[n] // entrants != block:
+            block = deals[n] // entrants
+            for entrant in range(entrants):
+                circle[entrant] = entrant
+            _shuffle(circle, rng.derive(rng.derive(seed, -1 - block), rng.LINEUP))
+        for seat in range(tables.shape[1]):
+            tables[n, seat] = circle[(deals[n] + seat) % entrants]
+        _shuffle(tables[n], rng.derive(rng.derive(seed, deals[n]), -rng.LINEUP))

@@ -1,0 +1,166 @@
+"""Hands chunks of deals to workers, and yields their pieces in order."""
+
+import contextlib
+import functools
+import math
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from typing import Any
+
+from cardsim.agents.user.processes import Processes, can_start_processes
+from cardsim.runs.planning.options import RunOptions, count_workers
+from cardsim.runs.playing import cluster
+from cardsim.runs.playing.chunker import Chunker
+from cardsim.runs.playing.job import Chunk, Job, Piece, play_packed
+from cardsim.support.errors import AgentError, CardsimError, Fault
+
+_SECONDS_IN_THREAD = 0.05
+_SECONDS_IN_PROCESS = 0.25
+"""How long a chunk should take: short enough for Ctrl-C and checkpoints, and worth sending."""
+_WORTH_PROCESSES = 4.0
+"""Seconds of work left that repay starting processes."""
+
+
+class WorkerPool:
+    """Chooses where a job runs: threads for compiled agents, processes for the others."""
+
+    def __init__(self, processes: Processes, executor: Executor | None = None) -> None:
+        self.processes, self._executor = processes, executor
+
+    def play(
+        self, job: Job, first: int, last: int, jobs_to_follow: int = 0
+    ) -> Generator[Piece, None, None]:
+        """Play the deals from `first` up to `last`. Close the generator to stop early.
+
+        Jobs like it that are to follow count as work left, for the choice of starting processes.
+        """
+        chunker = Chunker(job, first, last)
+        if self._executor is not None:
+            yield from self._in_executor(self._executor, job, chunker)
+        elif self.processes.timeout or self.processes.hash_seed:
+            yield from self._in_processes(job, job.pack(), chunker)
+        elif job.roster.uncompiled:
+            yield from self._here_or_in_processes(job, chunker, 1 + jobs_to_follow)
+        else:
+            yield from self._in_threads(job, chunker)
+
+    def _in_threads(self, job: Job, chunker: Chunker) -> Iterator[Piece]:
+        pool = ThreadPoolExecutor(self.processes.count)
+        submit = _submitter(pool, job.play)
+        try:
+            # The first deal sets the pace. Not in this thread: a kernel would hold up Ctrl-C.
+            yield from chunker.note(submit(*chunker.take(0)).result())
+            yield from self._in_order(chunker, _SECONDS_IN_THREAD, submit)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _here_or_in_processes(self, job: Job, chunker: Chunker, jobs: int) -> Iterator[Piece]:
+        chunks, may_move = 0, self.processes.count > 1 and can_start_processes()
+        while chunker.next < chunker.last:
+            worth = max(
+                _SECONDS_IN_PROCESS, 0 if self.processes.are_running else _WORTH_PROCESSES / jobs
+            )
+            if may_move and chunks >= 4 and chunker.seconds_left > worth:
+                try:
+                    packed = job.pack()
+                except CardsimError:  # What can't be sent is played here.
+                    may_move = False
+                else:
+                    yield from self._in_processes(job, packed, chunker)
+            else:
+                yield from chunker.note(job.play(*chunker.take(_SECONDS_IN_PROCESS)))
+                chunks += 1
+
+    def _in_processes(self, job: Job, packed: bytes, chunker: Chunker) -> Iterator[Piece]:
+        processes, names, done = self.processes, job.names, chunker.next
+        submit = functools.partial(processes.submit, play_packed, packed)
+        result = functools.partial(processes.result, names=names, context=job.roster.context)
+        while done < chunker.last:
+            try:
+                for piece in self._in_order(chunker, _SECONDS_IN_PROCESS, submit, result):
+                    done += piece.tally.deals
+                    yield piece
+            except BrokenExecutor:
+                processes.close()
+                if processes.count == 1:
+                    raise _lost_worker() from None
+                # With one process, the agent that crashed will be the only one at work.
+                processes.count, chunker.next = 1, done
+            finally:
+                if done < chunker.last and processes.timeout:  # Running chunks hold heartbeats.
+                    processes.close()
+
+    def _in_executor(self, executor: Executor, job: Job, chunker: Chunker) -> Iterator[Piece]:
+        submit, done = _submitter(executor, play_packed, job.pack()), chunker.next
+        try:
+            for piece in self._in_order(chunker, _SECONDS_IN_PROCESS, submit):
+                done += piece.tally.deals
+                yield piece
+        except Exception as error:
+            is_this_jobs = cluster.killed_its_workers(error)
+            if not (is_this_jobs or isinstance(error, BrokenExecutor)):
+                raise
+            raise _post_mortem(job, done, chunker.next, is_this_jobs) from None
+
+    def _in_order(
+        self,
+        chunker: Chunker,
+        seconds: float,
+        submit: Callable[[int, int], Future[Chunk]],
+        result: Callable[[Future[Chunk]], Chunk] = lambda future: future.result(),
+    ) -> Iterator[Piece]:
+        """Keep two chunks in flight for each worker, which bounds the memory."""
+        flying: deque[Future[Chunk]] = deque()
+        workers = self.processes.count
+        try:
+            while flying or chunker.next < chunker.last:
+                while chunker.next < chunker.last and len(flying) < 2 * workers:
+                    share = max(chunker.seconds_left / workers, seconds / 10)
+                    flying.append(submit(*chunker.take(min(seconds, share))))
+                yield from chunker.note(result(flying.popleft()))
+        finally:
+            if not self.processes.are_running:  # Killing ours, at the end, needs their futures.
+                for future in flying:
+                    future.cancel()
+
+
+@contextlib.contextmanager
+def open_pool(options: RunOptions) -> Iterator[WorkerPool]:
+    with contextlib.ExitStack() as stack:
+        executor, workers = options.executor, count_workers(options.workers)
+        if options.scheduler:
+            executor, threads = stack.enter_context(cluster.connect(options.scheduler))
+            workers = options.workers or threads
+        yield WorkerPool(stack.enter_context(Processes(workers, options.move_timeout)), executor)
+
+
+def _submitter(executor: Executor, *task: Any) -> Callable[[int, int], Future[Chunk]]:
+    return lambda first, last: executor.submit(*task, first, last)
+
+
+def _post_mortem(job: Job, first: int, last: int, is_this_jobs: bool) -> CardsimError:
+    """Another's workers can't be watched. So play the lost deals in a process of our own."""
+    agents = zip(job.names, job.agents, strict=True)
+    suspects = [name for name, agent in agents if not agent._is_built_in]
+    if suspects:
+        try:
+            with Processes(1, timeout=math.inf) as processes:
+                deque(WorkerPool(processes).play(job, first, last), maxlen=0)
+        except CardsimError as error:
+            return error
+    if not (suspects and is_this_jobs):
+        return _lost_worker()
+    message = (
+        f"The cluster's workers died, time after time, while {' or '.join(suspects)} was playing. "
+        "That doesn't happen on this machine: look at their logs, and at their limit on memory."
+    )
+    return (
+        CardsimError(message) if suspects[1:] else AgentError(message, suspects[0], Fault.CRASHED)
+    )
+
+
+def _lost_worker() -> CardsimError:
+    return CardsimError(
+        "A worker process died, and no agent could be blamed. If memory ran out, use fewer workers."
+    )

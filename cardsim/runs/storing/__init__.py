@@ -1,0 +1,1 @@
+"""A run's folder: writing it, checking that it holds the same run, and going on with it."""

@@ -1,0 +1,101 @@
+"""The copies of its agents' code that a run's folder keeps, so that its games outlive an edit."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cardsim.agents.interface import Agent
+from cardsim.agents.isolation.environment import Environment
+from cardsim.agents.loading import python_file_in, resolve
+from cardsim.agents.user.files import file_of
+from cardsim.agents.user.sources import Source
+from cardsim.runs.planning.plan import Entrant
+from cardsim.runs.storing.folder import RunFolder
+from cardsim.support.errors import CardsimError
+from cardsim.support.files import read_json, write_whole
+from cardsim.support.stored import Stored
+
+_FORMAT = 1
+_MAX_BYTES = 64 << 20
+
+
+class Copy(Stored):
+    format: int
+    path: str
+    workdir: str
+    """The folder that `path` counted from, in full."""
+    text: str
+    helpers: dict[str, str]
+
+
+def _copy_path(folder: RunFolder, path: str, digest: str) -> Path:
+    name = hashlib.sha256(json.dumps([path, digest]).encode()).hexdigest()[:16]
+    return folder.path / "sources" / f"{name}.json"
+
+
+def keep_copies(folder: RunFolder, seated: Iterable[tuple[Entrant, Agent | None]]) -> None:
+    for entrant, agent in seated:
+        if agent and (file := file_of(agent)):
+            source = file.source
+            if not (path := _copy_path(folder, source.path, entrant.digest)).exists():
+                copy = Copy(
+                    format=_FORMAT,
+                    path=source.path,
+                    workdir=source.workdir or os.getcwd(),
+                    text=source.text,
+                    helpers=dict(source.helpers),
+                )
+                write_whole(path, json.dumps(copy.model_dump(), indent=1).encode())
+
+
+def _stored_copy(folder: RunFolder, path: str, digest: str) -> Copy | None:
+    file = _copy_path(folder, path, digest)
+    if not file.exists():
+        return None
+    try:
+        return Copy(**read_json(file, "a copy of an agent's code", _FORMAT, _MAX_BYTES))
+    except ValueError:
+        raise folder.damaged(f"sources/{file.name} can't be read") from None
+
+
+def workdirs_of(entrant: Entrant, folder: RunFolder, home: Path) -> list[Path]:
+    """Where its paths may count from: `home`, which moves with the folder, and where it began."""
+    path = python_file_in(entrant.spec)
+    copy = _stored_copy(folder, path, entrant.digest) if path else None
+    return [home.resolve(), Path(copy.workdir)] if copy else [home.resolve()]
+
+
+def load_again(
+    entrant: Entrant, folder: RunFolder, workdirs: Sequence[Path], latest: bool = False
+) -> Agent:
+    """Load an entrant that has a spec: from the folder's copy or, if `latest`, from its file."""
+    assert entrant.spec is not None
+    if python_file_in(entrant.spec):
+        read = functools.partial(_read, folder, workdirs, entrant.digest, latest)
+        return resolve(entrant.spec, Path(), read)
+    with contextlib.suppress(CardsimError), Environment(workdir=str(workdirs[0])).active():
+        if workdirs[0].is_dir():
+            return resolve(entrant.spec, Path())
+    with contextlib.suppress(CardsimError):  # The folder may have moved without its weights.
+        if (agent := resolve(entrant.spec, Path()))._digest() == entrant.digest:
+            return agent
+    return resolve(entrant.spec, workdirs[0])
+
+
+def _read(
+    folder: RunFolder, workdirs: Sequence[Path], digest: str, latest: bool, path: Path
+) -> Source:
+    """An entrant's code as the run had it, or else as it is now. It runs as if at its path."""
+    copy = _stored_copy(folder, path.as_posix(), digest)
+    with_file = [each for each in workdirs if os.path.isfile(each / path)]
+    with_folder = [each for each in workdirs if os.path.isdir((each / path).parent)]
+    workdir = (with_file or with_folder or workdirs)[0]
+    if copy is None or (latest and with_file):
+        return replace(Source.read(workdir / path), path=path.as_posix(), workdir=str(workdir))
+    location, helpers = str((workdir / path).resolve()), tuple(sorted(copy.helpers.items()))
+    return Source(copy.path, location, copy.text, helpers, str(workdir))
