@@ -2,11 +2,13 @@
 
 import json
 import tempfile
+from functools import partial
+from pathlib import Path
 
 from benchmarks.earlier import ROOT, checked_out
-from benchmarks.timing import figure, goal, python
+from benchmarks.timing import figure, goal, python, seconds
 
-RELEASE = "8d0831b"
+RELEASE, LAST_RELEASE = "8d0831b", "d7af501"
 _START = """
 import json, re, sys, time, cardsim
 def timed(clock, work):
@@ -58,3 +60,22 @@ def large_runs(program: str | None) -> None:
         )
         figure("a tournament of nine Python agents", whole, "s")
         goal("adding the ninth to a league of eight, over that", ninth / whole, most=0.4)
+        _idle_league(folder)
+
+
+def _idle_league(folder: str) -> None:
+    """Each release starts a league of its own, and is then timed on a command that adds nothing."""
+    members = Path(folder, "class")
+    members.mkdir()
+    for number in range(60):
+        code = (ROOT / "agents/hoarder.py").read_text("utf-8")
+        (members / f"student{number}.py").write_text(f"{code}\n# {number}\n", "utf-8")
+    times = []
+    with checked_out(LAST_RELEASE) as base:
+        for name, tree in (("now", ROOT), ("then", base)):
+            command = ["-P", "-m", "cardsim", "league", Path(folder, name)]
+            league = partial(python, *command, env={"PYTHONPATH": str(tree)})
+            league(members, "--games", 20, "--seed", 1)
+            times.append(min(seconds(league) for _ in range(3)))
+    figure("a league of 60 with nothing to play", times[0], "s")
+    goal(f"that over {LAST_RELEASE}'s", times[0] / times[1], most=1 / 3)

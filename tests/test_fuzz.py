@@ -82,6 +82,38 @@ def read_or_refused():
         yield
 
 
+def mostly_accepted(*strategies):
+    """Makes a test that also fails unless most inputs get through to its end."""
+
+    def decorate(check):
+        def test():
+            accepted = []
+
+            @fuzz
+            @given(st.tuples(*strategies))
+            def attempt(arguments):
+                accepted.append(False)
+                with read_or_refused():
+                    check(*arguments)
+                    accepted[-1] = True
+
+            attempt()
+            assert sum(accepted) > len(accepted) / 2
+
+        return test
+
+    return decorate
+
+
+def mostly(valid, junk):
+    return st.sampled_from([valid] * 11 + [junk]).flatmap(lambda chosen: chosen)
+
+
+def some_of(**values):
+    """A table with some of these keys, each with one of its values."""
+    return st.fixed_dictionaries({}, optional={k: st.sampled_from(v) for k, v in values.items()})
+
+
 def pieces(words):
     """Text made of these words and of stray characters."""
     stray = st.characters(exclude_characters="/\\~")  # No path leads out of the test's folder.
@@ -145,16 +177,28 @@ def test_cards(text, game):
         assert pack.parse(map(str, cards)) == cards
 
 
-@fuzz
-@given(
-    st.lists(st.sampled_from(["2C", "3D 8H", "KS QS"]) | CARDS, max_size=3),
-    st.sampled_from(["9D", "8S"]) | CARDS,
-    tables(["suit", "stock", "discards", "rest", "seat", "direction", "seed"], CARDS | VALUES),
+HANDS = ["2C", "3D 8H", "KS QS", "10♠, j♦ 4c", "ace of hearts", "5H 6H 7H 9H"]
+POSITION = some_of(
+    stock=["2S 3S", "8D"], discards=["4S", "5S 6S"], rest=["stock", "discards"], seat=[0, 1],
+    direction=[1, -1], seed=[0, 2**40],
+)  # fmt: skip
+
+
+@mostly_accepted(
+    mostly(
+        st.lists(st.sampled_from(HANDS), min_size=2, max_size=4, unique=True),
+        st.lists(CARDS, max_size=3),
+    ),
+    mostly(st.sampled_from(["9D", "7c", "queen of clubs"]), CARDS),
+    mostly(
+        POSITION,
+        tables(["suit", "stock", "discards", "rest", "seat", "direction", "seed"], CARDS | VALUES),
+    ),
 )
 def test_positions(hands, top, options):
-    with read_or_refused():
-        game = cardsim.Game.from_position(hands, top, **options)
-        assert game.legal_moves and str(game.view())
+    game = cardsim.Game.from_position(hands, top, **options)
+    assert game.legal_moves and str(game.view())
+    assert len(game.view().hand_sizes) == len(hands)
 
 
 @fuzz
@@ -164,19 +208,23 @@ def test_rule_flags(pairs):
         str(cardsim.load_rules("last-card", **parse_options(map("=".join, pairs))))
 
 
-@fuzz
-@given(
-    pieces(WORDS) | st.sampled_from(["heuristic", "learned", "search", "x.py:f"]),
-    pieces(["(", ")", "=", "**", "'", "name", "1", "-", "[", "{", ","])
-    | st.builds(
-        "({}={!r})".format,
-        st.sampled_from(["name", "hold_wilds", "weights", "self", "view"]),
-        VALUES,
+def call_with(keywords):
+    return f"({', '.join(f'{key}={value!r}' for key, value in keywords.items())})"
+
+
+@mostly_accepted(
+    mostly(
+        st.sampled_from(["heuristic", "Heuristic", " heuristic "]),
+        pieces(WORDS) | st.sampled_from(["learned", "search", "x.py:f"]),
+    ),
+    mostly(
+        some_of(name=["Ann", "a (b)", "=1", "é"], hold_wilds=[0, -2, 1.5, 1e3]).map(call_with),
+        pieces(["(", ")", "=", "**", "'", "name", "1", "-", "[", "{", ","])
+        | tables(["name", "hold_wilds", "weights", "self", "view"]).map(call_with),
     ),
 )
 def test_agents_names(head, call):
-    with read_or_refused():
-        cardsim.load_agent(head + call)
+    assert cardsim.load_agent(head + call).name
 
 
 @fuzz
@@ -206,12 +254,27 @@ def test_any_bytes_as_a_file(data):
 AXES = [*OPTIONS, "game", "players", "games", "seed", "agents", "rules", "heuristic.hold_wilds"]
 
 
-@fuzz
-@given(tables(list(Study.model_fields)), tables(AXES, st.lists(VALUES, max_size=2)), tables(AXES))
+STUDY = some_of(
+    game=["uno", "Mau-Mau"], players=[2, 3], games=[10, "1e3"], seed=[1], title=["A title"],
+    rules=[{"stacking": True}, {"target": 50}], rank_by=["points", "wins"],
+)  # fmt: skip
+SWEEP = some_of(
+    **{"heuristic.hold_wilds": [[0, 1.5]]},
+    hand_size=[[3], [4, 5]],
+    draw_limit=[[1, "none"]],
+    voluntary_draw=[[False, True], ["no", "yes"]],
+)
+
+
+@mostly_accepted(
+    mostly(STUDY, tables(list(Study.model_fields))),
+    mostly(SWEEP, tables(AXES, st.lists(VALUES, max_size=2))),
+    mostly(st.just({}), tables(AXES)),
+)
 def test_study_files(keys, sweep, baseline):
     table = {"agents": ["heuristic", "random"], "sweep": sweep, "baseline": baseline} | keys
-    with read_or_refused():
-        plan(written("study.toml", table)).model_dump_json()
+    made = plan(written("study.toml", table))
+    assert type(made).model_validate_json(made.model_dump_json()) == made
 
 
 def mutated(document, steps, value):
@@ -257,8 +320,8 @@ def read_run(home, name, data):
 @fuzz
 @given(st.sampled_from([[], ["plan"], ["plan", "cells", 1]]), STEPS, VALUES | st.none())
 @example(start=["plan"], steps=["title"], value="\ud800")
-@example(start=["plan", "cells", 1], steps=["place", 0], value=[])
-@example(start=["plan", "cells", 1], steps=["place"], value={"other": 1})
+@example(start=["plan", "cells", 1], steps=["coordinates", 0], value=[])
+@example(start=["plan", "cells", 1], steps=["coordinates"], value={"other": 1})
 def test_manifests(home, start, steps, value):
     document = json.loads(home[Path("run/manifest.json")])
     read_run(home, "manifest.json", mutated(document, start + steps, value).encode())
@@ -269,9 +332,9 @@ SUMS = Path("run/sums/cell-0001.npz")
 
 @settings(fuzz, max_examples=fuzz.max_examples // 2)
 @given(st.integers(0, 10**6), st.binary(max_size=4), st.integers(0, 4))
-def test_the_bytes_of_sums(home, place, new, cut):
-    data, place = home[SUMS], place % len(home[SUMS])
-    read_run(home, SUMS.name, data[:place] + new + data[place + cut :])
+def test_the_bytes_of_sums(home, offset, new, cut):
+    data, offset = home[SUMS], offset % len(home[SUMS])
+    read_run(home, SUMS.name, data[:offset] + new + data[offset + cut :])
 
 
 CHANGES = {

@@ -22,16 +22,16 @@ class Memories:
 
     def of(self, games: GameSlots, slots: Array, views: Array) -> list[SeatMemory]:
         """The memory of each view's seat."""
-        places, numbers = slots * self._players + views["seat"], views["games"]
+        indexes, numbers = slots * self._players + views["seat"], views["games"]
         made_in, memories = self._made_in.ravel(), self._all
-        stale = (made_in[places] != numbers).nonzero()[0]
-        for place, number in zip(places[stale].tolist(), numbers[stale].tolist(), strict=True):
-            history = memories[place].history
-            if made_in.item(place) == _NO_GAME:
-                history = History(self._rules, games, *divmod(place, self._players))
-            memories[place] = SeatMemory(number, history)
-        made_in[places] = numbers
-        return list(map(memories.__getitem__, places.tolist()))
+        stale = (made_in[indexes] != numbers).nonzero()[0]
+        for index, number in zip(indexes[stale].tolist(), numbers[stale].tolist(), strict=True):
+            history = memories[index].history
+            if made_in.item(index) == _NO_GAME:
+                history = History(self._rules, games, *divmod(index, self._players))
+            memories[index] = SeatMemory(number, history)
+        made_in[indexes] = numbers
+        return list(map(memories.__getitem__, indexes.tolist()))
 
     def forget(self, slots: Array, are_kept: bool) -> None:
         """These slots get other games. If views may have been kept, they keep their histories."""

@@ -22,7 +22,7 @@ from cardsim.engine.players import Player
 from cardsim.engine.slot_kernels import FIRST_TOPIC
 from cardsim.engine.slots import GameSlots, Seeds
 from cardsim.engine.state import OVER, State
-from cardsim.games.columns import Columns
+from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext, Move
 from cardsim.games.memory import SeatMemory
 from cardsim.games.view import View, view_of_record
@@ -143,7 +143,7 @@ class SeatedGames(GameSlots):
         slots = np.array([slot])
         records = self.views_for(slots, np.array([seat]))
         memory = self._memories_of(slots, records)[0]
-        return View(Columns(self.roster.context, records), 0, memory)._kept()
+        return View(ViewFields(self.roster.context, records), 0, memory)._kept()
 
     def dismiss(self) -> None:
         """Drop the seats' memories. They refer back to these games, and would keep them alive."""
@@ -155,8 +155,8 @@ class SeatedGames(GameSlots):
         try:
             super().advance(slots, answers)
         except Exception as error:
-            for slot in slots[self.stops[slots] == loop.RUNNING][:1]:
-                raise self._failure(slot, error) from None
+            if len(failed := slots[self.stops[slots] == loop.RUNNING]):
+                raise self._failure(failed[0], error) from None
             raise
 
     def _failure(self, slot: int, error: Exception | None) -> AgentError:
@@ -169,7 +169,7 @@ class SeatedGames(GameSlots):
         memories = self._memories_of(slots, views)
 
         def view(row: int) -> View:
-            return View(Columns(roster.context, views), row, memories[row])
+            return View(ViewFields(roster.context, views), row, memories[row])
 
         games, player = self.numbers[slots], roster.players[index]
         if self.generators and not agent._is_compiled:

@@ -105,7 +105,7 @@ def chances(
     shares = zip(plans, capped, strict=True)
     often = "; ".join(f"{share:.0%} after {move}" for move, share in shares if share > _OFTEN)
     warning = f"Many imagined games are capped, and count as not won: about {often}."
-    table.attrs = {"seed": seed, "simulations": simulations, "warnings": [warning] * bool(often)}
+    table.attrs = {"seed": seed, "simulations": simulations, "warnings": [warning] if often else []}
     table.attrs |= {"chance_of": "match" if for_match else "game", "played_as": player.name}
     return table
 

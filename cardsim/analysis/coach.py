@@ -13,6 +13,7 @@ from cardsim.runs.playing.stalling import refuse_stalling
 
 _WORLDS_A_HINT = 4000
 _ROLLOUTS = 60_000
+_GAMES_A_MATCH = 5
 
 
 class Coach:
@@ -21,11 +22,11 @@ class Coach:
     def __init__(self, context: GameContext, seed: int) -> None:
         refuse_stalling([LEARNED, LEARNED], context.rules, context.players)
         self._context, self._seed = context, seed
-        self._haste = 5 if context.rules.is_match else 1
+        self._games_a_rollout = _GAMES_A_MATCH if context.rules.is_match else 1
         self._candidates: list[Candidate] = []
 
     def hint(self, view: View) -> pd.DataFrame:
-        worlds = _WORLDS_A_HINT // self._haste
+        worlds = _WORLDS_A_HINT // self._games_a_rollout
         return chances(view, LEARNED, view.rules.is_match, worlds, self._seed)
 
     def note(self, view: View, move: Move) -> None:
@@ -40,5 +41,5 @@ class Coach:
         """The costliest of the moves noted. Of a very long game, only the latest are tried."""
         latest = self._candidates[-(_ROLLOUTS // ROLLOUTS_A_CANDIDATE) :]
         rollouts = Rollouts(self._context, LEARNED, LEARNED)
-        budget = _ROLLOUTS // self._haste
+        budget = _ROLLOUTS // self._games_a_rollout
         return worst_mistakes(latest, rollouts, budget, self._seed, count_workers(None))

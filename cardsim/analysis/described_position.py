@@ -26,14 +26,14 @@ def view_of_position(
     sizes = list(rivals) if isinstance(rivals, Sequence) else [rivals]
     sizes = [whole_number("A rival's hand size", size, 1, MAX_CARDS) for size in sizes]
     context = GameContext(rules, 1 + len(sizes))
-    held, discards = context.pack.parse(hand), context.pack.parse(seen)
-    unseen = position.remaining(context, [*held, position.one_card(context, top), *discards])
+    own, discards = context.pack.parse(hand), context.pack.parse(seen)
+    unseen = position.remaining(context, [*own, position.one_card(context, top), *discards])
     if sum(sizes) > len(unseen):
         raise CardsimError(
             f"The rivals hold {sum(sizes)} cards, but only {len(unseen)} are unseen. "
             "Check their hand sizes and the cards seen."
         )
-    hands = [held, *([unseen.pop() for _ in range(size)] for size in sizes)]
+    hands = [own, *([unseen.pop() for _ in range(size)] for size in sizes)]
     return Game.from_position(hands, top, game=rules, suit=suit, discards=discards, seed=0).view()
 
 
@@ -67,14 +67,14 @@ def tell_draws(view: View, draws: str | Sequence[str]) -> None:
         if len(told) > CLUES:
             raise CardsimError(f"drew takes at most {CLUES} draws of one rival. Keep the latest.")
         ruled_out = 0  # The fewest cards are the oldest, and were held through all later draws.
-        for place, (size, cards) in enumerate(sorted(told, reverse=True)):
+        for index, (size, cards) in enumerate(sorted(told, reverse=True)):
             ruled_out |= cards
             if size > sum(not ruled_out >> card.id & 1 for card in view.unseen):
                 raise CardsimError(
                     f"Rival {seat} can't hold {size} cards that fit none of those draws: too few "
                     "such cards are unseen. Check the draws, or give fewer CARDS."
                 )
-            record.clue_cards[seat, place], record.clue_sizes[seat, place] = ruled_out, size
+            record.clue_cards[seat, index], record.clue_sizes[seat, index] = ruled_out, size
 
 
 def _read_draw(view: View, text: str) -> tuple[int, int, int]:
@@ -84,10 +84,10 @@ def _read_draw(view: View, text: str) -> tuple[int, int, int]:
     seat = _number("RIVAL", parts.pop(0), view.players - 1) if names_rival else 1
     if len(parts) > 2 or (view.players > 2 and not names_rival):
         raise CardsimError("Write RIVAL:SUIT or RIVAL:CARD, such as 1:hearts. Rival 1 moves next.")
-    held = view.hand_sizes[seat]
+    hand_size = view.hand_sizes[seat]
     # Unless a drawn card that fits must be laid, the rival may have kept the last one.
-    surely = held - (view.rules.play_drawn != "must")
-    size = _number("CARDS", parts[1], held) if parts[1:] else surely
+    surely = hand_size - (view.rules.play_drawn != "must")
+    size = _number("CARDS", parts[1], hand_size) if len(parts) > 1 else surely
     card = pack.find(parts[0])
     if card and card.is_wild:
         raise CardsimError("After a wild, give the suit that was named.")

@@ -99,7 +99,9 @@ class ReviewRun(Run):
         super().audit(records, pool)
         (record,) = records
         if record.tally.deals and self.has_the_same_engine:
-            stored = review_of(replace(record), rows_of(record), None)  # A record caches its tables.
+            stored = review_of(
+                replace(record), rows_of(record), None
+            )  # A record caches its tables.
         elif self._released:
             stored = self._released.review
         else:

@@ -21,7 +21,7 @@ from cardsim.runs.playing.stalling import TRIAL_GAMES
 from cardsim.support.errors import AgentError, CardsimError, Fault
 
 AGENT, RIVAL, REFERENCE = range(3)
-"""Places in a roster. Rollouts need only the last two."""
+"""Indexes in a roster. Rollouts need only the last two."""
 STATE = State.dtype
 _WORLDS_A_CALL = 200
 

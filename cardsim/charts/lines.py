@@ -52,13 +52,13 @@ def bands(
         style.say_empty(ax)
     names = list(lines)
     if reference:
-        name, place = reference
-        guide = ax.plot(place)[0] if isinstance(place, pd.Series) else ax.axhline(place)
+        name, level = reference
+        guide = ax.plot(level)[0] if isinstance(level, pd.Series) else ax.axhline(level)
         guide.set(color=style.NEUTRAL, linestyle="--", linewidth=1)
         handles, names = [*handles, guide], [*names, name]
     if len(lines) <= _MOST_LINES_NAMED:
         style.legend(ax, {n: handle for n, handle in zip(names, handles, strict=True) if n})
-    _mark_x(ax, sorted({place for table in lines.values() for place in table.index}), logarithmic)
+    _mark_x(ax, sorted({x for table in lines.values() for x in table.index}), logarithmic)
     ax.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(text.ticks(percent))
     style.caption(ax, f"{x_label} (bands are 95% intervals)")
@@ -66,17 +66,17 @@ def bands(
     return make_fit(ax)
 
 
-def _mark_x(ax: Axes, places: Sequence[float], logarithmic: bool) -> None:
-    first, last = places[0], places[-1]
-    fit = len(places) * max(len(f"{place:g}") for place in places) <= room_of(ax).letters(30)
+def _mark_x(ax: Axes, xs: Sequence[float], logarithmic: bool) -> None:
+    first, last = xs[0], xs[-1]
+    fit = len(xs) * max(len(f"{x:g}") for x in xs) <= room_of(ax).letters(30)
     if logarithmic and last >= 10 * first:
         ax.set_xscale("log")
         is_short = last < 300 ** room_of(ax).across * first
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_short else (1,)))
         ax.xaxis.set_minor_formatter(NullFormatter())
-    elif fit and all(b - a > (last - first) / 15 for a, b in pairwise(places)):
-        ax.set_xticks(places)
-    elif all(place == int(place) for place in places):
+    elif fit and all(b - a > (last - first) / 15 for a, b in pairwise(xs)):
+        ax.set_xticks(xs)
+    elif all(x == int(x) for x in xs):
         ax.xaxis.set_major_locator(room_of(ax).ticks(8, integer=True))
     ax.xaxis.set_major_formatter(EngFormatter(sep="") if last >= 10_000 else text.ticks(False))
 
@@ -128,7 +128,7 @@ def _mark_hands(ax: Axes, scores: pd.DataFrame, inks: Sequence[str], most: float
         rows = [row for row, free in enumerate(free_from) if free <= middle - reach]
         if gains[hand].any() and rows:
             free_from[rows[0]] = middle + reach
-            place = (middle, 1), (0, -2 - 10 * rows[0]), ax.get_xaxis_transform(), "offset points"
-            ax.annotate(written, *place, ha="center", va="top", size="small", color=inks[seat])
+            anchor = (middle, 1), (0, -2 - 10 * rows[0]), ax.get_xaxis_transform(), "offset points"
+            ax.annotate(written, *anchor, ha="center", va="top", size="small", color=inks[seat])
     ax.set_ylim(0, most * 1.25)
     style.caption(ax, "Turn (above each hand, its winner's new score)")

@@ -53,7 +53,7 @@ def _fit(name: str, width: int, most: int) -> str:
 def figure(value: float, digits: int, percent: bool, signed: bool = False) -> str:
     if not math.isfinite(value):
         return "no data"
-    text = f"{value:{'+' * signed}z,.{digits}{'%' if percent else 'f'}}"
+    text = f"{value:{'+' if signed else ''}z,.{digits}{'%' if percent else 'f'}}"
     return text.replace("-", "−")
 
 

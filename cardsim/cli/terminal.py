@@ -51,8 +51,8 @@ class Sitting:
         seats = [(seat + n) % game.players for n in range(1, game.players)]
         self._rivals = dict(zip(seats, itertools.cycle(rivals)))
         game.names[seat] = "You"
-        for place, rival in self._rivals.items():
-            game.names[place] = f"{rival.name} (seat {place})"
+        for other, rival in self._rivals.items():
+            game.names[other] = f"{rival.name} (seat {other})"
 
     def play(self) -> None:
         game = self._game
@@ -150,8 +150,8 @@ class Sitting:
         if named := view._named_suit():
             top += f", with {_paint(named, named)} named"
         seats = view._rivals()
-        held = (f"{self._game.names[s]} has {counted(view.hand_sizes[s], 'card')}" for s in seats)
-        lines = {"Top": f"{top}. The stock has {view.stock_size}.", "Next": "; ".join(held)}
+        sizes = (f"{self._game.names[s]} has {counted(view.hand_sizes[s], 'card')}" for s in seats)
+        lines = {"Top": f"{top}. The stock has {view.stock_size}.", "Next": "; ".join(sizes)}
         if view.going_on:
             lines["Turn"] = "Lay another of this face, or pass to stop"
         elif view.suit_before:

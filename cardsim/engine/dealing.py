@@ -109,8 +109,8 @@ def _deal_hands(state: State, rules: RuleTables, first: int, log: Log | None) ->
             card = take_from_stock(state)
             add_to_hand(state, seat, card)
             note(log, events.DEALT, seat, card, 1)
-    for place in range(state.public.stock_size):
-        if contains(rules.starters, card_at(state, place)):
+    for index in range(state.public.stock_size):
+        if contains(rules.starters, card_at(state, index)):
             return True
     return False
 

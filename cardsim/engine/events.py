@@ -58,13 +58,13 @@ def is_stepwise(log: Log | None) -> bool:
 
 @inline
 def mark(log: Log | None) -> int:
-    """A place to `rewind` to."""
+    """A length to `rewind` to."""
     if log is None:
         return 0
     return log.length
 
 
 @inline
-def rewind(log: Log | None, place: int) -> None:
+def rewind(log: Log | None, length: int) -> None:
     if log is not None:
-        log.length = place
+        log.length = length

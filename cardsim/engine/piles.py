@@ -11,8 +11,8 @@ from cardsim.rules.limits import MAX_CARDS
 
 
 @inline
-def card_at(state: State, place: int) -> int:
-    return widen(state.cards[place])
+def card_at(state: State, index: int) -> int:
+    return widen(state.cards[index])
 
 
 @inline
@@ -29,8 +29,8 @@ def shuffle(state: State) -> None:
     size = state.public.stock_size
     if size > 1:
         state.stock_rng = rng.step(state.stock_rng)
-        place = rng.below(state.stock_rng, size)
-        state.cards[place], state.cards[size - 1] = state.cards[size - 1], state.cards[place]
+        index = rng.below(state.stock_rng, size)
+        state.cards[index], state.cards[size - 1] = state.cards[size - 1], state.cards[index]
 
 
 @inline

@@ -21,7 +21,7 @@ from cardsim.rules.model import (
 
 
 def _choices(option: str) -> tuple[str, ...]:
-    """The words that an option takes. The tables hold a word's place among them."""
+    """The words that an option takes. The tables hold a word's index among them."""
     kind = Rules.model_fields[option].annotation
     return get_args(kind) if get_origin(kind) is Literal else ()
 
@@ -50,7 +50,7 @@ _PLAIN_AT_ANY_VALUE = _AS_CARDS | {
 class RuleTables(Record, more=_AS_NUMBERS):
     """The rules for one size of table.
 
-    Each option of `Rules` is also a field, as a number: 0 for none, and a word's place in its list.
+    Each option of `Rules` is also a field, as a number: 0 for none, and a word's index in its list.
     """
 
     if TYPE_CHECKING:

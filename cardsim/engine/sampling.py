@@ -24,11 +24,11 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None
     state.blocked_hands = state.capped_hands = 0
     state.just_drawn, state.held_before = DRAW, view.hand
     new_luck(state, rules, key)
-    place = MAX_CARDS
+    index = MAX_CARDS
     for card in range(WIDTH):
         for _ in range(view.discards[card]):
-            place -= 1
-            state.cards[place] = card
+            index -= 1
+            state.cards[index] = card
     for attempt in range(1, _ATTEMPTS + 1):
         if _deal_rivals(state, view, rules, attempt == _ATTEMPTS):
             break
@@ -85,8 +85,8 @@ def _pool_unseen(state: State, view: ViewRecord, rules: RuleTables) -> None:
 @inline
 def _offer_outside(state: State, barred: int) -> bool:
     """Shuffle until the stock's next card isn't barred. False if all are."""
-    for place in range(state.public.stock_size):
-        if not contains(barred, piles.card_at(state, place)):
+    for index in range(state.public.stock_size):
+        if not contains(barred, piles.card_at(state, index)):
             while contains(barred, piles.next_card(state)):
                 piles.shuffle(state)
             return True

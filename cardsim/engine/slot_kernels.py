@@ -17,7 +17,7 @@ FIRST_TOPIC = RUNNING + 1
 
 
 def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
-    """Places in a record's numbers, and in the first tenth of each array: two seats' part."""
+    """Offsets in a record's numbers, and in the first tenth of each array: two seats' part."""
     for kind, offset, *_ in (dtype.fields or {}).values():
         if kind.fields:
             yield from _busy_bytes(kind, start + offset)
@@ -25,7 +25,7 @@ def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
             yield from range(start + offset, start + offset + kind.itemsize // 10 + 8, 32)
 
 
-_BUSY_LINES = tuple(sorted({place // 64 * 64 for place in _busy_bytes(State.dtype)}))
+_BUSY_LINES = tuple(sorted({offset // 64 * 64 for offset in _busy_bytes(State.dtype)}))
 
 
 @kernel

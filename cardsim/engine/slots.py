@@ -116,7 +116,7 @@ class GameSlots:
 
 @functools.cache
 def _words_in_use(players: int) -> Array:
-    """The places of a view's 64-bit words, less those for seats that this table lacks."""
+    """The indexes of a view's 64-bit words, less those for seats that this table lacks."""
     used = ViewRecord.many(1)
     for name in used.dtype.names or ():
         field = used[name]

@@ -10,7 +10,7 @@ from cardsim.agents.loading import AgentLike
 from cardsim.engine.native.records import Array
 from cardsim.envs import rendering, spaces
 from cardsim.envs.settings import FixedSettings
-from cardsim.envs.tables import OneSeat, Place, Rivals
+from cardsim.envs.tables import OneSeat, Rivals, SeatChoice
 from cardsim.games.view import View
 from cardsim.rules import GameLike
 from cardsim.support.errors import CardsimError
@@ -59,7 +59,7 @@ class GymEnv(Window):
         *,
         rules: Mapping[str, Any] | None = None,
         reward: str = "wins",
-        seat: Place = None,
+        seat: SeatChoice = None,
         on_illegal: str = "replace",
         render_mode: str | None = None,
         rival_pool: Sequence[AgentLike] | None = None,

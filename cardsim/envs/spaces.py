@@ -29,8 +29,8 @@ def observation_space(batch: Batch, true_bounds: bool) -> spaces.Box:
         "drinks": _most_drinks(tables),
     }
     high = np.ones(batch.observation.shape[1], np.float32)
-    for part, place in batch.views.fields.items():
-        high[place] = np.maximum(highest.get(part, 1), 1)
+    for part, columns in batch.views.fields.items():
+        high[columns] = np.maximum(highest.get(part, 1), 1)
     return spaces.Box(np.zeros_like(high), high, dtype=np.float32)
 
 

@@ -21,7 +21,7 @@ from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.support.errors import CardsimError, one_of, whole_number
 
 Rivals = AgentLike | Sequence[AgentLike]
-Place = int | Literal["random"] | None
+SeatChoice = int | Literal["random"] | None
 
 _MOST_LOGGED = 1024
 """A game's log takes 30 kB, so a larger batch keeps none."""
@@ -57,7 +57,7 @@ class Tables(Batch):
 
 
 class OneSeat(Tables):
-    """Only one seat waits for moves. Without a fixed place, it goes round."""
+    """Only one seat waits for moves. Unless it is fixed, it goes round."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class OneSeat(Tables):
         players: int,
         rules: Mapping[str, Any] | None,
         reward: str,
-        seat: Place,
+        seat: SeatChoice,
         on_illegal: str,
     ) -> None:
         context = GameContext(rules_for(game, rules), players)
@@ -78,7 +78,7 @@ class OneSeat(Tables):
             one_of("seat", seat, ["random"])
         elif seat is not None:
             whole_number("seat", seat, 0, players - 1)
-        self._place = seat
+        self._choice_of_seat = seat
         self._forgives = one_of("on_illegal", on_illegal, ("replace", "raise")) == "replace"
         super().__init__(games, context.rules, players, reward, agents)
 
@@ -115,15 +115,17 @@ class OneSeat(Tables):
     def _lineups(self, slots: Array, deals: Array) -> Array:
         """The roster's entries from the caller's seat up, turned round to where that seat is."""
         seats, drawn = np.arange(self.players), np.zeros((len(deals), self.players), np.int64)
-        if self._pool or isinstance(self._place, str):
+        if self._pool or isinstance(self._choice_of_seat, str):
             _draw_table(self._seeds[slots], deals, self._pool, drawn)
-        if self._place is None:
-            places = np.add(*np.divmod(deals, self._strides[slots]))
+        if self._choice_of_seat is None:
+            own = np.add(*np.divmod(deals, self._strides[slots]))
         else:
-            places = (
-                drawn[:, 0] if isinstance(self._place, str) else np.full(len(deals), self._place)
+            own = (
+                drawn[:, 0]
+                if isinstance(self._choice_of_seat, str)
+                else np.full(len(deals), self._choice_of_seat)
             )
-        ahead = (seats - places[:, None]) % self.players
+        ahead = (seats - own[:, None]) % self.players
         if not self._pool:
             return np.asarray(ahead)
         return np.where(ahead, np.take_along_axis(drawn, ahead, 1) + 1, 0)

@@ -13,7 +13,7 @@ from cardsim.engine.native.records import Array
 from cardsim.envs import rendering, spaces
 from cardsim.envs.one_seat import Window
 from cardsim.envs.settings import FixedSettings
-from cardsim.envs.tables import OneSeat, Place, Rivals
+from cardsim.envs.tables import OneSeat, Rivals, SeatChoice
 from cardsim.games.view import View
 from cardsim.rules import GameLike
 from cardsim.support.errors import CardsimError, one_of, whole_number
@@ -38,7 +38,7 @@ class GymVectorEnv(FixedSettings, VectorEnv[Array, Array, Array]):
         *,
         rules: Mapping[str, Any] | None = None,
         reward: str = "wins",
-        seat: Place = None,
+        seat: SeatChoice = None,
         on_illegal: str = "replace",
         render_mode: str | None = None,
         rival_pool: Sequence[AgentLike] | None = None,

@@ -117,7 +117,8 @@ class Batch:
 
     def _step(self, numbers: Array, live: Array) -> tuple[Array, Array]:
         options = self.views._options(numbers)
-        for game in live[options[live] < 0][:1]:
+        if len(refused := live[options[live] < 0]):
+            game = refused[0]
             raise CardsimError(
                 f"Move {numbers[game]} is illegal in game {game}. "
                 f"Legal moves: {np.flatnonzero(self.legal[game]).tolist()}."

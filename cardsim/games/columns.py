@@ -11,7 +11,7 @@ from cardsim.games.context import GameContext
 from cardsim.rules.cards import Card
 
 
-class Columns(dict[str, list[Any]]):
+class ViewFields(dict[str, list[Any]]):
     """A list for each field of the records. Reading one number from NumPy costs more than this.
 
     A pile of cards is a byte for each card of `context.deck`, which says whether the pile has it.
@@ -49,6 +49,6 @@ class Columns(dict[str, list[Any]]):
         return np.asarray(counts)
 
     def _pile(self, counts: Array) -> Array:
-        kinds, copies_before = self.context.deck_places
-        held = counts.take(kinds, axis=1) > copies_before
-        return np.asarray(held.view(f"V{len(kinds)}")[:, 0])
+        kinds, copies_before = self.context.deck_order
+        is_in_pile = counts.take(kinds, axis=1) > copies_before
+        return np.asarray(is_in_pile.view(f"V{len(kinds)}")[:, 0])

@@ -73,10 +73,10 @@ class GameContext:
     @functools.cached_property
     def deck(self) -> tuple[Card, ...]:
         """Every card in play, with its copies, sorted."""
-        return tuple(self.pack.cards[kind] for kind in self.deck_places[0].tolist())
+        return tuple(self.pack.cards[kind] for kind in self.deck_order[0].tolist())
 
     @functools.cached_property
-    def deck_places(self) -> tuple[Array, Array]:
+    def deck_order(self) -> tuple[Array, Array]:
         """For each card of `deck`, its number and how many of its copies come before it."""
         kinds = self.tables.cards[: self.tables.deck_size].astype(np.intp)
         return kinds, (np.arange(len(kinds)) - kinds.searchsorted(kinds)).astype(np.uint8)

@@ -12,7 +12,7 @@ from cardsim.engine.rng import MAX_SEED, settle_seed
 from cardsim.engine.slots import GameSlots
 from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.games import position
-from cardsim.games.columns import Columns
+from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History, as_seen_by, narrate, scores_by_row, sizes_by_turn
 from cardsim.games.memory import SeatMemory
@@ -76,15 +76,15 @@ class Game:
         self = cls.__new__(cls)
         self._prepare(GameContext(rules_for(game, rules), len(hands)), seed, 0)
         context, state = self._context, self._state
-        held = [context.pack.parse(hand) for hand in hands]
+        dealt = [context.pack.parse(hand) for hand in hands]
         upcard = position.one_card(context, top)
         scripted, buried = context.pack.parse(stock), context.pack.parse(discards)
-        named = [upcard, *scripted, *buried, *(card for hand in held for card in hand)]
+        named = [upcard, *scripted, *buried, *(card for hand in dealt for card in hand)]
         piles = {"stock": scripted[::-1], "discards": buried}
-        piles[one_of("place for the rest", rest, piles)][:0] = position.remaining(context, named)
+        piles[one_of("pile for the rest", rest, piles)][:0] = position.remaining(context, named)
         state.public.seat = whole_number("seat", seat, 0, len(hands) - 1)
         assert self._games.logs is not None
-        position.lay_out(state, self._games.logs[0], context, held, upcard, suit, **piles)
+        position.lay_out(state, self._games.logs[0], context, dealt, upcard, suit, **piles)
         state.public.direction, state.scripted = direction, len(scripted)
         if not scripted:
             shuffle(state)
@@ -203,10 +203,10 @@ class Game:
             is_text = (
                 isinstance(move, str) and move.isdecimal() and move in map(str, self.legal_moves)
             )
+            hint = " Give a seat as a number, and not as text." if is_text else ""
             raise CardsimError(
                 f"{self.names[self.seat]} can't make the move {brief(move)} in turn "
-                f"{self.view().turn}. Legal moves: {', '.join(map(str, self.legal_moves))}."
-                f"{' Give a seat as a number, and not as text.' * is_text}"
+                f"{self.view().turn}. Legal moves: {', '.join(map(str, self.legal_moves))}.{hint}"
             )
         self._games.advance(_SLOT, np.array([option]))
 
@@ -221,7 +221,7 @@ class Game:
             memory = self._memories[seat] = SeatMemory(number, history)
         if memory.stream is not None:
             records["rng"] = memory.stream
-        return View(Columns(self._context, records), 0, memory)
+        return View(ViewFields(self._context, records), 0, memory)
 
     def copy(self) -> Self:
         """A game that goes on from here by itself, with the same cards to come."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from cardsim.engine.native.records import Array
 from cardsim.engine.state import CHALLENGE, DECISIONS, DRAW, NO_SUIT, PASS, PLAY
-from cardsim.games.columns import Columns
+from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History
 from cardsim.games.memory import SeatMemory
@@ -29,7 +29,7 @@ class View:
 
     __slots__ = ("_columns", "_memory", "_row")
 
-    def __init__(self, columns: Columns, row: int, memory: SeatMemory) -> None:
+    def __init__(self, columns: ViewFields, row: int, memory: SeatMemory) -> None:
         self._columns, self._row, self._memory = columns, row, memory
 
     def __copy__(self) -> "View":
@@ -252,7 +252,7 @@ class View:
         if isinstance(history, History):
             history = functools.partial(tuple, history())
         records = self._records[[self._row]]
-        return View(Columns(self._context, records), 0, SeatMemory(0, history))
+        return View(ViewFields(self._context, records), 0, SeatMemory(0, history))
 
     def _as_batch(self) -> Views:
         records = self._records[self._row : self._row + 1]
@@ -294,4 +294,4 @@ class View:
 
 def view_of_record(context: GameContext, record: object) -> View:
     """A view of a record alone, with no history."""
-    return View(Columns(context, np.array([record])), 0, SeatMemory(0, tuple))
+    return View(ViewFields(context, np.array([record])), 0, SeatMemory(0, tuple))

@@ -4,12 +4,12 @@
 60, 61     draw, pass
 62 to 65   name a suit
 66 to 73   pick that entry of the rule menu
-74 to 92   give the drink to the seat 1 to 19 places up from one's own
+74 to 92   give the drink to the seat 1 to 19 seats up from one's own
 
 Rules with a challenge or a swap have more:
 
 93, 94     accept, challenge
-95 to 113  swap hands with the seat 1 to 19 places up from one's own
+95 to 113  swap hands with the seat 1 to 19 seats up from one's own
 """
 
 import itertools
@@ -188,9 +188,9 @@ class Views:
     def _moves(self, options: Array) -> Array:
         """The numbers of the moves that these options of the engine stand for."""
         phases = self._records["phase"]
-        places_up = (options - self.seat - 1) % self.players
+        seats_up = (options - self.seat - 1) % self.players
         is_a_seat = (phases == GIVE) | (phases == SWAP)
-        return np.asarray(_FIRST_MOVE[phases] + np.where(is_a_seat, places_up, options))
+        return np.asarray(_FIRST_MOVE[phases] + np.where(is_a_seat, seats_up, options))
 
     def _parts(self) -> dict[str, Array]:
         records = self._records

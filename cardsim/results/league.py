@@ -91,7 +91,9 @@ def on_the_mixture(record: CellRecord) -> Iterator[str]:
         yield "Too few games were won to say what the field's equilibrium is."
         return
     mixture = (
-        f"mixes {listing(parts, most=5)}" if parts[1:] else f"is {mixed['agent'].iloc[0]} alone"
+        f"mixes {listing(parts, most=5)}"
+        if len(parts) > 1
+        else f"is {mixed['agent'].iloc[0]} alone"
     )
     doubtful = list(table["agent"][table["support"].between(ALPHA, 1 - ALPHA)])
     doubt = (

@@ -192,7 +192,7 @@ def _lengths(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
 def _convergence(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     cell, measure, table = record.cell, record.plan.measure, tables.running(record)
     names = list(_only(tables.standings(record), shown)["agent"])[:_MOST_LINES]
-    names = cell.names[:1] if cell.is_duel and names[1:] else names
+    names = cell.names[:1] if cell.is_duel and len(names) > 1 else names
     return charts.bands(
         {
             name: _estimates(table[table["agent"] == name], "games", measure.columns)

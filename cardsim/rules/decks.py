@@ -85,15 +85,15 @@ def changed_deck(
     # Entries with copies come first, since they may add a face whose card another entry names.
     for name, change in sorted(entries, key=lambda entry: "copies" not in entry[1]):
         declared = _declared({f: keys.get("suited", True) for f, keys in faces.items()}, suits)
-        place = _place_of(declared, name, adds=change.get("copies", 0) not in (0, "0"))
-        if place in made:
+        subject = _subject_of(declared, name, adds=change.get("copies", 0) not in (0, "0"))
+        if subject in made:
             raise CardsimError(f"deck: {brief(name)} is given twice, in two spellings. Keep one.")
-        made[place] = change
-        if place[0] not in faces and change.keys() == {"copies"}:
+        made[subject] = change
+        if subject[0] not in faces and change.keys() == {"copies"}:
             message = "deck: %s is a new face, in four suits, with no effect and no points."
             logging.getLogger("cardsim").warning(message, brief(name))
-        if place[1] is None:
-            faces[place[0]] = faces.get(place[0], {"face": name}) | change
+        if subject[1] is None:
+            faces[subject[0]] = faces.get(subject[0], {"face": name}) | change
     before = {face["face"]: face for face in deck}
     for (face, suit), change in made.items():
         is_new = suit is not None or not change.items() <= before.get(face, {}).items()
@@ -104,7 +104,7 @@ def changed_deck(
     return list(faces.values()), made
 
 
-def _place_of(declared: Pack, name: object, adds: bool) -> tuple[str, str | None]:
+def _subject_of(declared: Pack, name: object, adds: bool) -> tuple[str, str | None]:
     """The face that an entry is about, and a suit if it is about one card."""
     if face := declared.face_called(name):
         return face, None

@@ -186,7 +186,7 @@ def _check_effects(rules: Rules) -> None:
 
 def _notice_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any]) -> None:
     """Whether a draw penalty costs the turn is one option for all cards, whatever their `skip`."""
-    named = [place for place, change in made.items() if "skip" in change]
+    named = [entry for entry, change in made.items() if "skip" in change]
     for card in rules.cards:
         name = card if (card.face, card.suit) in named else card.face
         if (

@@ -31,12 +31,12 @@ class AgentError(CardsimError):
 
 
 @contextlib.contextmanager
-def located(place: object) -> Iterator[None]:
+def located(where: object) -> Iterator[None]:
     """Put the name of a file or a key, if there is one, before any error that is raised within."""
     try:
         yield
     except CardsimError as error:
-        raise reworded(error, f"{place}: {error}" if place else str(error)) from None
+        raise reworded(error, f"{where}: {error}" if where else str(error)) from None
 
 
 @contextlib.contextmanager

@@ -43,9 +43,9 @@ def sheet(
     def row(tag: str, cells: Iterable[str]) -> str:
         parts = (
             f'<{tag} style="text-align:left">{escape(cell)}</{tag}>'
-            if place < names
+            if index < names
             else f"<{tag}>{escape(cell).replace('+/-', '±')}</{tag}>"
-            for place, cell in enumerate(cells)
+            for index, cell in enumerate(cells)
         )
         return f"<tr>{''.join(parts)}</tr>"
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.agents.builtin.network.layers import PLACES, in_full
+from cardsim.agents.builtin.network.layers import POSITIONS, in_full
 from cardsim.rules import Rules
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.files import read_json, write_whole
@@ -51,7 +51,9 @@ def load(folder: Path) -> tuple[dict[str, Any], TrainingState, pd.DataFrame] | N
         if body.pop("checksum") != _checksum(body):
             raise ValueError
         arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4")
-        weights, mean, square, *earlier = in_full(arrays.reshape(-1, len(PLACES[version])), version)
+        weights, mean, square, *earlier = in_full(
+            arrays.reshape(-1, len(POSITIONS[version])), version
+        )
         optimiser = Adam(mean, square, body["steps"])
         state = TrainingState(weights, optimiser, earlier, body["rounds"], version)
         settings = {"variants": []} | body["settings"]

@@ -111,9 +111,9 @@ def _explore(
         step, options = steps[used[0]], view.legal
         step.slot, step.seat, step.options = slots[n], view.seat, count(options)
         total = value = chosen = 0.0
-        for place in range(step.options):
+        for index in range(step.options):
             evaluate_option(view, rules, me, lowest(options), net)
-            options, row = rest(options), rows[used[1] + place]
+            options, row = rest(options), rows[used[1] + index]
             for column in range(POSITION):
                 row[column] = net.features.position[column]
             for column in range(OPTION):
@@ -121,7 +121,7 @@ def _explore(
             odds = math.exp(min(max(float(net.heads[SCORE]), -300.0), 300.0))
             total, value = total + odds, value + odds * net.heads[VALUE]
             if uniform(view) * total < odds:  # One pass: keep each with its share so far.
-                step.choice, chosen = place, odds
+                step.choice, chosen = index, odds
         step.chance, step.value = chosen / total, value / total
         step.banked = worth * so_far[slots[n], view.seat]
         answers[n] = nth(view.legal, step.choice)

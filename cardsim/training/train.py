@@ -15,7 +15,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from cardsim import api
-from cardsim.agents.builtin.network.layers import PLACES
+from cardsim.agents.builtin.network.layers import POSITIONS
 from cardsim.agents.builtin.network.weights import shipped_for
 from cardsim.agents.builtin.registry import BUILT_IN, LEARNED, as_it_was
 from cardsim.agents.interface import Agent
@@ -278,7 +278,9 @@ def _finish(
     made["self_play"] = setup.self_play
     if setup.variants:
         made["variants"] = [_changes(setup.rules, each) for each in setup.variants]
-    weights = replace(setup.weights(state.weights[PLACES[state.format]], made), format=state.format)
+    weights = replace(
+        setup.weights(state.weights[POSITIONS[state.format]], made), format=state.format
+    )
     agent = LEARNED.with_weights(weights, "trained")
     result = Training(agent, curve, rivals[0], setup.objective.name, games, setup.seed, None)
     if folder is None:

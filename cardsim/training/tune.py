@@ -148,6 +148,6 @@ def _tunable(agent: Agent, wanted: Sequence[str]) -> list[str]:
             "Give its function some, as in def mine(view, hold=1.0)."
         )
     names = list(dict.fromkeys([wanted] if isinstance(wanted, str) else wanted)) or numeric
-    for name in set(names) - set(numeric):
-        raise unknown(f"numeric parameter of {agent.name}", name, numeric)
+    if strays := [name for name in names if name not in numeric]:
+        raise unknown(f"numeric parameter of {agent.name}", strays[0], numeric)
     return names

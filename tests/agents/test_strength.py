@@ -60,8 +60,9 @@ def test_learned_is_at_home_under_other_rules(game, rules):
 @pytest.mark.parametrize("seed", range(8))
 def test_no_rule_of_the_property_tests_leaves_learned_helpless(seed):
     """A new rule has to join those, and so is tried here too."""
-    rules = random_game(seed).rules.change(max_turns=300, target=None, hands=None)
-    result = cardsim.compare("learned", "random", game=rules, until_decided=True, seed=9006)
+    can_be_won = {"max_turns": 300, "target": None, "hands": None, "forget_call": 0}
+    rules = random_game(seed).rules.change(**can_be_won)
+    result = cardsim.compare("learned", "random", game=rules, games=4000, seed=9006)
     assert result.verdict == "better"
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.agents.builtin.network.layers import PLACES, SCORE, SIZE, VALUE
+from cardsim.agents.builtin.network.layers import POSITIONS, SCORE, SIZE, VALUE
 from cardsim.agents.builtin.network.weights import SHIPPED, Weights
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.rules.measures import MEASURES
@@ -172,7 +172,9 @@ def test_format_1_of_weights_and_checkpoints_still_opens():
     folder = Path(__file__).parent.parent / "data" / "training-1"
     settings, progress, curve = checkpoint.load(folder)
     assert (settings["seed"], progress.rounds, curve["games"].tolist()) == (1, 1, [0, 4096])
-    assert np.array_equal(progress.weights[PLACES[1]], Weights.load(folder / "weights.json").values)
+    assert np.array_equal(
+        progress.weights[POSITIONS[1]], Weights.load(folder / "weights.json").values
+    )
     result = cardsim.compare(folder / "weights.json", "random", games=4000, seed=1)
     assert result.verdict == "better"
 

@@ -218,8 +218,8 @@ def _top(name: str) -> str:
 def _home(module: types.ModuleType | None) -> set[Path]:
     """The folders in which a top-level module was found."""
     spec = getattr(module, "__spec__", None)
-    places = spec and (spec.submodule_search_locations or [spec.origin] * spec.has_location)
-    return {Path(place).parent.resolve() for place in places or ()}
+    locations = spec and (spec.submodule_search_locations or [spec.origin] * spec.has_location)
+    return {Path(location).parent.resolve() for location in locations or ()}
 
 
 def _take_out(tops: set[str]) -> dict[str, types.ModuleType]:

@@ -19,7 +19,7 @@ from cardsim.engine import state
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.engine.state import CHALLENGE, DECISIONS, GIVE, PLAY, RULE, SUIT, SWAP
-from cardsim.games.columns import Columns
+from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext
 from cardsim.games.view import View
 from cardsim.games.views import Views, whole_moves
@@ -132,7 +132,7 @@ class PythonAgent(FunctionAgent):
     def _answer_outside(self, question: Question) -> Array:
         context, phase, views = self._as_it_sees(question.context), question.phase, question.views
         decide, watched, options = self._decider(phase), question.heartbeat.watched, []
-        columns, known = Columns(context, views), context.options_by_identity[phase]
+        columns, known = ViewFields(context, views), context.options_by_identity[phase]
         try:
             for row, legal, memory in zip(count(), columns["legal"], question.memories):
                 if watched:

@@ -36,7 +36,7 @@ def check_timeout(seconds: object) -> float:
 
 @dataclass(frozen=True)
 class HeartbeatSlot:
-    """The place of a task's heartbeat in the watchdog's file."""
+    """The position of a task's heartbeat in the watchdog's file."""
 
     path: Path
     index: int
@@ -92,7 +92,7 @@ class Watchdog:
                 self._waited[index] = heartbeat.beat, seconds
                 allowed = self._timeout + (LOADING_GRACE if heartbeat.activity == LOADING else 0)
                 if seconds > allowed:
-                    deed = f"timed out after {allowed:g} second{'s' * (allowed != 1)}"
+                    deed = f"timed out after {allowed:g} {'second' if allowed == 1 else 'seconds'}"
                     raise _blame(heartbeat, Fault.TIMED_OUT, deed, names, context)
         try:
             return future.result()

@@ -104,10 +104,10 @@ def _copy_record(typing: Any, target: Any, source: Any) -> Any:
 def _copy_words(typing: Any, target: Any, source: Any, words: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         into, out_of = (builder.bitcast(each, _WORD.as_pointer()) for each in values[:2])
-        places = context.make_array(words)(context, builder, values[2])
-        with cgutils.for_range(builder, places.nitems) as loop:
-            place = builder.load(builder.gep(places.data, [loop.index]))
-            builder.store(builder.load(builder.gep(out_of, [place])), builder.gep(into, [place]))
+        indexes = context.make_array(words)(context, builder, values[2])
+        with cgutils.for_range(builder, indexes.nitems) as loop:
+            index = builder.load(builder.gep(indexes.data, [loop.index]))
+            builder.store(builder.load(builder.gep(out_of, [index])), builder.gep(into, [index]))
         return context.get_dummy_value()
 
     return (types.none(target, source, words), generate) if target == source else None
@@ -118,8 +118,8 @@ def _prefetch(typing: Any, record: Any, offset: Any) -> Any:
         byte, number = ir.IntType(8).as_pointer(), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        place = builder.gep(builder.bitcast(values[0], byte), [values[1]])
-        builder.call(fetch, [place, number(0), number(3), number(1)])
+        address = builder.gep(builder.bitcast(values[0], byte), [values[1]])
+        builder.call(fetch, [address, number(0), number(3), number(1)])
         return context.get_dummy_value()
 
     return types.none(record, types.int64), generate

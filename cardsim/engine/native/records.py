@@ -83,7 +83,7 @@ def assign(target: R, source: R) -> None:
 
 @compiled_as(primitives.copy_words)
 def copy_words(target: R, source: R, words: Array) -> None:
-    """The same for the 64-bit words at these places. Any others must be equal already."""
+    """The same for the 64-bit words at these indexes. Any others must be equal already."""
     assign(target, source)
 
 

@@ -70,6 +70,6 @@ def reason_for(error: Exception) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     text = re.sub(r"Record\(\w+\[type=.*;\s*(True|False)\)", "a record", text)
     text = re.sub(r"Failed in nopython mode pipeline.*\n", "", text)
-    place = re.search(r'^File ".*\n(.+\n)*', text, re.MULTILINE)
+    where = re.search(r'^File ".*\n(.+\n)*', text, re.MULTILINE)
     cause = " ".join(re.split(r"\n\n|There are \d+ cand", text.strip())[0].split())[:500]
-    return f"{cause}\n{place[0].rstrip()}" if place else cause
+    return f"{cause}\n{where[0].rstrip()}" if where else cause

@@ -17,7 +17,7 @@ def _data(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return context.make_array(kind)(context, builder, value).data
 
 
-def _place(builder: Any, pointer: Any, first: int, lanes: int, element: Any = _FLOAT) -> Any:
+def _address(builder: Any, pointer: Any, first: int, lanes: int, element: Any = _FLOAT) -> Any:
     start = builder.gep(pointer, [_WORD(first)])
     return builder.bitcast(start, ir.VectorType(element, lanes).as_pointer())
 
@@ -28,10 +28,12 @@ def _spread(builder: Any, value: Any, lanes: int) -> Any:
 
 
 def _sum_bytes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Take arrays of 64 bytes from the first such, and sum what is left at a set's places."""
+    """Take arrays of 64 bytes from the first such, and sum what is left at a set's members."""
     arrays = zip(signature.args[:-1], values, strict=False)
-    places = (_place(builder, _data(context, builder, *a), 0, 64, ir.IntType(8)) for a in arrays)
-    octets = functools.reduce(builder.sub, [builder.load(at, align=1) for at in places])
+    addresses = (
+        _address(builder, _data(context, builder, *a), 0, 64, ir.IntType(8)) for a in arrays
+    )
+    octets = functools.reduce(builder.sub, [builder.load(at, align=1) for at in addresses])
     chosen = builder.bitcast(values[-1], ir.VectorType(ir.IntType(1), 64))
     short = ir.IntType(16)
     pairs = builder.select(chosen, octets, octets.type(None))
@@ -47,7 +49,7 @@ def _rectify(typing: Any, values: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = _data(context, builder, values, arguments[0])
         for first in range(0, values.shape[0], _LANES):
-            some = builder.load(at := _place(builder, data, first, _LANES), align=4)
+            some = builder.load(at := _address(builder, data, first, _LANES), align=4)
             is_positive = builder.fcmp_ordered(">", some, some.type(None))
             builder.store(builder.select(is_positive, some, some.type(None)), at, align=4)
         return context.get_dummy_value()
@@ -57,9 +59,9 @@ def _rectify(typing: Any, values: Any) -> Any:
 
 def _not_zero(builder: Any, data: Any, first: int, lanes: int, end: Any) -> Any:
     """Of up to 64 floats from `first` on, the set of those before `end` that aren't zero."""
-    some = builder.load(_place(builder, data, first, lanes), align=4)
-    places = ir.Constant(ir.VectorType(_WORD, lanes), list(range(first, first + lanes)))
-    is_in_use = builder.icmp_signed("<", places, _spread(builder, end, lanes))
+    some = builder.load(_address(builder, data, first, lanes), align=4)
+    indexes = ir.Constant(ir.VectorType(_WORD, lanes), list(range(first, first + lanes)))
+    is_in_use = builder.icmp_signed("<", indexes, _spread(builder, end, lanes))
     flags = builder.and_(builder.fcmp_unordered("!=", some, some.type(None)), is_in_use)
     return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), _WORD)
 
@@ -76,10 +78,12 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, colum
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         arrays = zip((totals, inputs, weights), values, strict=False)
         out, ins, matrix = (_data(context, builder, *each) for each in arrays)
-        places = {first: _place(builder, out, first, lanes) for first in range(0, width, lanes)}
+        addresses = {
+            first: _address(builder, out, first, lanes) for first in range(0, width, lanes)
+        }
         sums = {
             first: cgutils.alloca_once_value(builder, builder.load(at, align=4))
-            for first, at in places.items()
+            for first, at in addresses.items()
         }
 
         def add_row(row: Any) -> None:
@@ -87,7 +91,7 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, colum
             start = builder.gep(matrix, [builder.mul(row, _WORD(width))])
             for first, total in sums.items():
                 with builder.if_then(builder.icmp_signed("<", _WORD(first), values[4])):
-                    part = builder.load(_place(builder, start, first, lanes), align=4)
+                    part = builder.load(_address(builder, start, first, lanes), align=4)
                     builder.store(
                         builder.fadd(builder.load(total), builder.fmul(factor, part)), total
                     )
@@ -102,7 +106,7 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, colum
                 builder.store(builder.and_(members, builder.sub(members, _WORD(1))), left)
                 add_row(builder.add(builder.cttz(members, cgutils.true_bit), _WORD(first)))
                 builder.branch(test)
-        for first, at in places.items():
+        for first, at in addresses.items():
             builder.store(builder.load(sums[first]), at, align=4)
         return context.get_dummy_value()
 

@@ -67,8 +67,8 @@ class _Points:
         shared = len(self.table) > self.table["cell"].nunique()
         labels = []
         for record, agent in zip(self.records, self.agents, strict=True):
-            place = {k: v for k, v in record.cell.coordinates.items() if k != without}
-            labels.append(", ".join(filter(None, [agent * shared, sweep.label(place)])))
+            others = {k: v for k, v in record.cell.coordinates.items() if k != without}
+            labels.append(", ".join(filter(None, [agent if shared else "", sweep.label(others)])))
         return labels
 
     def colours(self, labels: list[str]) -> dict[str, str]:
@@ -133,8 +133,8 @@ def _relative(record: CellRecord) -> Columns:
 
 def points_on_a_line(records: sweep.Records) -> int:
     """How many cells the default sweep strings together. Without a numeric axis, one."""
-    places = [record.cell.coordinates for record in records]
-    axes = ({place[axis] for place in places} for axis in places[0])
+    cells = [record.cell.coordinates for record in records]
+    axes = ({cell[axis] for cell in cells} for axis in cells[0])
     return max((len(values) for values in axes if _are_numbers(values)), default=1)
 
 
@@ -179,17 +179,17 @@ def _rows(points: _Points, are_differences: bool, ax: Axes | None) -> Axes:
 
 
 def _lines(points: _Points, along: str, ax: Axes | None) -> Axes:
-    labels, places = points.labels(without=along), points.at(along)
-    parts = points.table.set_axis(pd.Index(places)).groupby(pd.Index(labels), sort=False)
+    labels, xs = points.labels(without=along), points.at(along)
+    parts = points.table.set_axis(pd.Index(xs)).groupby(pd.Index(labels), sort=False)
     lines = {str(label): part.sort_index() for label, part in parts}
     colours = points.colours(labels)
     if len(set(colours.values())) == 1 < len(lines):
         colours = {}  # With one agent, colours are free to tell the lines apart.
     reference: tuple[str, Any] | None = _RELATIVE.get(points.measure)
     if shares := points.fair_shares():
-        by_place = pd.Series(shares, places).groupby(level=0)
-        if all(_are_alike(list(part)) for _, part in by_place):
-            reference = ("fair share", by_place.mean())
+        by_x = pd.Series(shares, xs).groupby(level=0)
+        if all(_are_alike(list(part)) for _, part in by_x):
+            reference = ("fair share", by_x.mean())
     return charts.bands(
         lines,
         along,

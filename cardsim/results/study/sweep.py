@@ -123,7 +123,7 @@ def conclusion(records: Records) -> list[str]:
     # That win rates fall as the table grows is no finding.
     players = baseline.cell.players
     alike = [r for r in records if not plan.measure.is_rate or r.cell.players == players]
-    sentences = list(_changes(alike, baseline)) if alike[1:] else []
+    sentences = list(_changes(alike, baseline)) if len(alike) > 1 else []
     if len(alike) < len(records):
         sentences += _across_sizes(records)
     unfinished = sum(

@@ -156,7 +156,9 @@ def _post_mortem(job: Job, first: int, last: int, is_this_jobs: bool) -> Cardsim
         "That doesn't happen on this machine: look at their logs, and at their limit on memory."
     )
     return (
-        CardsimError(message) if suspects[1:] else AgentError(message, suspects[0], Fault.CRASHED)
+        CardsimError(message)
+        if len(suspects) > 1
+        else AgentError(message, suspects[0], Fault.CRASHED)
     )
 
 

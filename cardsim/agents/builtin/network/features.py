@@ -16,14 +16,14 @@ from cardsim.engine.state import CHALLENGE, CLUES, DRAW, PLAY, RULE, SUIT, SWAP,
 
 POSITION, OPTION = 56, 96
 POSITION_1, OPTION_1 = 24, 40
-"""How many numbers there are of each kind: in all, and in this file. `further` has the others."""
+"""How many numbers there are of each kind: in all, and in this file. `rule_features` has more."""
 
 (
     BIAS, HEADS_UP, TABLE_SIZE, MY_SIZE, MY_FEW, I_HAVE_TWO, NEXT_SIZE, NEXT_FEW, NEXT_HAS_ONE,
     NEXT_HAS_TWO, SECOND_FEW, LAST_FEW, FEWEST, MEAN_FEW, STOCK, STOCK_FEW, PILE, NEXT_WILDS,
     OTHER_WILDS, NAMING, DEBT, MY_POINTS, LEAD, MY_SKIPS,
 ) = range(POSITION_1)  # fmt: skip
-"""The places of the position's numbers. NEXT, SECOND and LAST are seats in the order of play."""
+"""The indexes of the position's numbers. NEXT, SECOND and LAST are seats in the order of play."""
 (
     I_DRINK, NEXT_DRINKS, OTHERS_DRINK, TRIGGERS_HELD, IS_DRAW, IS_PASS, IS_WILD, SKIPS, REVERSES,
     DRAWS, POINTS, MATCHES_MINE, IN_SUIT, NONE_IN_SUIT, ONE_IN_SUIT, LONGEST, SUITS_HELD,
@@ -31,7 +31,7 @@ POSITION_1, OPTION_1 = 24, 40
     NEXT_FITS, NEXT_FIT_SHARE, NEXT_NO_FIT, NEXT_STUCK, DRAWABLE, NEXT_DRAWS, ANSWERED,
     DRAWN_ANSWERED, NEXT_FACE, UNSEEN_FACE, NEXT_LACKS, SECOND_LACKS, LAST_LACKS, SAME_SUIT,
 ) = range(OPTION_1)  # fmt: skip
-"""The places of an option's numbers: what it does, and the position that it leaves."""
+"""The indexes of an option's numbers: what it does, and the position that it leaves."""
 
 
 class Features(Record):

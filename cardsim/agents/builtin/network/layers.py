@@ -45,21 +45,24 @@ def layers(weights: Array) -> dict[str, Array]:
     return {name: part.reshape(LAYERS[name]) for name, part in zip(LAYERS, parts, strict=True)}
 
 
-def _places_of_format_1() -> Array:
-    places = layers(np.arange(SIZE))
+def _positions_of_format_1() -> Array:
+    positions = layers(np.arange(SIZE))
     rows = [*range(POSITION_1), *range(POSITION, POSITION + OPTION_1)]
-    places |= {"first": places["first"][rows, :FIRST_1], "second": places["second"][:FIRST_1]}
-    return np.concatenate([part.ravel() for part in places.values()])
+    positions |= {
+        "first": positions["first"][rows, :FIRST_1],
+        "second": positions["second"][:FIRST_1],
+    }
+    return np.concatenate([part.ravel() for part in positions.values()])
 
 
-PLACES = {1: _places_of_format_1(), 2: np.arange(SIZE)}
+POSITIONS = {1: _positions_of_format_1(), 2: np.arange(SIZE)}
 """For each format, where its weights go in the network."""
 
 
 def in_full(values: Array, version: int) -> Array:
     """Weights of any format, along the last axis, as those of the whole network."""
     full = np.zeros((*values.shape[:-1], SIZE), "f4")
-    full[..., PLACES[version]] = values
+    full[..., POSITIONS[version]] = values
     return full
 
 

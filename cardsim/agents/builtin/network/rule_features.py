@@ -44,7 +44,7 @@ OTHER_SUITS = OPTION - 3 * A_SUIT
     THEY_WOULD_FINISH, MY_PENALTIES, PILE_WILDS, NO_STOCK, LATE, NEXT_KNOWN, NEXT_HAS_NAMED,
     I_HAVE_THREE,
 ) = range(POSITION_1 + ABOUT_RULES, POSITION)  # fmt: skip
-"""The places of the position's numbers, after those from `about_rules`."""
+"""The indexes of the position's numbers, after those from `about_rules`."""
 (
     MOVES_AGAIN, FOLLOWS_ITSELF, ALIKE, EMPTIES_HAND, CANNOT_FINISH, NO_FINISHER_LEFT, SURE_OUT,
     EXCHANGES, EXCHANGE_GAIN, VICTIM_FEW, VICTIM_ANSWERS, I_ANSWER_BACK, BLUFFS, IS_CHALLENGE,

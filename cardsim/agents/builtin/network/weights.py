@@ -59,7 +59,7 @@ class Weights:
         try:
             values = np.array(data["weights"], float)
             if (
-                values.shape != layers.PLACES[data["format"]].shape
+                values.shape != layers.POSITIONS[data["format"]].shape
                 or not (abs(values) < _LARGEST_WEIGHT).all()
             ):
                 raise ValueError
