@@ -14,6 +14,7 @@ from cardsim.results.folders import write_summaries
 from cardsim.results.result import Comparison, League, Result
 from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, Rules, rules_for
+from cardsim.rules.measures import shared_measure
 from cardsim.rules.model import check_table
 from cardsim.runs.forecast import forecast
 from cardsim.runs.league.options import LeagueOptions
@@ -138,6 +139,8 @@ def league(
         played = rules_for(game or (old.rules if old else "crazy-eights"), rules)
         seats = (old.players if old else 2) if players is None else players
         keywords = own.filled_into(_known(options) | {"out": folder})
+        if plan and not options.get("rank_by") and played.play_on == plan.cells[0].rules.play_on:
+            keywords["rank_by"] = plan.rank_by
         request = _request("league", listed(agents), played, seats, keywords)
         return League(*LeagueUpdate(request, own, write_summaries).carry_out())
 
@@ -176,4 +179,5 @@ def _request(
             if folder not in BUILT_IN:
                 raise CardsimError(f"{folder} is a folder. Name one agent, or hold a tournament.")
     cell = CellRequest(mode, rules, check_table(rules, players), agents, panel)
+    keywords = keywords | {"rank_by": shared_measure(keywords.get("rank_by"), [rules]).name}
     return Request([cell], RunOptions(**keywords))

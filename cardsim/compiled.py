@@ -14,7 +14,7 @@ from cardsim.engine.choosing import (
     uniform,
     unseen,
 )
-from cardsim.engine.effects import seat_after
+from cardsim.engine.seats import seat_after
 from cardsim.engine.state import ACCEPTS as ACCEPT, CHALLENGES as CHALLENGE, DRAW, PASS
 
 __all__ = [

@@ -2,7 +2,7 @@
 
 import random
 
-from cardsim import CardsimError, Game, load_rules
+from cardsim import Game, load_rules
 from cardsim.rules.loading import PRESETS
 
 SWITCHES = (
@@ -22,9 +22,11 @@ CHOICES = {
     "catch_call": (1, 0.5, 0),
     "call_penalty": (2, 0, 3),
     "decks": (1, 2, None),
+    "scoring": ("winner", "penalty"),
 }
-MATCHES = (
-    *[{}] * 4,
+LENGTHS = (
+    *[{}] * 3,
+    *[{"play_on": True}] * 3,
     {"hands": 1, "max_hands": 2},
     {"hands": 3, "max_hands": 4},
     {"target": 30, "max_hands": 4},
@@ -38,7 +40,9 @@ def _effects(rng: random.Random, names: list[str]) -> dict:
     moves = rng.choice(["swap", "rotate", *[None] * 6])
     keys |= {"swap": moves == "swap", "rotate": moves == "rotate"}
     keys["again"] = not (keys["skip"] or keys["draw"]) and rng.random() < 0.3
-    return keys | {"answers": rng.sample(names, rng.choice([0, 0, 1, 2]))}
+    keys["answers"] = rng.sample(names, min(len(names), rng.choice([0, 0, 1, 2, 4])))
+    may_pass_on = keys["answers"] and not (keys["draw"] or keys["again"] or moves)
+    return keys | {"passes_on": bool(may_pass_on) and rng.random() < 0.7}
 
 
 def _deck(rng: random.Random, suits: tuple[str, ...]) -> list[dict]:
@@ -71,7 +75,7 @@ def random_game(seed: int) -> Game:
     rules = load_rules(rng.choice(PRESETS), max_players=15, hand_size=1)
     if rng.random() < 0.6:
         rules = rules.change(deck=_deck(rng, rules.suits), wild_draw="free")
-    options = {name: rng.choice(values) for name, values in CHOICES.items()} | rng.choice(MATCHES)
+    options = {name: rng.choice(values) for name, values in CHOICES.items()} | rng.choice(LENGTHS)
     if options["drinks"] and rng.random() < 0.7:
         faces = sorted({card.face for card in rules.cards})
         names = [*faces, *rules.suits, str(rng.choice(rules.cards))]
@@ -81,9 +85,4 @@ def random_game(seed: int) -> Game:
     players = min(rng.choice([2, 2, 3, 4, rng.randint(5, 15)]), one_deck - 1)
     most = (one_deck * (options["decks"] or 1) - 1) // players
     options["hand_size"] = min(most, rng.choice([1, 2, 3, 5, 7, 12]))
-    try:
-        return Game(rules, players, seed=seed, rules=options)
-    except CardsimError as error:
-        assert "wild_draw = challenge contradicts" in str(error)
-    unanswered = {card: {"answers": []} for card in map(str, rules.cards)}
-    return Game(rules, players, seed=seed, rules=options | {"stacking": False, "deck": unanswered})
+    return Game(rules, players, seed=seed, rules=options)

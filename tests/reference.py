@@ -69,7 +69,7 @@ class Reference:
         self.rules, self.players, self.luck = rules, players, luck
         self.scores, self.shots = [0] * players, [0] * players
         self.drinks = [Counter() for _ in range(players)]
-        self.total_turns = 0
+        self.total_turns, self.places = 0, [0] * players
         self.outcome = self.winner = None
         self._steps = self.match()
         self.question = next(self._steps, None)
@@ -94,8 +94,9 @@ class Reference:
             return
         for played in range(1, rules.max_hands + 1):
             yield from self.game(first=(played - 1) % self.players)
-            best = max(self.scores)
-            long_enough = played >= rules.hands if rules.hands else best >= rules.target
+            most = max(self.scores)
+            best = min(self.scores) if rules.scoring == "penalty" else most
+            long_enough = played >= rules.hands if rules.hands else most >= rules.target
             if long_enough and self.scores.count(best) == 1:
                 self.outcome, self.winner = "won", self.scores.index(best)
                 return
@@ -121,12 +122,37 @@ class Reference:
                 continue
             turns, idle = turns + 1, 0 if active else idle + 1
             if not self.hands[self.seat]:
-                self.scores[self.seat] += sum(card.points for hand in self.hands for card in hand)
-                return "won", self.seat
-            if idle == self.players:
-                return "blocked", None
+                self.go_out(self.seat)
+            if self.out and not (self.rules.play_on and len(self.seats_in()) > 1):
+                return self.end("won")
+            if idle == len(self.seats_in()):
+                return self.end("blocked")
             if turns == self.rules.max_turns:
-                return "capped", None
+                return self.end("capped")
+
+    def go_out(self, seat: int) -> None:
+        self.out.append(seat)
+        if len(self.out) == 1:
+            self.score(seat)
+        if self.rules.play_on:
+            self.places[seat] = len(self.out)
+            self.debt, self.debt_drinks, self.passed_on = 0, 0, None
+
+    def score(self, winner: int | None) -> None:
+        for seat, hand in enumerate(self.hands):
+            scorer = seat if self.rules.scoring == "penalty" else winner
+            if scorer is not None:
+                self.scores[scorer] += sum(card.points for card in hand)
+
+    def end(self, ending: str):
+        if self.rules.play_on:
+            sizes = sorted(len(self.hands[seat]) for seat in self.seats_in())
+            for seat in self.seats_in():
+                self.places[seat] = len(self.out) + 1 + sizes.index(len(self.hands[seat]))
+        if self.out:
+            return "won", self.out[0]
+        self.score(None)
+        return ending, None
 
     def deal(self) -> None:
         self.stock, self.discards = whole_deck(self.rules, self.players), []
@@ -141,13 +167,17 @@ class Reference:
         self.face = None if self.top.is_wild else self.top.face
         self.stay, self.skip_owed, self.accused = False, False, None
         self.direction, self.skip, self.debt, self.debt_drinks = 1, False, 0, 0
-        self.table_rules = []
+        self.table_rules, self.out, self.passed_on = [], [], None
+
+    def seats_in(self) -> list[int]:
+        return [seat for seat in range(self.players) if seat not in self.out]
 
     def after(self, seat: int) -> int:
-        return (seat + self.direction) % self.players
+        ring = [(seat + n * self.direction) % self.players for n in range(1, self.players + 1)]
+        return next(other for other in ring if other not in self.out)
 
     def others(self, seat: int) -> list[int]:
-        return [other for other in range(self.players) if other != seat]
+        return [other for other in self.seats_in() if other != seat]
 
     # A turn
 
@@ -163,8 +193,10 @@ class Reference:
             if isinstance(move, str):
                 self.stay = not self.pay_debt(seat)
             else:
-                if not move.draws:
-                    self.debt = self.debt_drinks = 0
+                if self.debt and key_of(self.rules, move, "passes_on"):
+                    self.passed_on = self.passed_on or self.top
+                elif not move.draws:
+                    self.debt, self.debt_drinks, self.passed_on = 0, 0, None
                 self.skip_owed = False
                 yield from self.play(seat, move, may_go_on=True)
             return True
@@ -212,15 +244,18 @@ class Reference:
     def answers(self, card: Card) -> bool:
         if card.face == self.top.face and not card.on_own_face:
             return False
-        stacks = self.rules.stacking and card.draws and card.face == self.top.face
+        attack = self.passed_on or self.top
+        stacks = self.rules.stacking and card.draws and card.face == attack.face
         names = key_of(self.rules, card, "answers")
-        return bool(stacks) or any(is_called(self.top, name) for name in names)
+        return bool(stacks) or any(is_called(attack, name) for name in names)
 
     def challenge(self, victim: int) -> Steps:
         (player, is_guilty), self.accused = self.accused, None
         move = yield Question(victim, "challenge", ["accept", "challenge"])
         if move == "challenge" and is_guilty:
             self.pay_debt(player)
+            self.stay = True
+        elif move == "accept" and any(map(self.answers, self.rules.cards)):
             self.stay = True
         else:
             self.debt += 2 * (move == "challenge")
@@ -300,7 +335,7 @@ class Reference:
             self.lay(seat, move)
             laid.append(move)
         card, goes_on = laid[-1], bool(hand)
-        if goes_on and card.is_wild:
+        if card.is_wild and (goes_on or (rules.play_on and len(self.seats_in()) > 2)):
             barred = self.suit if card.draws and rules.wild_draw == "must-change" else None
             suits = [suit for suit in rules.suits if suit != barred]
             self.suit = yield from self.choose(seat, "name_suit", suits)
@@ -314,9 +349,11 @@ class Reference:
         rules, hand = self.rules, self.hands[seat]
         self.had_the_suit = any(each.suit == self.suit and not each.is_wild for each in hand)
         hand.remove(card)
-        if self.laid_by is not None and card == self.top:
+        if card.draws:
+            self.passed_on = None
+        if self.laid_by in self.seats_in() and card == self.top:
             self.shots[self.laid_by] += rules.drinks
-        elif self.laid_by is not None and card.face == self.top.face:
+        elif self.laid_by in self.seats_in() and card.face == self.top.face:
             self.drink(self.laid_by, 1, "match")
         self.discards.append(self.top)
         self.top, self.laid_by = card, seat
@@ -354,8 +391,8 @@ class Reference:
             self.direction = -self.direction
             self.trigger("reversed", seat)
         if card.rotates and not (is_starter or has_won):
-            moved = {self.after(n): hand for n, hand in enumerate(self.hands)}
-            self.hands = [moved[n] for n in range(self.players)]
+            moved = {self.after(n): self.hands[n] for n in self.seats_in()}
+            self.hands = [moved.get(n, []) for n in range(self.players)]
         if card.swaps and not (is_starter or has_won):
             other = yield from self.choose(seat, "swap_with", self.others(seat))
             self.hands[seat], self.hands[other] = self.hands[other], self.hands[seat]
@@ -364,7 +401,7 @@ class Reference:
         self.stay = not has_won and (opens if is_starter else card.again)
         self.debt += card.draws
         self.debt_drinks += sum(each.drinks for each in laid)
-        turns_back = card.reverses and rules.reverse_skips and self.players == 2
+        turns_back = card.reverses and rules.reverse_skips and len(self.seats_in()) == 2
         self.skip_owed = not self.debt and not self.stay and (card.skips or turns_back)
         may_respond = not (has_won or self.stay) and (self.debt or self.skip_owed)
         is_challenged = rules.wild_draw == "challenge" and card.is_wild and card.draws
@@ -378,11 +415,12 @@ class Reference:
 
     def pay_debt(self, seat: int) -> bool:
         """Returns whether that costs a turn."""
-        cause = "skip" if not self.debt else "draw_wild" if self.top.is_wild else "draw_card"
+        is_wild = (self.passed_on or self.top).is_wild
+        cause = "skip" if not self.debt else "draw_wild" if is_wild else "draw_card"
         loses_turn = self.rules.penalty_ends_turn if self.debt else self.skip_owed
         self.drink(seat, self.debt_drinks, cause)
         self.penalty(seat, self.debt)
-        self.debt, self.debt_drinks, self.skip_owed = 0, 0, False
+        self.debt, self.debt_drinks, self.skip_owed, self.passed_on = 0, 0, False, None
         return bool(loses_turn)
 
     # Drinks
@@ -414,6 +452,7 @@ class Reference:
             "causes": [dict(causes) for causes in self.drinks],
             "shots": self.shots,
             "scores": self.scores,
+            "places": self.places,
             "outcome": self.outcome,
             "winner": self.winner,
         }
@@ -438,6 +477,7 @@ def position_of(game: Game) -> dict[str, object]:
         "causes": [{c: n for c, n in zip(CAUSES, row, strict=True) if n} for row in causes],
         "shots": view.shots,
         "scores": view.scores,
+        "places": game.places,
         "outcome": game.outcome,
         "winner": game.winner,
     }

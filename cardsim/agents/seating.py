@@ -223,7 +223,7 @@ _rows = _RowBuffers()
 
 def _empty_rows(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
     tables = roster.context.tables
-    columns = loop.SEAT_COLUMNS if tables.drinks else loop.DRINKS
+    columns = loop.seat_columns(tables)
     games = _rows.games.lend((len(schedule), loop.GAME_COLUMNS), np.dtype(np.int64))
     return games, _rows.seats.lend((len(schedule), tables.players, columns), games.dtype)
 

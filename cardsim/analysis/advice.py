@@ -1,4 +1,4 @@
-"""Advice on a position: each legal move's chance of winning."""
+"""Advice on a position: each legal move's chance of winning, or its expected place."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,7 @@ from cardsim.games.game import Game
 from cardsim.games.view import View
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.cards import Card
+from cardsim.rules.measures import usual_measure
 from cardsim.runs.planning.options import count_workers
 from cardsim.runs.playing.stalling import mostly_capped
 from cardsim.stats.intervals import mean_interval, rate_interval, sums_of
@@ -52,7 +53,8 @@ def advise(
     "hearts" or "2:5H". With a match's view or its `scores`, the chances are for the match.
 
     A wild is listed with each suit. `behind` is how far a move trails the first, over the same
-    imagined deals, with the half-width of its interval in `behind_error`.
+    imagined deals, with the half-width of its interval in `behind_error`. With `play_on` the moves
+    go by their expected place, which is in `mean_place`.
     """
     simulations = whole_number("simulations", simulations, 2, MAX_SIMULATIONS)
     assumed: list[str] = []
@@ -75,6 +77,8 @@ def advise(
         tables, card = view._context.tables, view.top.id
         if tables.answers[card] or tables.challenged >> card & 1:
             assumed = [f"This assumes that you owe nothing for {view.top}. If you do, give a View."]
+        if view.rules.is_match and view.rules.scoring == "penalty" and not for_match:
+            assumed.append("This ignores what your cards would cost you. For that, give scores.")
     player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
     table = chances(view, player, for_match, simulations, settle_seed(seed))
     table.attrs["warnings"] += assumed
@@ -87,24 +91,27 @@ def chances(
     if not view.legal_moves:
         raise CardsimError(f"Seat {view.seat} has no move to make now. Give the mover's view.")
     rules = view.rules if for_match else view.rules.change(target=None, hands=None)
-    rollouts = Rollouts(GameContext(rules, view.players), player, player)
+    measure = usual_measure(rules)
+    rollouts = Rollouts(GameContext(rules, view.players), player, player, measure)
     plans, record = _plans(view), view._records[view._row]
     capped = rollouts.capped_shares(record, np.array([*plans.values()]), seed)
     if capped.min() > 0.5:
         raise mostly_capped([player.name, "itself"], "From this position")
-    won = rollouts.results(
+    results = rollouts.results(
         record, np.array([*plans.values()]), simulations, seed, count_workers(None)
     )
-    once = np.ones_like(won)
-    chance, low, high = rate_interval(sums_of(won, once))
-    behind = mean_interval(sums_of(won[:, [chance.argmax()]] - won, once))
-    error = np.where(np.arange(len(plans)) == chance.argmax(), np.nan, behind.high - behind.value)
-    columns = {"win_rate": chance, "low": low, "high": high, "behind": behind.value}
+    once, estimate = np.ones_like(results), rate_interval if measure.is_rate else mean_interval
+    mean, low, high = estimate(sums_of(results, once))
+    order = np.argsort(-measure.sign * mean, kind="stable")
+    behind = mean_interval(sums_of(measure.sign * (results[:, order[:1]] - results), once))
+    error = np.where(np.arange(len(plans)) == order[0], np.nan, behind.high - behind.value)
+    columns = {measure.columns[0]: mean, "low": low, "high": high, "behind": behind.value + 0.0}
     table = pd.DataFrame({"move": list(plans)} | columns | {"behind_error": error})
-    table = table.sort_values("win_rate", ascending=False, kind="stable").reset_index(drop=True)
+    table = table.iloc[order].reset_index(drop=True)
     shares = zip(plans, capped, strict=True)
     often = "; ".join(f"{share:.0%} after {move}" for move, share in shares if share > _OFTEN)
-    warning = f"Many imagined games are capped, and count as not won: about {often}."
+    counted_as = "count as not won" if measure.is_rate else "placed by their cards"
+    warning = f"Many imagined games are capped, and {counted_as}: about {often}."
     table.attrs = {"seed": seed, "simulations": simulations, "warnings": [warning] if often else []}
     table.attrs |= {"chance_of": "match" if for_match else "game", "played_as": player.name}
     return table
@@ -118,7 +125,7 @@ def _plans(view: View) -> dict[str, tuple[int, int]]:
         option = context.option(phase, view._legal, move)
         assert option is not None
         suits: list[Any] = []
-        if isinstance(move, Card) and move.is_wild and len(view.hand) > 1:
+        if isinstance(move, Card) and move.is_wild and (len(view.hand) > 1 or view.rules.play_on):
             after = Game.from_view(view, seed=0)
             after.step(move)
             suits = after.legal_moves if after.view().decision == "name_suit" else []

@@ -8,6 +8,7 @@ from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mis
 from cardsim.analysis.rollouts import Rollouts
 from cardsim.games.context import GameContext, Move
 from cardsim.games.view import View
+from cardsim.rules.measures import usual_measure
 from cardsim.runs.planning.options import count_workers
 from cardsim.runs.playing.stalling import refuse_stalling
 
@@ -40,6 +41,6 @@ class Coach:
     def mistakes(self) -> pd.DataFrame:
         """The costliest of the moves noted. Of a very long game, only the latest are tried."""
         latest = self._candidates[-(_ROLLOUTS // ROLLOUTS_A_CANDIDATE) :]
-        rollouts = Rollouts(self._context, LEARNED, LEARNED)
+        rollouts = Rollouts(self._context, LEARNED, LEARNED, usual_measure(self._context.rules))
         budget = _ROLLOUTS // self._games_a_rollout
         return worst_mistakes(latest, rollouts, budget, self._seed, count_workers(None))

@@ -19,15 +19,15 @@ from cardsim.agents.seating import Roster, Schedule, SeatedGames, play_with_paus
 from cardsim.analysis.rollouts import AGENT, REFERENCE, RIVAL, STATE, Rollouts, hand_over, roll_out
 from cardsim.engine import piles, rng
 from cardsim.engine.bits import contains, count
-from cardsim.engine.effects import seat_after
 from cardsim.engine.native.jit import inline, kernel_of
 from cardsim.engine.native.records import Array, Record, assign, scratch
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sampling import new_luck
+from cardsim.engine.seats import seat_after
 from cardsim.engine.slots import Seeds
 from cardsim.engine.state import NO_SUIT, PASS, PLAY, State
-from cardsim.rules.measures import MEASURES
+from cardsim.rules.measures import ranked_measure
 from cardsim.runs.playing.job import Job, Played
 from cardsim.runs.sums.layout import Layout
 
@@ -65,7 +65,8 @@ class ReviewJob(Job):
         super().__init__(layout, agents, per_game=False)
         self.names, self._settings = [*self.names, agents[REFERENCE].name], (rank_by, rollouts)
         self._repeats = rollouts
-        context, measure = self.roster.context, MEASURES[rank_by]
+        context = self.roster.context
+        measure = ranked_measure(rank_by, context.rules)
         self.rollouts = Rollouts(context, agents[REFERENCE], agents[RIVAL], measure)
 
     def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:

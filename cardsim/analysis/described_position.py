@@ -23,8 +23,9 @@ def view_of_position(
     seen: position.Cards,
 ) -> View:
     """Seat 0's view, with the rivals after it. Which cards they are given doesn't reach it."""
+    fewest = 0 if rules.play_on else 1  # A rival without cards is out.
     sizes = list(rivals) if isinstance(rivals, Sequence) else [rivals]
-    sizes = [whole_number("A rival's hand size", size, 1, MAX_CARDS) for size in sizes]
+    sizes = [whole_number("A rival's hand size", size, fewest, MAX_CARDS) for size in sizes]
     context = GameContext(rules, 1 + len(sizes))
     own, discards = context.pack.parse(hand), context.pack.parse(seen)
     unseen = position.remaining(context, [*own, position.one_card(context, top), *discards])
@@ -47,9 +48,11 @@ def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
     record.games = whole_number("hands_played", hands_played, 0, rules.max_hands - 1)
     if rules.hands and any(scores) and not hands_played:
         raise CardsimError("A match of so many hands also needs hands_played. Add it.")
-    best = sorted(view.scores)[-2:]
-    is_due = best[1] >= rules.target if rules.target else hands_played >= (rules.hands or 0)
-    if is_due and best[0] != best[1]:
+    best = (min if rules.scoring == "penalty" else max)(view.scores)
+    is_due = (
+        max(view.scores) >= rules.target if rules.target else hands_played >= (rules.hands or 0)
+    )
+    if is_due and view.scores.count(best) == 1:
         raise CardsimError("By now the match is over. Check scores and hands_played.")
 
 
@@ -84,7 +87,8 @@ def _read_draw(view: View, text: str) -> tuple[int, int, int]:
     seat = _number("RIVAL", parts.pop(0), view.players - 1) if names_rival else 1
     if len(parts) > 2 or (view.players > 2 and not names_rival):
         raise CardsimError("Write RIVAL:SUIT or RIVAL:CARD, such as 1:hearts. Rival 1 moves next.")
-    hand_size = view.hand_sizes[seat]
+    if not (hand_size := view.hand_sizes[seat]):
+        raise CardsimError(f"Rival {seat} is out. Leave this draw out.")
     # Unless a drawn card that fits must be laid, the rival may have kept the last one.
     surely = hand_size - (view.rules.play_drawn != "must")
     size = _number("CARDS", parts[1], hand_size) if len(parts) > 1 else surely

@@ -11,6 +11,7 @@ from cardsim.agents.loading import AgentLike, is_folder, load_agent
 from cardsim.analysis.review_run import ReviewRun
 from cardsim.results.review.result import Review
 from cardsim.rules import GameLike, rules_for
+from cardsim.rules.measures import shared_measure
 from cardsim.rules.model import check_table
 from cardsim.runs.planning.options import DEFAULT_GAMES, RunOptions
 from cardsim.runs.planning.request import CellRequest, Request
@@ -31,7 +32,7 @@ def review(
     rules: Mapping[str, Any] | None = None,
     players: int = 2,
     games: int | None = None,
-    rank_by: str = "wins",
+    rank_by: str | None = None,
     rollouts: int | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -52,7 +53,7 @@ def review(
     refuse_stalling([model, rival], played, players)
     options = RunOptions(
         seed=seed,
-        rank_by=rank_by,
+        rank_by=shared_measure(rank_by, [played]).name,
         out=out,
         workers=workers,
         executor=executor,

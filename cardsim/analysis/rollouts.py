@@ -16,7 +16,7 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sampling import imagine
 from cardsim.engine.state import NO_SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
-from cardsim.rules.measures import COUNTED, WINS, Measure
+from cardsim.rules.measures import COUNTED, MEASURES, WINS, Measure
 from cardsim.runs.playing.stalling import TRIAL_GAMES
 from cardsim.support.errors import AgentError, CardsimError, Fault
 
@@ -34,7 +34,7 @@ class Rollouts:
     ) -> None:
         self.context, self.measure = context, measure
         self.players = Roster(context, [None, rival, reference]).players
-        self.column = loop.WINS if measure.is_rate else COUNTED.index(measure)
+        self.column = loop.WINS if measure.is_rate else COUNTED.index(MEASURES[measure.name])
         self._names = list(dict.fromkeys([reference.name, rival.name]))
 
     def results(
@@ -73,7 +73,7 @@ class Rollouts:
             return np.asarray(found.mean(axis=0))
 
         if not self.context.rules.is_match:
-            return mean(loop.IS_CAPPED)
+            return mean(loop.HANDS_CAPPED)
         hands = mean(loop.HANDS_IN_ALL) - view.games
         return np.asarray(np.maximum(mean(loop.HANDS_CAPPED) / hands, mean(loop.IS_CAPPED)))
 

@@ -1,6 +1,6 @@
 """Tables in, matplotlib axes out. No chart touches matplotlib's global settings."""
 
-from cardsim.charts.distributions import histogram, ridges, stacks
+from cardsim.charts.distributions import histogram, ranked_shares, ridges, stacks
 from cardsim.charts.estimates import intervals, matrix
 from cardsim.charts.lines import bands, hand_sizes
 from cardsim.charts.saving import frame, saved
@@ -18,6 +18,7 @@ __all__ = [
     "histogram",
     "intervals",
     "matrix",
+    "ranked_shares",
     "ridges",
     "saved",
     "shorten",

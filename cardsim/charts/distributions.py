@@ -5,7 +5,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
@@ -106,5 +108,26 @@ def stacks(table: pd.DataFrame, label: str, *, ax: Axes | None = None) -> Axes:
     style.legend(ax, handles, 66)
     ax.set_xlim(0, totals.max() * 1.01 or 1)
     ax.xaxis.set_major_locator(room_of(ax).ticks(6))
+    style.caption(ax, label)
+    return make_fit(ax)
+
+
+def ranked_shares(counts: pd.DataFrame, label: str, *, ax: Axes | None = None) -> Axes:
+    """A bar for each row, split among columns that run from the best to the worst."""
+    ax = style.with_rows(ax, list(counts.index), 0.38)
+    table = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
+    narrowest = 4.5 / room_of(ax).letters_between(style.CAPTION)
+    shades = colormaps["RdBu_r"](np.linspace(0.12, 0.88, table.shape[1]))
+    left, handles = np.zeros(len(table)), {}
+    for column, colour in zip(table, map(to_hex, shades), strict=True):
+        widths = table[column].to_numpy()
+        bars = ax.barh(range(len(table)), widths, 0.7, left, color=colour, edgecolor="white")
+        figures = [f"{width:.0%}" if width > narrowest else "" for width in widths]
+        ax.bar_label(bars, figures, label_type="center", size="small", color=style.ink_on(colour))
+        handles[str(column)] = bars[0]
+        left += widths
+    style.legend(ax, handles, 66)
+    ax.set_xlim(0, 1)
+    ax.xaxis.set_major_formatter(text.ticks(percent=True))
     style.caption(ax, label)
     return make_fit(ax)

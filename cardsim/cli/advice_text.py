@@ -6,14 +6,15 @@ from cardsim.support.text import figure, plain_table, span
 
 
 def advice_as_text(table: Any) -> str:
-    rows = table.to_dict("records")
+    rows, is_rate = table.to_dict("records"), "win_rate" in table
+    heading, key = ("chance of winning", "win_rate") if is_rate else ("mean place", "mean_place")
     behind = [
-        f"{figure(r['behind'], True)} +/- {figure(r['behind_error'], True)}" for r in rows[1:]
+        f"{figure(r['behind'], is_rate)} +/- {figure(r['behind_error'], is_rate)}" for r in rows[1:]
     ]
     columns = {
         "move": [row["move"] for row in rows],
-        "chance of winning": [figure(row["win_rate"], True) for row in rows],
-        "95% interval": [span(row["low"], row["high"], True) for row in rows],
+        heading: [figure(row[key], is_rate) for row in rows],
+        "95% interval": [span(row["low"], row["high"], is_rate) for row in rows],
         "behind the first": ["", *behind],
     }
     return plain_table(columns, 1)

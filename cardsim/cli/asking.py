@@ -14,7 +14,7 @@ from cardsim.cli.calling import call, house_rules, show, whole_numbers
 from cardsim.support.errors import CardsimError, whole_number
 
 _FOOTER = (
-    "The chances are for the {chance_of}, from {simulations:,} tries of each move, played on as "
+    "The figures are for the {chance_of}, from {simulations:,} tries of each move, played on as "
     "`{played_as}` would; seed {seed}."
 )
 

@@ -28,7 +28,11 @@ Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="Store the run and its report here, or resume it.")
 ]
 RankBy = Annotated[
-    str | None, Option(metavar="wins|points|drinks", help="What counts.  [default: wins]")
+    str | None,
+    Option(
+        metavar="wins|points|place|drinks",
+        help="What counts.  [default: wins; with play_on, place]",
+    ),
 ]
 Precision = Annotated[
     float | None,

@@ -10,7 +10,6 @@ from cardsim.cli import flags
 from cardsim.cli.calling import call, house_rules, show, whole_numbers
 
 Agent = Annotated[str, Argument(metavar="AGENT")]
-Measure = Annotated[str, Option(metavar="wins|points|drinks", help="What to do well at.")]
 TrainingGames = Annotated[int, flags.how_many("Games to train on.")]
 
 
@@ -32,7 +31,7 @@ def train(
             help="Rules for some of the tables: as they are, random, or changed. May be repeated.",
         ),
     ] = None,
-    objective: Measure = "wins",
+    objective: flags.RankBy = None,
     games: TrainingGames = 1_000_000,
     rivals: Annotated[
         list[str] | None,
@@ -66,7 +65,7 @@ def tune(
     game: flags.Game = "crazy-eights",
     rule: flags.Rule = None,
     players: flags.Players = 2,
-    rank_by: Measure = "wins",
+    rank_by: flags.RankBy = None,
     parameters: Annotated[
         list[str] | None,
         Option("--parameter", metavar="NAME", help="Tune only this one. May be repeated."),

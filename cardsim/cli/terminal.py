@@ -20,9 +20,9 @@ from cardsim.games.history import as_seen_by, narrate
 from cardsim.games.view import View
 from cardsim.results.review.wording import mistakes_as_text
 from cardsim.rules.cards import Card
-from cardsim.rules.measures import WINS
+from cardsim.rules.measures import usual_measure
 from cardsim.support.errors import AgentError, CardsimError, brief
-from cardsim.support.text import counted
+from cardsim.support.text import counted, ordinal
 
 _COLOURS = {"hearts": "red", "diamonds": "red"} | {c: c for c in ("red", "green", "blue", "yellow")}
 _QUESTIONS = {
@@ -77,7 +77,8 @@ class Sitting:
         self._tell_news()
         echo("\n".join([*game._totals(), ""]))
         if self._coach:
-            review = mistakes_as_text(self._coach.mistakes(), WINS, game.rules, games=False)
+            mistakes, measure = self._coach.mistakes(), usual_measure(game.rules)
+            review = mistakes_as_text(mistakes, measure, game.rules, games=False)
             echo(review or "None of your moves is shown to have cost you anything.")
 
     def _ask_rival(self, view: View) -> Move:
@@ -161,6 +162,8 @@ class Sitting:
             lines["Owed"] = f"{counted(view.debt, 'card')}, if you draw"
         elif view.skip_owed:
             lines["Owed"] = "Your turn, if you pass"
+        if out := sorted((place, seat) for seat, place in enumerate(view.places) if place):
+            lines["Out"] = ", ".join(f"{ordinal(p)} {self._game.names[seat]}" for p, seat in out)
         if view.rules.is_match:
             lines["Scores"] = _by_seat(view.scores, view.seat)
         if view.rules.drinks:

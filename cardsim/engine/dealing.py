@@ -1,7 +1,7 @@
-"""The two ends of a game: dealing it, and scoring it within its match."""
+"""The start of a game: dealing it, and turning the starter."""
 
 from cardsim.engine import clues, events, rng, tells
-from cardsim.engine.bits import contains, lowest, only, rest
+from cardsim.engine.bits import contains, only
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import fill_from
@@ -9,16 +9,13 @@ from cardsim.engine.piles import add_to_hand, card_at, next_card, shuffle, take_
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import (
     ACTS,
-    BLOCKED,
-    CAPPED,
     DEAL,
+    NO_CARD,
     NO_SUIT,
     NOBODY,
-    OVER,
     SUIT,
     TO_THE_NEXT,
     WIDTH,
-    WON,
     State,
     ViewRecord,
 )
@@ -69,7 +66,11 @@ def open_game(state: State, rules: RuleTables) -> None:
     view.turns = view.idle = view.drawn = view.debt = view.debt_drinks = view.table_rules = 0
     view.stock_ran_out = view.going_on = view.skip_owed = False
     view.handover, view.gifts, view.suit_before = TO_THE_NEXT, 0, NO_SUIT
-    view.direction, view.laid_by = 1, NOBODY
+    view.direction, view.laid_by, view.passed_on = 1, NOBODY, NO_CARD
+    if rules.play_on:
+        view.out = 0
+        for seat in range(rules.players):
+            view.places[seat] = 0
     if state.keeps_clues:
         clues.forget(view, rules)
         tells.forget(view, rules)
@@ -135,49 +136,3 @@ def deal(state: State, rules: RuleTables, log: Log | None) -> None:
     view.pending = rules.phases[starter] & (only(SUIT) | acts)
     if contains(view.pending, SUIT):
         view.seat = first
-
-
-@inline
-def points_left(state: State, rules: RuleTables) -> int:
-    """The points of all cards still held."""
-    points = 0
-    for seat in range(rules.players):
-        hand = state.hands[seat]
-        while hand:
-            card, hand = lowest(hand), rest(hand)
-            points += rules.points[card] * state.copies[seat, card]
-    return points
-
-
-@inline
-def _leader(view: ViewRecord, rules: RuleTables) -> int:
-    """The seat with most points, or NOBODY in a tie."""
-    leader, most = NOBODY, -1
-    for seat in range(rules.players):
-        if view.scores[seat] >= most:
-            leader, most = (seat if view.scores[seat] > most else NOBODY), view.scores[seat]
-    return leader
-
-
-@routine
-def end_game(state: State, rules: RuleTables, outcome: int, log: Log | None) -> None:
-    """Score a game. Then the match, if there is one, is over or goes on to its next deal."""
-    view = state.public
-    winner, points = NOBODY, 0
-    if outcome == WON:
-        winner, points = view.seat, points_left(state, rules)
-        view.scores[winner] += points
-    note(log, events.ENDED, winner, outcome, points)
-    state.total_turns += view.turns
-    state.blocked_hands += outcome == BLOCKED
-    state.capped_hands += outcome == CAPPED
-    view.games += 1
-    view.phase, state.outcome, state.winner = OVER, outcome, winner
-    if rules.target or rules.hands:
-        leader = _leader(view, rules)
-        if leader != NOBODY and view.scores[leader] >= rules.target and view.games >= rules.hands:
-            state.outcome, state.winner = WON, leader
-        elif view.games >= rules.max_hands:
-            state.outcome, state.winner = CAPPED, NOBODY
-        else:
-            view.phase = DEAL

@@ -6,6 +6,7 @@ from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold, inline, routine
 from cardsim.engine.piles import cards_remain, draw_card
 from cardsim.engine.rule_tables import A_DRAW, A_REVERSAL, NEXT, PLAYER, RuleTables
+from cardsim.engine.seats import others_in, seat_after, seats_out
 from cardsim.engine.state import (
     CALLED,
     CAUGHT,
@@ -13,16 +14,7 @@ from cardsim.engine.state import (
     NOBODY,
     TABLE_RULE,
     State,
-    ViewRecord,
 )
-
-
-@inline
-def seat_after(view: ViewRecord, rules: RuleTables, seat: int) -> int:
-    """The seat that follows `seat` in the direction of play."""
-    seat += view.direction
-    seat = 0 if seat == rules.players else seat
-    return rules.players - 1 if seat < 0 else seat
 
 
 @inline
@@ -37,8 +29,9 @@ def drink(state: State, seat: int, amount: int, cause: int, log: Log | None) -> 
 def others_drink(
     state: State, rules: RuleTables, seat: int, amount: int, cause: int, log: Log | None
 ) -> None:
+    others = others_in(state.public, rules, seat)
     for other in range(rules.players):
-        drink(state, other, amount if other != seat else 0, cause, log)
+        drink(state, other, amount if contains(others, other) else 0, cause, log)
 
 
 @cold
@@ -62,7 +55,7 @@ def enforce_table_rules(
 def punish_match(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     """Whoever laid the top card drinks if `card` has its face, or takes a shot if it is a copy."""
     view = state.public
-    if view.laid_by == NOBODY:
+    if view.laid_by == NOBODY or contains(seats_out(view, rules), view.laid_by):
         return
     copy = card == view.top
     view.shots[view.laid_by] += copy

@@ -9,12 +9,12 @@ from cardsim.rules.limits import MAX_CARDS
 KINDS = (
     "deal", "dealt", "starter", "play", "draw", "penalty", "pass", "suit", "skipped", "reverse",
     "refill", "drink", "shot", "call", "forgot", "caught", "rule", "end",
-    "play", "swap", "rotate", "received", "challenge",
+    "play", "swap", "rotate", "received", "challenge", "out", "scored",
 )  # fmt: skip
 (
     NEW_DEAL, DEALT, STARTER, PLAYED, DREW, PENALTY, PASSED, NAMED, SKIPPED, REVERSED,
     REFILLED, DRANK, SHOT, CALL, FORGOT, WAS_CAUGHT, MADE_RULE, ENDED,
-    PLAYED_ON, SWAPPED, ROTATED, RECEIVED, CHALLENGED,
+    PLAYED_ON, SWAPPED, ROTATED, RECEIVED, CHALLENGED, WENT_OUT, SCORED,
 ) = range(len(KINDS))  # fmt: skip
 """PLAYED_ON is a further card in the same turn."""
 

@@ -1,10 +1,10 @@
 """Hands that change seats, and take their clues and tells along."""
 
 from cardsim.engine import events
-from cardsim.engine.effects import seat_after
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.seats import seat_after
 from cardsim.engine.state import CLUES, TELLS, WIDTH, State
 
 

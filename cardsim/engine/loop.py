@@ -17,7 +17,7 @@ NO_MOVE = -1
 
 OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED, BLOCKED_HANDS, CAPPED_HANDS = range(7)
 GAME_COLUMNS = 7
-POINTS, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
+POINTS, PLACE, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
 WINS, IS_CAPPED, HANDS_CAPPED, HANDS_IN_ALL = range(-1, -5, -1)
@@ -49,7 +49,7 @@ def _random_card(state: State, options: int) -> int:
 @inline
 def _is_plain(state: State, rules: RuleTables) -> bool:
     """Whether `_play_plainly` applies. Under such rules nothing is ever owed when a turn begins."""
-    return rules.plain != 0 and not rules.menu | state.scripted
+    return rules.plain != 0 and not rules.menu | state.scripted | rules.play_on
 
 
 @inline
@@ -63,6 +63,7 @@ def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) 
         assume(rules.plain)
         assume(state.keeps_clues == clues)
         assume(rules.lay_several == 0)
+        assume(rules.play_on == 0)
         assume(state.scripted == 0)
         assume(view.table_rules == 0)
         assume(view.debt == 0)
@@ -129,6 +130,11 @@ def take_seats(
         state.preferred_cards[seat] = players[lineup[seat]].preferred_cards
 
 
+def seat_columns(rules: RuleTables) -> int:
+    """How many of a seat's columns these rules fill."""
+    return SEAT_COLUMNS if rules.drinks else PLACE + 1 if rules.play_on else POINTS + 1
+
+
 @inline
 def write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> None:
     view = state.public
@@ -137,6 +143,8 @@ def write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> Non
     game[BLOCKED_HANDS], game[CAPPED_HANDS] = state.blocked_hands, state.capped_hands
     for seat in range(rules.players):
         seats[seat, POINTS] = view.scores[seat]
+        if seats.shape[1] > PLACE:
+            seats[seat, PLACE] = view.places[seat]
         if rules.drinks:
             seats[seat, DRINKS], seats[seat, SHOTS] = view.drinks[seat], view.shots[seat]
             for column in range(FIRST_CAUSE, SEAT_COLUMNS):
@@ -155,7 +163,7 @@ def result_of(state: State, seat: int, column: int) -> int:
         return state.capped_hands
     if column == HANDS_IN_ALL:
         return view.games
-    return int((view.scores[seat], view.drinks[seat], view.shots[seat])[column])
+    return int((view.scores[seat], view.places[seat], view.drinks[seat], view.shots[seat])[column])
 
 
 @kernel_of("the engine for built-in and compiled agents")

@@ -2,21 +2,29 @@
 
 from cardsim.engine import clues, events, tells
 from cardsim.engine.bits import contains, lowest, only, rest
-from cardsim.engine.dealing import deal, dealer, end_game, name_suit, put_on_top
+from cardsim.engine.dealing import deal, dealer, name_suit, put_on_top
 from cardsim.engine.effects import (
     drink,
     enforce_table_rules,
     make_call,
     punish_match,
     reverse,
-    seat_after,
 )
+from cardsim.engine.endings import end_game, go_out
 from cardsim.engine.events import Log, note
 from cardsim.engine.exchanges import rotate_hands, swap_hands
 from cardsim.engine.native.jit import cold, inline, routine
-from cardsim.engine.penalties import owe, settle_challenge, submit, take_effect
+from cardsim.engine.penalties import (
+    cancel_debt,
+    card_to_answer,
+    owe,
+    settle_challenge,
+    submit,
+    take_effect,
+)
 from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
 from cardsim.engine.rule_tables import A_DRAW, MAY, MUST, NEVER, RuleTables
+from cardsim.engine.seats import others_in, players_in, seat_after
 from cardsim.engine.state import (
     ACCEPTS,
     ACTS,
@@ -30,6 +38,7 @@ from cardsim.engine.state import (
     EFFECT,
     GIFT,
     GIVE,
+    NO_CARD,
     NO_PLAY,
     NO_SUIT,
     NOBODY,
@@ -97,7 +106,9 @@ def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
         hand &= rules.finishers
     if view.going_on:
         return int(hand & rules.face[view.top] & ~rules.barred_on[view.top])
-    return hand & (rules.answers[view.top] if view.debt or view.skip_owed else view.fits)
+    if view.debt or view.skip_owed:
+        return int(hand & rules.answers[card_to_answer(view)] & ~rules.barred_on[view.top])
+    return hand & view.fits
 
 
 @inline
@@ -149,7 +160,7 @@ def _other_options(view: ViewRecord, rules: RuleTables) -> int:
         must_change = contains(rules.must_change, view.top) and view.suit != NO_SUIT
         return ALL_SUITS & ~only(view.suit) if must_change else ALL_SUITS
     if view.phase == GIVE or view.phase == SWAP:
-        return (only(rules.players) - 1) & ~only(view.seat)
+        return others_in(view, rules, view.seat)
     if view.phase == RULE:
         return rules.menu & ~view.table_rules
     if view.phase == CHALLENGE:
@@ -159,13 +170,17 @@ def _other_options(view: ViewRecord, rules: RuleTables) -> int:
 
 @cold
 def _before_laying(state: State, rules: RuleTables, card: int) -> None:
-    """Keep the effects of a card that this one follows, or cancel a penalty that it answers."""
+    """Keep the effects of a card that this one follows, or settle a penalty that it answers."""
     view = state.public
     if view.going_on:
         owe(view, rules, view.top)
         view.gifts += rules.gives[view.top]
+    elif view.debt and contains(rules.passers, card):
+        view.passed_on = card_to_answer(view)
     elif not rules.draws[card]:
-        view.debt = view.debt_drinks = 0
+        cancel_debt(view)
+    if rules.draws[card]:
+        view.passed_on = NO_CARD
     view.skip_owed = False
     if contains(rules.challenged, card):
         view.suit_before = view.suit
@@ -196,7 +211,8 @@ def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     if rules.calls and view.sizes[seat] == 1:
         make_call(state, rules, log)
     elif view.sizes[seat] == 0:
-        view.pending &= ACTS if rules.last_card_acts else 0
+        play_goes_on = rules.play_on and players_in(view, rules) > 2
+        view.pending &= (ACTS if rules.last_card_acts else 0) | (only(SUIT) if play_goes_on else 0)
 
 
 @cold
@@ -288,7 +304,10 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
 @inline
 def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
-    is_won, is_blocked = view.sizes[view.seat] == 0, view.idle == rules.players
+    is_won, is_blocked = view.sizes[view.seat] == 0, view.idle == players_in(view, rules)
+    if is_won and rules.play_on:
+        go_out(state, rules, log)
+        is_won = players_in(view, rules) == 1
     if is_won or is_blocked or view.turns >= rules.max_turns:
         end_game(state, rules, WON if is_won else BLOCKED if is_blocked else CAPPED, log)
     else:

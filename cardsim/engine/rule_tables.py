@@ -28,6 +28,7 @@ def _choices(option: str) -> tuple[str, ...]:
 
 MUST, MAY, NEVER = map(_choices("play_drawn").index, ("must", "may", "never"))
 AT_ONCE, NO_REFILL = map(_choices("refill").index, ("at-once", "never"))
+PENALTY = _choices("scoring").index("penalty")
 PLAYER, NEXT, OTHERS = range(3)
 A_DRAW, A_REVERSAL = 61, 62
 """Triggers of table rules, numbered after the cards, which trigger by being played."""
@@ -42,7 +43,7 @@ _PLAIN_AT_ANY_VALUE = _AS_CARDS | {
     "max_players", "hand_size", "decks", "max_turns", "draw_limit", "wild_keeps_rank",
     "wild_starter", "starter_acts", "last_card_acts", "drinks", "refill", "pass_on_empty_stock",
     "reverse_skips", "forget_call", "catch_call", "target", "hands", "max_hands",
-    "penalty_ends_turn", "dealer_opens_on_reverse", "call_penalty",
+    "penalty_ends_turn", "dealer_opens_on_reverse", "call_penalty", "scoring", "play_on",
 }  # fmt: skip
 """Options that leave `plain` true. Leaving one out of this list costs speed and nothing else."""
 
@@ -80,6 +81,9 @@ class RuleTables(Record, more=_AS_NUMBERS):
     starters: int
     swaps: int
     rotates: int
+    passers: int
+    skips_of_two: int
+    """The cards that skip when two seats are in."""
     menu: int
     suits: Array = array("i8", 4)
     """The cards of each suit that aren't wild."""
@@ -148,14 +152,17 @@ def _describe_deck(tables: RuleTables, rules: Rules) -> None:
     tables.wilds = _set(card for card in cards if card.is_wild)
     tables.reverses = _set(card for card in cards if card.reverses)
     tables.skips = _set(c for c in cards if (rules.penalty_ends_turn if c.draws else c.skips))
-    if rules.reverse_skips and tables.players == 2:
-        tables.skips |= _set(c for c in cards if c.reverses and not c.draws)
+    skipping_back = _set(c for c in cards if rules.reverse_skips and c.reverses and not c.draws)
+    tables.skips_of_two = tables.skips | skipping_back
+    if tables.players == 2:
+        tables.skips = tables.skips_of_two
     tables.again = _set(card for card in cards if card.again)
     tables.dealer_opens = tables.reverses if rules.dealer_opens_on_reverse else 0
     tables.finishers = _set(card for card in cards if card.finishes)
     tables.starters = _set(card for card in cards if may_start(rules, card))
     tables.swaps = _set(card for card in cards if card.swaps)
     tables.rotates = _set(card for card in cards if card.rotates)
+    tables.passers = _set(card for card in cards if card.passes_on)
     drawing_wilds = _set(card for card in cards if card.is_wild and card.draws)
     tables.restricted = drawing_wilds if rules.wild_draw == "restricted" else 0
     tables.must_change = drawing_wilds if rules.wild_draw == "must-change" else 0
@@ -176,13 +183,14 @@ def _describe_card(tables: RuleTables, rules: Rules, card: Card) -> None:
     tables.points[n], tables.draws[n] = card.points, card.draws
     if rules.drinks:
         tables.next_drinks[n], tables.gives[n] = card.drinks, card.gives
-    moves_the_turn = (tables.skips | tables.again | tables.dealer_opens) >> n & 1
+    may_skip = tables.skips_of_two if rules.play_on else tables.skips
+    moves_the_turn = (may_skip | tables.again | tables.dealer_opens) >> n & 1
     phases = {
         SUIT: card.is_wild,
         REVERSE: card.reverses,
         ROTATE: card.rotates,
         SWAP: card.swaps,
-        EFFECT: moves_the_turn or card.draws or tables.next_drinks[n],
+        EFFECT: moves_the_turn or card.draws or card.passes_on or tables.next_drinks[n],
         GIVE: tables.gives[n],
     }
     tables.phases[n] = sum(1 << phase for phase, needed in phases.items() if needed)

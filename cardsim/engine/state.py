@@ -38,7 +38,7 @@ TO_THE_NEXT, OVER_THE_NEXT, TO_THE_SAME, TO_A_CHALLENGE = range(4)
 DRAW, PASS = MAX_KINDS, MAX_KINDS + 1
 CARDS = (1 << MAX_KINDS) - 1
 """The part of a set of options that is cards."""
-NOBODY = NO_SUIT = -1
+NOBODY = NO_SUIT = NO_CARD = -1
 
 WON, BLOCKED, CAPPED = range(len(OUTCOMES))
 MATCHED, CALLED, CAUGHT, NO_PLAY, ACTION, GIFT, DRAW_CARD, DRAW_WILD, TABLE_RULE = range(
@@ -114,6 +114,12 @@ class ViewRecord(Record):
     """The suit that was in force when a wild that can be challenged was laid."""
     tells: Array = array("i1", MAX_SEATS, TELLS)
     """What each seat's choices suggest; see `tells`."""
+    passed_on: int
+    """The card whose penalty the top card has passed on, or NO_CARD."""
+    out: int
+    """With `play_on`, the set of seats that have laid their last card."""
+    places: Array = array("i8", MAX_SEATS)
+    """With `play_on`, each seat's place from 1, and 0 until it has one."""
 
 
 class State(Record):

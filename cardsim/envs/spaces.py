@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cardsim.engine.penalties import FOR_A_FAILED_CHALLENGE
-from cardsim.engine.rule_tables import RuleTables, compile_rules
+from cardsim.engine.rule_tables import PENALTY, RuleTables, compile_rules
 from cardsim.games.batch import Batch
 
 
@@ -44,6 +44,8 @@ def _most_owed(tables: RuleTables) -> int:
 def _most_points(tables: RuleTables) -> int:
     """What a leader can have with the match still open, and then the whole deck's points."""
     deck = int(tables.points @ tables.copies)
+    if tables.scoring == PENALTY and (tables.target or tables.hands):
+        return deck * int(tables.max_hands)  # While the lowest total is shared, the others grow.
     return max(int(tables.target), int(tables.hands) * deck) + deck
 
 

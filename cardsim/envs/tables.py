@@ -53,7 +53,11 @@ class Tables(Batch):
 
     def endings(self) -> tuple[Array, Array]:
         """Which games the last step terminated, and which it truncated at the cap."""
-        return (self.outcome >= 0) & (self.outcome != CAPPED), self.outcome == CAPPED
+        is_capped = self.outcome == CAPPED
+        if self.rules.play_on:  # A game that has a winner may yet be capped for those still in.
+            has_cards = self._games.public["sizes"][self._slots, self.seat] > 0
+            is_capped = (self.outcome >= 0) & has_cards & (self._games.states["capped_hands"] > 0)
+        return (self.outcome >= 0) & ~is_capped, is_capped
 
 
 class OneSeat(Tables):

@@ -33,8 +33,9 @@ class Batch:
     """Games that move in step, each stopping wherever a seat has a choice.
 
     The reward comes when a game ends: 1 for the winner ("wins"), 1 for the winner and -1 for the
-    losers ("win-lose"), the points scored ("points"), or minus the drinks taken ("drinks"). A deal
-    in which nobody gets a choice is passed over.
+    losers ("win-lose"), the points scored ("points"; minus them under `scoring=penalty`), minus
+    the place ("place"), or minus the drinks taken ("drinks"). A deal in which nobody gets a choice
+    is passed over.
     """
 
     MOVES = MOVES

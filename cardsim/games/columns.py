@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
+from cardsim.engine.seats import seat_after
 from cardsim.engine.state import CARDS, PLAY
 from cardsim.games.context import GameContext
 from cardsim.rules.cards import Card
@@ -27,6 +29,9 @@ class ViewFields(dict[str, list[Any]]):
             return self.setdefault(name, self._playable())
         if name == "unseen":
             values = self._pile(self._unseen())
+        elif name == "next_seat":
+            values = np.empty(len(self.records), np.int64)
+            _find_next_seats(self.records, self.context.tables_as_array, values)
         elif name in ("copies", "discards"):
             values = self._pile(self.records[name])
         else:
@@ -52,3 +57,9 @@ class ViewFields(dict[str, list[Any]]):
         kinds, copies_before = self.context.deck_order
         is_in_pile = counts.take(kinds, axis=1) > copies_before
         return np.asarray(is_in_pile.view(f"V{len(kinds)}")[:, 0])
+
+
+@kernel
+def _find_next_seats(views: Array, tables: Array, seats: Array) -> None:
+    for n in range(len(views)):
+        seats[n] = seat_after(views[n], tables[0], views[n].seat)

@@ -71,6 +71,11 @@ class GameContext:
         return twin
 
     @functools.cached_property
+    def tables_as_array(self) -> Array:
+        """Numba is slow to take a lone record from Python."""
+        return np.array([self.tables])
+
+    @functools.cached_property
     def deck(self) -> tuple[Card, ...]:
         """Every card in play, with its copies, sorted."""
         return tuple(self.pack.cards[kind] for kind in self.deck_order[0].tolist())

@@ -22,7 +22,7 @@ from cardsim.rules.cards import Card, show_cards
 from cardsim.rules.measures import OUTCOMES
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief, one_of, whole_number
-from cardsim.support.text import counted
+from cardsim.support.text import counted, ordinal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -67,7 +67,8 @@ class Game:
         """Start at the beginning of `seat`'s turn, with hands such as `["8S KH 3D", "2C 9C"]`.
 
         The cards of `stock` are drawn first, in their order. All cards that aren't named lie
-        shuffled beneath them or, with `rest="discards"`, among the discards.
+        shuffled beneath them or, with `rest="discards"`, among the discards. With `play_on`, seats
+        with empty hands are out, and have the best places in their order.
         """
         if isinstance(hands, str) or not isinstance(hands, Sequence):
             raise CardsimError('Give a hand for each seat, such as ["8S KH", "2C 9C"].')
@@ -173,6 +174,11 @@ class Game:
         return self.view().scores
 
     @property
+    def places(self) -> list[int]:
+        """With `play_on`, each seat's place from 1. It is 0 while the seat is in."""
+        return self.view().places
+
+    @property
     def drinks(self) -> list[int]:
         """Each seat's drinks."""
         return self.view().drinks
@@ -269,10 +275,20 @@ class Game:
             end = "is capped" if self.winner is None else f"goes to {self.names[self.winner]}"
             scores = (f"{name} {n}" for name, n in zip(self.names, self.scores, strict=True))
             totals.append(f"The match {end}. Points: {', '.join(scores)}.")
+        if self.rules.play_on:
+            totals.append(self._places_in_words())
         if self.rules.drinks:
             for name, drinks, shots in zip(self.names, self.drinks, self.shots, strict=True):
                 totals.append(f"{name} had {counted(drinks, 'drink')}, {counted(shots, 'shot')}.")
         return totals
+
+    def _places_in_words(self) -> str:
+        ranking = sorted(zip(self.places, range(self.players), strict=True))
+        places = ", ".join(f"{ordinal(place)} {self.names[seat]}" for place, seat in ranking)
+        if not (self._state.blocked_hands or self._state.capped_hands):
+            return f"Places: {places}."
+        ending = "blocked" if self._state.blocked_hands else "capped"
+        return f"Play was {ending}, so those still in are placed by their cards: {places}."
 
     def __repr__(self) -> str:
         status = self.outcome or f"{self.names[self.seat]} to move"

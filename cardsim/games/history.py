@@ -23,7 +23,7 @@ from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
 from cardsim.rules.measures import CAUSES, OUTCOMES
-from cardsim.support.text import counted
+from cardsim.support.text import counted, ordinal
 
 _PRIVATE = ("dealt", "draw", "penalty", "received")
 _PRIVATE_KINDS = frozenset(map(KINDS.index, _PRIVATE))
@@ -155,11 +155,11 @@ def scores_by_row(events: Sequence[Event], players: int) -> dict[int, list[int]]
     """Every seat's points after each game of a match, by its last row in `sizes_by_turn`."""
     found, scores = {}, [0] * players
     for row, (_, turn) in enumerate(groupby(events, lambda event: event.turn)):
-        for end in (event for event in turn if event.kind == "end"):
-            scores = [
-                points + end.amount * (seat == end.seat) for seat, points in enumerate(scores)
-            ]
-            found[row] = scores
+        for event in turn:
+            if event.kind in ("scored", "end") and event.seat is not None:
+                scores[event.seat] += event.amount
+            if event.kind == "end":
+                found[row] = scores.copy()
     return found
 
 
@@ -185,7 +185,10 @@ def narrate(
             detail = names[run[0].amount] if run[0].kind == "swap" else run[0].detail
             if run[0].kind == "call":
                 detail = "drinky" if rules.drinks else "last card"
-            sentences.append(_sentence(run, who, shown, text(detail or "")))
+            if run[0].kind == "end" and run[0].detail == "won" and rules.scoring == "penalty":
+                sentences.append(f"{who} wins the game.")
+            elif run[0].kind != "scored" or run[0].amount:
+                sentences.append(_sentence(run, who, shown, text(detail or "")))
         yield (0 if apart else turn), " ".join(sentences)
 
 
@@ -229,5 +232,7 @@ def _sentence(run: list[Event], who: str, cards: str, detail: str) -> str:
         "call": f'{who} calls "{detail}".',
         "forgot": f"{who} forgets to call.",
         "caught": f"{who} is caught.",
+        "out": f"{who} is out, in {ordinal(event.amount)} place.",
+        "scored": f"{who} is charged {counted(event.amount, 'point')}.",
         "rule": f"{who} makes a rule: {detail}.",
     }[event.kind]

@@ -54,8 +54,11 @@ def lay_out(
     discards: list[Card],
 ) -> None:
     """Put every card in its place, in a state that has begun. The stock is drawn from its end."""
-    if not all(hands):
+    empty = [seat for seat, hand in enumerate(hands) if not hand]
+    if empty and not context.rules.play_on:
         raise CardsimError("Every hand needs a card: a game with an empty hand is over.")
+    if state.public.seat in empty or len(hands) - len(empty) < 2:
+        raise CardsimError("The seat that is to move needs a card, and so does one other seat.")
     if top.is_wild and suit is None:
         raise CardsimError(f"The top card, {top}, is wild. Give the suit in force.")
     named = context.pack.suit_number(top.suit if suit is None else suit)
@@ -70,6 +73,9 @@ def lay_out(
         for card in hand:
             piles.add_to_hand(state, seat, card.id)
             note(log, events.DEALT, seat, card.id, 1)
+    for place, seat in enumerate(empty, 1):
+        view.out, view.places[seat] = view.out | 1 << seat, place
+        note(log, events.WENT_OUT, seat, 0, place)
     for card in discards:
         piles.discard(state, card.id)
     state.cards[: len(stock)] = np.array([card.id for card in stock], np.uint8)
@@ -96,6 +102,9 @@ def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, ke
         for card in range(WIDTH):
             for _ in range(state.copies[seat, card]):
                 note(log, events.DEALT, seat, card, 1)
+    for seat in range(rules.players):
+        if contains(view.out, seat):
+            note(log, events.WENT_OUT, seat, 0, view.places[seat])
     note(log, events.STARTER, -1, view.top, 1)
     if contains(rules.wilds, view.top) and view.suit != NO_SUIT:
         note(log, events.NAMED, view.laid_by if view.laid_by >= 0 else view.seat, view.suit, 0)

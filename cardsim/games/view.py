@@ -70,8 +70,9 @@ class View:
         return list(compress(self._columns.context.deck, self._columns[name][self._row]))
 
     def _rivals(self) -> list[int]:
-        """The other seats, in the order of play."""
-        return [(self.seat + n * self.direction) % self.players for n in range(1, self.players)]
+        """The other seats that are still in, in the order of play."""
+        seats = ((self.seat + n * self.direction) % self.players for n in range(1, self.players))
+        return [seat for seat in seats if not self._get("out") >> seat & 1]
 
     def _named_suit(self) -> str | None:
         """The suit that was named for a wild on top, once it has been."""
@@ -149,8 +150,13 @@ class View:
 
     @property
     def hand_sizes(self) -> list[int]:
-        """How many cards each seat holds."""
+        """How many cards each seat holds. One that is out has 0."""
         return self._by_seat("sizes")
+
+    @property
+    def places(self) -> list[int]:
+        """With `play_on`, each seat's place from 1. It is 0 while the seat is in."""
+        return self._by_seat("places")
 
     @property
     def stock_size(self) -> int:
@@ -164,8 +170,8 @@ class View:
 
     @property
     def next_seat(self) -> int:
-        """The seat after this one in the direction of play."""
-        return (self._get("seat") + self._get("direction")) % self._columns.context.players
+        """The seat after this one in the direction of play, of those that are still in."""
+        return self._get("next_seat")
 
     @property
     def turn(self) -> int:
@@ -272,6 +278,8 @@ class View:
             lines["suit before"] = self.suit_before
         if self.rules.drinks:
             lines["drinks"] = " ".join(map(str, self.drinks))
+        if self.rules.play_on:
+            lines["places"] = " ".join(str(place or "-") for place in self.places)
         if self.rules.is_match:
             lines["scores"] = " ".join(map(str, self.scores))
         if self._legal:

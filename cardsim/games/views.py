@@ -140,6 +140,11 @@ class Views:
         return self._from_own_seat(self._records["sizes"])
 
     @cached_property
+    def places(self) -> Array:
+        """With `play_on`, each seat's place, or 0 while it is in: the viewer's first."""
+        return self._from_own_seat(self._records["places"])
+
+    @cached_property
     def stock_size(self) -> Array:
         """Cards left in the stock."""
         return self._field("stock_size")

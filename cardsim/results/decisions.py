@@ -18,8 +18,9 @@ from cardsim.runs.replay import Replayed
 _COLUMNS = (
     "game", "turn", "seat", "agent", "decision", "hand", "top", "suit", "hand_sizes",
     "legal_moves", "choice", "view", "hand_number", "result", "final_points", "final_drinks",
+    "final_place",
 )  # fmt: skip
-"""The last three aren't named as in `per_game`, so that the two tables merge without a clash."""
+"""The last four aren't named as in `per_game`, so that the two tables merge without a clash."""
 _AS_TEXT: dict[str, Any] = {
     "legal_moves": lambda moves: list(map(str, moves)),
     "choice": str,
@@ -55,9 +56,12 @@ def decision_table(games: Iterable[Replayed], as_text: bool) -> pd.DataFrame:
             seen = spell(view.hand), str(view.top), view.suit, view.hand_sizes, view.legal_moves
             result = "lost" if _sign(game, seat) < 0 else OUTCOMES[outcome]
             ends = game.seat_rows[seat].tolist()
+            place = ends[loop.PLACE] if view.rules.play_on else None
             totals = ends[loop.POINTS], ends[loop.DRINKS] if view.rules.drinks else 0
-            rows.append((*who, *seen, move, view, view._get("games"), result, *totals))
+            rows.append((*who, *seen, move, view, view._get("games"), result, *totals, place))
     table = Decisions(rows, columns=list(_COLUMNS))
+    if table["final_place"].isna().all():
+        del table["final_place"]
     return table._as_text() if as_text else table
 
 

@@ -99,7 +99,7 @@ def on_the_mixture(record: CellRecord) -> Iterator[str]:
     doubt = (
         f"It is not sure whether {listing(doubtful, 'or', most=5)} belongs in it."
         if doubtful
-        else "Who belongs in it is clear."
+        else "More games would hardly change who belongs in it."
     )
     yield f"The field's equilibrium, which no member beats in wins, {mixture}. {doubt}"
 

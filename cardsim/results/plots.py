@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 
 from cardsim import charts
 from cardsim.results import league, tables
-from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, POINTS, WINS, Measure
+from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, PLACE, POINTS, WINS, Measure
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, one_of, unknown
-from cardsim.support.text import plural
+from cardsim.support.text import ordinal, plural
 
 Plot = Callable[[CellRecord, list[str], Axes | None], Axes]
 """Draws a cell's chart for the entrants of these names."""
@@ -33,15 +33,22 @@ _CAUSES = {
 
 
 def axis_label(measure: Measure, noun: str) -> str:
-    return "Win rate" if measure.is_rate else f"{measure.name.capitalize()} a {noun}"
+    if measure in (WINS, PLACE):
+        return measure.label.capitalize()
+    return f"{measure.name.capitalize()} a {noun}"
 
 
 def kinds(record: CellRecord) -> list[str]:
     """The plots that this cell has."""
-    lacking = [m for m in COUNTED if m not in record.cell.measures]
+    lacking = _not_counted(record)
     absent = {kind for measure in lacking for kind in kinds_for(measure)}
     absent |= set() if record.plan.league else set(_OF_A_LEAGUE)
     return [kind for kind in _PLOTS if kind not in absent]
+
+
+def _not_counted(record: CellRecord) -> list[Measure]:
+    counted = {measure.name for measure in record.cell.measures}
+    return [measure for measure in COUNTED if measure.name not in counted]
 
 
 def kinds_for(measure: Measure) -> list[str]:
@@ -60,8 +67,11 @@ def plot(
     kind = one_of("plot", kind or default_kind(record), _PLOTS)
     if kind in _OF_A_LEAGUE and not record.plan.league:
         raise CardsimError(f"Only a league has the plot {kind}. Enter these agents in one.")
-    if kind not in kinds(record):
-        raise CardsimError(f"{record.cell.rules.name} counts no drinks, so has no such plot.")
+    if lacking := [measure for measure in _not_counted(record) if kind in kinds_for(measure)]:
+        raise CardsimError(
+            f"{record.cell.rules.name} counts no {lacking[0].field}, so has no such plot. "
+            f"Play it with the rule {lacking[0].needs}=yes."
+        )
     if agents is None:
         return _PLOTS[kind](record, record.cell.names, ax)
     if kind in _OF_THE_WHOLE_TABLE:
@@ -129,7 +139,7 @@ def _spread(measure: Measure) -> Plot:
         table = tables.distributions(record)
         table = table[table["measure"] == measure.name]
         label = f"{measure.name.capitalize()} in one {_noun(record)}"
-        if measure is POINTS:  # The losers' zeros would flatten the rest.
+        if measure is POINTS:  # The zeros, for a loss or for going out, would flatten the rest.
             table = table[table["value"] > 0]
             label = f"Points in the {plural(_noun(record))} where it scored"
         names = _only(_order(record), shown)["agent"]
@@ -137,6 +147,16 @@ def _spread(measure: Measure) -> Plot:
         return charts.ridges(counts, label, colours=colours(record), ax=ax)
 
     return draw
+
+
+def _places(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
+    table = tables.distributions(record)
+    counts = table[table["measure"] == PLACE.name].pivot(
+        index="agent", columns="value", values="games"
+    )
+    names, places = _only(_order(record), shown)["agent"], range(1, record.cell.players + 1)
+    counts = counts.reindex(index=names, columns=places).fillna(0).rename(columns=ordinal)
+    return charts.ranked_shares(counts, "Share of games in each place", ax=ax)
 
 
 def _head_to_head(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
@@ -178,8 +198,12 @@ def _history(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
 
 def _seats(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     table = tables.seats(record)
-    names = [f"seat {seat}" for seat in table["seat"]]
-    estimates = _estimates(table.assign(seat=names), "seat", WINS.columns)
+    table = table.assign(seat=[f"seat {seat}" for seat in table["seat"]])
+    if record.plan.measure is PLACE:
+        places = _estimates(table, "seat", PLACE.columns)
+        mean = ("the table's mean", float(places["value"].mean()))
+        return charts.intervals(places, "Mean place by seat", reference=mean, ax=ax)
+    estimates = _estimates(table, "seat", WINS.columns)
     reference = ("fair share", fair_share(record))
     return charts.intervals(estimates, "Win rate by seat", reference=reference, percent=True, ax=ax)
 
@@ -217,6 +241,7 @@ def _drink_causes(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes
 _PLOTS: dict[str, Plot] = {
     **{kinds_for(measure)[0]: _means(measure) for measure in MEASURES.values()},
     **{measure.spread_plot: _spread(measure) for measure in COUNTED},
+    "places": _places,
     "head_to_head": _head_to_head,
     "ratings": _ratings,
     "equilibrium": _equilibrium,

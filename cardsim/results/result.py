@@ -124,7 +124,7 @@ class Result:
 
     @property
     def distributions(self) -> pd.DataFrame:
-        """How often each agent had each number of points, drinks and shots."""
+        """How often each agent had each number of points, drinks and shots, and each place."""
         return tables.distributions(self._record)
 
     @property
@@ -207,8 +207,8 @@ class Result:
         """Draw a chart; by default, the measure that the run is ranked by. `agents` limits it.
 
         The kinds: win_rates, head_to_head, ratings, points, scores, lengths, seats, convergence,
-        and with drinks: drinks, shots, drink_causes, drink_counts, shot_counts. A league also has
-        equilibrium and history.
+        with `play_on`: place, places, and with drinks: drinks, shots, drink_causes, drink_counts,
+        shot_counts. A league also has equilibrium and history.
         """
         from cardsim.results import plots
 

@@ -11,9 +11,10 @@ from cardsim.rules.measures import (
     DRINKS,
     OF_DRINKS,
     OUTCOMES,
+    PLACE,
     Measure,
 )
-from cardsim.runs.planning.counts import FINISHED_DRINKS
+from cardsim.runs.planning.counts import CAME_LAST, FINISHED_DRINKS
 from cardsim.runs.planning.plan import MAX_ROUND_ROBIN
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums import estimates
@@ -42,6 +43,8 @@ def _groups(record: CellRecord, groups: Array, measure: Measure) -> Columns:
     table["fair_share"] = table[measure.columns[0]] - edge.value
     table["edge"], table["edge_low"], table["edge_high"] = edge
     table["verdict"] = estimates.verdicts(*test)
+    if PLACE in layout.cell.measures:
+        table["last_rate"] = intervals.ratio(tally.sums[:, groups + layout.group[CAME_LAST]])
     return table
 
 
@@ -193,7 +196,7 @@ def outcomes(record: CellRecord) -> dict[str, int]:
 
 
 def unfinished_hands(record: CellRecord) -> dict[str, int] | None:
-    """How many of a match's hands were "played", "blocked" and "capped", if that was counted."""
+    """How many hands were "played", "blocked" and "capped", if that was counted."""
     table, totals = record.layout.table, record.tally.sums[X]
     if "capped_hands" not in table or "blocked_hands" not in table:
         return None
@@ -201,8 +204,22 @@ def unfinished_hands(record: CellRecord) -> dict[str, int] | None:
     return {key: int(totals[table[name]]) for key, name in names.items()}
 
 
+def cut_short(record: CellRecord) -> dict[str, int]:
+    """With `play_on`, how many games were "blocked" and "capped" after somebody had gone out."""
+    endings, without_winner = unfinished_hands(record), outcomes(record)
+    if not (record.cell.rules.play_on and endings):
+        return {}
+    return {key: endings[key] - without_winner[key] for key in ("blocked", "capped")}
+
+
 def overall(record: CellRecord) -> pd.DataFrame:
     return of_the_whole(record).set_index("measure")
+
+
+def count_of(record: CellRecord, name: str) -> str:
+    """The count behind a figure. With `play_on`, a game that was won may still be cut short."""
+    is_an_ending = record.cell.rules.play_on and name in ("blocked", "capped")
+    return f"{name}_hands" if is_an_ending else name
 
 
 @Table
@@ -227,8 +244,8 @@ def of_the_whole(record: CellRecord) -> Columns:
         "mean_turns": mean("turns"),
         "mean_turns_finished": mean("finished_turns"),
         "median_turns": median(tally.lengths.sum(axis=0)),
-        "blocked_rate": rate("blocked"),
-        "capped_rate": rate("capped"),
+        "blocked_rate": rate(count_of(record, "blocked")),
+        "capped_rate": rate(count_of(record, "capped")),
     }
     if record.cell.rules.is_match:
         rows["mean_hands"] = mean("hands")

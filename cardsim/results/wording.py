@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cardsim.results import league, tables
-from cardsim.rules.measures import MEASURES, Measure
+from cardsim.rules.measures import MEASURES, PLACE, Measure
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR
@@ -44,8 +44,12 @@ def _result_of(row: Any, measure: Measure, noun: str) -> str:
 
 def _against_share(row: Any, measure: Measure) -> str:
     fair = f"its fair share of {measure.name} ({figure(row['fair_share'], measure.is_rate)})"
+    if measure is PLACE:
+        fair = f"the table's mean ({figure(row['fair_share'], False)})"
     if row["verdict"] == "undecided":
         return f"which can't be told from {fair} yet"
+    if measure is PLACE:
+        return f"which is {row['verdict']} than {fair}"
     return f"which is {'above' if row['edge'] > 0 else 'below'} {fair}"
 
 
@@ -85,7 +89,7 @@ def on_global_generator(names: Sequence[str]) -> str:
 def _finding(record: CellRecord) -> Iterator[str]:
     cell, measure = record.cell, record.plan.measure
     noun, table = unit(cell.rules), tables.standings(record)
-    if not tables.outcomes(record)["won"] and not measure.needs_drinks:
+    if not tables.outcomes(record)["won"] and measure.sign > 0:  # Only winners get those.
         yield f"Nobody won any {noun}, so the agents can't be told apart by {measure.name}."
     elif cell.mode != "simulate" and tables.never_differed(record):
         yield _never_apart(" and ".join(cell.names) if len(cell.names) == 2 else "the agents")
@@ -175,8 +179,16 @@ def caveats(record: CellRecord) -> Iterator[str]:
 
 
 def on_unfinished_hands(records: Sequence[CellRecord]) -> Iterator[str]:
-    """A match is won though few of its hands were, so those are told of apart."""
-    counted_cells = [hands for hands in map(tables.unfinished_hands, records) if hands]
+    """A match is won though few of its hands were, and a game though some never got out."""
+    matches = [record for record in records if record.cell.rules.is_match]
+    counted_cells = [hands for hands in map(tables.unfinished_hands, matches) if hands]
+    for outcome in ("blocked", "capped"):
+        if number := sum(tables.cut_short(record).get(outcome, 0) for record in records):
+            part = share(number / sum(each.games for each in records if each.cell.rules.play_on))
+            yield (
+                f"{counted(number, 'game')} ({part}) had a winner but ended {outcome}, cut short "
+                "before all were out. Those still in were placed by their numbers of cards."
+            )
     for outcome in ("blocked", "capped"):
         if number := sum(hands[outcome] for hands in counted_cells):
             part = share(number / sum(hands["played"] for hands in counted_cells))
@@ -196,9 +208,10 @@ def lengths(record: CellRecord) -> str:
         text += (
             f", mean when finished {value['drinks_per_seat_finished']:,.1f}." if unfinished else "."
         )
-    if not record.cell.rules.is_match:
-        return f"{text} Blocked: {counts['blocked']:,}. Capped: {counts['capped']:,}."
     hands = tables.unfinished_hands(record)
+    if not record.cell.rules.is_match:
+        endings = hands or counts
+        return f"{text} Blocked: {endings['blocked']:,}. Capped: {endings['capped']:,}."
     blocked, capped = (f"{hands[key]:,}" if hands else "unknown" for key in ("blocked", "capped"))
     text += f" Blocked hands: {blocked}. Capped hands: {capped}."
     return f"{text} Capped matches: {counts['capped']:,}."
@@ -224,6 +237,8 @@ def figures(table: pd.DataFrame, labels: Sequence[str]) -> dict[str, list[str]]:
             columns["95% interval"] = [span(row[1], row[2], True) for row in rows]
         else:
             columns[measure.name] = [with_margin(*row) for row in rows]
+        if measure is PLACE:
+            columns["last"] = [figure(rate, True) for rate in table["last_rate"]]
     return columns
 
 

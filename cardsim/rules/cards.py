@@ -57,6 +57,8 @@ class Card:
     on_own_face: bool = field(default=True, compare=False)
     swaps: bool = field(default=False, compare=False)
     rotates: bool = field(default=False, compare=False)
+    passes_on: bool = field(default=False, compare=False)
+    """As an answer to a draw penalty, it hands that on and doesn't cancel it."""
 
     def __eq__(self, other: object) -> bool:
         if type(other) is Card:

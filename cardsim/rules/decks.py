@@ -22,7 +22,7 @@ def pack_from(deck: tuple[Face, ...], suits: tuple[str, ...]) -> Pack:
     cards = [
         Card(
             n, f.face, suit, f.points, f.wild, f.skip, f.reverse, f.draw, f.drinks, f.gives,
-            f.again, (), f.finishes, f.starts, f.on_own_face, f.swap, f.rotate,
+            f.again, (), f.finishes, f.starts, f.on_own_face, f.swap, f.rotate, f.passes_on,
         )
         for n, (f, suit) in enumerate(kinds)
     ]  # fmt: skip

@@ -1,6 +1,7 @@
 """What is counted of a game, and the measures by which play is judged."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from cardsim.rules.options import HouseRules
 from cardsim.support.errors import CardsimError, one_of
@@ -21,7 +22,8 @@ class Measure:
     """The array of the engine's view that counts it by seat. Wins have none."""
     spread_plot: str = ""
     """The name of the chart of its distribution."""
-    needs_drinks: bool = False
+    needs: str = ""
+    """The option without which it isn't counted."""
     sign: int = 0
     """1 if more is better, and -1 if less is. With 0 it is unranked, and has no more fields."""
     phrase: str = ""
@@ -30,6 +32,10 @@ class Measure:
     """The default of `--margin`."""
     reward_scale: float = 1.0
     """What training multiplies it by, to bring it near 1."""
+
+    @property
+    def needs_drinks(self) -> bool:
+        return self.needs == "drinks"
 
     @property
     def is_rate(self) -> bool:
@@ -51,29 +57,60 @@ POINTS = Measure(
     "points", field="scores", spread_plot="scores",
     sign=1, phrase="scores {mean} points a {game}", margin=0.25, reward_scale=1 / 100,
 )  # fmt: skip
+PENALTY_POINTS = replace(POINTS, sign=-1, phrase="is charged {mean} points a {game}")
+PLACE = Measure(
+    "place", field="places", spread_plot="places", needs="play_on",
+    sign=-1, phrase="has a mean place of {mean}", margin=0.01,
+)  # fmt: skip
 DRINKS = Measure(
-    "drinks", field="drinks", spread_plot="drink_counts", needs_drinks=True,
+    "drinks", field="drinks", spread_plot="drink_counts", needs="drinks",
     sign=-1, phrase="takes {mean} drinks a {game}", margin=0.1, reward_scale=1 / 20,
 )  # fmt: skip
-SHOTS = Measure("shots", field="shots", spread_plot="shot_counts", needs_drinks=True)
+SHOTS = Measure("shots", field="shots", spread_plot="shot_counts", needs="drinks")
 
-COUNTED = (POINTS, DRINKS, SHOTS)
-"""The measures in a seat's row of a finished game. Those that need drinks come last."""
+COUNTED = (POINTS, PLACE, DRINKS, SHOTS)
+"""The measures in a seat's row of a finished game. A row ends with the last that it needs."""
 OF_DRINKS = tuple(measure for measure in COUNTED if measure.needs_drinks)
 """These also have a mean over all seats."""
 MEASURES = {measure.name: measure for measure in (WINS, *COUNTED)}
+"""By name. Whether more points are better depends on the rules: see `measure_under`."""
+
+
+def measure_under(rules: HouseRules, name: str) -> Measure:
+    return PENALTY_POINTS if name == "points" and rules.scoring == "penalty" else MEASURES[name]
 
 
 def measures_of(rules: HouseRules) -> list[Measure]:
     """The measures that these rules count."""
-    return [measure for measure in MEASURES.values() if rules.drinks or not measure.needs_drinks]
+    names = (name for name, m in MEASURES.items() if not m.needs or getattr(rules, m.needs))
+    return [measure_under(rules, name) for name in names]
+
+
+def usual_measure(*rules: HouseRules) -> Measure:
+    """What players under all of these rules are trying for."""
+    return PLACE if all(each.play_on for each in rules) else WINS
 
 
 def ranked_measure(name: str, rules: HouseRules | None = None) -> Measure:
     """The measure that a user named as the one to do well at. The rules must count it."""
     measure = MEASURES[one_of("measure", name, (m.name for m in MEASURES.values() if m.sign))]
-    if rules and measure not in measures_of(rules):
+    if rules is None:
+        return measure
+    if measure.needs and not getattr(rules, measure.needs):
         raise CardsimError(
-            f"{rules.name} counts no drinks. Use wins or points, or set the rule drinks=yes."
+            f"{rules.name} counts no {measure.field}. "
+            f"Use wins or points, or set the rule {measure.needs}=yes."
         )
-    return measure
+    return measure_under(rules, measure.name)
+
+
+def shared_measure(name: str | None, rules: Iterable[HouseRules]) -> Measure:
+    """The same for several sets of rules. With no name, it is their usual one."""
+    tables = list(rules)
+    found = {ranked_measure(name or usual_measure(*tables).name, each) for each in tables}
+    if len(found) > 1:
+        raise CardsimError(
+            "More points are better under scoring=winner, and fewer under scoring=penalty, so "
+            "points can't rank both. Use wins, or keep to one scoring."
+        )
+    return found.pop()

@@ -54,6 +54,12 @@ class Rules(HouseRules):
         _check_effects(self)
         if self.target is not None and self.hands is not None:
             raise CardsimError("target and hands both end a match. Set one of them to none.")
+        if self.play_on and self.is_match:
+            option = "target" if self.target else "hands"
+            raise CardsimError(
+                f"play_on ranks the seats of one game, and {option} makes a match of several. "
+                f"Set play_on=no or {option}=none."
+            )
         if self.hands is not None and self.hands > self.max_hands:
             raise CardsimError(f"hands is over max_hands ({self.max_hands}). Raise max_hands.")
         if self.is_match and not any(card.points for card in self.cards):
@@ -175,13 +181,20 @@ def _check_effects(rules: Rules) -> None:
             raise CardsimError(f"deck: {card} has both again and {other}. Keep one of them.")
         if card.swaps and card.rotates:
             raise CardsimError(f"deck: {card} has both swap and rotate. Keep one of them.")
-        challenged = rules.wild_draw == "challenge" and card.is_wild and card.draws
-        for answer in answers_to(rules, card) if challenged else ():
-            cause = f"the answers of {answer}" if card in answer.answers else "stacking"
-            raise CardsimError(
-                f"wild_draw = challenge contradicts {cause}: {card} can be challenged or "
-                "answered, but not both. Use wild_draw = free, or take away that answer."
-            )
+        if card.passes_on:
+            _check_passing_on(rules, card)
+
+
+def _check_passing_on(rules: Rules, card: Card) -> None:
+    effects = {"draw": card.draws, "again": card.again, "swap": card.swaps, "rotate": card.rotates}
+    if others := [key for key, has_it in effects.items() if has_it]:
+        raise CardsimError(f"deck: {card} has both passes_on and {others[0]}. Keep one of them.")
+    face = next(face for face in rules.deck if face.face == card.face)
+    if not face.in_suit(card.suit).answers:
+        raise CardsimError(
+            f"deck: {card} has passes_on, but no answers. "
+            "List in answers the cards whose penalty it passes on."
+        )
 
 
 def _notice_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any]) -> None:

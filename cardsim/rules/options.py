@@ -8,8 +8,10 @@ from pydantic import BeforeValidator, Field
 from cardsim.rules import limits
 from cardsim.rules.cards import FRENCH_SUITS, Card, Pack
 from cardsim.rules.decks import pack_from
+from cardsim.rules.lacking import unknown_rule
 from cardsim.rules.parts import Amount, Face, TableRule
 from cardsim.rules.settings import ANY_CASE, LISTED, Name, Number, Settings, Whole, or_none
+from cardsim.support.errors import CardsimError
 
 
 def _lower(value: object) -> object:
@@ -59,8 +61,14 @@ class HouseRules(Settings):
     target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, or_none()] = None
     hands: Annotated[Hands | None, or_none()] = None
     max_hands: Hands = 1000
+    scoring: Annotated[Literal["winner", "penalty"], ANY_CASE] = "winner"
+    play_on: bool = False
     suits: Annotated[tuple[Suit, ...], Field(min_length=4, max_length=4), LISTED] = FRENCH_SUITS
     deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS)]
+
+    @classmethod
+    def _unknown_key(cls, key: object) -> CardsimError:
+        return unknown_rule("option", key, cls.model_fields)
 
     @functools.cached_property
     def cards(self) -> tuple[Card, ...]:

@@ -31,6 +31,7 @@ class SingleCard(Settings):
     on_own_face: bool | None = None
     swap: bool | None = None
     rotate: bool | None = None
+    passes_on: bool | None = None
 
 
 class Face(Settings):
@@ -57,6 +58,8 @@ class Face(Settings):
     on_own_face: bool = True
     swap: bool = False
     rotate: bool = False
+    passes_on: bool = False
+    """As an answer to a draw penalty, it hands that on and doesn't cancel it."""
     cards: Annotated[tuple[SingleCard, ...], Field(max_length=4)] = ()
 
     def in_suit(self, suit: str | None) -> "Face":

@@ -66,8 +66,12 @@ class Settings(BaseModel):
             data = plain_keys(data)
             for key in data:
                 if key not in cls.model_fields:
-                    raise unknown("option", key, cls.model_fields)
+                    raise cls._unknown_key(key)
         return data
+
+    @classmethod
+    def _unknown_key(cls, key: object) -> CardsimError:
+        return unknown("option", key, cls.model_fields)
 
     @classmethod
     def _checked(cls, data: object) -> Self:

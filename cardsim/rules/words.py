@@ -75,8 +75,9 @@ def _play(rules: HouseRules) -> Iterator[str]:
     else:
         yield "A player who can play must."
     if rules.lay_several:
-        yield "Having laid a card, the player may go on with others of its face. Their draws and"
-        yield "drinks add up, and any other effect is the last card's."
+        adding_up = "draws and drinks" if rules.drinks else "draws"
+        yield "Having laid a card, the player may go on with others of its face. Their"
+        yield f"{adding_up} add up, and any other effect is the last card's."
 
 
 def _drawing(rules: HouseRules) -> Iterator[str]:
@@ -128,7 +129,8 @@ def _effects(face: Face, rules: HouseRules) -> Iterator[str]:
     if face.again:
         yield "gives the player another turn"
     if face.answers:
-        yield f"may be laid in answer to {listing(face.answers, 'or')}"
+        passing = " to hand a draw penalty on" if face.passes_on else ""
+        yield f"may be laid in answer to {listing(face.answers, 'or')}{passing}"
     bars = {"a player's last card": face.finishes, "the starter": face.starts}
     bars["laid on its own face"] = face.on_own_face
     if barred := [what for what, is_allowed in bars.items() if not is_allowed]:
@@ -137,18 +139,26 @@ def _effects(face: Face, rules: HouseRules) -> Iterator[str]:
 
 def _cards(rules: HouseRules) -> Iterator[str]:
     deck = dict(_entries(rules))
+    effects = {name: ", and ".join(_effects(face, rules)) for name, face in deck.items()}
+    faces: dict[str, list[str]] = {}
+    exceptions: dict[str, list[str]] = {}
     for name, face in deck.items():
-        effects = ", and ".join(_effects(face, rules))
-        if name != face.face and effects != ", and ".join(_effects(deck[face.face], rules)):
-            yield f"Unlike the rest of its face, {name} {effects or 'has no effect'}."
-        elif name == face.face and effects:
-            yield f"The {name} card {effects}."
+        if name == face.face and effects[name]:
+            faces.setdefault(effects[name], []).append(name)
+        elif effects[name] != effects[face.face]:
+            exceptions.setdefault(effects[name] or "has no effect", []).append(name)
+    for effect, names in faces.items():
+        yield f"{'Each' if len(names) > 1 else 'The'} {listing(names)} card {effect}."
+    for effect, names in exceptions.items():
+        which = f"each of {listing(names)}" if len(names) > 1 else names[0]
+        yield f"Unlike the rest of its face, {which} {effect}."
     yield from _penalties(rules, list(deck.values()))
     if rules.reverse_skips and any(face.reverse for face in deck.values()):
         yield "With two players, flipping the direction also skips the opponent."
     last = (face for face in deck.values() if face.finishes)
-    if any(f.skip or f.draw or f.reverse or f.drinks or f.gives for f in last):
-        yield f"The card that ends the game has {'its' if rules.last_card_acts else 'no'} effect."
+    if any(f.skip or f.draw or f.reverse or (rules.drinks and f.drinks + f.gives) for f in last):
+        which = "A player's last card" if rules.play_on else "The card that ends the game"
+        yield f"{which} has {'its' if rules.last_card_acts else 'no'} effect."
 
 
 def _penalties(rules: HouseRules, deck: list[Face]) -> Iterator[str]:
@@ -162,7 +172,11 @@ def _penalties(rules: HouseRules, deck: list[Face]) -> Iterator[str]:
             yield "Whoever takes a draw penalty then has an ordinary turn."
     if has_answers:
         yield "A victim may lay an answer, whatever its suit. One that draws adds to the cards owed"
-        yield "and passes them on. Any other cancels what is owed, and has its own effect."
+        yield "and passes them on."
+        if any(face.passes_on for face in deck):
+            yield "One that hands a penalty on skips nobody: the next player, after any reversal,"
+            yield "owes the same, and may answer it in turn."
+        yield "Any other cancels what is owed, and has its own effect."
     if any(face.wild and face.draw for face in deck):
         yield {
             "free": "A drawing wild is playable at any time.",
@@ -172,6 +186,8 @@ def _penalties(rules: HouseRules, deck: list[Face]) -> Iterator[str]:
             "If its player held the suit in force, that player takes the penalty; if not, the "
             "victim takes it with two more cards.",
         }[rules.wild_draw]
+        if rules.wild_draw == "challenge" and (rules.stacking or has_answers):
+            yield "A challenge is for all that is owed. Only a victim who accepts may then answer."
 
 
 def _drinks(rules: HouseRules) -> Iterator[str]:
@@ -206,10 +222,21 @@ def _end(rules: HouseRules) -> Iterator[str]:
         else:
             worth.setdefault(str(face.points), []).append(name)
     points = "; ".join(f"{listing(worth[value])}: {value}" for value in sorted(worth))
-    yield f"The first empty hand wins, and scores the cards left in the others ({points})."
+    if rules.scoring == "penalty":
+        yield "The first empty hand wins, and each player is charged for the cards that they still"
+        yield f"hold ({points})."
+    else:
+        yield f"The first empty hand wins, and scores the cards left in the others ({points})."
+    if rules.play_on:
+        yield "The others play on for the places, until one is left, who comes last."
     yield "A game is blocked when every player in a row has neither played nor drawn,"
-    yield f"and capped after {counted(rules.max_turns, 'turn')}. Nobody wins those."
+    yield f"and capped after {counted(rules.max_turns, 'turn')}."
+    if rules.play_on:
+        yield "Those still in are then placed by their numbers of cards."
+    else:
+        yield "Nobody wins those."
     if rules.is_match:
         length = f"to {rules.target} points" if rules.target else f"for {rules.hands} hands"
+        best = "The lowest total" if rules.scoring == "penalty" else "Most points"
         yield f"A match runs {length}, with the deal moving one seat left each time."
-        yield f"Most points wins, and a tie plays on. It is capped after {rules.max_hands:,} hands."
+        yield f"{best} wins, and a tie plays on. It is capped after {rules.max_hands:,} hands."

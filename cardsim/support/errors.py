@@ -71,10 +71,16 @@ def unknown(
     Those in `also` may be suggested, but are not listed.
     """
     choices = list(known)
-    folded = {choice.casefold(): choice for choice in (*also, *choices)}
-    nearest = difflib.get_close_matches(str(name)[:100].casefold(), folded, n=1)
-    fix = f"Did you mean {folded[nearest[0]]!r}?" if nearest else f"Use: {', '.join(choices)}."
+    guess = nearest(name, (*also, *choices))
+    fix = f"Did you mean {guess!r}?" if guess else f"Use: {', '.join(choices)}."
     return CardsimError(f"Unknown {kind} {brief(name)}. {fix}")
+
+
+def nearest(name: object, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """The known name that is most like this one, if any is alike enough, on a scale of 0 to 1."""
+    folded = {choice.casefold(): choice for choice in known}
+    found = difflib.get_close_matches(str(name)[:100].casefold(), folded, 1, likeness)
+    return folded[found[0]] if found else None
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

@@ -17,7 +17,7 @@ def counted(number: int, noun: str) -> str:
 
 def listing(items: Sequence[str], joint: str = "and", most: int = 1000) -> str:
     """Items as in a sentence: "a, b and c", or with `most` of them, "a, b and 5 more"."""
-    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most else items
+    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most + 1 else items
     return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
@@ -75,3 +75,9 @@ def was_and_is(what: str, before: object, now: object) -> str:
     if brief(before) == brief(now):
         return f"{what} has changed"
     return f"{what} was {brief(before)} and is now {brief(now)}"
+
+
+def ordinal(number: int) -> str:
+    """1st, 2nd, 3rd and so on."""
+    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"

@@ -23,9 +23,10 @@ from cardsim.engine.native.jit import kernel, kernel_of
 from cardsim.engine.native.records import Array, Record, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.seats import players_in
 from cardsim.engine.state import CAPPED, OVER
 from cardsim.games.batch import rewards_of
-from cardsim.rules.measures import Measure
+from cardsim.rules.measures import PLACE, Measure
 
 LAMBDA = 0.7
 """How far a reward reaches back before the network's own values take over (GAE's lambda)."""
@@ -48,6 +49,8 @@ class Step(Record):
     """Of the position, as the network saw it."""
     banked: float
     """The reward that the seat already had."""
+    stake: int
+    """How much reward a value of 1 stands for."""
     target: float
     """The value in hindsight."""
 
@@ -68,10 +71,8 @@ def collect(roster: Roster, learner: Player, schedule: Schedule, objective: Meas
     rows, steps = np.empty((_MAX_ROWS, POSITION + OPTION), "f4"), Step.many(_MAX_ROWS // 2)
     used, scale = np.zeros(2, np.int64), objective.reward_scale
     # What each seat has so far, and what one of that is worth. Wins come only at the end.
-    worth = (
-        table.public[objective.field or "scores"],
-        scale * objective.sign * bool(objective.field),
-    )
+    so_far = table.public[objective.field or "scores"]
+    worth = so_far, scale * objective.sign * bool(objective.field), objective is PLACE
     while len(slots := slots[table.stops[slots] == loop.WAITING]):
         answers = np.empty(len(slots), np.int64)
         if not _explore(table.states, slots, tables, learner, *worth, steps, rows, used, answers):
@@ -80,6 +81,10 @@ def collect(roster: Roster, learner: Player, schedule: Schedule, objective: Meas
     finals = rewards_of(table.states, tables.players, objective).astype(float) * scale
     if objective.is_rate:
         finals[table.states["outcome"] == CAPPED] = FOR_A_CAPPED_GAME
+    elif objective is PLACE:
+        finals += tables.players  # The rivals that it beat.
+        is_in = table.public["sizes"][:, : tables.players] > 0
+        finals[is_in & (table.states["capped_hands"][:, None] > 0)] = FOR_A_CAPPED_GAME
     finals[table.public["phase"] != OVER] = np.nan  # The record filled up; their values stand in.
     _look_back(steps[: used[0]], finals)
     return Episodes(steps[: used[0]], rows[: used[1]])
@@ -93,12 +98,17 @@ def _explore(
     me: Player,
     so_far: Array,
     worth: float,
+    for_places: bool,
     steps: Array,
     rows: Array,
     used: Array,
     answers: Array,
 ) -> bool:
-    """Draw each game's move from the softmax of the scores. False when the record is full."""
+    """Draw each game's move from the softmax of the scores. False when the record is full.
+
+    For places, a value is the share that the seat will beat of the rivals who are still in. So it
+    means the same at a table of two as when two are left of six.
+    """
     net = scratch(ACTIVATIONS)
     for n in range(len(slots)):
         view = states[slots[n]].public
@@ -124,6 +134,7 @@ def _explore(
                 step.choice, chosen = index, odds
         step.chance, step.value = chosen / total, value / total
         step.banked = worth * so_far[slots[n], view.seat]
+        step.stake = players_in(view, rules) - 1 if for_places else 1
         answers[n] = nth(view.legal, step.choice)
         used[0] += 1
         used[1] += step.options
@@ -136,7 +147,8 @@ def _look_back(steps: Array, outlook: Array) -> None:
     for n in range(len(steps) - 1, -1, -1):
         step = steps[n]
         total = outlook[step.slot, step.seat]
-        step.target = step.value if math.isnan(total) else total - step.banked
+        step.target = step.value if math.isnan(total) else (total - step.banked) / step.stake
+        by_hindsight, by_value = LAMBDA * step.stake, (1 - LAMBDA) * step.stake
         outlook[step.slot, step.seat] = (
-            step.banked + LAMBDA * step.target + (1 - LAMBDA) * step.value
+            step.banked + by_hindsight * step.target + by_value * step.value
         )

@@ -25,7 +25,7 @@ from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
 from cardsim.results.formats import as_csv, jsonable
 from cardsim.rules import GameLike, Rules, rules_for
-from cardsim.rules.measures import MEASURES, ranked_measure
+from cardsim.rules.measures import MEASURES, shared_measure
 from cardsim.rules.model import check_table
 from cardsim.runs.planning.options import RunOptions, count_workers
 from cardsim.runs.planning.plan import MAX_GAMES
@@ -102,7 +102,7 @@ def train(
     *,
     rules: Mapping[str, Any] | None = None,
     variants: Sequence[Mapping[str, Any] | str] = (),
-    objective: str = "wins",
+    objective: str | None = None,
     games: int = 1_000_000,
     rivals: Sequence[AgentLike] = RIVALS,
     self_play: bool = True,
@@ -151,7 +151,7 @@ def train(
     setup = TrainingSetup(
         rules=played,
         players=sizes,
-        objective=ranked_measure(objective, played),
+        objective=shared_measure(objective, [played, *filter(None, varied)]),
         rivals=opponents,
         self_play=self_play,
         seed=settle_seed(stored[0].get("seed") if stored and seed is None else seed),

@@ -110,9 +110,8 @@ def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
     rules, games = setup.rules, GAMES_A_ROUND // setup.tables
     deals = FIRST_DEAL + table * games + np.arange(games)
     if setup.variants:
-        rules = setup.variants[int(random.integers(len(setup.variants)))] or random_rules(
-            random, players
-        )
+        variant = setup.variants[int(random.integers(len(setup.variants)))]
+        rules = variant or random_rules(random, players, setup.rules)
         deals = deals[: games // _HANDS_A_MATCH] if rules.is_match else deals
     lineups = random.choice(len(pool), (len(deals), 1), p=chances).repeat(players, axis=1)
     lineups[np.arange(len(deals)), random.integers(players, size=len(deals))] = 0

@@ -15,7 +15,7 @@ from cardsim.engine.rng import MAX_SEED, settle_seed
 from cardsim.results.formats import jsonable
 from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, rules_for
-from cardsim.rules.measures import MEASURES, ranked_measure
+from cardsim.rules.measures import ranked_measure, shared_measure
 from cardsim.rules.model import check_table
 from cardsim.runs.planning.plan import MAX_GAMES
 from cardsim.runs.storing.folder import RunFolder
@@ -53,7 +53,7 @@ class Tuning:
         return dict(jsonable(summary))
 
     def __repr__(self) -> str:
-        measure = MEASURES[self.rank_by]
+        measure = ranked_measure(self.rank_by, self.test.cells[0].rules)
         is_rate, name = measure.is_rate, measure.label
         side = measure.sign * ((self.low > 0) - (self.high < 0))
         verdict = {1: "better", -1: "worse", 0: "not shown to be better"}[side]
@@ -73,7 +73,7 @@ def tune(
     game: GameLike = "crazy-eights",
     rules: Mapping[str, Any] | None = None,
     players: int = 2,
-    rank_by: str = "wins",
+    rank_by: str | None = None,
     parameters: Sequence[str] = (),
     generations: int = 30,
     games: int = 10_000,
@@ -91,7 +91,7 @@ def tune(
     cmaes = import_extra("cmaes", "tune")
     start, opponent = load_agent(agent), load_agent(rival)
     played = rules_for(game, rules)
-    measure, names = ranked_measure(rank_by, played), _tunable(start, parameters)
+    measure, names = shared_measure(rank_by, [played]), _tunable(start, parameters)
     generations = whole_number("generations", generations, 1, 100_000)
     games = whole_number("games", games, 1, MAX_GAMES // 10)
     tests = whole_number(

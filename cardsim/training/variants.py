@@ -7,7 +7,7 @@ import numpy as np
 
 from cardsim.rules import Rules, load_rules
 from cardsim.rules.loading import PRESETS
-from cardsim.rules.model import check_table
+from cardsim.rules.model import answers_to, check_table
 from cardsim.support.errors import CardsimError
 
 _SWITCHES = (
@@ -34,8 +34,11 @@ _CHANCE_OF_A_MATCH = 0.06
 _OFTEN_CHANGED = ("crazy-eights", "last-card")
 
 
-def random_rules(random: np.random.Generator, players: int) -> Rules:
-    """A preset as it is, with an option or two changed, or with many options and cards changed."""
+def random_rules(random: np.random.Generator, players: int, like: Rules | None = None) -> Rules:
+    """A preset as it is, with an option or two changed, or with many options and cards changed.
+
+    The aim of play is that of `like`: places, or the lowest total in a match, or else to win.
+    """
 
     def one_of(choices: Any) -> Any:
         return choices[random.integers(len(choices))]
@@ -56,10 +59,19 @@ def random_rules(random: np.random.Generator, players: int) -> Rules:
         changes["deck"] = {
             f: e for f, e in changes["deck"].items() if f in present or "copies" in e
         }
-        if random.random() < _CHANCE_OF_A_MATCH:
+        changes |= {"play_on": like.play_on, "scoring": like.scoring} if like else {}
+        needs_a_match = like is not None and like.is_match and like.scoring == "penalty"
+        if needs_a_match or (not changes.get("play_on") and random.random() < _CHANCE_OF_A_MATCH):
             changes |= one_of(_MATCHES)
         with contextlib.suppress(CardsimError):  # Some contradict each other, or lack cards.
             rules = base.change(**changes)
-            if sum(card.draws for card in rules.cards) < len(rules.cards):  # Or games never end.
+            can_end = sum(card.draws for card in rules.cards) < len(rules.cards)
+            if can_end and not _answers_a_challenged_wild(rules):
                 check_table(rules, players)
                 return rules
+
+
+def _answers_a_challenged_wild(rules: Rules) -> bool:
+    """Such rules are left out, so that a seed draws the rules that it drew in release 0.2.0."""
+    wilds = (card for card in rules.cards if card.is_wild and card.draws)
+    return rules.wild_draw == "challenge" and any(answers_to(rules, card) for card in wilds)

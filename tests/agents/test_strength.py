@@ -7,6 +7,10 @@ from cardsim.rules.loading import PRESETS
 from tests.random_rules import random_game
 
 
+def verdict(agent, rival, **options):
+    return cardsim.compare(agent, rival, until_decided=True, margin=0, **options).verdict
+
+
 @pytest.mark.parametrize(
     ("agent", "rival", "least"),
     [
@@ -30,10 +34,7 @@ def test_two_players_at_crazy_eights(agent, rival, least):
     ],
 )
 def test_more_than_its_share_against_a_table(agent, rival, game, players):
-    result = cardsim.compare(
-        agent, rival, game=game, players=players, until_decided=True, margin=0, seed=9002
-    )
-    assert result.verdict == "better"
+    assert verdict(agent, rival, game=game, players=players, seed=9002) == "better"
 
 
 @pytest.mark.parametrize(
@@ -50,18 +51,36 @@ def test_more_than_its_share_against_a_table(agent, rival, game, players):
 )
 def test_learned_is_at_home_under_other_rules(game, rules):
     options = {"game": game, "rules": rules, "seed": 9005}
-    assert (
-        cardsim.compare("learned", "heuristic", until_decided=True, margin=0, **options).verdict
-        == "better"
-    )
+    assert verdict("learned", "heuristic", **options) == "better"
     assert cardsim.simulate("learned", "learned", games=200, **options).outcomes["capped"] <= 4
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("game", ["crazy-eights", "uno-official", "mau-mau"])
+@pytest.mark.parametrize("pair", [("learned", "heuristic"), ("heuristic", "save-the-eight")])
+def test_playing_on_for_places(pair, game):
+    assert verdict(*pair, game=game, rules={"play_on": True}, players=4, seed=9007) == "better"
+
+
+@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("rival", ["greedy", "heuristic", "save-the-eight"])
+@pytest.mark.parametrize(("game", "target"), [("uno-official", 500), ("crazy-eights", 100)])
+def test_paying_for_ones_own_cards(game, target, rival, players):
+    rules = {"scoring": "penalty", "target": target}
+    assert verdict("learned", rival, game=game, rules=rules, players=players, seed=9008) == "better"
+
+
+@pytest.mark.parametrize("passers", [(), ("skip", "reverse")])
+def test_stacking_with_challenges(passers):
+    deck = {face: {"answers": ["+2"], "passes_on": True} for face in passers}
+    options = {"game": "uno-official", "rules": {"stacking": True, "deck": deck}, "seed": 9009}
+    assert verdict("learned", "heuristic", **options) == "better"
+
+
+@pytest.mark.parametrize("seed", range(12))
 def test_no_rule_of_the_property_tests_leaves_learned_helpless(seed):
-    """A new rule has to join those, and so is tried here too."""
+    """A new rule has to join those, and so is tried here too. The hands allow some choice."""
     can_be_won = {"max_turns": 300, "target": None, "hands": None, "forget_call": 0}
-    rules = random_game(seed).rules.change(**can_be_won)
+    rules = random_game(seed).rules.change(hand_size=6, decks=3, **can_be_won)
     result = cardsim.compare("learned", "random", game=rules, games=4000, seed=9006)
     assert result.verdict == "better"
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from cardsim import Rules, load_rules
+from cardsim import CardsimError, Rules, load_rules
+from cardsim.rules.loading import PRESETS
 
 CHANGES = {
     "name": ("friday", "friday"),
@@ -36,6 +37,8 @@ CHANGES = {
     "target": (500, "to 500 points"),
     "hands": (3, "for 3 hands"),
     "max_hands": (7, "capped after 7 hands"),
+    "scoring": ("penalty", "each player is charged for the cards that they still hold"),
+    "play_on": (True, "The others play on for the places"),
     "suits": ("a, b, c, e", "in a, b, c, e"),
     "deck": ({"7": {"draw": 1}}, "7 card makes the next player draw 1 card and lose the turn"),
 }
@@ -77,3 +80,39 @@ def test_a_table_that_gets_a_second_deck_is_told_so():
     words = " ".join(load_rules("uno-official").describe().split())
     assert "7 players use 216 cards" in words and "set decks=1" in words
     assert "216" not in load_rules("uno-official", decks=1).describe()
+
+
+def test_cards_that_behave_alike_share_a_sentence():
+    deck = {"J": {"skip": True}, "Q": {"skip": True}, "2H": {"draw": 2}, "3S": {"draw": 2}}
+    text = words(load_rules(deck=deck))
+    assert "Each J and Q card makes the next player lose the turn." in text
+    assert "each of 2H and 3S makes the next player draw 2 cards" in text
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_drinks_are_spoken_of_only_where_there_are_any(preset):
+    assert "drink" not in words(load_rules(preset, drinks=False, lay_several=True, forget_call=0.5))
+
+
+def test_passing_on_and_challenging_a_stack_are_explained():
+    skip = {"answers": ["+2"], "passes_on": True}
+    text = words(load_rules("uno-official", stacking=True, deck={"skip": skip}))
+    assert "to hand a draw penalty on" in text and "skips nobody" in text
+    assert "Only a victim who accepts may then answer." in text
+
+
+@pytest.mark.parametrize("name", ["partners", "runs", "jump_in", "teams", "countdown", "flip"])
+def test_a_rule_that_we_lack_is_not_taken_for_another(name):
+    with pytest.raises(CardsimError, match="can't be played") as refusal:
+        load_rules(**{name: True})
+    assert "Did you mean" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("stackng", "stacking"), ("playon", "play_on"), ("hand_sise", "hand_size"), ("stack", "stacking"),
+     ("voluntary", "voluntary_draw"), ("score", "scoring")],
+)  # fmt: skip
+def test_a_misspelt_rule_gets_its_name(typed, meant):
+    with pytest.raises(CardsimError, match=f"Did you mean '{meant}'"):
+        load_rules(**{typed: True})

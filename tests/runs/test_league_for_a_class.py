@@ -186,3 +186,17 @@ def test_a_call_with_nothing_to_play_reads_no_pairing(league, monkeypatch):
 def test_equal_members_share_the_better_rank(league):
     standings = league("random", "heuristic", "heuristic(name='twin')").standings
     assert list(standings["rank"]) == [1, 1, 3]
+
+
+def test_a_member_whose_data_has_moved_is_not_expelled(write, league, unguarded):
+    reads_in_play = FIRST.replace("[0]", "[int(open(__file__[:-6] + 'n.txt').read())]")
+    hand_in(write, "day1", ann=reads_in_play, bob=LAST)
+    Path("day1/ann/n.txt").write_text("0", "utf-8")
+    league("day1", on_error="disqualify")
+    before = contents("club")
+    shutil.move("day1", "old")
+    with pytest.raises(CardsimError, match="can't play its version of ann"):
+        league("heuristic")
+    assert contents("club") == before
+    shutil.move("old", "day1")
+    assert members(league("heuristic")) == ["ann", "bob", "heuristic"]

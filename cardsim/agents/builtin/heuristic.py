@@ -2,10 +2,10 @@
 
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.choosing import held, known_outside, pick, playable, shortest_hands, unseen
-from cardsim.engine.effects import seat_after
 from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.players import Player
-from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.rule_tables import PENALTY, RuleTables
+from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
 from cardsim.engine.state import PASS, SUIT, ViewRecord
 
 WEIGHTS = {
@@ -26,6 +26,7 @@ SET_KEPT = 2.0  # Against breaking into a set, which is best laid last, for each
 AGAIN = 3.0  # For another turn in which I can play, and against one in which I can't.
 NO_FINISH = 30.0  # For a card that can't finish, when at most one other would be left.
 EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
+DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
 @inline
@@ -46,8 +47,15 @@ def _position_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int, 
 @inline
 def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
     weights, rival = me.parameters, seat_after(view, rules, view.seat)
-    again = rules.players == 2 and held(view, rules, rules.follows[card] & ~rules.wilds) > 1
+    can_follow = held(view, rules, rules.follows[card] & ~rules.wilds) > 1
+    again = players_in(view, rules) == 2 and can_follow
     return float(weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again)
+
+
+@routine
+def _fewest_cards(view: ViewRecord, rules: RuleTables) -> int:
+    """The size of the rivals' shortest hand."""
+    return int(view.sizes[lowest(shortest_hands(view, others_in(view, rules, view.seat)))])
 
 
 @routine
@@ -62,17 +70,19 @@ def _special_score(view: ViewRecord, rules: RuleTables, card: int) -> float:
     if left <= 1 and not contains(rules.finishers, card):
         score += NO_FINISH
     if left and contains(rules.swaps, card):
-        others = (only(rules.players) - 1) & ~only(view.seat)
-        score += EXCHANGE * (left - view.sizes[lowest(shortest_hands(view, others))])
+        score += EXCHANGE * (left - _fewest_cards(view, rules))
     if left and contains(rules.rotates, card):
         direction = -view.direction if contains(rules.reverses, card) else view.direction
-        score += EXCHANGE * (left - view.sizes[(view.seat - direction) % rules.players])
+        score += EXCHANGE * (left - view.sizes[neighbour(view, rules, view.seat, -direction)])
     return score
 
 
 @inline
 def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
-    score = _attack_score(view, rules, me, card) if contains(rules.skips, card) else 0.0
+    is_attack = contains(skipping_cards(view, rules), card)
+    score = _attack_score(view, rules, me, card) if is_attack else 0.0
+    if rules.scoring == PENALTY and (rules.target or rules.hands):
+        score += DEAR * rules.points[card] / _fewest_cards(view, rules)
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
     if rules.lay_several or contains(special, card):
         score += _special_score(view, rules, card)

@@ -13,6 +13,7 @@ from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sampling import imagine
+from cardsim.engine.seats import players_in
 from cardsim.engine.state import DEAL, OVER, PLAY, RULE, WIDTH, State, ViewRecord
 
 DEFAULTS = {
@@ -40,12 +41,18 @@ _GAINS = Gains.dtype
 
 @routine
 def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: int) -> float:
-    """Make a move in a copy of a world, let the network play every seat, and say how I fare."""
+    """Make a move in a copy of a world, let the network play every seat, and say how I fare.
+
+    That is my chance to win or, with `play_on`, the share of the rivals now in that I will beat.
+    """
     state = scratch(_STATE)
     assign(state, world)
     view, seat = state.public, world.public.seat
+    rivals = players_in(view, rules) - 1
     while True:
         apply(state, rules, option, None)
+        if view.places[seat]:
+            return float((rules.players - view.places[seat]) / rivals)
         if me.weights_format == 1 and view.phase >= DEAL:  # Its values are of one game.
             return 1.0 if view.sizes[seat] == 0 else 0.0
         if view.phase == OVER:
@@ -59,7 +66,7 @@ def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: in
             if view.seat == seat and view.phase == PLAY:
                 depth -= 1
                 if depth <= 0:
-                    return min(max(value, 0.0), 1.0)
+                    return min(max(value, 0.0), 1.0) * ((players_in(view, rules) - 1) / rivals)
 
 
 @inline

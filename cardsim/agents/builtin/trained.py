@@ -12,6 +12,7 @@ from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.engine.players import Player
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
+from cardsim.rules.measures import usual_measure
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import user_path
 
@@ -48,8 +49,9 @@ class Trained(BuiltIn):
                 f"{self.name} has weights for the deck of {str(weights.game)[:80]}, and "
                 f"{rules.name} has another. Make some for it with `cardsim train`."
             )
-        if "simulations" in self._defaults and weights.objective != "wins":
-            raise CardsimError(f"{self.name} needs weights that were trained for wins.")
+        goal = usual_measure(rules).name
+        if "simulations" in self._defaults and weights.objective != goal:
+            raise CardsimError(f"{self.name} needs weights that were trained for {goal}.")
         return weights
 
     def _variant(self, name: str | None, parameters: Mapping[str, Any]) -> Self:

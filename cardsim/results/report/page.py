@@ -118,6 +118,9 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
         text = "No member beats this mixture. Weak members and copies don't move it."
         yield Section("Equilibrium", text, pictures("equilibrium"), league.mixture_table(record))
         yield from _history(record)
+    if cell.rules.play_on:
+        means = [] if plots.default_kind(record) == "place" else ["place"]
+        yield Section("Places", "", pictures(*means, "places"))
     yield Section("Points", "", pictures("scores"))
     if cell.rules.drinks:
         kinds = [kind for measure in OF_DRINKS for kind in plots.kinds_for(measure)]

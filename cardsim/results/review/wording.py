@@ -8,7 +8,7 @@ import pandas as pd
 from cardsim.results import wording
 from cardsim.results.review.costs import costs_by
 from cardsim.rules import Rules
-from cardsim.rules.measures import Measure
+from cardsim.rules.measures import PLACE, Measure
 from cardsim.rules.options import pack_of
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
@@ -32,7 +32,11 @@ def label(group: str) -> str:
 
 def unit_of(record: CellRecord) -> str:
     measure, noun = record.plan.measure, unit(record.cell.rules)
-    return "points of win rate" if measure.is_rate else f"{measure.name} a {noun}"
+    return "points of win rate" if measure.is_rate else f"{_plural_of(measure)} a {noun}"
+
+
+def _plural_of(measure: Measure) -> str:
+    return "places" if measure is PLACE else measure.name
 
 
 def _amount(cost: float, measure: Measure) -> str:
@@ -92,7 +96,10 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
     for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
         yield f"It gains where it {row['departure']}: {_cost(row, measure, -1)}."
     if not (losses or (strict["high"] < 0).any()):
-        yield f"No one way of departing from {reference} is shown to cost anything yet."
+        yield (
+            f"Allowing for their number, no one way of departing from {reference} is shown to "
+            "cost anything yet."
+        )
 
 
 def _is_the_greatest(record: CellRecord, rows: pd.DataFrame, departure: str) -> bool:
@@ -147,7 +154,7 @@ def mistakes_as_text(
 ) -> str:
     """Each as a position. With `games`, each is also given its game's number."""
     chance = f"points of the chance to win the {unit(rules)}"
-    scale, lines = chance if measure.is_rate else measure.name, []
+    scale, lines = chance if measure.is_rate else _plural_of(measure), []
     for row in mistakes.to_dict("records"):
         when = f"Game {row['game']}, turn" if games else "Turn"
         form = {

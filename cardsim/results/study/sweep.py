@@ -8,10 +8,10 @@ import pandas as pd
 
 from cardsim.results import tables, wording
 from cardsim.results.columns import Columns, Table, from_rows, stack, take
-from cardsim.rules.measures import OF_DRINKS
+from cardsim.rules.measures import OF_DRINKS, PLACE, WINS
 from cardsim.runs.planning.plan import Cell
 from cardsim.runs.storing.record import CellRecord
-from cardsim.runs.sums.estimates import edge
+from cardsim.runs.sums.estimates import edge, side_of
 from cardsim.stats.intervals import ALPHA, paired_difference
 from cardsim.support.text import counted, figure, in_words, interval, share, span
 
@@ -82,9 +82,10 @@ def _subtract(record: CellRecord, baseline: CellRecord, alpha: float) -> list[tu
         here, there = (layout.entrant_groups + layout.mean(measure) for layout in layouts)
         rows += [(names[a], measure.columns[0], here[a], there[b]) for a, b in matched]
     per_seat = {f"{m.name}_per_seat": m.name for m in OF_DRINKS if m in shared}
+    of_hands = _OF_HANDS if all(cell.rules.is_match for cell in cells) else {}
     rows += [
-        (None, measure, layouts[0].table[count], layouts[1].table[count])
-        for measure, count in (_OF_THE_TABLE | per_seat | _OF_HANDS).items()
+        (None, measure, _position(record, count), _position(baseline, count))
+        for measure, count in (_OF_THE_TABLE | per_seat | of_hands).items()
         if all(count in layout.table for layout in layouts)
     ]
     agents, measures, own, base = map(list, zip(*rows, strict=True))
@@ -93,6 +94,10 @@ def _subtract(record: CellRecord, baseline: CellRecord, alpha: float) -> list[tu
         record.tally.folds[..., own], baseline.tally.folds[..., base], deals, alpha
     )
     return list(zip(agents, measures, value, low, high, strict=True))
+
+
+def _position(record: CellRecord, count: str) -> int:
+    return record.layout.table[tables.count_of(record, count)]
 
 
 def warnings(records: Records) -> Iterator[str]:
@@ -120,9 +125,9 @@ def conclusion(records: Records) -> list[str]:
     if len(records) == 1:
         return wording.conclusion(records[0])
     baseline = records[plan.baseline]
-    # That win rates fall as the table grows is no finding.
-    players = baseline.cell.players
-    alike = [r for r in records if not plan.measure.is_rate or r.cell.players == players]
+    # That win rates fall and places rise as the table grows is no finding.
+    follows_the_size = plan.measure in (WINS, PLACE)
+    alike = [r for r in records if not follows_the_size or r.cell.players == baseline.cell.players]
     sentences = list(_changes(alike, baseline)) if len(alike) > 1 else []
     if len(alike) < len(records):
         sentences += _across_sizes(records)
@@ -167,20 +172,25 @@ def _across_sizes(records: Records) -> Iterator[str]:
     table = tables.contenders.stacked(records)
     alpha = ALPHA / len(table)  # Bonferroni again: the largest of many edges is positive by chance.
 
-    def lowest_edges(record: CellRecord) -> Any:
-        layout, measure = record.layout, record.plan.measure
-        groups = layout.entrant_groups[: record.cell.contenders]
-        return edge(layout, record.tally.sums, groups, measure, record.multiplier, alpha).low
+    measure = records[0].plan.measure
 
-    shown = table[np.concatenate(list(map(lowest_edges, records))) > 0]
+    def is_ahead(record: CellRecord) -> Any:
+        groups = record.layout.entrant_groups[: record.cell.contenders]
+        gap = edge(record.layout, record.tally.sums, groups, measure, record.multiplier, alpha)
+        return side_of(gap) == measure.sign
+
+    shown = table[np.concatenate(list(map(is_ahead, records)))]
+    fair = "fair share of wins" if measure.is_rate else "fair mean place"
     if shown.empty:
-        yield "Across table sizes, no agent is shown to be above its fair share of wins."
+        side = "above" if measure.is_rate else "better than"
+        yield f"Across table sizes, no agent is shown to be {side} its {fair}."
         return
-    row = shown.nlargest(1, "edge").to_dict("records")[0]
+    row = shown.iloc[int(shown["edge"].abs().argmax())]
     yield (
-        f"Across table sizes, the largest lead over a fair share of wins is for {row['agent']}"
-        f"{_where(records[0].plan.cells[row['cell']])}: {figure(row['edge'], True, True)} "
-        f"{interval(row['edge_low'], row['edge_high'], True, True)}."
+        f"Across table sizes, the largest lead over a {fair} is for {row['agent']}"
+        f"{_where(records[0].plan.cells[row['cell']])}: "
+        f"{figure(row['edge'], measure.is_rate, True)} "
+        f"{interval(row['edge_low'], row['edge_high'], measure.is_rate, True)}."
     )
 
 
@@ -197,6 +207,7 @@ def main_table(records: Records) -> dict[str, list[str]]:
     value, low, high = plan.measure.columns
     is_rate, rows = plan.measure.is_rate, []
     has_matches = any(cell.rules.is_match for cell in plan.cells)
+    unfinished = "cut short" if any(cell.rules.play_on for cell in plan.cells) else "no winner"
     for record in records:
         found = zip(*_differences(record, records[plan.baseline]).values(), strict=True)
         changes = {agent: (a, b, c) for agent, measure, a, b, c in found if measure == value}
@@ -216,7 +227,7 @@ def main_table(records: Records) -> dict[str, list[str]]:
                     "change": change,
                     "turns": f"{overall['mean_turns']:,.1f}",
                     "median": f"{overall['median_turns']:,.0f}",
-                    "no winner": share(overall["blocked_rate"] + overall["capped_rate"]),
+                    unfinished: share(overall["blocked_rate"] + overall["capped_rate"]),
                 }
                 | ({"hands not won": _hands_not_won(overall)} if has_matches else {})
             )

@@ -7,7 +7,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 
 from cardsim.agents.interface import Agent
-from cardsim.rules.measures import ranked_measure
 from cardsim.rules.words import unit
 from cardsim.runs.league import pairings, totals
 from cardsim.runs.league.entries import Entry
@@ -55,7 +54,6 @@ class LeagueUpdate(Lifecycle):
     def compare(self) -> None:
         self._field.gather(self._own.drop, self._own.replace)
         cell = self._cell()
-        ranked_measure(self.options.measure.name, cell.rules)
         if not self._old:
             return
         old = self._old.cells[0]
@@ -83,7 +81,9 @@ class LeagueUpdate(Lifecycle):
                     return [self._play_field(versions, pool)]
                 except _MemberFailed as failed:
                     self._field.disqualify(failed.entry, failed.reason)
-                    message = "%s has failed. Going on without what it handed in."
+                    message = (
+                        "The agent of %s can't play, so the league goes on without that version."
+                    )
                     logging.getLogger("cardsim").warning(message, failed.entry.name)
 
     def seated(self) -> Iterator[tuple[Entrant, Agent | None]]:
@@ -141,7 +141,7 @@ class LeagueUpdate(Lifecycle):
             cells=(self._cell(),),
             seed=self._seed,
             title=self._own.title,
-            rank_by=old.rank_by if old and not options.rank_by else options.measure.name,
+            rank_by=options.measure.name,
             disqualified=self._field.failures,
             league=state,
         )

@@ -18,7 +18,7 @@ from cardsim.runs.storing import audit
 from cardsim.runs.storing.checkpoints import play_cell
 from cardsim.runs.storing.folder import RunFolder
 from cardsim.runs.storing.record import CellRecord
-from cardsim.support.errors import CardsimError
+from cardsim.support.errors import AgentError, CardsimError
 
 _log = logging.getLogger("cardsim")
 
@@ -79,7 +79,12 @@ class Versions:
             return None
         if not sample.tally.deals:
             return "the sample of its games is missing"
-        change = audit.audit(sample, self._pool, self._seconds)
+        try:
+            change = audit.audit(sample, self._pool, self._seconds)
+        except AgentError as error:
+            if entry.is_named:
+                raise
+            return f"it now fails in a game that it played before ({str(error).splitlines()[0]})"
         if not change and sample.tally.unrepeatable[0]:
             _log.warning(
                 "%s doesn't repeat its games, so only a change to its code, or to files that it "

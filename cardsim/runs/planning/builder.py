@@ -4,7 +4,6 @@ import itertools
 from typing import Any
 
 from cardsim.agents.interface import Agent
-from cardsim.rules.measures import ranked_measure
 from cardsim.runs.planning.command import command_for
 from cardsim.runs.planning.counts import counts_for
 from cardsim.runs.planning.entrants import AgentLoader, describe
@@ -46,8 +45,6 @@ def build_plan(request: Request, seed: int, loader: AgentLoader) -> tuple[Plan, 
 def _build_cell(
     asked: CellRequest, options: RunOptions, seed: int, loader: AgentLoader
 ) -> tuple[Cell, list[Agent]]:
-    with located(asked.agents_key and "rank_by"):
-        ranked_measure(options.measure.name, asked.rules)
     with located(asked.agents_key):
         agents = loader.load(asked.agents, asked.rules, asked.players)
     with located(asked.agents_key and "panel"):

@@ -9,6 +9,7 @@ from typing import Any
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT
 from cardsim.rules import Rules, load_rules
 from cardsim.rules.loading import PRESETS
+from cardsim.rules.measures import usual_measure
 from cardsim.runs.planning.plan import Entrant, Plan
 from cardsim.runs.planning.request import Request
 
@@ -28,7 +29,7 @@ def command_for(plan: Plan, request: Request) -> str:
             "players": cell.players if cell.mode != "simulate" and cell.players != 2 else None,
             "games": cell.games,
             "seed": cell.seed,
-            "rank_by": plan.rank_by if plan.rank_by != "wins" else None,
+            "rank_by": _unusual_measure(plan),
             "precision": plan.precision,
             "margin": plan.margin,
             "until_decided": plan.margin is not None,
@@ -56,10 +57,14 @@ def command_for_review(plan: Plan) -> str:
         "players": cell.players if cell.players != 2 else None,
         "games": cell.games,
         "seed": cell.seed,
-        "rank_by": plan.rank_by if plan.rank_by != "wins" else None,
+        "rank_by": _unusual_measure(plan),
         "rollouts": plan.review.rollouts,
     }
     return _command(["review", _spec(cell.entrants[0]), *_rule_flags(cell.rules)], flags)
+
+
+def _unusual_measure(plan: Plan) -> str | None:
+    return None if plan.measure is usual_measure(plan.cells[0].rules) else plan.rank_by
 
 
 def _spec(entrant: Entrant) -> str:

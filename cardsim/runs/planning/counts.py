@@ -9,12 +9,13 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from cardsim.rules import Rules
-from cardsim.rules.measures import Measure, measures_of
+from cardsim.rules.measures import PLACE, Measure, measures_of
 from cardsim.support.stored import Stored, Text
 
 OF_EVERY_TABLE = ("turns", "finished_turns", "blocked", "capped", "hands")
 OF_HANDS = ("blocked_hands", "capped_hands")
 FINISHED_DRINKS = "finished_drinks"
+CAME_LAST = "came_last"
 
 Names = Annotated[tuple[Text, ...], Field(max_length=64)]
 
@@ -49,7 +50,8 @@ def edge_name(measure: Measure) -> str:
 def counts_for(rules: Rules) -> Counts:
     """What a new run counts under these rules."""
     counts = _of_measures(measures_of(rules))
-    table = (*OF_EVERY_TABLE, *counts.table, *(OF_HANDS if rules.is_match else ()))
+    has_hidden_endings = rules.is_match or rules.play_on  # Won, though play was blocked or capped.
+    table = (*OF_EVERY_TABLE, *counts.table, *(OF_HANDS if has_hidden_endings else ()))
     return counts.model_copy(update={"table": table})
 
 
@@ -57,6 +59,8 @@ def _of_measures(measures: list[Measure]) -> Counts:
     group: list[str] = []
     for measure in measures:
         group += [measure.name, edge_name(measure)] if measure.sign else [measure.name]
+    if PLACE in measures:
+        group.append(CAME_LAST)
     of_drinks = tuple(measure.name for measure in measures if measure.needs_drinks)
     return Counts(
         table=of_drinks,

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from cardsim.agents.identity import Identity
 from cardsim.rules import Rules
-from cardsim.rules.measures import MEASURES, POINTS, WINS, Measure, measures_of, ranked_measure
+from cardsim.rules.measures import Measure, measure_under, measures_of, shared_measure
 from cardsim.rules.model import check_table
 from cardsim.runs.planning.counts import OF_EVERY_TABLE, Counts
 from cardsim.support.errors import CardsimError
@@ -73,7 +73,8 @@ class Cell(Stored):
             raise ValueError("there are too many entrants")
         if len(set(self.names)) != len(self.entrants):
             raise ValueError("two entrants have one name")
-        if not ({WINS, POINTS} <= {*self.measures} and {*OF_EVERY_TABLE} <= {*self.counts.table}):
+        measures = {measure.name for measure in self.measures}
+        if not ({"wins", "points"} <= measures and {*OF_EVERY_TABLE} <= {*self.counts.table}):
             raise ValueError("it lacks a count that every run has")
         return self
 
@@ -242,7 +243,7 @@ class Plan(Stored):
 
     @property
     def measure(self) -> Measure:
-        return MEASURES[self.rank_by]
+        return measure_under(self.cells[0].rules, self.rank_by)
 
     @property
     def stops_early(self) -> bool:
@@ -260,9 +261,9 @@ class Plan(Stored):
         if self.review and (self.league or len(self.cells) > 1 or not self.cells[0].is_duel):
             raise ValueError("the review is not of one agent against one rival")
         check_size(self.cells)
+        if shared_measure(self.rank_by, [cell.rules for cell in self.cells]).name != self.rank_by:
+            raise ValueError("the measure is misspelt")
         for cell in self.cells:
-            if ranked_measure(self.rank_by, cell.rules).name != self.rank_by:
-                raise ValueError("the measure is misspelt")
             if self.measure not in cell.measures:
                 raise ValueError("the measure is not counted")
             if cell.coordinates.keys() != self.cells[0].coordinates.keys():

@@ -14,7 +14,9 @@ from pydantic import BeforeValidator, Field
 from cardsim.agents.interface import Agent
 from cardsim.engine.rng import MAX_SEED
 from cardsim.rules import Rules, load_rules
+from cardsim.rules.lacking import unknown_rule
 from cardsim.rules.loading import names_a_file
+from cardsim.rules.measures import shared_measure
 from cardsim.rules.model import check_table
 from cardsim.rules.settings import ANY_CASE, Number, Settings, Whole
 from cardsim.runs.planning.options import RunOptions
@@ -51,7 +53,7 @@ class Study(Settings):
     players: Any = None
     games: Annotated[Whole, Field(ge=1, le=MAX_GAMES)] | None = None
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] | None = None
-    rank_by: str = "wins"
+    rank_by: str | None = None
     precision: Number | None = None
     per_game: bool = False
     sweep: dict[str, Any] = Field(default_factory=dict)
@@ -69,13 +71,16 @@ def read_study(source: StudyLike, keywords: Mapping[str, Any]) -> Request:
         if misplaced := sorted(filter(_is_option, keys.keys() - {"name"})):
             raise CardsimError(f"{misplaced[0]} is a house rule. Put it under [rules] or [sweep].")
         study = Study._checked(keys | overrides)
-        with located("rank_by or precision"):
-            options = replace(options, **{key: getattr(study, key) for key in _RUN_KEYS})
         axes = _axes(study)
         if key := min(axes.keys() & overrides.keys(), default=None):
             raise CardsimError(f"{key} is swept, so --{key} can't replace it. Edit sweep.{key}.")
         grid = [dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values())]
         cells = [_cell(study, chosen, path.parent if path else Path()) for chosen in grid]
+        own = {key: getattr(study, key) for key in _RUN_KEYS}
+        with located("rank_by"):
+            own["rank_by"] = shared_measure(study.rank_by, [cell.rules for cell in cells]).name
+        with located("precision"):
+            options = replace(options, **own)
         baseline = _baseline(study, grid, [cell.coordinates for cell in cells])
     title = study.title or (path.stem if path else "Study").encode(errors="replace").decode()
     return Request(cells, options, path.as_posix() if path else "", title, baseline, [*overrides])
@@ -138,7 +143,7 @@ def _axes(study: Study) -> dict[str, list[Any]]:
         if axis in axes:
             raise CardsimError(f"sweep.{axis} is given twice. Keep one.")
         if axis not in _SETTINGS and not _is_option(axis) and "." not in axis:
-            error = unknown("axis", axis, [*_SETTINGS, *Rules.model_fields])
+            error = unknown_rule("axis", axis, [*_SETTINGS, *Rules.model_fields])
             raise CardsimError(f"sweep: {error} An agent's parameter is AGENT.PARAMETER.")
         if not isinstance(values, _LISTS) or not len(values[:1]):
             raise CardsimError(f"sweep.{axis} should be a list of values, not {brief(values)}.")

@@ -74,6 +74,7 @@ def _results(rules: Rules, players: int, agents: list[Agent]) -> bytes:
     roster = Roster(GameContext(rules, players), agents)
     games, seats = play(roster, Schedule(0, deals, deals, lineups))
     seat_columns = [loop.POINTS, *(_DRINK_COLUMNS if rules.drinks else [])]
+    seat_columns += [loop.PLACE] if rules.play_on else []
     parts = games[:, _GAME_COLUMNS], seats[:, :, seat_columns]
     return b"".join(rows.astype("<i8").tobytes() for rows in parts)
 

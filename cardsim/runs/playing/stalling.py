@@ -7,7 +7,6 @@ import numpy as np
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.engine import loop
-from cardsim.engine.state import CAPPED
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
 from cardsim.support.errors import CardsimError
@@ -30,7 +29,7 @@ def stalls(pair: Sequence[Agent], rules: Rules, players: int) -> bool:
     deals = np.arange(TRIAL_GAMES)
     is_rival = np.arange(players) != deals[:, None] % players
     games, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
-    return bool(np.mean(games[:, loop.OUTCOME] == CAPPED) > 0.5)
+    return bool(np.mean(games[:, loop.CAPPED_HANDS]) > 0.5)
 
 
 def mostly_capped(names: Sequence[str], where: str = "Under these rules") -> CardsimError:

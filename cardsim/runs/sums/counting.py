@@ -9,7 +9,13 @@ from cardsim.engine import loop, state
 from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.measures import COUNTED, WINS
-from cardsim.runs.planning.counts import FINISHED_DRINKS, OF_EVERY_TABLE, OF_HANDS, edge_name
+from cardsim.runs.planning.counts import (
+    CAME_LAST,
+    FINISHED_DRINKS,
+    OF_EVERY_TABLE,
+    OF_HANDS,
+    edge_name,
+)
 from cardsim.runs.sums.layout import FOLDS, Layout
 from cardsim.runs.sums.tally import BINS_AN_OCTAVE, EXACT_BELOW, FINGERPRINTS, Tally
 from cardsim.stats.intervals import XX, XY, YY, X, Y
@@ -38,6 +44,7 @@ class LayoutRecord(Record):
     wins: int
     wins_edge: int
     finished_drinks: int
+    came_last: int
     table: Array = array("i8", len(_OF_THE_TABLE))
     per_seat: Array = array("i8", _MEASURES)
     """This and the next three have a position for each measure in a seat's row."""
@@ -46,6 +53,8 @@ class LayoutRecord(Record):
     histograms: Array = array("i8", _MEASURES)
     table_totals: Array = array("i8", _MEASURES)
     """Working space for one game's measures, summed over its seats."""
+    worst_place: int
+    """Working space too."""
 
 
 def tally_games(
@@ -82,6 +91,7 @@ def _as_record(layout: Layout) -> LayoutRecord:
     shape.first_group, shape.difference_group = len(layout.table), layout.difference_group or 0
     shape.wins, shape.wins_edge = layout.mean(WINS), layout.edge(WINS)
     shape.finished_drinks = layout.group.get(FINISHED_DRINKS, _NOT_COUNTED)
+    shape.came_last = layout.group.get(CAME_LAST, _NOT_COUNTED)
     shape.table[:] = positions(layout.table, _OF_THE_TABLE)
     shape.per_seat[:] = positions(layout.table, measures)
     shape.means[:] = positions(layout.group, measures)
@@ -178,6 +188,10 @@ def _add_table(deal: Deal, shape: LayoutRecord, game: Array, seats: Array) -> No
         for seat in range(len(seats) if column < seats.shape[1] else 0):
             shape.table_totals[column] += seats[seat, column]
         _add_if_counted(deal, 0, shape.per_seat[column], shape.table_totals[column], len(seats))
+    if shape.came_last != _NOT_COUNTED:
+        shape.worst_place = 0
+        for seat in range(len(seats)):
+            shape.worst_place = max(shape.worst_place, seats[seat, loop.PLACE])
 
 
 @inline
@@ -190,6 +204,8 @@ def _add_measures(
             edge = players * own[column] - shape.table_totals[column]
             _add_if_counted(deal, start, shape.means[column], own[column], 1)
             _add_if_counted(deal, start, shape.edges[column], edge, 1)
+    if shape.came_last != _NOT_COUNTED:
+        _add(deal, start + shape.came_last, 1 if own[loop.PLACE] == shape.worst_place else 0, 1)
     if len(own) > loop.DRINKS:
         _add_if_counted(deal, start, shape.finished_drinks, own[loop.DRINKS] * won, won)
 
@@ -249,7 +265,8 @@ def _add_spreads(
         lengths[outcome, _bin(turns)] += 1
         if outcome == state.WON:
             _keep_best(notable, 0, turns, numbers[n])
-            _keep_best(notable, 1, seats[n, games[n, loop.WINNER], loop.POINTS], numbers[n])
+            for seat in range(lineups.shape[1]):
+                _keep_best(notable, 1, seats[n, seat, loop.POINTS], numbers[n])
         else:
             _keep_best(notable, 1 + outcome, 0, numbers[n])
         for seat in range(lineups.shape[1]):

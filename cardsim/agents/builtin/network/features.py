@@ -8,10 +8,10 @@ import numpy as np
 
 from cardsim.engine.bits import contains, count, lowest, only, rest
 from cardsim.engine.choosing import held, known_outside, unseen
-from cardsim.engine.effects import seat_after
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import Array, Record, array, widen
-from cardsim.engine.rule_tables import NEXT, PLAYER, RuleTables
+from cardsim.engine.rule_tables import NEXT, PENALTY, PLAYER, RuleTables
+from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
 from cardsim.engine.state import CHALLENGE, CLUES, DRAW, PLAY, RULE, SUIT, SWAP, WIDTH, ViewRecord
 
 POSITION, OPTION = 56, 96
@@ -77,6 +77,16 @@ def few(size: float) -> float:
     return 2 / (size + 1)
 
 
+@inline
+def lead_in_points(view: ViewRecord, rules: RuleTables) -> int:
+    """How far I am ahead of my best rival. Points don't bear on places."""
+    sign, lead = -1 if rules.scoring == PENALTY else 1, 1 << 62
+    for seat in range(rules.players):
+        if seat != view.seat:
+            lead = min(lead, sign * (view.scores[view.seat] - view.scores[seat]))
+    return 0 if rules.play_on else lead
+
+
 @routine
 def _guess_hand(view: ViewRecord, rules: RuleTables, seat: int, out: Features) -> None:
     """Share the unseen cards out between one hand and the rest, tightest clue first."""
@@ -114,35 +124,36 @@ def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> Non
     out.wilds = held(view, rules, rules.wilds)
     out.rival_wilds = total_of(out.rival, rules.wilds)
     out.wilds_elsewhere = total_of(out.elsewhere, rules.wilds)
-    fewest, best_score, nearness, points = 1000, 0, 0.0, 0
-    for seat in range(rules.players):
-        if seat != me:
-            fewest, best_score = min(fewest, view.sizes[seat]), max(best_score, view.scores[seat])
-            nearness += few(view.sizes[seat]) / (rules.players - 1)
+    players, rivals = players_in(view, rules), others_in(view, rules, me)
+    fewest, nearness, points = 1000, 0.0, 0
+    while rivals:
+        seat, rivals = lowest(rivals), rest(rivals)
+        fewest = min(fewest, view.sizes[seat])
+        nearness += few(view.sizes[seat]) / (players - 1)
     cards = view.hand
     while cards:
         card, cards = lowest(cards), rest(cards)
         points += rules.points[card] * widen(view.copies[card])
     out.points = points
     mine, theirs = view.sizes[me], view.sizes[following]
-    lead = view.scores[me] - best_score
+    lead = lead_in_points(view, rules)
 
     x = out.position
-    x[BIAS], x[HEADS_UP], x[TABLE_SIZE] = 1, rules.players == 2, 2 / rules.players
+    x[BIAS], x[HEADS_UP], x[TABLE_SIZE] = 1, players == 2, 2 / players
     x[MY_SIZE], x[MY_FEW], x[I_HAVE_TWO] = min(mine, 30) / 8, few(mine), mine == 2
     x[NEXT_SIZE] = min(theirs, 30) / 8
     x[NEXT_FEW] = few(theirs)
     x[NEXT_HAS_ONE] = theirs == 1
     x[NEXT_HAS_TWO] = theirs == 2
     x[SECOND_FEW] = few(view.sizes[seat_after(view, rules, following)])
-    x[LAST_FEW] = few(view.sizes[(me - view.direction) % rules.players])
+    x[LAST_FEW] = few(view.sizes[neighbour(view, rules, me, -view.direction)])
     x[FEWEST], x[MEAN_FEW] = few(fewest), nearness
     x[STOCK], x[STOCK_FEW] = view.stock_size / rules.deck_size * 2, few(view.stock_size / 2)
     x[PILE] = view.pile_size / rules.deck_size * 2
     x[NEXT_WILDS], x[OTHER_WILDS] = min(out.rival_wilds, 4), out.wilds_elsewhere * 5
     x[NAMING], x[DEBT] = view.phase == SUIT, min(view.debt, 16) / 4
     x[MY_POINTS], x[LEAD] = min(points, 400) / 100, lead / (abs(lead) + 50)
-    x[MY_SKIPS] = min(held(view, rules, rules.skips), 8) / 2
+    x[MY_SKIPS] = min(held(view, rules, skipping_cards(view, rules)), 8) / 2
 
 
 @routine
@@ -179,7 +190,7 @@ def describe_option(view: ViewRecord, rules: RuleTables, option: int, out: Featu
 @inline
 def _describe_effect(view: ViewRecord, rules: RuleTables, card: int, out: Features) -> None:
     x = out.option
-    x[IS_WILD], x[SKIPS] = contains(rules.wilds, card), contains(rules.skips, card)
+    x[IS_WILD], x[SKIPS] = contains(rules.wilds, card), contains(skipping_cards(view, rules), card)
     x[REVERSES], x[DRAWS] = contains(rules.reverses, card), min(rules.draws[card], 8) / 4
     x[POINTS] = min(rules.points[card], 100) / 50
     x[MATCHES_MINE] = (
@@ -221,7 +232,7 @@ def _describe_outcome(
     x[PAIRED] = min(paired, 12) / 4
     x[SAME_FACE] = count(plain & face) / 2
     x[COVERED] = total_of(out.elsewhere, covered & out.hidden)
-    x[SKIPS_READY] = count(plain & fits & rules.skips) / 2
+    x[SKIPS_READY] = count(plain & fits & skipping_cards(view, rules)) / 2
 
     # The next player: can they follow, how long would they draw, and could I answer?
     expected = answered = drawable = drawn_answered = 0.0
@@ -250,9 +261,10 @@ def _describe_outcome(
 
     # The others: what they are known to lack.
     cards = rules.suits[suit]
-    second, last = seat_after(view, rules, following), (view.seat - view.direction) % rules.players
+    second = seat_after(view, rules, following)
+    last = neighbour(view, rules, view.seat, -view.direction)
     x[NEXT_LACKS] = known_outside(view, following, cards) / size
-    if rules.players > 2:
+    if players_in(view, rules) > 2:
         x[SECOND_LACKS] = known_outside(view, second, cards) / view.sizes[second]
         x[LAST_LACKS] = known_outside(view, last, cards) / view.sizes[last]
     x[SAME_SUIT] = suit == view.suit

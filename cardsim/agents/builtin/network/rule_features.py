@@ -4,6 +4,8 @@ They tell the network the rules in force, the state of a match, what rivals' cho
 what the rarer cards and decisions do. Like the others, they name no card.
 """
 
+import math
+
 import numpy as np
 
 from cardsim.agents.builtin.network.features import (
@@ -17,15 +19,16 @@ from cardsim.agents.builtin.network.features import (
     POSITION_1,
     Features,
     few,
+    lead_in_points,
     total_of,
 )
 from cardsim.engine import tells
 from cardsim.engine.bits import contains, count, lowest, only, rest
 from cardsim.engine.choosing import held, known_outside, playable, shortest_hands
-from cardsim.engine.effects import seat_after
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import Array, widen
-from cardsim.engine.rule_tables import MAY, NEVER, NO_REFILL, RuleTables
+from cardsim.engine.rule_tables import MAY, NEVER, NO_REFILL, PENALTY, RuleTables
+from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
 from cardsim.engine.state import (
     CHALLENGE,
     CHALLENGES,
@@ -45,6 +48,8 @@ OTHER_SUITS = OPTION - 3 * A_SUIT
     I_HAVE_THREE,
 ) = range(POSITION_1 + ABOUT_RULES, POSITION)  # fmt: skip
 """The indexes of the position's numbers, after those from `about_rules`."""
+OVER_THE_BEST, OVER_THE_FIELD, AT_RISK, NEAR_THE_END = range(MY_NEED, THEY_WOULD_FINISH + 1)
+"""Where each pays for their own cards, IN_MATCH is -1 and these stand in for the next four."""
 (
     MOVES_AGAIN, FOLLOWS_ITSELF, ALIKE, EMPTIES_HAND, CANNOT_FINISH, NO_FINISHER_LEFT, SURE_OUT,
     EXCHANGES, EXCHANGE_GAIN, VICTIM_FEW, VICTIM_ANSWERS, I_ANSWER_BACK, BLUFFS, IS_CHALLENGE,
@@ -107,7 +112,10 @@ def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Fe
     x[I_HAVE_THREE] = view.sizes[me] == 3
     x[IN_MATCH] = x[MY_NEED] = x[THEIR_NEED] = x[I_WOULD_FINISH] = x[THEY_WOULD_FINISH] = 0
     if rules.target or rules.hands:
-        _describe_match(view, rules, out)
+        if rules.scoring == PENALTY:
+            _describe_penalty_match(view, rules, out)
+        else:
+            _describe_match(view, rules, out)
 
 
 @inline
@@ -129,6 +137,25 @@ def _describe_match(view: ViewRecord, rules: RuleTables, out: Features) -> None:
         min(at_stake / mine, 1.5),
         min(out.points / theirs, 1.5),
     )
+
+
+@inline
+def _describe_penalty_match(view: ViewRecord, rules: RuleTables, out: Features) -> None:
+    """My leads, and what my hand would cost, each over the luck that is still to come."""
+    points, cards = 0.0, rules.deck
+    while cards:
+        card, cards = lowest(cards), rest(cards)
+        points += rules.points[card] * widen(rules.copies[card])
+    a_lost_game = 3 * points / rules.deck_size
+    total = highest = 0
+    for seat in range(rules.players):
+        total, highest = total + view.scores[seat], max(highest, view.scores[seat])
+    to_come = max(rules.hands - view.games - 1, (rules.target - highest) / a_lost_game, 0)
+    x, luck = out.position, a_lost_game * math.sqrt(1 + to_come)
+    over_the_field = (total - rules.players * view.scores[view.seat]) / (rules.players - 1)
+    x[IN_MATCH], x[AT_RISK], x[NEAR_THE_END] = -1, min(out.points / luck, 3), few(to_come) / 2
+    x[OVER_THE_BEST] = min(max(lead_in_points(view, rules) / luck, -4), 4) / 2
+    x[OVER_THE_FIELD] = min(max(over_the_field / luck, -4), 4) / 2
 
 
 @routine
@@ -178,7 +205,8 @@ def _describe_card(
     left = view.sizes[me] - gone
     hand = view.hand & ~only(card) if is_in_hand and view.copies[card] == 1 else view.hand
     direction = -view.direction if contains(rules.reverses, card) else view.direction
-    if contains(rules.again, card) or (rules.players == 2 and contains(rules.skips, card)):
+    skips = skipping_cards(view, rules)
+    if contains(rules.again, card) or (players_in(view, rules) == 2 and contains(skips, card)):
         x[MOVES_AGAIN], x[FOLLOWS_ITSELF] = 1, hand & out.fits != 0
         x[SURE_OUT] = left == 1 and hand & (out.fits | rules.wilds) & rules.finishers != 0
     if left == 1 and hand & rules.wilds & rules.finishers:
@@ -191,12 +219,12 @@ def _describe_card(
     x[CANNOT_FINISH] = not contains(rules.finishers, card)
     x[NO_FINISHER_LEFT] = not hand & rules.finishers
     if contains(rules.swaps, card):
-        others = (only(rules.players) - 1) & ~only(me)
+        others = others_in(view, rules, me)
         _describe_exchange(view, left, lowest(shortest_hands(view, others)), out)
     elif contains(rules.rotates, card):
-        _describe_exchange(view, left, (me - direction) % rules.players, out)
-    if rules.draws[card] or contains(rules.skips | rules.reverses, card):
-        x[VICTIM_FEW] = few(view.sizes[(me + direction) % rules.players])
+        _describe_exchange(view, left, neighbour(view, rules, me, -direction), out)
+    if rules.draws[card] or contains(skips | rules.reverses, card):
+        x[VICTIM_FEW] = few(view.sizes[neighbour(view, rules, me, direction)])
         x[VICTIM_ANSWERS] = min(total_of(out.rival, rules.answers[card] & out.hidden), 2)
         x[I_ANSWER_BACK] = hand & rules.answers[card] != 0
     if is_in_hand and contains(rules.challenged, card):
@@ -218,7 +246,7 @@ def _describe_tells(view: ViewRecord, rules: RuleTables, out: Features) -> None:
     if told[tells.AVOIDED] == out.suit:
         x[NEXT_AVOIDED] = min(widen(told[tells.STILL_HELD]), size) / size
     x[NEXT_LEFT], x[NEXT_CHOSE] = told[tells.LEFT] == out.suit, told[tells.CHOSE] == out.suit
-    if rules.players > 2:
+    if players_in(view, rules) > 2:
         x[SECOND_NAMED] = view.tells[seat_after(view, rules, following), tells.NAMED] == out.suit
 
 

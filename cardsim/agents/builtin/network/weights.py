@@ -20,7 +20,9 @@ FORMAT = 2
 SHIPPED = Path(__file__).with_name("trained")
 _SPECIALISTS = {"crazy-eights": {"target"}, "last-card": set()}
 """The presets with weights of their own, and the options that may differ besides these."""
-_NO_BEARING = {"name", "max_players", "max_turns", "max_hands", "rule_menu"}
+_NO_BEARING = {"name", "max_players", "max_turns", "max_hands", "rule_menu", "scoring"}
+_OTHER_GOALS = "2-other-goals"
+"""The sets for places and for the lowest total lie apart, so that stored digests stay true."""
 _MAX_BYTES = 4 << 20
 _LARGEST_WEIGHT = 1e6
 
@@ -77,14 +79,19 @@ class Weights:
 
 
 @functools.cache
-def shipped(version: int) -> dict[str, Weights]:
-    paths = sorted((SHIPPED / str(version)).glob("*.json"))
+def shipped(folder: int | str) -> dict[str, Weights]:
+    """The sets of a format, which make up an agent's digest; or those for `_OTHER_GOALS`."""
+    paths = sorted((SHIPPED / str(folder)).glob("*.json"))
     return {path.stem: Weights.load(path) for path in paths}
 
 
 def shipped_for(rules: Rules, version: int) -> Weights | None:
     if version == 1:
         return next((each for each in shipped(1).values() if each.cards == cards_of(rules)), None)
+    if rules.play_on:
+        return shipped(_OTHER_GOALS)["places"]
+    if rules.is_match and rules.scoring == "penalty":
+        return shipped(_OTHER_GOALS)["penalty"]
     for preset, free in _SPECIALISTS.items():
         bearing = Rules.model_fields.keys() - _NO_BEARING - free
         if all(getattr(rules, option) == getattr(load_rules(preset), option) for option in bearing):

@@ -1,0 +1,98 @@
+"""The end of a game: going out, the places, the points, and the match that it is part of."""
+
+from cardsim.engine import events
+from cardsim.engine.bits import contains, count, lowest, only, rest
+from cardsim.engine.events import Log, note
+from cardsim.engine.native.jit import cold, inline, routine
+from cardsim.engine.penalties import cancel_debt
+from cardsim.engine.rule_tables import PENALTY, RuleTables
+from cardsim.engine.seats import seats_out
+from cardsim.engine.state import BLOCKED, CAPPED, DEAL, NOBODY, OVER, WON, State, ViewRecord
+
+
+@inline
+def points_held(state: State, rules: RuleTables, seat: int) -> int:
+    points, hand = 0, state.hands[seat]
+    while hand:
+        card, hand = lowest(hand), rest(hand)
+        points += rules.points[card] * state.copies[seat, card]
+    return points
+
+
+@inline
+def _score(state: State, rules: RuleTables, winner: int, log: Log | None) -> int:
+    """Count the cards that are still held. Returns what the winner, if any, gets for them."""
+    view, won = state.public, 0
+    for seat in range(rules.players):
+        points = points_held(state, rules, seat)
+        if rules.scoring == PENALTY:
+            view.scores[seat] += points
+            note(log, events.SCORED, seat, 0, points)
+        elif winner != NOBODY:
+            view.scores[winner] += points
+            won += points
+    return won
+
+
+@cold
+def go_out(state: State, rules: RuleTables, log: Log | None) -> None:
+    """With `play_on`: the mover's last card has acted, and it takes the best place left."""
+    view = state.public
+    view.out |= only(view.seat)
+    view.places[view.seat] = count(view.out)
+    note(log, events.WENT_OUT, view.seat, 0, view.places[view.seat])
+    if view.places[view.seat] == 1:
+        _score(state, rules, view.seat, log)
+    cancel_debt(view)  # Where a last card doesn't act, whatever was owed is still there.
+    view.gifts = 0
+
+
+@cold
+def _place_the_rest(view: ViewRecord, rules: RuleTables) -> int:
+    """Rank those still in by their numbers of cards. Returns the first seat out, or NOBODY."""
+    winner = NOBODY
+    for seat in range(rules.players):
+        if not contains(view.out, seat):
+            view.places[seat] = 1
+            for other in range(rules.players):
+                view.places[seat] += view.sizes[other] < view.sizes[seat]
+        elif view.places[seat] == 1:
+            winner = seat
+    return winner
+
+
+@inline
+def _match_winner(view: ViewRecord, rules: RuleTables) -> int:
+    """The seat with the best total. It is NOBODY in a tie, or if the match has further to go."""
+    sign = -1 if rules.scoring == PENALTY else 1
+    leader, best, highest = 0, sign * view.scores[0], view.scores[0]
+    for seat in range(1, rules.players):
+        total, highest = sign * view.scores[seat], max(highest, view.scores[seat])
+        if total >= best:
+            leader, best = (seat if total > best else NOBODY), total
+    return leader if highest >= rules.target and view.games >= rules.hands else NOBODY
+
+
+@routine
+def end_game(state: State, rules: RuleTables, ending: int, log: Log | None) -> None:
+    """Score a game. Then the match, if there is one, is over or goes on to its next deal.
+
+    Once somebody is out the game is won, even if its `ending` is BLOCKED or CAPPED.
+    """
+    view = state.public
+    winner = view.seat if ending == WON else NOBODY
+    if rules.play_on:
+        winner = _place_the_rest(view, rules)
+    points = view.scores[winner] if seats_out(view, rules) else _score(state, rules, winner, log)
+    outcome = ending if winner == NOBODY else WON
+    note(log, events.ENDED, winner, outcome, points)
+    state.total_turns += view.turns
+    state.blocked_hands += ending == BLOCKED
+    state.capped_hands += ending == CAPPED
+    view.games += 1
+    view.phase, state.outcome, state.winner = OVER, outcome, winner
+    if rules.target or rules.hands:
+        state.winner = _match_winner(view, rules)
+        state.outcome = CAPPED if state.winner == NOBODY else WON
+        if state.winner == NOBODY and view.games < rules.max_hands:
+            view.phase = DEAL
