@@ -29,8 +29,8 @@ from cardsim.games.view import View, view_of_record
 from cardsim.support.buffers import Buffer
 from cardsim.support.errors import AgentError
 
-Observer = Callable[[View, Move], None]
-"""Is told of each decision."""
+Observer = Callable[[int, View, Move], None]
+"""Is told of each decision, with the number of its game."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,13 @@ class Roster:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Roster, (self.context, self.agents)  # The addresses of code hold in one process.
+
+    def slots_for(self, games: int) -> int:
+        """How many of these games to have in play at once."""
+        size = min(self.games_at_once, games)
+        if self.uncompiled and not any(agent._takes_batches for agent in self.uncompiled):
+            return min(size, 64 + games // 8)  # Many new histories set off the collector.
+        return size
 
     def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:
         """The error for a compiled agent that raised, or whose move the loop refused."""
@@ -190,7 +197,9 @@ class SeatedGames(GameSlots):
         self.public["rng"][slots] = views["rng"]
         if self._observer:
             for row, option in enumerate(options.tolist()):
-                self._observer(view(row)._kept(), roster.context.move(phase, option))
+                self._observer(
+                    games.item(row), view(row)._kept(), roster.context.move(phase, option)
+                )
         return options
 
     def _memories_of(self, slots: Array, views: Array) -> list[SeatMemory]:
@@ -206,9 +215,7 @@ def play(
     """Play games to their ends. Returns a row for each game, and one for each of its seats."""
     watched = heartbeat is not None and roster.has_users_code
     if roster.uncompiled or watched or observer:
-        size = min(roster.games_at_once, len(schedule))
-        if roster.uncompiled and not any(agent._takes_batches for agent in roster.uncompiled):
-            size = min(size, 64 + len(schedule) // 8)  # Many new histories set off the collector.
+        size = roster.slots_for(len(schedule))
         return play_with_pauses(SeatedGames(roster, size, heartbeat, observer), schedule)
     return _play_in_loop(roster, schedule)
 

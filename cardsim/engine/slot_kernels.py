@@ -10,7 +10,7 @@ import numpy as np
 
 from cardsim.engine.loop import RUNNING, WAITING, advance, take_seats, write_row
 from cardsim.engine.native.jit import inline, kernel, kernel_of
-from cardsim.engine.native.records import Array, copy_words, prefetch
+from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
 from cardsim.engine.state import OVER, State
 
 FIRST_TOPIC = RUNNING + 1
@@ -101,3 +101,13 @@ def write_rows(
 def copy_views(states: Array, slots: Array, words: Array, views: Array) -> None:
     for n in range(len(slots)):
         copy_words(views[n], states[slots[n]].public, words)
+
+
+@kernel
+def join_logs(logs: Array, slots: Array, rows: Array) -> None:
+    written = 0
+    for slot in slots:
+        log = logs[slot]
+        for row in range(log.length):
+            fill_from(rows[written + row], log.rows[row])
+        written += log.length

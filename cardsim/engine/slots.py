@@ -85,6 +85,18 @@ class GameSlots:
             return bytes(spilled[start * ROW.size :]) + self._rows(slot, 0)
         return self._rows(slot, start - len(spilled) // ROW.size)
 
+    def whole_logs(self, slots: Array) -> tuple[Array, Array]:
+        """The rows of these slots' logs, one log after another, and the length of each."""
+        assert self.logs is not None
+        if self._spilled:
+            logs = [self.events(slot, 0) for slot in slots.tolist()]
+            rows = np.frombuffer(bytearray().join(logs), np.int32).reshape(-1, 4)
+            return rows, np.array([len(log) // ROW.size for log in logs])
+        lengths = self.logs["length"][slots]
+        rows = np.empty((lengths.sum(), 4), np.int32)
+        slot_kernels.join_logs(self.logs, slots, rows)
+        return rows, lengths
+
     def _rows(self, slot: int, start: int) -> bytes:
         assert self.logs is not None
         return self.logs["rows"][slot, start : self.logs["length"].item(slot)].tobytes()

@@ -129,6 +129,11 @@ class History:
         return _DETAILS[kind][what] if kind in _DETAILS else None
 
 
+def details_of(rules: Rules) -> dict[int, Sequence[str]]:
+    """For each kind of event that has a detail, all that it can be."""
+    return {NAMED: rules.suits, MADE_RULE: [str(rule) for rule in rules.rule_menu], **_DETAILS}
+
+
 def as_seen_by(event: Event, seat: int) -> Event:
     return event._replace(card=None) if event.kind in _PRIVATE and event.seat != seat else event
 

@@ -49,11 +49,23 @@ def stack(records: Sequence[CellRecord], parts: Sequence[Columns]) -> pd.DataFra
     alike = (list(group) for _, group in itertools.groupby(parts, key=list))
     joined = [{name: np.concatenate([p[name] for p in each]) for name in each[0]} for each in alike]
     table = pd.concat(map(pd.DataFrame, joined), ignore_index=True)
-    sizes = np.array([len(next(iter(part.values()))) for part in parts])
+    return with_cells(records, [len(next(iter(part.values()))) for part in parts], table, False)
+
+
+def with_cells(
+    records: Sequence[CellRecord], sizes: Sequence[int], table: pd.DataFrame, is_long: bool = True
+) -> pd.DataFrame:
+    """Put each cell's number and coordinates before its rows, of which it has so many.
+
+    If the table `is_long`, coordinates that are text become categorical.
+    """
     front = pd.DataFrame(
         [{"cell": record.layout.index} | record.cell.coordinates for record in records]
     )
-    front = front.loc[front.index.repeat(sizes)].reset_index(drop=True)
+    if is_long:
+        texts = front.columns.difference(front.select_dtypes(["number", "bool"]).columns)
+        front[texts] = front[texts].astype(str).astype("category")
+    front = front.take(np.arange(len(front)).repeat(sizes)).reset_index(drop=True)
     # A swept `games` or `drinks` must not hide the table's own column of that name.
     front = front.rename(columns={axis: f"cell_{axis}" for axis in table})
     return pd.concat([front, table], axis=1)

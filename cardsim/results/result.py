@@ -1,20 +1,19 @@
 """What a run gives back. Reading a result needs no engine and runs no agent."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from cardsim.results import league, tables, wording
+from cardsim.results.estimating import Statistic, estimate, estimate_from_the_run
 from cardsim.results.formats import jsonable
+from cardsim.results.grouping import Keys
 from cardsim.rules import Rules
 from cardsim.rules.measures import OF_DRINKS
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
-from cardsim.stats import intervals
 from cardsim.support import html
-from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.text import plain_table
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     from cardsim.agents.loading import AgentLike
     from cardsim.engine.native.records import Array
     from cardsim.games.game import Game
-    from cardsim.runs.replay import Replayed
+    from cardsim.runs.replaying.selection import Games
 
 
 class Result:
@@ -156,46 +155,46 @@ class Result:
         table: pd.DataFrame = self._record.per_game().to_pandas()
         return table.astype(dict.fromkeys(table.select_dtypes("integer"), "int64"))
 
-    def estimate(
+    def counts(
         self,
-        statistic: str | Callable[[pd.DataFrame], Any],
-        by: str | Sequence[str] | None = "agent",
+        games: "Games" = None,
+        agents: "Sequence[AgentLike]" = (),
+        *,
+        workers: int | None = None,
     ) -> pd.DataFrame:
-        """The mean of your own statistic over `per_game`, with an interval clustered by deal.
+        """Replay games, by default all, into a row for each game and seat.
+
+        It has the columns of `per_game`, and counts such as `drawn` and `wilds_dealt`.
+        """
+        from cardsim.results.inside.tables import COUNTS, replayed_table
+
+        return replayed_table(COUNTS, [self._record], games, agents, workers)
+
+    def events(
+        self,
+        games: "Games" = None,
+        agents: "Sequence[AgentLike]" = (),
+        *,
+        workers: int | None = None,
+    ) -> pd.DataFrame:
+        """Replay games, by default all, into a row for each event, hidden cards included."""
+        from cardsim.results.inside.tables import EVENTS, replayed_table
+
+        return replayed_table(EVENTS, [self._record], games, agents, workers)
+
+    def estimate(
+        self, statistic: Statistic, by: Keys = "agent", *, rows: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """The mean of your own statistic over `rows`, with an interval clustered by deal.
 
         Give an expression such as `"points > 50"`, or a function from the rows to a value for
-        each. Rows whose value is missing are left out.
+        each. Rows whose value is missing are left out. `by` takes names, functions and arrays.
+        The rows are by default `per_game`, or `counts()` where that has too little.
         """
-        rows = self.per_game
-        groups = [by] if isinstance(by, str) else list(dict.fromkeys(by or ()))
-        if strays := [name for name in groups if name not in rows]:
-            raise unknown("column", strays[0], rows.columns)
-        try:
-            values: Any = rows.eval(statistic) if isinstance(statistic, str) else statistic(rows)
-            if np.ndim(values) != 1:
-                raise ValueError("it is not one value for each row")
-            values = pd.Series(values, index=rows.index, dtype=float)
-            if np.isinf(values).any():
-                raise ValueError("some values are infinite")
-        except Exception as error:
-            raise CardsimError(
-                f"Can't evaluate {brief(statistic)}: {error}. Columns: {', '.join(rows.columns)}."
-            ) from error
-        is_rate = bool(values.dropna().isin((0, 1)).all())
-        keys = [rows[name] for name in groups] or [pd.Series("all", rows.index, name="rows")]
-        deals = values.groupby([*keys, rows["deal"].rename("unit")], observed=True).agg(
-            ["sum", "count"]
-        )
-        method = intervals.rate_interval if is_rate else intervals.mean_interval
-        critical = self._record.multiplier
-
-        def summarise(part: pd.DataFrame) -> "pd.Series[float]":
-            sums = intervals.sums_of(part["sum"].to_numpy(), part["count"].to_numpy())
-            return pd.Series(method(sums, critical)._asdict(), dtype=float)
-
-        levels = list(range(len(keys)))
-        table: pd.DataFrame = deals.groupby(level=levels, observed=True).apply(summarise)
-        return table.reset_index()
+        if rows is not None:
+            return estimate(statistic, by, [self._record], rows)
+        per_game = (lambda: self.per_game) if self._record.plan.per_game else None
+        return estimate_from_the_run(statistic, by, [self._record], per_game, self.counts)
 
     def plot(
         self,
@@ -216,9 +215,9 @@ class Result:
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one game again. A loaded result needs those `agents` that came from no file."""
-        from cardsim.runs import replay
+        from cardsim.runs.replaying.single import replay
 
-        return replay.replay(self._record, game, agents)
+        return replay(self._record, game, agents)
 
     def decisions(
         self,
@@ -227,28 +226,23 @@ class Result:
         *,
         as_text: bool = False,
     ) -> pd.DataFrame:
-        """Replay games into a row for each decision: the view, the choice and the result."""
-        from cardsim.results.decisions import decision_table
+        """Forced moves are not in this table: to count moves, use `events` or `counts`.
 
-        return decision_table(self._replayed(games, agents), as_text)
+        It replays games into a row for each decision, with the view, the choice and the result.
+        """
+        from cardsim.results.inside.decisions import decision_table, replay_decisions
+
+        return decision_table(replay_decisions([self._record], games, agents), as_text)
 
     def decision_arrays(
         self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
     ) -> "dict[str, Array]":
         """Replay games into `observations`, `masks`, `moves`, `results`, `games` and `agents`."""
         from cardsim.games.context import GameContext
-        from cardsim.results.decisions import decision_arrays
+        from cardsim.results.inside.decisions import decision_arrays, replay_decisions
 
         context = GameContext(self._cell.rules, self._cell.players)
-        return decision_arrays(self._replayed(games, agents), context)
-
-    def _replayed(
-        self, games: int | Iterable[int], agents: "Sequence[AgentLike]"
-    ) -> "Iterable[Replayed]":
-        from cardsim.runs.replay import replay_decisions
-
-        numbers = games if isinstance(games, Iterable) else [games]
-        return replay_decisions([(self._record, number) for number in numbers], agents)
+        return decision_arrays(replay_decisions([self._record], games, agents), context)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

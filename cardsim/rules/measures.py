@@ -12,6 +12,13 @@ CAUSES = (
 )  # fmt: skip
 """Why a drink is taken."""
 
+SEAT_COUNTS = (
+    "plays", "wilds_played", "attacks_played", "drawn", "penalty_cards", "passes",
+    "times_on_one_card", "wilds_dealt", "longest_suit_dealt", "cards_left", "points_left",
+    "refills",
+)  # fmt: skip
+"""What a replay counts for each game and seat."""
+
 
 @dataclass(frozen=True)
 class Measure:

@@ -110,8 +110,8 @@ def test_a_rule_that_we_lack_is_not_taken_for_another(name):
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("stackng", "stacking"), ("playon", "play_on"), ("hand_sise", "hand_size"), ("stack", "stacking"),
-     ("voluntary", "voluntary_draw"), ("score", "scoring")],
+    [("stackng", "stacking"), ("playon", "play_on"), ("hand_sise", "hand_size"),
+     ("stack", "stacking"), ("voluntary", "voluntary_draw"), ("score", "scoring")],
 )  # fmt: skip
 def test_a_misspelt_rule_gets_its_name(typed, meant):
     with pytest.raises(CardsimError, match=f"Did you mean '{meant}'"):

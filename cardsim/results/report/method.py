@@ -24,6 +24,11 @@ def paragraphs(records: Sequence[CellRecord]) -> list[str]:
         "games on one deal are not independent. A fair share is the table's total divided by its "
         "seats, and is tested deal by deal. Blocked and capped games are a win for nobody.",
     ]
+    if any(each.rules.play_on for each in plan.cells):
+        text.append(
+            "Where play goes on for places, the first player out has won, whatever happens later. "
+            "If play is then blocked or capped, those still in are placed by their cards."
+        )
     if plan.margin is not None:
         text.append("The run could stop once decided, so its intervals are valid at every moment.")
     if len(records) > 1:

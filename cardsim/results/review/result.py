@@ -1,20 +1,20 @@
 """What a review gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from cardsim.results.formats import jsonable
+from cardsim.results.grouping import Keys, groups_of, listed_keys
 from cardsim.results.review import wording
 from cardsim.results.review.costs import costs_by, size_classes
 from cardsim.results.wording import heading
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support import html
-from cardsim.support.errors import CardsimError, brief, one_of, unknown
+from cardsim.support.errors import CardsimError, one_of
 from cardsim.support.text import plain_table
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from cardsim.agents.loading import AgentLike
     from cardsim.games.game import Game
 
-Key: TypeAlias = "str | Callable[[pd.DataFrame], Any] | pd.Series[Any]"
 
 KINDS = {
     "departure": "how the move departs from the reference's",
@@ -146,29 +145,14 @@ class Review:
         """Why the figures won't repeat with the same seed, if that is known."""
         return list(self._findings.warnings)
 
-    def costs(self, by: "Key | Sequence[Key]") -> pd.DataFrame:
+    def costs(self, by: Keys) -> pd.DataFrame:
         """The cost of each group of `decisions`, with its interval.
 
         Group by a column's name, by a function from the rows to a value for each, by an array or
         Series of such values, or by a list of these.
         """
-        keys = [self._key(each) for each in (by if isinstance(by, list | tuple) else [by])]
-        return costs_by(self._decisions, keys, self._record)
-
-    def _key(self, key: Any) -> "pd.Series[Any]":
-        rows = self.decisions if callable(key) else self._decisions
-        if isinstance(key, str):
-            if key not in rows:
-                raise unknown("column", key, rows.columns)
-            return rows[key]
-        try:
-            values = key(rows) if callable(key) else key
-            if np.shape(values) != (len(rows),):
-                raise ValueError("give an array with one value for each row of `decisions`")
-            found: pd.Series[Any] = pd.Series(values, rows.index)
-        except Exception as error:
-            raise CardsimError(f"Can't group by {brief(key)}: {error}.") from error
-        return found.rename("group") if found.name is None else found
+        rows = self.decisions if any(map(callable, listed_keys(by))) else self._decisions
+        return costs_by(self._decisions, groups_of(rows, by), self._record)
 
     @cached_property
     def _whole(self) -> pd.DataFrame:
@@ -196,14 +180,14 @@ class Review:
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one of its games again. A loaded review needs any `agents` from no file."""
-        from cardsim.runs import replay
+        from cardsim.runs.replaying.single import replay
 
         if self._record.tally.lengths.sum() != self.games:
             raise CardsimError(
                 "This review is from release 0.2.0, which kept no copies of its agents. To replay "
                 "its games, first run it again with the same --out."
             )
-        return replay.replay(self._record, game, agents)
+        return replay(self._record, game, agents)
 
     def plot(self, kind: str = "departure", ax: "Axes | None" = None) -> "Axes":
         """Chart the costs by "departure", "decision", "hand_size" or "next_hand_size"."""

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from cardsim.results import tables, wording
+from cardsim.results.estimating import Statistic, estimate_by_cell
 from cardsim.results.formats import jsonable
+from cardsim.results.grouping import Keys
 from cardsim.results.result import Result, result_of
 from cardsim.results.study import sweep
 from cardsim.runs.storing.record import CellRecord
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
     from cardsim.agents.loading import AgentLike
     from cardsim.games.game import Game
+    from cardsim.runs.replaying.selection import Games
 
 
 class StudyResult:
@@ -112,7 +115,40 @@ class StudyResult:
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one game again, from whichever cell it is in."""
-        return result_of(self._holding(game)).replay(game, agents)
+        number = whole_number("The game's number", game, 0, 2**63 - 1)
+        return result_of(self._records[number % len(self._records)]).replay(game, agents)
+
+    def counts(
+        self,
+        games: "Games" = None,
+        agents: "Sequence[AgentLike]" = (),
+        *,
+        workers: int | None = None,
+    ) -> pd.DataFrame:
+        """Replay games, by default all, into a row for each game and seat, cell after cell."""
+        from cardsim.results.inside.tables import COUNTS, replayed_table
+
+        return replayed_table(COUNTS, self._records, games, agents, workers, by_cell=True)
+
+    def events(
+        self,
+        games: "Games" = None,
+        agents: "Sequence[AgentLike]" = (),
+        *,
+        workers: int | None = None,
+    ) -> pd.DataFrame:
+        """Replay games, by default all, into a row for each event, cell after cell."""
+        from cardsim.results.inside.tables import EVENTS, replayed_table
+
+        return replayed_table(EVENTS, self._records, games, agents, workers, by_cell=True)
+
+    def estimate(
+        self, statistic: Statistic, by: Keys = "agent", *, rows: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """As `Result.estimate`, for each cell. The rows are by default `counts()`."""
+        return estimate_by_cell(
+            statistic, by, self._records, self.counts() if rows is None else rows
+        )
 
     def decisions(
         self,
@@ -121,17 +157,10 @@ class StudyResult:
         *,
         as_text: bool = False,
     ) -> pd.DataFrame:
-        """Replay games into a row for each decision."""
-        from cardsim.results.decisions import decision_table
-        from cardsim.runs.replay import replay_decisions
+        """Forced moves are not in this table. It replays games into a row for each decision."""
+        from cardsim.results.inside.decisions import decision_table, replay_decisions
 
-        numbers = games if isinstance(games, Iterable) else [games]
-        located = [(self._holding(number), number) for number in numbers]
-        return decision_table(replay_decisions(located, agents), as_text)
-
-    def _holding(self, game: int) -> CellRecord:
-        number = whole_number("The game's number", game, 0, 2**63 - 1)
-        return self._records[number % len(self._records)]
+        return decision_table(replay_decisions(self._records, games, agents), as_text)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -80,16 +80,13 @@ def as_stored(record: CellRecord, required: bool = True) -> CellRecord:
     return replace(record, tally=record.folder.tally(record.layout, required))
 
 
-def holding(league: CellRecord, game: int) -> tuple[CellRecord, int]:
-    """The pairing that has one of the league's games, ready for replay, and its number there."""
-    layout, folder = league.layout, league.folder
+def played(league: CellRecord, number: int) -> CellRecord:
+    """One of a league's pairings with its games, ready for replay."""
+    folder, (first, second) = league.folder, league.layout.pairs[number].tolist()
     assert folder is not None
-    each = layout.games_a_deal // len(layout.pairs)
-    deal, within_deal = divmod(game, layout.games_a_deal)
-    first, second = layout.pairs[within_deal // each].tolist()
     record = as_stored(pairing(league.plan, folder, (first, second)), required=False)
     if not record.tally.deals:
-        raise CardsimError(f"{folder.name} no longer holds game {game}. Load the league again.")
+        raise CardsimError(f"{folder.name} no longer holds these games. Load the league again.")
+    record.tally.unrepeatable |= league.tally.unrepeatable[[first, second]]
     agents = league.agents and [league.agents[first], league.agents[second]]
-    found = replace(record, plan=league.plan, folder=folder, agents=agents)
-    return found, deal * each + within_deal % each
+    return replace(record, plan=league.plan, folder=folder, agents=agents)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import cloudpickle
-import numpy as np
 
 from cardsim.agents.heartbeat import Heartbeat
 from cardsim.agents.interface import Agent
@@ -15,10 +14,9 @@ from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.files import file_of, forget_files
 from cardsim.agents.user.packing import pack, unpack
 from cardsim.agents.user.watchdog import HeartbeatSlot, loading
-from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext
-from cardsim.rules.measures import COUNTED, OUTCOMES
+from cardsim.runs.playing.rows import per_game_table
 from cardsim.runs.playing.schedule import schedule_deals
 from cardsim.runs.playing.signature import signature
 from cardsim.runs.sums.counting import tally_games
@@ -39,7 +37,7 @@ class Piece:
     positions: Array | slice
     """Where in the layout the tally's ratios belong."""
     rows: Any
-    """An Arrow table with a row for each game and seat, or for each decision of a review."""
+    """What the job keeps of these games, such as an Arrow table of each game and seat."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class Job:
 
         def rows_of(part: slice) -> Any:
             played = schedule[part], games[part], seats[part]
-            return _rows(self.layout, *played) if self.per_game else None
+            return per_game_table(self.layout, *played) if self.per_game else None
 
         return games, seats, rows_of
 
@@ -90,9 +88,12 @@ class Job:
             tally, positions = tally_games(layout, schedule[part], games[part], seats[part])
             pieces.append(Piece(tally, positions, rows_of(part)))
             start = stop
-        users = [n for n in self.roster.generators.users() if n < len(layout.cell.entrants)]
-        pieces[0].tally.unrepeatable[users] = USES_GLOBAL_GENERATOR
+        self._flag_generators(pieces[0].tally)
         return Chunk(pieces, time.perf_counter() - started, [*notices.values()])
+
+    def _flag_generators(self, tally: Tally) -> None:
+        users = [n for n in self.roster.generators.users() if n < len(self.layout.cell.entrants)]
+        tally.unrepeatable[users] = USES_GLOBAL_GENERATOR
 
     def pack(self) -> bytes:
         """This job as bytes for `play_packed`, with its agents' files in them."""
@@ -152,33 +153,3 @@ def _unpack_job(packed: bytes, heartbeat: Heartbeat | None) -> Job:
     _unpacked.clear()
     _unpacked[packed] = job
     return job
-
-
-def _rows(layout: Layout, schedule: Schedule, games: Array, seats: Array) -> Any:
-    import pyarrow as pa
-
-    cell = layout.cell
-
-    def each_seat(values: Array, kind: str) -> Array:
-        return values.astype(kind).repeat(cell.players)
-
-    seat = np.tile(np.arange(cell.players, dtype="i1"), len(games))
-    columns = {
-        "game": each_seat(schedule.numbers, "i8"),
-        "deal": each_seat(schedule.deals, "i8"),
-        "rotation": each_seat(schedule.numbers // layout.cells % len(layout.rotations), "i1"),
-        "seat": seat,
-        "agent": pa.DictionaryArray.from_arrays(schedule.lineups.astype("i2").ravel(), cell.names),
-        "won": each_seat(games[:, loop.WINNER], "i1") == seat,
-        "points": seats[:, :, loop.POINTS].flatten(),
-        "turns": each_seat(games[:, loop.TURNS], "i4"),
-        "outcome": pa.DictionaryArray.from_arrays(
-            each_seat(games[:, loop.OUTCOME], "i1"), OUTCOMES
-        ),
-    }
-    if cell.rules.is_match:
-        columns["hands"] = each_seat(games[:, loop.HANDS_PLAYED], "i4")
-    for column, measure in enumerate(COUNTED):
-        if measure in cell.measures:
-            columns.setdefault(measure.name, seats[:, :, column].flatten())
-    return pa.table(columns)

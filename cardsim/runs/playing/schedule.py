@@ -17,9 +17,7 @@ def schedule_deals(layout: Layout, first: int, last: int) -> Schedule:
     """The games of the deals from `first` up to `last`."""
     cell, deals = layout.cell, np.arange(first, last)
     if layout.seatings is None:
-        tables = np.empty((len(deals), cell.players), np.int64)
-        _mix_tables(cell.seed, deals, np.empty(len(cell.entrants), np.int64), tables)
-        lineups = tables[:, layout.rotations].reshape(-1, cell.players)
+        lineups = _mixed_tables(layout, deals)[:, layout.rotations].reshape(-1, cell.players)
     else:
         one_deal = layout.seatings[:, layout.rotations].reshape(-1, cell.players)
         repeated = bytearray(one_deal.tobytes()) * len(deals)  # Many times faster than np.tile.
@@ -28,6 +26,22 @@ def schedule_deals(layout: Layout, first: int, last: int) -> Schedule:
     numbers = np.arange(start, stop, layout.cells)
     deals = deals.repeat(layout.games_a_deal) if layout.games_a_deal > 1 else deals
     return Schedule(cell.seed, numbers, deals, np.ascontiguousarray(lineups))
+
+
+def schedule_games(layout: Layout, indexes: Array) -> Schedule:
+    """Any of a cell's games, by their indexes among its own."""
+    deals, within = np.divmod(indexes, layout.games_a_deal)
+    table, rotation = np.divmod(within, len(layout.rotations))
+    tables = _mixed_tables(layout, deals) if layout.seatings is None else layout.seatings[table]
+    lineups = np.take_along_axis(tables, layout.rotations[rotation], axis=1)
+    return Schedule(layout.cell.seed, indexes * layout.cells + layout.index, deals, lineups)
+
+
+def _mixed_tables(layout: Layout, deals: Array) -> Array:
+    cell = layout.cell
+    tables = np.empty((len(deals), cell.players), np.int64)
+    _mix_tables(cell.seed, deals, np.empty(len(cell.entrants), np.int64), tables)
+    return tables
 
 
 @inline

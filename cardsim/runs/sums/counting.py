@@ -75,10 +75,14 @@ def tally_games(
     spreads = tally.lengths, tally.results, tally.causes, tally.notable
     _add_spreads(games, seats, schedule.lineups, schedule.numbers, shape, *spreads)
     if (first := FINGERPRINTS - int(shape.first_deal) * layout.games_a_deal) > 0:
-        turns, winners = games[:first, loop.TURNS], games[:first, loop.WINNER]
-        points = seats[:first, :, loop.POINTS].sum(axis=1)
-        tally.fingerprints = (points << 37) + (turns << 5) + winners + 1
+        tally.fingerprints = fingerprints_of(games[:first], seats[:first])
     return tally, positions
+
+
+def fingerprints_of(games: Array, seats: Array) -> Array:
+    """A number for the result of each game."""
+    points = seats[:, :, loop.POINTS].sum(axis=1)
+    return np.asarray((points << 37) + (games[:, loop.TURNS] << 5) + games[:, loop.WINNER] + 1)
 
 
 def _as_record(layout: Layout) -> LayoutRecord:

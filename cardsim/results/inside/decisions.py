@@ -1,11 +1,13 @@
 """Replayed decisions as a table, and as arrays to learn from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cardsim.agents.loading import AgentLike
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.state import WON, ViewRecord
@@ -13,7 +15,10 @@ from cardsim.games.context import GameContext
 from cardsim.games.views import Views
 from cardsim.rules.cards import spell
 from cardsim.rules.measures import OUTCOMES
-from cardsim.runs.replay import Replayed
+from cardsim.runs.replaying.checked import replay_rows
+from cardsim.runs.replaying.jobs import DecisionsJob, Replayed
+from cardsim.runs.replaying.selection import game_numbers, parts_of
+from cardsim.runs.storing.record import CellRecord
 
 _COLUMNS = (
     "game", "turn", "seat", "agent", "decision", "hand", "top", "suit", "hand_sizes",
@@ -45,6 +50,20 @@ class Decisions(pd.DataFrame):
         objects = [name for name in _AS_TEXT if name in self and self[name].dtype == object]
         texts = {name: self[name].map(_AS_TEXT[name], na_action="ignore") for name in objects}
         return pd.DataFrame(self).assign(**texts)
+
+
+def replay_decisions(
+    records: Sequence[CellRecord], games: int | Iterable[int], agents: Sequence[AgentLike]
+) -> list[Replayed]:
+    """These games with their decisions, in the order given."""
+    numbers = game_numbers(games if isinstance(games, Iterable) else [games], records)
+    assert numbers is not None
+    parts, found = [part for record in records for part in parts_of(record, numbers)], {}
+    for part, piece in replay_rows(DecisionsJob, records[0], parts, agents, None):
+        in_the_run = part.numbers_in_the_run(np.array([game.number for game in piece]))
+        for number, game in zip(in_the_run.tolist(), piece, strict=True):
+            found[number] = replace(game, number=number)
+    return [found[number] for number in numbers.tolist()]
 
 
 def decision_table(games: Iterable[Replayed], as_text: bool) -> pd.DataFrame:
