@@ -2,7 +2,16 @@ import argparse
 import os
 import platform
 
-from benchmarks import earlier, large_runs, reviews, speed, strength, whole_runs
+from benchmarks import (
+    calibration,
+    earlier,
+    inside,
+    large_runs,
+    reviews,
+    speed,
+    strength,
+    whole_runs,
+)
 
 PARTS = {
     "peers": speed.against_peers,
@@ -10,6 +19,9 @@ PARTS = {
     "yardstick": speed.against_yardstick,
     "agents": speed.agents,
     "reviews": reviews.reviews,
+    "inside": inside.inside,
+    "hands": calibration.hands,
+    "advice": calibration.advice,
     "starting": whole_runs.starting,
     "scale": whole_runs.scale,
     "large": large_runs.large_runs,

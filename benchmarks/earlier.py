@@ -14,7 +14,7 @@ from benchmarks.timing import REPEATS, Player, figure, goal, one_core, python, s
 from benchmarks.whole_runs import COMPARE
 
 ROOT = Path(__file__).parent.parent
-RELEASE = "8d0831b"
+RELEASE, LAST_RELEASE = "8d0831b", "d7af501"
 TABLES = {
     "random": ("random", "crazy-eights", 1.3),
     "random, Last Card": ("random", "last-card", 1.3),
@@ -51,6 +51,8 @@ def beside(commit: str) -> None:
                 ratio = _compare(name, _playing(now, *table), _playing(then, *table))
                 if commit == RELEASE:
                     goal("  the same", ratio, least=least)
+                elif commit == LAST_RELEASE:
+                    goal("  the same", ratio, least=0.97)
         warm, cold = ([], []), ([], [])
         for repeat in range(REPEATS):
             for side, tree in enumerate((ROOT, base)):

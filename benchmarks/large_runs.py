@@ -5,10 +5,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.earlier import ROOT, checked_out
+from benchmarks.earlier import LAST_RELEASE, RELEASE, ROOT, checked_out
 from benchmarks.timing import figure, goal, python, seconds
 
-RELEASE, LAST_RELEASE = "8d0831b", "d7af501"
 _START = """
 import json, re, sys, time, cardsim
 def timed(clock, work):

@@ -9,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from cardsim.agents.builtin.registry import BUILT_IN, QUICK
-from cardsim.agents.loading import AgentLike, is_folder, listed, python_file_in
+from cardsim.agents.loading import AgentLike, is_folder, listed, source_file_in
 from cardsim.results.folders import write_summaries
 from cardsim.results.result import Comparison, League, Result
 from cardsim.results.study.result import StudyResult
@@ -129,7 +129,7 @@ def league(
     with _ONE_LEAGUE_AT_A_TIME:
         store = RunFolder(folder)
         stored = open_folder(store, "league")
-        if not stored and (store.name in BUILT_IN or python_file_in(store.name)):
+        if not stored and (store.name in BUILT_IN or source_file_in(store.name)):
             raise CardsimError(f"{store.name} is an agent. Give the league's folder first.")
         old, plan = (stored.plan.cells[0], stored.plan) if stored else (None, None)
         names = [str(getattr(each, "name", each)) for each in listed([drop])]

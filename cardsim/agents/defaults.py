@@ -16,7 +16,7 @@ def any_option(view: ViewRecord, rules: RuleTables, me: Player) -> int:
 
 @kernel
 def longest_suit(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    return pick(view, longest_suits(view, rules))
+    return pick(view, longest_suits(view, rules, view.legal))
 
 
 @kernel

@@ -53,6 +53,8 @@ class Agent:
     _reads_history: ClassVar[bool] = False
     _reads_clues = True
     _reads_tells = False
+    _plays_like_learned = False
+    """Whether the model of hands may read its choices."""
     _is_unseeded = False
     """It draws on a global generator unseen by a run: as its file loads, or in compiled code."""
     _games_at_once = 4096

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cardsim.agents.builtin.registry import BUILT_IN, UNLISTED
+from cardsim.agents.folders import entrants_in
 from cardsim.agents.interface import Agent, spell_parameters
+from cardsim.agents.tips.strategy import StrategyOrigin
 from cardsim.agents.user.decorators import agent as make_agent
-from cardsim.agents.user.files import FileOrigin, forget_files, load_file
-from cardsim.agents.user.folders import entrants_in
+from cardsim.agents.user.files import FileOrigin, file_of, forget_files, load_file
 from cardsim.agents.user.sources import Source
 from cardsim.support.errors import AgentError, CardsimError, brief, unknown
 from cardsim.support.files import plain_key, user_path
@@ -20,7 +21,7 @@ AgentLike: TypeAlias = Agent | str | os.PathLike[str] | Callable[..., Any]
 Reader: TypeAlias = Callable[[Path], Source]
 
 MAX_SPEC = 2000
-_FILE = re.compile(r"(.+?\.(?:py|json))(?::(\w+))?\s*(\(.*\))?", re.IGNORECASE | re.DOTALL)
+_FILE = re.compile(r"(.+?\.(?:py|json|toml))(?::(\w+))?\s*(\(.*\))?", re.IGNORECASE | re.DOTALL)
 _BUILT_IN = re.compile(r"([^(]*?)\s*(\(.*)?", re.DOTALL)
 _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
@@ -31,7 +32,7 @@ def list_agents() -> list[Agent]:
 
 
 def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
-    """An agent by its name: `"heuristic(hold_wilds=2)"`, `"mine.py:hoarder"`, `"weights.json"`.
+    """An agent by its name: `"heuristic(hold_wilds=2)"`, `"mine.py:hoarder"`, `"tips.toml"`.
 
     Loading a Python file runs it afresh.
     """
@@ -41,7 +42,7 @@ def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
 
 
 def resolve(agent: AgentLike, base: Path, read: Reader = Source.read) -> Agent:
-    """Load an agent, with its paths counted from `base`. `read` gets the code of a Python file."""
+    """Load an agent, with its paths counted from `base`. `read` gets the text of a file."""
     if isinstance(agent, Agent):
         return agent
     if not isinstance(agent, str | os.PathLike):
@@ -62,7 +63,8 @@ def resolve(agent: AgentLike, base: Path, read: Reader = Source.read) -> Agent:
         raise CardsimError(f"{text} is a folder. Name one agent in it, as FILE.py or FILE.py:NAME.")
     else:
         raise CardsimError(
-            f"{unknown('agent', head, (a.name for a in list_agents()))} Your own are FILE.py:NAME."
+            f"{unknown('agent', head, (a.name for a in list_agents()))} Your own are FILE.py:NAME "
+            "or FILE.toml."
         )
     parameters = _parse_parameters(call) if call else {}
     if not match and parameters.get("weights") and isinstance(parameters["weights"], str):
@@ -85,18 +87,29 @@ def expand_folders(agents: Iterable[AgentLike], base: Path) -> list[tuple[str, A
     return entries
 
 
-def python_file_in(agent: object) -> str | None:
-    """The path of the Python file that an agent's name begins with, if it does."""
+def source_file_in(agent: object) -> str | None:
+    """The path of the Python or strategy file that an agent's name begins with, if it does."""
     if not isinstance(agent, str | os.PathLike):
         return None
     match = _FILE.fullmatch(os.fspath(agent).strip()[:MAX_SPEC])
-    return Path(match[1]).as_posix() if match and match[1].lower().endswith(".py") else None
+    return Path(match[1]).as_posix() if match and not match[1].lower().endswith(".json") else None
+
+
+def source_of(agent: Agent) -> Source | None:
+    """The text that an agent was loaded from, if it came from a Python or strategy file."""
+    if isinstance(agent._origin, StrategyOrigin):
+        return agent._origin.source
+    return file.source if (file := file_of(agent)) else None
 
 
 def _from_file(path: Path, name: str | None, read: Reader) -> Agent:
     if path.suffix.lower() == ".json":
         label = path.resolve().parent.name if path.stem == "weights" else path.stem
         return BUILT_IN["learned"](weights=path.as_posix(), name=label or path.stem)
+    if path.suffix.lower() == ".toml":
+        if name:
+            raise CardsimError(f"{path} holds one strategy. Leave out :{name}.")
+        return StrategyOrigin(read(path)).load()
     file = load_file(read(path))
     names = [name] if name else file.agent_names()
     if len(names) > 1:

@@ -10,13 +10,14 @@ import pandas as pd
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.agents.interface import Agent
+from cardsim.agents.loading import AgentLike
 from cardsim.analysis import described_position
-from cardsim.analysis.rollouts import Rollouts
+from cardsim.analysis.plans import plans_of
+from cardsim.analysis.rollouts import Rollouts, compiled_only
+from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
-from cardsim.engine.state import NO_SUIT
 from cardsim.games import position
 from cardsim.games.context import GameContext
-from cardsim.games.game import Game
 from cardsim.games.view import View
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.cards import Card
@@ -38,36 +39,44 @@ def advise(
     suit: str | None = None,
     seen: position.Cards = "",
     drew: str | Sequence[str] = (),
+    owed: int = 0,
+    suit_before: str | None = None,
     scores: Sequence[int] | None = None,
     hands_played: int = 0,
     game: GameLike = "crazy-eights",
     rules: Mapping[str, Any] | None = None,
+    against: AgentLike | None = None,
     weights: str | os.PathLike[str] | None = None,
     simulations: int = 10_000,
     seed: int | None = None,
 ) -> pd.DataFrame:
     """Each legal move with its chance of winning if all play on as `learned` does.
 
+    The rivals are taken to have played like it too, so their choices say something of their hands.
+    `against` names another rival to play on with, which must be built-in, compiled or a strategy.
+
     Give a `View`, or describe the position: `rivals` are the others' hand sizes in the order of
     play, `seen` the discards under the top card, and `drew` what rivals had to draw on, such as
-    "hearts" or "2:5H". With a match's view or its `scores`, the chances are for the match.
+    "hearts" or "2:5H". `owed` is a penalty that you may answer, and `suit_before` the suit under
+    a wild that you may challenge. The chances are for the match if you give a match's view, or
+    its `scores`.
 
     A wild is listed with each suit. `behind` is how far a move trails the first, over the same
-    imagined deals, with the half-width of its interval in `behind_error`. With `play_on` the moves
-    go by their expected place, which is in `mean_place`.
+    imagined deals, with the half-width of its interval in `behind_error`. Moves that can't be told
+    apart share a `rank`. With `play_on` they go by their expected place, which is in `mean_place`.
     """
     simulations = whole_number("simulations", simulations, 2, MAX_SIMULATIONS)
     assumed: list[str] = []
     if isinstance(hand, View):
-        given = [part is not None for part in (top, rivals, suit, scores, rules)]
-        if any([*given, seen, drew, hands_played, game != "crazy-eights"]):
+        given = [part is not None for part in (top, rivals, suit, suit_before, scores, rules)]
+        if any([*given, seen, drew, owed, hands_played, game != "crazy-eights"]):
             raise CardsimError("A view has the whole position and its rules. Give it alone.")
         view, for_match = hand, hand.rules.is_match
     elif top is None or rivals is None:
         raise CardsimError("advise needs a View, or a hand with top and rivals.")
     else:
         view = described_position.view_of_position(
-            rules_for(game, rules), hand, top, rivals, suit, seen
+            rules_for(game, rules), hand, top, rivals, suit, seen, owed, suit_before
         )
         if drew:
             described_position.tell_draws(view, drew)
@@ -75,61 +84,64 @@ def advise(
             described_position.tell_scores(view, () if scores is None else scores, hands_played)
         for_match = scores is not None
         tables, card = view._context.tables, view.top.id
-        if tables.answers[card] or tables.challenged >> card & 1:
-            assumed = [f"This assumes that you owe nothing for {view.top}. If you do, give a View."]
+        if not view.debt and (tables.answers[card] or tables.challenged >> card & 1):
+            fix = "owed" if view.top.draws else "a View"
+            assumed = [f"This assumes that you owe nothing for {view.top}. If you do, give {fix}."]
         if view.rules.is_match and view.rules.scoring == "penalty" and not for_match:
             assumed.append("This ignores what your cards would cost you. For that, give scores.")
     player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
-    table = chances(view, player, for_match, simulations, settle_seed(seed))
+    rival = player if against is None else compiled_only(against, "against")
+    table = chances(view, player, rival, for_match, simulations, settle_seed(seed))
     table.attrs["warnings"] += assumed
     return table
 
 
 def chances(
-    view: View, player: Agent, for_match: bool, simulations: int, seed: int
+    view: View,
+    player: Agent,
+    rival: Agent,
+    for_match: bool,
+    simulations: int,
+    seed: int,
+    weighed: int | None = None,
 ) -> pd.DataFrame:
+    """`weighed` is the set of seats whose choices are read, if that doesn't follow from `rival`."""
     if not view.legal_moves:
         raise CardsimError(f"Seat {view.seat} has no move to make now. Give the mover's view.")
     rules = view.rules if for_match else view.rules.change(target=None, hands=None)
     measure = usual_measure(rules)
-    rollouts = Rollouts(GameContext(rules, view.players), player, player, measure)
-    plans, record = _plans(view), view._records[view._row]
-    capped = rollouts.capped_shares(record, np.array([*plans.values()]), seed)
+    rollouts = Rollouts(GameContext(rules, view.players), player, rival, measure, weighed)
+    plans, record = plans_of(view), view._records[view._row]
+    names = [plan.name(view) for plan in plans]
+    capped = rollouts.capped_shares(record, np.array(plans), seed)
     if capped.min() > 0.5:
-        raise mostly_capped([player.name, "itself"], "From this position")
-    results = rollouts.results(
-        record, np.array([*plans.values()]), simulations, seed, count_workers(None)
-    )
+        other = "itself" if rival.name == player.name else rival.name
+        raise mostly_capped([player.name, other], "From this position")
+    results = rollouts.results(record, np.array(plans), simulations, seed, count_workers(None))
     once, estimate = np.ones_like(results), rate_interval if measure.is_rate else mean_interval
     mean, low, high = estimate(sums_of(results, once))
     order = np.argsort(-measure.sign * mean, kind="stable")
     behind = mean_interval(sums_of(measure.sign * (results[:, order[:1]] - results), once))
     error = np.where(np.arange(len(plans)) == order[0], np.nan, behind.high - behind.value)
     columns = {measure.columns[0]: mean, "low": low, "high": high, "behind": behind.value + 0.0}
-    table = pd.DataFrame({"move": list(plans)} | columns | {"behind_error": error})
+    table = pd.DataFrame({"move": names} | columns | {"behind_error": error})
     table = table.iloc[order].reset_index(drop=True)
-    shares = zip(plans, capped, strict=True)
+    table["rank"] = _ranks(measure.sign * results[:, order])
+    shares = zip(names, capped, strict=True)
     often = "; ".join(f"{share:.0%} after {move}" for move, share in shares if share > _OFTEN)
     counted_as = "count as not won" if measure.is_rate else "placed by their cards"
     warning = f"Many imagined games are capped, and {counted_as}: about {often}."
     table.attrs = {"seed": seed, "simulations": simulations, "warnings": [warning] if often else []}
     table.attrs |= {"chance_of": "match" if for_match else "game", "played_as": player.name}
+    table.attrs |= {"against": rival.name, "weighs_choices": rollouts.weighed != 0}
     return table
 
 
-def _plans(view: View) -> dict[str, tuple[int, int]]:
-    """Each move's name, with its option and the suit that it names."""
-    context, phase = view._context, view._get("phase")
-    plans: dict[str, tuple[int, int]] = {}
-    for move in view.legal_moves:
-        option = context.option(phase, view._legal, move)
-        assert option is not None
-        suits: list[Any] = []
-        if isinstance(move, Card) and move.is_wild and (len(view.hand) > 1 or view.rules.play_on):
-            after = Game.from_view(view, seed=0)
-            after.step(move)
-            suits = after.legal_moves if after.view().decision == "name_suit" else []
-        plans |= {f"{move}, naming {s}": (option, context.pack.suit_number(s)) for s in suits}
-        if not suits:
-            plans[context.name_of(phase, option)] = option, NO_SUIT
-    return plans
+def _ranks(results: Array) -> list[int]:
+    """For moves from the best down. One that isn't shown to trail a rank's first shares it."""
+    ranks = [1]
+    for move in range(1, results.shape[1]):
+        lead = results[:, ranks[-1] - 1] - results[:, move]
+        is_behind = mean_interval(sums_of(lead, np.ones_like(lead))).low > 0
+        ranks.append(move + 1 if is_behind else ranks[-1])
+    return ranks

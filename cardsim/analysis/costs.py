@@ -19,11 +19,11 @@ from cardsim.agents.seating import Roster, Schedule, SeatedGames, play_with_paus
 from cardsim.analysis.rollouts import AGENT, REFERENCE, RIVAL, STATE, Rollouts, hand_over, roll_out
 from cardsim.engine import piles, rng
 from cardsim.engine.bits import contains, count
+from cardsim.engine.imagining.worlds import new_luck
 from cardsim.engine.native.jit import inline, kernel_of
 from cardsim.engine.native.records import Array, Record, assign, scratch
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sampling import new_luck
 from cardsim.engine.seats import seat_after
 from cardsim.engine.slots import Seeds
 from cardsim.engine.state import NO_SUIT, PASS, PLAY, State

@@ -1,9 +1,12 @@
-"""The view of a position that a person describes: the cards, the scores, and rivals' draws."""
+"""The view of a position that a person describes: the cards, what is owed, scores and draws."""
 
 from collections.abc import Sequence
 
+from cardsim.engine import choices
+from cardsim.engine.bits import contains
 from cardsim.engine.clues import forced_cards
-from cardsim.engine.state import CLUES
+from cardsim.engine.seats import neighbour, skipping_cards
+from cardsim.engine.state import CHALLENGE, CLUES, NO_SUIT
 from cardsim.games import position
 from cardsim.games.context import GameContext
 from cardsim.games.game import Game
@@ -21,6 +24,8 @@ def view_of_position(
     rivals: int | Sequence[int],
     suit: str | None,
     seen: position.Cards,
+    owed: int,
+    suit_before: str | None,
 ) -> View:
     """Seat 0's view, with the rivals after it. Which cards they are given doesn't reach it."""
     fewest = 0 if rules.play_on else 1  # A rival without cards is out.
@@ -35,7 +40,54 @@ def view_of_position(
             "Check their hand sizes and the cards seen."
         )
     hands = [own, *([unseen.pop() for _ in range(size)] for size in sizes)]
-    return Game.from_position(hands, top, game=rules, suit=suit, discards=discards, seed=0).view()
+    game = Game.from_position(hands, top, game=rules, suit=suit, discards=discards, seed=0)
+    if owed or suit_before is not None:
+        _tell_debt(game, owed, suit_before)
+    if game.view().top.is_wild:
+        _tell_who_named(game)
+    return game.view()
+
+
+def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
+    """The player before has laid the top card, whose penalty is yet to be taken."""
+    view, tables, top = game._state.public, game._context.tables, game.view().top
+    sources = [card for card in game.rules.cards if card.draws]
+    if not top.draws:
+        sources = [card for card in sources if contains(tables.answers[card.id], top.id)]
+        if not (sources and top.passes_on):
+            raise CardsimError(f"{top} makes nobody draw, so nothing can be owed. Leave owed out.")
+        view.passed_on = sources[0].id
+    source = top if top.draws else sources[0]
+    may_be_answered = tables.answers[source.id] != 0
+    most = MAX_CARDS if may_be_answered or game.rules.lay_several else source.draws
+    view.debt = whole_number(f"For {top}, owed", owed or source.draws, source.draws, most)
+    view.debt_drinks = tables.next_drinks[source.id] * (view.debt // source.draws)
+    view.laid_by = neighbour(view, tables, view.seat, -1)
+    if suit_before is not None:
+        if not contains(tables.challenged, top.id):
+            raise CardsimError(f"{top} can't be challenged here. Leave suit_before out.")
+        view.phase, view.suit_before = CHALLENGE, game._context.pack.suit_number(suit_before)
+    elif contains(tables.challenged, top.id) and not may_be_answered:
+        raise CardsimError(
+            f"{top} can be accepted or challenged. Add suit_before, the suit that it was laid on."
+        )
+    elif not may_be_answered:
+        raise CardsimError(
+            f"Under these rules {top} can't be answered, so there is nothing to decide. "
+            "If it may be, add the rule stacking."
+        )
+    game._advance()
+
+
+def _tell_who_named(game: Game) -> None:
+    """That is the player before, or the one before that if the wild has cost somebody a turn."""
+    view, tables = game._state.public, game._context.tables
+    seat = neighbour(view, tables, view.seat, -1)
+    if not view.debt and contains(skipping_cards(view, tables), view.top):
+        seat = neighbour(view, tables, seat, -1)
+    choices.named_only(view, seat, view.suit)
+    if view.suit_before != NO_SUIT:
+        view.choices[seat, 0, choices.SUIT] = view.suit_before
 
 
 def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
@@ -78,6 +130,7 @@ def tell_draws(view: View, draws: str | Sequence[str]) -> None:
                     "such cards are unseen. Check the draws, or give fewer CARDS."
                 )
             record.clue_cards[seat, index], record.clue_sizes[seat, index] = ruled_out, size
+    Game.from_view(view, seed=0)  # It refuses draws that can be true one by one, but not together.
 
 
 def _read_draw(view: View, text: str) -> tuple[int, int, int]:

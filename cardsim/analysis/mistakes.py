@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cardsim.analysis.plans import MovePlan
 from cardsim.analysis.rollouts import Rollouts
 from cardsim.engine import rng
 from cardsim.engine.native.records import Array
-from cardsim.engine.state import NO_SUIT
 from cardsim.games.view import View
 from cardsim.results.review.positions import MISTAKE_COLUMNS, position
 from cardsim.stats.intervals import mean_interval, sums_of
@@ -27,8 +27,8 @@ class Candidate:
 
     game: int
     view: View
-    option: int
-    other: int
+    made: MovePlan
+    other: MovePlan
 
 
 def worst_mistakes(
@@ -42,7 +42,7 @@ def worst_mistakes(
 
     def costs(index: int, round_: int, worlds: int) -> Array:
         each, key = candidates[index], rng.derive(rng.derive(seed, -1 - round_), index)
-        plans = np.array([[each.other, NO_SUIT], [each.option, NO_SUIT]])
+        plans = np.array([each.other, each.made])
         results = rollouts.results(each.view._records[each.view._row], plans, worlds, key, workers)
         return np.asarray(rollouts.measure.sign * (results[:, 0] - results[:, 1]))
 
@@ -56,8 +56,8 @@ def worst_mistakes(
     for index in [index for index in left if index in one_a_position.values()][:SHOWN]:
         each, found = candidates[index], costs(index, _ROUNDS, max(20, budget // (4 * SHOWN)))
         cost, low, high = map(float, mean_interval(sums_of(found, np.ones_like(found))))
-        view, phase = each.view, each.view._get("phase")
-        moves = [view._context.name_of(phase, option) for option in (each.option, each.other)]
+        view = each.view
+        moves = each.made.name(view), each.other.name(view)
         if low > 0:
             made = each.game, view.turn, view.decision, *moves
             rows.append((*made, cost, low, high, view, *position(view).values()))

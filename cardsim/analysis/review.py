@@ -6,9 +6,9 @@ from concurrent.futures import Executor
 from typing import Any
 
 from cardsim.agents.builtin.registry import BUILT_IN
-from cardsim.agents.interface import Agent
-from cardsim.agents.loading import AgentLike, is_folder, load_agent
+from cardsim.agents.loading import AgentLike, is_folder
 from cardsim.analysis.review_run import ReviewRun
+from cardsim.analysis.rollouts import compiled_only
 from cardsim.results.review.result import Review
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import shared_measure
@@ -49,7 +49,7 @@ def review(
     """
     played = rules_for(game, rules)
     players = check_table(played, players)
-    model, rival = _in_the_loop(reference, "reference"), _in_the_loop(against, "against")
+    model, rival = compiled_only(reference, "reference"), compiled_only(against, "against")
     refuse_stalling([model, rival], played, players)
     options = RunOptions(
         seed=seed,
@@ -75,13 +75,3 @@ def review(
     run.rollouts = whole_number("rollouts", rollouts, 1, MAX_ROLLOUTS)
     run.carry_out()
     return run.result
-
-
-def _in_the_loop(named: AgentLike, role: str) -> Agent:
-    agent = load_agent(named)
-    if not agent._is_compiled:
-        raise CardsimError(
-            f"{role} must be a built-in or compiled agent, as it plays out every decision, and "
-            f"{agent.name} is not. Use one such as learned, or @cardsim.compiled_agent."
-        )
-    return agent

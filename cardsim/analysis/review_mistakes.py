@@ -6,6 +6,7 @@ import pandas as pd
 from cardsim.agents.seating import Roster, SeatedGames
 from cardsim.analysis.costs import ReviewJob
 from cardsim.analysis.mistakes import ROLLOUTS_A_CANDIDATE, Candidate, worst_mistakes
+from cardsim.analysis.plans import MovePlan
 from cardsim.analysis.rollouts import RIVAL
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
@@ -25,7 +26,10 @@ def mistakes_in(job: ReviewJob, rows: Rows, workers: int) -> pd.DataFrame:
     chosen = np.sort(shuffled[: budget // ROLLOUTS_A_CANDIDATE])
     candidates = [
         Candidate(
-            rows["game"].item(n), view, rows["option"].item(n), rows["reference_option"].item(n)
+            rows["game"].item(n),
+            view,
+            MovePlan(rows["option"].item(n)),
+            MovePlan(rows["reference_option"].item(n)),
         )
         for n, view in zip(chosen.tolist(), _views_at(job, rows, chosen), strict=True)
     ]

@@ -7,13 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from cardsim.agents.interface import Agent
+from cardsim.agents.loading import AgentLike, load_agent
 from cardsim.agents.seating import Roster
 from cardsim.engine import loop, rng
+from cardsim.engine.imagining.guess import Guess
+from cardsim.engine.imagining.hand_model import EVERYONE, guess_from
+from cardsim.engine.imagining.worlds import imagine
 from cardsim.engine.moves import apply
 from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, assign, scratch
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sampling import imagine
 from cardsim.engine.state import NO_SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules.measures import COUNTED, MEASURES, WINS, Measure
@@ -26,16 +29,36 @@ STATE = State.dtype
 _WORLDS_A_CALL = 200
 
 
+def compiled_only(named: AgentLike, role: str) -> Agent:
+    """Load an agent that is to play in rollouts."""
+    agent = load_agent(named)
+    if not agent._is_compiled:
+        raise CardsimError(
+            f"{role} must be a built-in or compiled agent or a strategy file, as it plays out "
+            f"every decision, and {agent.name} is not. Use one such as learned, or "
+            "@cardsim.compiled_agent."
+        )
+    return agent
+
+
 class Rollouts:
     """Plays positions out to the end of the game, or of the match, and gives one measure of it."""
 
     def __init__(
-        self, context: GameContext, reference: Agent, rival: Agent, measure: Measure = WINS
+        self,
+        context: GameContext,
+        reference: Agent,
+        rival: Agent,
+        measure: Measure = WINS,
+        weighed: int | None = None,
     ) -> None:
         self.context, self.measure = context, measure
         self.players = Roster(context, [None, rival, reference]).players
         self.column = loop.WINS if measure.is_rate else COUNTED.index(MEASURES[measure.name])
         self._names = list(dict.fromkeys([reference.name, rival.name]))
+        usual = EVERYONE if rival._plays_like_learned else 0
+        self.weighed = usual if weighed is None else weighed
+        """The set of seats whose choices bear on the hands that are imagined for them."""
 
     def results(
         self, view: ViewRecord, plans: Array, worlds: int, seed: int, workers: int
@@ -45,7 +68,7 @@ class Rollouts:
         A plan is an option, and then the suit to name, or NO_SUIT to leave that to the reference.
         """
         results = np.empty((worlds, len(plans)))
-        arguments = view, self.context.tables, self.players, self.column, plans, seed
+        arguments = *self._position(view), self.column, plans, seed
 
         def play(first: int) -> None:
             _try_plans(*arguments, first, results[first : first + _WORLDS_A_CALL])
@@ -69,13 +92,17 @@ class Rollouts:
         def mean(column: int) -> Array:
             found = np.empty((TRIAL_GAMES, len(plans)))
             with self.naming_failures():
-                _try_plans(view, self.context.tables, self.players, column, plans, seed, 0, found)
+                _try_plans(*self._position(view), column, plans, seed, 0, found)
             return np.asarray(found.mean(axis=0))
 
         if not self.context.rules.is_match:
             return mean(loop.HANDS_CAPPED)
         hands = mean(loop.HANDS_IN_ALL) - view.games
         return np.asarray(np.maximum(mean(loop.HANDS_CAPPED) / hands, mean(loop.IS_CAPPED)))
+
+    def _position(self, view: ViewRecord) -> tuple[ViewRecord, Guess, RuleTables, Array]:
+        tables = self.context.tables
+        return view, guess_from(view, tables, self.weighed), tables, self.players
 
     @contextlib.contextmanager
     def naming_failures(self) -> Iterator[None]:
@@ -121,6 +148,7 @@ def roll_out(
 @kernel_of("the playing out of positions")
 def _try_plans(
     view: ViewRecord,
+    guess: Guess,
     rules: RuleTables,
     players: Array,
     column: int,
@@ -131,7 +159,7 @@ def _try_plans(
 ) -> None:
     world = scratch(STATE)
     for n in range(len(results)):
-        imagine(world, view, rules, rng.derive(seed, first + n))
+        imagine(world, view, rules, guess, rng.derive(seed, first + n))
         hand_over(world, rules, players)
         for plan in range(len(plans)):
             option, suit = plans[plan, 0], plans[plan, 1]

@@ -9,14 +9,9 @@ from typer import Argument, Option
 
 import cardsim
 from cardsim.cli import flags
-from cardsim.cli.advice_text import advice_as_text
+from cardsim.cli.advice_text import advice_as_text, assumptions
 from cardsim.cli.calling import call, house_rules, show, whole_numbers
 from cardsim.support.errors import CardsimError, whole_number
-
-_FOOTER = (
-    "The figures are for the {chance_of}, from {simulations:,} tries of each move, played on as "
-    "`{played_as}` would; seed {seed}."
-)
 
 
 def review(
@@ -66,6 +61,12 @@ def advise(
             help="A rival had to draw on this suit or card, as in hearts or 2:5H. May be repeated.",
         ),
     ] = None,
+    owed: Annotated[
+        int, Option(metavar="N", help="The cards of a penalty that you may answer or take.")
+    ] = 0,
+    suit_before: Annotated[
+        str | None, Option(metavar="SUIT", help="The suit under a wild that you may challenge.")
+    ] = None,
     scores: Annotated[
         list[str] | None,
         Option(metavar="POINTS", help="In a match: yours, and then the rivals', such as 40,85."),
@@ -73,6 +74,9 @@ def advise(
     hands_played: Annotated[int, Option(help="In a match: the games already finished.")] = 0,
     game: flags.Game = "crazy-eights",
     rule: flags.Rule = None,
+    against: Annotated[
+        str | None, Option(metavar="AGENT", help="The rival to play on with.  [default: learned]")
+    ] = None,
     weights: Annotated[
         Path | None, Option(metavar="FILE", help="Play on with these, and not learned's.")
     ] = None,
@@ -89,7 +93,8 @@ def advise(
 
         print(json.dumps(table.attrs | {"moves": jsonable(table)}, indent=2))
         return
-    print(f"{advice_as_text(table)}\n\n{_FOOTER.format(**table.attrs)}")
+    print(f"{advice_as_text(table)}\n\n{assumptions(table)}")
+    print("Each move was tried {simulations:,} times, with the seed {seed}.".format(**table.attrs))
     for warning in table.attrs["warnings"]:
         print(warning)
     if not drew and not cardsim.load_rules(game, **house_rules(rule)).voluntary_draw:

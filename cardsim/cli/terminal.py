@@ -13,7 +13,7 @@ from cardsim.agents.failures import failure, is_our_stop
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.analysis.coach import Coach
-from cardsim.cli.advice_text import advice_as_text
+from cardsim.cli.advice_text import advice_as_text, assumptions
 from cardsim.games.context import Move
 from cardsim.games.game import Game
 from cardsim.games.history import as_seen_by, narrate
@@ -42,14 +42,16 @@ class Sitting:
     def __init__(self, game: Game, seat: int, rivals: Sequence[Agent]) -> None:
         """The rivals fill the other seats in turn, going up from the person's."""
         self._game, self._seat, self._told = game, seat, 0
-        try:
-            self._coach: Coach | None = Coach(game._context, game.seed + 1 & 2**63 - 1)
-            self._notes = []
-        except CardsimError as error:
-            self._coach, self._notes = None, [f"There are no hints and no review. {error}"]
         Roster(game._context, rivals)  # One that can't play these rules is found now.
         seats = [(seat + n) % game.players for n in range(1, game.players)]
         self._rivals = dict(zip(seats, itertools.cycle(rivals)))
+        try:
+            self._coach: Coach | None = Coach(
+                game._context, self._rivals, game.seed + 1 & 2**63 - 1
+            )
+            self._notes = []
+        except CardsimError as error:
+            self._coach, self._notes = None, [f"There are no hints and no review. {error}"]
         game.names[seat] = "You"
         for other, rival in self._rivals.items():
             game.names[other] = f"{rival.name} (seat {other})"
@@ -123,8 +125,7 @@ class Sitting:
             table = self._coach.hint(view)
         except CardsimError as error:
             return str(error)
-        whole, player = table.attrs["chance_of"], table.attrs["played_as"]
-        return f"{advice_as_text(table)}\nFor the {whole}, played on as `{player}` would."
+        return f"{advice_as_text(table)}\n{assumptions(table)}"
 
     def _read(self, view: View, typed: str) -> Move | None:
         moves, phase = view.legal_moves, view._get("phase")

@@ -42,11 +42,11 @@ def held(view: ViewRecord, rules: RuleTables, cards: int) -> int:
 
 
 @inline
-def longest_suits(view: ViewRecord, rules: RuleTables) -> int:
-    """The set of legal suits of which the hand holds most cards that aren't wild."""
+def longest_suits(view: ViewRecord, rules: RuleTables, suits: int) -> int:
+    """Those of a set of suits of which the hand holds most cards that aren't wild."""
     best, most = 0, -1
     for suit in range(4):
-        length = held(view, rules, rules.suits[suit]) if view.legal & only(suit) else -1
+        length = held(view, rules, rules.suits[suit]) if suits & only(suit) else -1
         best = (0 if length > most else best) | (only(suit) if length >= most else 0)
         most = max(most, length)
     return best

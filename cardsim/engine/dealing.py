@@ -1,6 +1,6 @@
 """The start of a game: dealing it, and turning the starter."""
 
-from cardsim.engine import clues, events, rng, tells
+from cardsim.engine import choices, clues, events, exchanges, rng, tells
 from cardsim.engine.bits import contains, only
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import inline, routine
@@ -74,6 +74,10 @@ def open_game(state: State, rules: RuleTables) -> None:
     if state.keeps_clues:
         clues.forget(view, rules)
         tells.forget(view, rules)
+    if state.keeps_tells:
+        choices.forget(view, rules)
+    if state.handed:
+        exchanges.forget(state)
     key = rng.derive(state.key, view.games)
     state.stock_rng = rng.derive(key, rng.STOCK)
     state.chance_rng = rng.derive(key, rng.CHANCE)

@@ -4,6 +4,7 @@ from cardsim.engine import rng
 from cardsim.engine.bits import assume, choose, contains, count, lowest, nth, rest
 from cardsim.engine.dealing import begin
 from cardsim.engine.events import Log, is_full, is_stepwise
+from cardsim.engine.exchanges import show_known
 from cardsim.engine.moves import apply, legal
 from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, fill_from
@@ -30,6 +31,8 @@ def show(state: State, seat: int, options: int) -> None:
     view = state.public
     view.legal, view.hand, view.rng = options, state.hands[seat], state.streams[seat]
     fill_from(view.copies, state.copies[seat])
+    if state.handed:
+        show_known(state, seat, view)
 
 
 @inline
@@ -67,6 +70,7 @@ def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) 
         assume(state.scripted == 0)
         assume(view.table_rules == 0)
         assume(view.debt == 0)
+        assume(view.skip_owed == 0)
         assume(view.going_on == 0)
         options = legal(state, rules)
         if not options & CARDS:

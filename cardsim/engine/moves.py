@@ -1,6 +1,6 @@
 """The rules of play: which options are `legal`, and what happens when one is applied."""
 
-from cardsim.engine import clues, events, tells
+from cardsim.engine import choices, clues, events, exchanges, tells
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.dealing import deal, dealer, name_suit, put_on_top
 from cardsim.engine.effects import (
@@ -12,7 +12,6 @@ from cardsim.engine.effects import (
 )
 from cardsim.engine.endings import end_game, go_out
 from cardsim.engine.events import Log, note
-from cardsim.engine.exchanges import rotate_hands, swap_hands
 from cardsim.engine.native.jit import cold, inline, routine
 from cardsim.engine.penalties import (
     cancel_debt,
@@ -80,9 +79,10 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
     if view.phase != PLAY:
         _resolve(state, rules, move, log)
     elif move < DRAW:
+        is_answer = view.debt != 0 or view.skip_owed != 0
         if not rules.plain:
             _before_laying(state, rules, move)
-        _lay(state, rules, move, log)
+        _lay(state, rules, move, is_answer, log)
         if rules.lay_several and _may_go_on(state, rules):
             return
     elif move == DRAW and not view.debt:
@@ -155,10 +155,16 @@ def _may_keep_wilds(rules: RuleTables, playable: int) -> bool:
 
 
 @inline
+def suits_for(view: ViewRecord, rules: RuleTables, wild: int) -> int:
+    """The set of suits that may be named for a wild that goes on the suit now in force."""
+    must_change = contains(rules.must_change, wild) and view.suit != NO_SUIT
+    return ALL_SUITS & ~only(view.suit) if must_change else ALL_SUITS
+
+
+@inline
 def _other_options(view: ViewRecord, rules: RuleTables) -> int:
     if view.phase == SUIT:
-        must_change = contains(rules.must_change, view.top) and view.suit != NO_SUIT
-        return ALL_SUITS & ~only(view.suit) if must_change else ALL_SUITS
+        return suits_for(view, rules, view.top)
     if view.phase == GIVE or view.phase == SWAP:
         return others_in(view, rules, view.seat)
     if view.phase == RULE:
@@ -188,7 +194,7 @@ def _before_laying(state: State, rules: RuleTables, card: int) -> None:
 
 
 @inline
-def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
+def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log | None) -> None:
     view = state.public
     seat = view.seat
     take_from_hand(state, seat, card)
@@ -197,6 +203,9 @@ def _lay(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
         clues.played(view, seat, card)
         if state.keeps_tells:
             tells.laid(view, rules, card)
+            choices.laid(view, rules, card, is_answer)
+            if state.handed:
+                exchanges.laid(state, seat, card)
     view.pending = rules.phases[card]
     if rules.drinks:
         punish_match(state, rules, card, log)
@@ -238,6 +247,8 @@ def _draw(state: State, rules: RuleTables, log: Log | None) -> None:
         clues.had_no_play(view, rules)
         if state.keeps_tells:
             tells.drew(view)
+            if not view.drawn:
+                choices.laid_nothing(view, choices.DREW)
     state.just_drawn = draw_card(state, rules, view.seat, events.DREW, log)
     view.drawn += 1
     if view.table_rules:
@@ -257,8 +268,12 @@ def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
         view.going_on = False
         return
     if view.debt or view.skip_owed:
+        if state.keeps_tells:
+            choices.laid_nothing(view, choices.SUBMITTED)
         submit(state, rules, log)
         return
+    if state.keeps_tells:
+        choices.laid_nothing(view, choices.KEPT if view.drawn else choices.DREW)
     if not rules.plain:
         _count_if_declined(state, rules)
     if state.keeps_clues and (rules.play_drawn == MUST or not view.drawn):
@@ -278,6 +293,8 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
     if view.phase == SUIT:
         name_suit(view, rules, move)
         tells.named(view, move)
+        if state.keeps_tells:
+            choices.named(view, move)
         note(log, events.NAMED, view.seat, move, 0)
         if view.laid_by == NOBODY:  # The first player named it for the dealer's starter.
             view.seat = dealer(view, rules)
@@ -294,9 +311,9 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
     elif view.phase == REVERSE:
         reverse(state, rules, log)
     elif view.phase == ROTATE:
-        rotate_hands(state, rules, log)
+        exchanges.rotate_hands(state, rules, log)
     elif view.phase == SWAP:
-        swap_hands(state, move, log)
+        exchanges.swap_hands(state, move, log)
     elif view.phase == CHALLENGE:
         settle_challenge(state, rules, move, log)
 

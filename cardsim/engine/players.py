@@ -10,6 +10,8 @@ from cardsim.engine.state import OVER, ViewRecord
 
 MAX_PARAMETERS = 32
 MAX_WEIGHTS = 18432
+MAX_HAND_MODEL = 16896
+MAX_TIPS, TIP_FIELDS = 40, 20
 OUTSIDE = 0
 """The address of a decision that is made outside the loop, which pauses for it."""
 
@@ -29,6 +31,12 @@ class Player(Record):
     parameters: Array = array("f8", MAX_PARAMETERS)
     weights_format: int
     about_rules: Array = array("f4", 16)
+    tip_count: int
+    may_decline: bool
+    """One of the tips may ask for a draw or a pass."""
+    tips: Array = array("i8", MAX_TIPS, TIP_FIELDS)
+    has_hand_model: bool
+    hand_model: Array = array("f4", MAX_HAND_MODEL)
 
 
 Policy: TypeAlias = Callable[[ViewRecord, RuleTables, Player], int]

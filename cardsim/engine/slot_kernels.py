@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cardsim.engine.exchanges import show_known
 from cardsim.engine.loop import RUNNING, WAITING, advance, take_seats, write_row
 from cardsim.engine.native.jit import inline, kernel, kernel_of
 from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
@@ -18,7 +19,9 @@ FIRST_TOPIC = RUNNING + 1
 
 def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
     """Offsets in a record's numbers, and in the first tenth of each array: two seats' part."""
-    for kind, offset, *_ in (dtype.fields or {}).values():
+    for name, (kind, offset, *_) in (dtype.fields or {}).items():
+        if name.startswith(("known", "handed_")):  # Few rules use these.
+            continue
         if kind.fields:
             yield from _busy_bytes(kind, start + offset)
         else:
@@ -101,6 +104,12 @@ def write_rows(
 def copy_views(states: Array, slots: Array, words: Array, views: Array) -> None:
     for n in range(len(slots)):
         copy_words(views[n], states[slots[n]].public, words)
+
+
+@kernel
+def show_known_cards(states: Array, slots: Array, seats: Array, views: Array) -> None:
+    for n in range(len(slots)):
+        show_known(states[slots[n]], seats[n], views[n])
 
 
 @kernel

@@ -31,7 +31,9 @@ class GameSlots:
         self.logs = Log.many(size) if logged else None
         self._spilled: dict[int, bytearray] = {}
         """The earlier rows of the logs that have run full."""
-        self._buffer, self._shown = Buffer(), _words_in_use(int(tables.players))
+        self._has_exchanges = bool(tables.swaps | tables.rotates)
+        self._buffer = Buffer()
+        self._shown = _words_in_use(int(tables.players), self._has_exchanges)
 
     @property
     def public(self) -> Array:
@@ -123,14 +125,17 @@ class GameSlots:
         views["seat"] = seats
         for shown, hidden in (("hand", "hands"), ("copies", "copies"), ("rng", "streams")):
             views[shown] = self.states[hidden][slots, seats]
+        if self._has_exchanges:
+            slot_kernels.show_known_cards(self.states, slots, views["seat"].copy(), views)
         return views
 
 
 @functools.cache
-def _words_in_use(players: int) -> Array:
-    """The indexes of a view's 64-bit words, less those for seats that this table lacks."""
+def _words_in_use(players: int, has_exchanges: bool) -> Array:
+    """The indexes of a view's 64-bit words, less those that this table never uses."""
     used = ViewRecord.many(1)
     for name in used.dtype.names or ():
         field = used[name]
         (field[:, :players] if field.shape[1:2] == (MAX_SEATS,) else field)[:] = 1
+    used["known"] *= has_exchanges
     return np.flatnonzero(used.view(np.int64))

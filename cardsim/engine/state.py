@@ -47,6 +47,9 @@ MATCHED, CALLED, CAUGHT, NO_PLAY, ACTION, GIFT, DRAW_CARD, DRAW_WILD, TABLE_RULE
 
 CLUES = 6
 TELLS = 6
+CHOICES, CHOICE_FIELDS = 8, 6
+MAX_HANDED = 256
+"""Cards that were handed over and are still held. A table with more forgets the further ones."""
 WIDTH = 64
 """The length of an array with an entry for each kind of card: one cache line."""
 
@@ -120,6 +123,10 @@ class ViewRecord(Record):
     """With `play_on`, the set of seats that have laid their last card."""
     places: Array = array("i8", MAX_SEATS)
     """With `play_on`, each seat's place from 1, and 0 until it has one."""
+    choices: Array = array("i1", MAX_SEATS, CHOICES, CHOICE_FIELDS)
+    """What was last done with each seat's hand, newest first; see `choices`."""
+    known: Array = array("u1", MAX_SEATS, WIDTH)
+    """How many of each card a seat is sure to hold, since the viewer handed them over."""
 
 
 class State(Record):
@@ -137,7 +144,9 @@ class State(Record):
     """How many cards at the end of the stock are drawn in order and not at random."""
     keeps_clues: bool
     keeps_tells: bool
-    """Only together with the clues."""
+    """And with them the choices and the cards handed over. Only together with the clues."""
+    handed: int
+    """How many entries the `handed_` arrays have; see `exchanges`."""
     outcome: int
     winner: int
     total_turns: int
@@ -161,3 +170,7 @@ class State(Record):
     causes: Array = array("i4", MAX_SEATS, len(CAUSES))
     had_the_suit: bool
     """Whether that wild's player held a card of `suit_before`."""
+    handed_cards: Array = array("u1", MAX_HANDED)
+    handed_holders: Array = array("u1", MAX_HANDED)
+    handed_watchers: Array = array("i4", MAX_HANDED)
+    """For each card that was handed over, the set of seats that know where it is."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
+from cardsim.engine.imagining.hand_model import EVERYONE, guess_from
 from cardsim.engine.piles import shuffle
 from cardsim.engine.rng import MAX_SEED, settle_seed
 from cardsim.engine.slots import GameSlots
@@ -46,7 +47,7 @@ class Game:
         rules: Mapping[str, Any] | None = None,
     ) -> None:
         self._prepare(GameContext(rules_for(game, rules), players), seed, deal)
-        self._games.advance(_SLOT)
+        self._advance()
 
     @classmethod
     def from_position(
@@ -89,23 +90,32 @@ class Game:
         state.public.direction, state.scripted = direction, len(scripted)
         if not scripted:
             shuffle(state)
-        self._games.advance(_SLOT)
+        self._advance()
         return self
 
     @classmethod
-    def from_view(cls, view: View, *, seed: int | None = None) -> Self:
+    def from_view(cls, view: View, *, seed: int | None = None, rival: str | None = None) -> Self:
         """A game at this view's decision, with hidden cards that agree with all that it shows.
 
-        The hidden cards and all later luck follow from `seed`, and not from the real game.
+        The hidden cards and all later luck follow from `seed`, and not from the real game. With
+        `rival="learned"`, hands are also as likely as they make that agent's choices.
         """
         if not isinstance(view, View) or not view._legal:
             raise CardsimError("from_view needs the view of a seat that has a move to make.")
+        if rival is not None:
+            one_of("rival to imagine", rival, ("learned", "search"))
         self = cls.__new__(cls)
         self._prepare(view._context, seed, 0)
         assert self._games.logs is not None
         state, log, tables = self._state, self._games.logs[0], self._context.tables
-        position.lay_out_like(state, log, tables, view._records[view._row], state.key)
-        self._games.advance(_SLOT)
+        record = view._records[view._row]
+        guess = guess_from(record, tables, EVERYONE if rival else 0)
+        if not position.lay_out_like(state, log, tables, record, guess):
+            raise CardsimError(
+                "These draws can't all be true: too few unseen cards are left for the rivals' "
+                "hands. Check the draws and the cards seen, or give fewer CARDS."
+            )
+        self._advance()
         return self
 
     def _prepare(self, context: GameContext, seed: int | None, deal: int) -> None:
@@ -123,6 +133,10 @@ class Game:
         self._games = games
         self._history = History(self.rules, games, 0)
         self._memories: dict[int, SeatMemory] = {}
+
+    def _advance(self) -> None:
+        """Play on to the next decision, or ask the present one afresh."""
+        self._games.advance(_SLOT)
 
     @property
     def _state(self) -> State:

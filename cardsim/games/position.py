@@ -10,10 +10,11 @@ from cardsim.engine import events, piles
 from cardsim.engine.bits import contains
 from cardsim.engine.dealing import clear_table, name_suit, open_game, put_on_top
 from cardsim.engine.events import Log, note
+from cardsim.engine.imagining.guess import Guess
+from cardsim.engine.imagining.worlds import imagine
 from cardsim.engine.moves import legal, playable_cards
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sampling import imagine
 from cardsim.engine.state import NO_SUIT, PLAY, WIDTH, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules.cards import Card
@@ -88,9 +89,10 @@ def lay_out(
 
 
 @kernel
-def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, key: int) -> None:
-    """Deal hidden cards that agree with the mover's view, and log every hand as dealt."""
-    imagine(state, view, rules, key)
+def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, guess: Guess) -> bool:
+    """Deal hidden cards that agree with the mover's view, and log them. False if none can."""
+    if not imagine(state, view, rules, guess, state.key):
+        return False
     if view.phase == PLAY and view.drawn and not view.going_on:
         # The view doesn't say which cards are new, but its legal moves show all that matters of it.
         state.held_before &= view.legal | ~playable_cards(view, rules, view.hand)
@@ -108,3 +110,4 @@ def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, ke
     note(log, events.STARTER, -1, view.top, 1)
     if contains(rules.wilds, view.top) and view.suit != NO_SUIT:
         note(log, events.NAMED, view.laid_by if view.laid_by >= 0 else view.seat, view.suit, 0)
+    return True

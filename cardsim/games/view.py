@@ -15,6 +15,8 @@ from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History
 from cardsim.games.memory import SeatMemory
+from cardsim.games.traits.catalogue import TRAITS
+from cardsim.games.traits.reading import read_traits
 from cardsim.games.views import Views
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card, show_cards, spell
@@ -246,11 +248,25 @@ class View:
 
     def move_number(self, move: Move) -> int:
         """The number of a legal move, as `Batch` and the RL environments take it."""
+        return int(self._as_batch()._moves(np.array([self._option(move)]))[0])
+
+    def traits(self, move: Move, suit: str | None = None) -> dict[str, int]:
+        """What a legal move is like, in the numbers that tips go by; `cardsim tips` lists them.
+
+        A wild has the traits of the `suit` that it would name, by default the hand's longest.
+        """
+        named = NO_SUIT if suit is None else self._context.pack.suit_number(suit)
+        records, values = self._records[self._row : self._row + 1], np.empty((1, len(TRAITS)), "i2")
+        options = np.array([self._option(move)])
+        read_traits(records, self._context.tables_as_array, options, named, values)
+        return dict(zip(TRAITS, values[0].tolist(), strict=True))
+
+    def _option(self, move: Move) -> int:
         option = self._context.option(self._get("phase"), self._legal, move)
         if option is None:
             legal = ", ".join(map(str, self.legal_moves)) or "none"
             raise CardsimError(f"{brief(move)} is not a legal move. Legal moves: {legal}.")
-        return int(self._as_batch()._moves(np.array([option]))[0])
+        return option
 
     def _kept(self) -> "View":
         """A view that holds this moment alone, and nothing of the game that goes on."""

@@ -95,7 +95,12 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Read a TOML file. Its errors name it."""
-    text = read_text(path).replace("\xa0", " ")
+    return toml_in(read_text(path), path)
+
+
+def toml_in(text: str, path: Path | str) -> dict[str, Any]:
+    """The same for a file whose text has been read."""
+    text = text.replace("\xa0", " ")
     for number, line in enumerate(text.split("\n"), 1):
         # The TOML parser takes quadratic time over a key of very many parts.
         if len(line) > 10_000:

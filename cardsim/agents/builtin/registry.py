@@ -31,7 +31,7 @@ def _search(name: str, description: str, revision: int) -> Trained:
 
 
 LEARNED = _learned("learned", "Scores each move with a small neural network, under any rules.", 2)
-UNLISTED = ("search-1",)
+UNLISTED = ("search-1", "search-2")
 """Agents that are kept only for the runs that were stored with them."""
 
 # With `prefers`, the loop makes the same random choice of a card itself, and saves the call.
@@ -72,12 +72,13 @@ BUILT_IN: dict[str, Agent] = {
         _search(
             "search",
             "Imagines the hidden cards, and improves on `learned` by playing them out. Slow.",
-            2,
+            3,
         ),
         _learned(
             "learned-1", "The `learned` of release 0.1.0, for two decks and their usual rules.", 1
         ),
         _search("search-1", "The `search` of release 0.1.0, which plays on with `learned-1`.", 1),
+        _search("search-2", "The `search` of release 0.2.0, which ignores rivals' choices.", 2),
     )
 }
 

@@ -6,13 +6,15 @@ from cardsim.agents.builtin.network.layers import favourite, is_scored
 from cardsim.engine import rng
 from cardsim.engine.bits import count, lowest, only, rest
 from cardsim.engine.choosing import below
+from cardsim.engine.imagining.guess import GUESS, gather_facts
+from cardsim.engine.imagining.hand_model import EVERYONE, weigh_choices
+from cardsim.engine.imagining.worlds import imagine, imagine_roughly
 from cardsim.engine.loop import show
 from cardsim.engine.moves import apply, legal
 from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sampling import imagine
 from cardsim.engine.seats import players_in
 from cardsim.engine.state import DEAL, OVER, PLAY, RULE, WIDTH, State, ViewRecord
 
@@ -83,13 +85,19 @@ def best_by_search(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     usual = favourite(view, rules, me)[0]
     if view.phase == RULE or not is_scored(view, me):
         return usual
-    world, sums = scratch(_STATE), scratch(_GAINS)
+    world, guess, sums = scratch(_STATE), scratch(GUESS), scratch(_GAINS)
+    gather_facts(view, rules, me.has_hand_model != 0, guess)
+    if me.has_hand_model:
+        weigh_choices(view, rules, me.hand_model, EVERYONE, guess)
     for option in range(WIDTH):
         sums.gains[option] = sums.squares[option] = 0
     rivals, key = view.legal & ~only(usual), below(view, 1 << 62)
     budget, depth, worlds = int(me.parameters[SIMULATIONS]), int(me.parameters[DEPTH]), 0
     while rivals and budget > count(rivals):
-        imagine(world, view, rules, rng.derive(key, worlds))
+        if me.has_hand_model:
+            imagine(world, view, rules, guess, rng.derive(key, worlds))
+        else:
+            imagine_roughly(world, view, rules, guess, rng.derive(key, worlds))
         baseline = play_out(world, rules, me, usual, depth)
         budget, worlds, options = budget - 1 - count(rivals), worlds + 1, rivals
         while options:

@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from cardsim.agents.builtin.agent import BuiltIn
 from cardsim.agents.builtin.network import layers
-from cardsim.agents.builtin.network.weights import Weights, cards_of, shipped, shipped_for
+from cardsim.agents.builtin.network.weights import FORMAT, Weights, cards_of, shipped, shipped_for
 from cardsim.agents.builtin.search import MAX_SIMULATIONS
+from cardsim.engine.imagining import hand_model
 from cardsim.engine.players import Player
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
@@ -16,11 +17,15 @@ from cardsim.rules.measures import usual_measure
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import user_path
 
+_FIRST_TO_WEIGH_CHOICES = 3
+"""The revision of `search`."""
+
 
 class Trained(BuiltIn):
     """Its parameter `weights` names a file; without one it uses those of its revision."""
 
     _weights: Weights | None = None
+    _plays_like_learned = True
 
     @property
     def _family(self) -> str:
@@ -31,6 +36,10 @@ class Trained(BuiltIn):
     def _reads_tells(self) -> bool:  # type: ignore[override]
         return self._lineage()[1] > 1
 
+    @property
+    def _has_hand_model(self) -> bool:
+        return self._lineage()[1] >= _FIRST_TO_WEIGH_CHOICES
+
     def with_weights(self, weights: Weights, name: str) -> Self:
         """This agent with weights that are in no file."""
         twin = self._variant(name, {})
@@ -38,7 +47,7 @@ class Trained(BuiltIn):
         return twin
 
     def weights_for(self, rules: Rules) -> Weights:
-        weights = self._weights or shipped_for(rules, self._revision)
+        weights = self._weights or shipped_for(rules, min(self._revision, FORMAT))
         if weights is None:
             raise CardsimError(
                 f"{self.name} has no weights for the deck of {rules.name}. "
@@ -73,12 +82,18 @@ class Trained(BuiltIn):
         weights = self.weights_for(context.rules)
         super()._install(player, context)
         layers.install(player, context.tables, weights.values, weights.format)
+        if self._has_hand_model:
+            player.has_hand_model = True
+            player.hand_model[: hand_model.SIZE] = hand_model.shipped()
 
     def _lineage(self) -> tuple[str, int]:
-        """How it plays follows from its weights, so their format is its revision."""
-        return self._family, self._weights.format if self._weights else self._revision
+        """With other weights, it plays as the revision that goes with their format."""
+        if self._weights is None:
+            return self._family, self._revision
+        return self._family, 1 if self._weights.format == 1 else max(self._revision, FORMAT)
 
     def _digest(self) -> str:
-        weights = [self._weights] if self._weights else shipped(self._revision).values()
-        checksums = [each.checksum() for each in weights]
+        usual = shipped(min(self._revision, FORMAT)).values()
+        checksums = [each.checksum() for each in ([self._weights] if self._weights else usual)]
+        checksums += [hand_model.checksum()] if self._has_hand_model else []
         return hashlib.sha256(f"{super()._digest()}{checksums}".encode()).hexdigest()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cardsim.agents.interface import Agent
-from cardsim.agents.user.files import file_of
+from cardsim.agents.loading import source_of
 from cardsim.runs.planning.plan import Entrant, Member
 from cardsim.runs.storing.copies import workdirs_of
 from cardsim.runs.storing.folder import RunFolder
@@ -44,7 +44,7 @@ def stored_entry(entrant: Entrant, member: Member, folder: RunFolder) -> Entry:
 
 def member_of(agent: Agent, folder: RunFolder, workdir: Path) -> Member:
     """Where an agent was loaded from. Its paths count from `workdir`, unless its file says."""
-    source = file.source if (file := file_of(agent)) else None
+    source = source_of(agent)
     return Member(
         is_built_in=agent._is_built_in,
         workdir=folder.relative_path(Path((source and source.workdir) or workdir)),
@@ -53,7 +53,7 @@ def member_of(agent: Agent, folder: RunFolder, workdir: Path) -> Member:
 
 
 def path_of(agent: Agent) -> Path | None:
-    return Path(file.source.location) if (file := file_of(agent)) else None
+    return Path(source.location) if (source := source_of(agent)) else None
 
 
 def student_of(name: str) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cardsim.agents.interface import Agent
-from cardsim.agents.user.files import file_of
 from cardsim.runs.league.entries import Entry, path_of, student_of
 
 
 def member_for(agent: Agent, entries: Iterable[Entry], replace: bool) -> Entry | None:
     """The member with its file or its name. Unless `replace`, none whose own file is another."""
-    path, comes_with_cardsim = path_of(agent), agent._is_built_in and not file_of(agent)
+    path = path_of(agent)
+    comes_with_cardsim = agent._is_built_in and path is None
     free = [
         entry
         for entry in entries

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cardsim.agents.builtin.registry import BUILT_IN, as_it_was
 from cardsim.agents.interface import Agent
-from cardsim.agents.loading import is_folder
+from cardsim.agents.loading import is_folder, source_of
 from cardsim.agents.user.sources import Source
 from cardsim.runs.league.entries import Entry, member_of, path_of, stored_entry, student_of
 from cardsim.runs.league.matching import member_for
@@ -165,9 +165,10 @@ class Field:
         name, path = entry.name, entry.member.file
         if path and not entry.file:
             _log.warning("%s is gone, so %s plays from its stored copy.", path, name)
-        elif entry.file and not entry.member.is_built_in and not self.has_failed(entry):
+        elif entry.file and entry.agent and not self.has_failed(entry):
             with contextlib.suppress(CardsimError):
-                if Source.read(entry.file).digest() != entry.entrant.digest:
+                stored = source_of(entry.agent)
+                if stored and Source.read(entry.file).digest() != stored.digest():
                     message = "%s has been edited, but plays as it was. To update it, name %s."
                     _log.warning(message, name, path)
 

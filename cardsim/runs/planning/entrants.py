@@ -11,7 +11,7 @@ from cardsim.agents.builtin.registry import as_it_was
 from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent
 from cardsim.agents.isolation.data_files import WRITTEN
-from cardsim.agents.loading import AgentLike, expand_folders, python_file_in, resolve, spec_of
+from cardsim.agents.loading import AgentLike, expand_folders, resolve, source_file_in, spec_of
 from cardsim.agents.seating import Roster
 from cardsim.agents.user.files import file_of, forget_files
 from cardsim.agents.user.processes import Processes
@@ -119,7 +119,7 @@ class AgentLoader:
         timeout = self._options.move_timeout
 
         def guard(name: str, named: AgentLike, base: Path) -> None:
-            if (timeout or self._options.disqualifies) and python_file_in(named):
+            if (timeout or self._options.disqualifies) and source_file_in(named):
                 sandbox.run(name, None, _try_loading, str(named), base.resolve(), rules, players)
 
         with Processes(1, timeout) as sandbox:
@@ -160,7 +160,7 @@ class AgentLoader:
                         raise
                     if not self._options.disqualifies:
                         raise self._with_a_hint(error) from None
-                    file = python_file_in(named)
+                    file = source_file_in(named)
                     self.not_loaded.append(
                         Disqualification(agent=name, reason=str(error), file=file)
                     )

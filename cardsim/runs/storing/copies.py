@@ -11,8 +11,7 @@ from pathlib import Path
 
 from cardsim.agents.interface import Agent
 from cardsim.agents.isolation.environment import Environment
-from cardsim.agents.loading import python_file_in, resolve
-from cardsim.agents.user.files import file_of
+from cardsim.agents.loading import resolve, source_file_in, source_of
 from cardsim.agents.user.sources import Source
 from cardsim.runs.planning.plan import Entrant
 from cardsim.runs.storing.folder import RunFolder
@@ -40,17 +39,16 @@ def _copy_path(folder: RunFolder, path: str, digest: str) -> Path:
 
 def keep_copies(folder: RunFolder, seated: Iterable[tuple[Entrant, Agent | None]]) -> None:
     for entrant, agent in seated:
-        if agent and (file := file_of(agent)):
-            source = file.source
-            if not (path := _copy_path(folder, source.path, entrant.digest)).exists():
-                copy = Copy(
-                    format=_FORMAT,
-                    path=source.path,
-                    workdir=source.workdir or os.getcwd(),
-                    text=source.text,
-                    helpers=dict(source.helpers),
-                )
-                write_whole(path, json.dumps(copy.model_dump(), indent=1).encode())
+        source = source_of(agent) if agent else None
+        if source and not (path := _copy_path(folder, source.path, entrant.digest)).exists():
+            copy = Copy(
+                format=_FORMAT,
+                path=source.path,
+                workdir=source.workdir or os.getcwd(),
+                text=source.text,
+                helpers=dict(source.helpers),
+            )
+            write_whole(path, json.dumps(copy.model_dump(), indent=1).encode())
 
 
 def _stored_copy(folder: RunFolder, path: str, digest: str) -> Copy | None:
@@ -65,7 +63,7 @@ def _stored_copy(folder: RunFolder, path: str, digest: str) -> Copy | None:
 
 def workdirs_of(entrant: Entrant, folder: RunFolder, home: Path) -> list[Path]:
     """Where its paths may count from: `home`, which moves with the folder, and where it began."""
-    path = python_file_in(entrant.spec)
+    path = source_file_in(entrant.spec)
     copy = _stored_copy(folder, path, entrant.digest) if path else None
     return [home.resolve(), Path(copy.workdir)] if copy else [home.resolve()]
 
@@ -75,7 +73,7 @@ def load_again(
 ) -> Agent:
     """Load an entrant that has a spec: from the folder's copy or, if `latest`, from its file."""
     assert entrant.spec is not None
-    if python_file_in(entrant.spec):
+    if source_file_in(entrant.spec):
         read = functools.partial(_read, folder, workdirs, entrant.digest, latest)
         return resolve(entrant.spec, Path(), read)
     with contextlib.suppress(CardsimError), Environment(workdir=str(workdirs[0])).active():

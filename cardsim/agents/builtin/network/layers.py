@@ -13,8 +13,8 @@ from cardsim.agents.builtin.network import features, rule_features
 from cardsim.agents.builtin.network.features import OPTION, OPTION_1, POSITION, POSITION_1, Features
 from cardsim.engine.bits import lowest, rest
 from cardsim.engine.choosing import pick, playable, shortest_hands
-from cardsim.engine.native import vectors
-from cardsim.engine.native.jit import compiled_as, inline, kernel_of, routine
+from cardsim.engine.dense import add_product, rectify
+from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, fill_from, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
@@ -84,18 +84,6 @@ class Activations(Record):
 ACTIVATIONS = Activations.dtype
 
 
-@compiled_as(vectors.dense)
-def _add_product(totals: Array, inputs: Array, weights: Array, rows: int, columns: int) -> None:
-    """Add `inputs` times the matrix at the start of `weights`, row by row, within these sizes."""
-    for row in range(rows):
-        totals[:columns] += inputs[row] * weights[row * len(totals) :][:columns]
-
-
-@compiled_as(vectors.rectify)
-def _rectify(values: Array) -> None:
-    values[:] = np.where(values > 0, values, 0)
-
-
 @routine
 def take_in_position(view: ViewRecord, rules: RuleTables, me: Player, net: Activations) -> None:
     """Take in the position, once for all of its options."""
@@ -105,9 +93,9 @@ def take_in_position(view: ViewRecord, rules: RuleTables, me: Player, net: Activ
     inputs, weights = net.features.position, me.weights[_FIRST:]
     if me.weights_format > 1:
         rule_features.describe_position(view, rules, me.about_rules, net.features)
-        _add_product(net.from_position, inputs, weights, POSITION, FIRST)
+        add_product(net.from_position, inputs, weights, POSITION, FIRST)
     else:
-        _add_product(net.from_position, inputs, weights, POSITION_1, FIRST_1)
+        add_product(net.from_position, inputs, weights, POSITION_1, FIRST_1)
 
 
 @routine
@@ -126,13 +114,13 @@ def evaluate_option(
 @inline
 def _run_layers(me: Player, net: Activations, inputs: int, units: int) -> None:
     fill_from(net.first, net.from_position)
-    _add_product(net.first, net.features.option, me.weights[_FOR_OPTION:], inputs, units)
-    _rectify(net.first)
+    add_product(net.first, net.features.option, me.weights[_FOR_OPTION:], inputs, units)
+    rectify(net.first)
     fill_from(net.second, me.weights[_SECOND_BIAS:])
-    _add_product(net.second, net.first, me.weights[_SECOND:], units, SECOND)
-    _rectify(net.second)
+    add_product(net.second, net.first, me.weights[_SECOND:], units, SECOND)
+    rectify(net.second)
     net.heads[SCORE] = net.heads[VALUE] = 0
-    _add_product(net.heads, net.second, me.weights[_HEADS:], SECOND, 2)
+    add_product(net.heads, net.second, me.weights[_HEADS:], SECOND, 2)
 
 
 @inline

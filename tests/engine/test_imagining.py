@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.engine.sampling import imagine
+from cardsim.engine.imagining.hand_model import EVERYONE, guess_from
+from cardsim.engine.imagining.worlds import imagine
 from cardsim.engine.state import State
 from tests.random_rules import random_game
 
 
-def imagined(game, key):
-    state = State.one()
-    imagine(state, game.view()._records[0], game._context.tables, key)
+def imagined(game, key, weighed=0):
+    state, view, tables = State.one(), game.view()._records[0], game._context.tables
+    assert imagine(state, view, tables, guess_from(view, tables, weighed), key)
     return state
 
 
@@ -33,7 +34,7 @@ def test_a_sample_keeps_my_hand_the_discards_the_counts_and_the_clues(seed):
     game = in_mid_game(seed)
     true, players = game._state, game.players
     for key in range(4):
-        state = imagined(game, key)
+        state = imagined(game, key, EVERYONE * (key % 2))
         view = state.public
         assert view.tobytes() == game.view()._records[0].tobytes()
         assert np.array_equal(state.copies[game.seat], true.copies[game.seat])
@@ -45,6 +46,7 @@ def test_a_sample_keeps_my_hand_the_discards_the_counts_and_the_clues(seed):
         ]
         everything = state.copies[:players].sum(axis=0) + np.bincount(loose, minlength=64)
         assert np.array_equal(everything, game._context.tables.copies)
+        assert (view.known <= true.copies).all() and (view.known <= state.copies).all()
         for seat in range(players):
             for cards, size in zip(view.clue_cards[seat], view.clue_sizes[seat], strict=True):
                 assert state.copies[seat][cards >> np.arange(64) & 1 == 0].sum() >= size

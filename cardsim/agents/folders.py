@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from cardsim.agents.tips.strategy import FILE_NAME, has_tips
 from cardsim.agents.user.sources import Source, syntax_nodes
 from cardsim.support.errors import CardsimError
 
@@ -16,6 +17,7 @@ _MOST_FOLDERS = 1000
 _HELPER = "Imported by an agent, so there is nothing to do."
 _OTHER = "Not Python code. An agent may read it as data."
 _BY_SUFFIX = {
+    ".toml": "No list of tips in it. An agent may read it as data.",
     ".ipynb": "A notebook. Save its agent in a .py file.",
     **dict.fromkeys(
         (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"),
@@ -30,7 +32,7 @@ def entrants_in(folder: Path) -> list[tuple[str, Path]]:
     students = [] if own.agent_files else [_Student(path) for path in own.subfolders]
     entrants = [entrant for student in students for entrant in student.entrants()]
     if not entrants:
-        entrants = [(file.stem, file) for file in own.files_of_a_class()]
+        entrants = [(_name_of(file), file) for file in own.files_of_a_class()]
         students = [] if entrants else students
     listings = [own, *(listing for student in students for listing in student.listings)]
     seen = {file for _, file in entrants} | {listing.folder for listing in listings}
@@ -42,12 +44,16 @@ def entrants_in(folder: Path) -> list[tuple[str, Path]]:
     listed = "\n  ".join([f"Not entered from {folder}:", *lines]) if lines else ""
     if not entrants:
         raise CardsimError(
-            f"The folder {folder} has no .py files to enter. Put one agent in each, or in each "
-            f"subfolder. {listed}".rstrip()
+            f"The folder {folder} has no .py files or strategies to enter. Put one agent in each, "
+            f"or in each subfolder. {listed}".rstrip()
         )
     if listed:
         logging.getLogger("cardsim").warning("%s", listed)
     return entrants
+
+
+def _name_of(file: Path) -> str:
+    return file.resolve().parent.name if file.name.casefold() == FILE_NAME else file.stem
 
 
 def _by_advice(notes: Iterable[tuple[Path, str]]) -> dict[str, list[Path]]:
@@ -84,7 +90,7 @@ class _Student:
 
 
 class _Listing:
-    """One folder's Python files, read but not run."""
+    """One folder's Python files and strategies, read but not run."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -92,7 +98,7 @@ class _Listing:
         self._entries = [folder / name for name in names if not name.startswith(".")]
         shown = [path for path in self._entries if not path.name.startswith("_")]
         self.subfolders = [p for p in shown if p.is_dir() and not (p / "pyvenv.cfg").exists()]
-        self._code = [path for path in shown if path.suffix.lower() == ".py"]
+        self._code = [path for path in shown if path.suffix.lower() == ".py" or has_tips(path)]
         read = {file: _read(file) for file in self._code}
         self._broken = [file for file in self._code if read[file][0] is None]
         self._makers = [file for file in self._code if _MAKERS & (read[file][0] or set())]
@@ -147,6 +153,8 @@ class _Listing:
 
 def _read(file: Path) -> tuple[set[str] | None, set[str]]:
     """The names that a file may take from cardsim, or None if it is broken; and its helpers."""
+    if file.suffix.lower() == ".toml":
+        return {"agent"}, set()
     try:
         source = Source.read(file)
     except CardsimError:

@@ -1,0 +1,115 @@
+"""One tip, as it is written in a file."""
+
+import itertools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from cardsim.games.traits.catalogue import TRAITS
+from cardsim.games.traits.declaring import Trait
+from cardsim.games.traits.quantities import QUANTITIES
+from cardsim.support.errors import CardsimError, brief, unknown
+from cardsim.support.files import plain_key, plain_keys
+
+MAX_COMPARISONS = 4
+LESS, EQUAL, MORE = 1, 2, 4
+OPERATORS = {
+    "<": LESS, "<=": LESS | EQUAL, "==": EQUAL, "!=": LESS | MORE, ">=": MORE | EQUAL, ">": MORE,
+}  # fmt: skip
+"""Each with the ways in which its left side may stand to its right."""
+_SPELLINGS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "=<": "<=", "=>": ">="}
+_MIRRORED = {"<": ">", "<=": ">=", ">=": "<=", ">": "<"}
+_EXAMPLE = '{ most = "draws", when = "next_cards <= 2" }'
+
+
+class Comparison(NamedTuple):
+    quantity: str
+    operator: str
+    other: str | int
+
+    def __str__(self) -> str:
+        return f"{self.quantity} {self.operator} {self.other}"
+
+
+@dataclass(frozen=True)
+class Tip:
+    """Keep the moves with the "most" or the "least" of a trait, if all the comparisons hold."""
+
+    end: str
+    name: str
+    when: tuple[Comparison, ...] = ()
+
+    @property
+    def trait(self) -> Trait:
+        return TRAITS[self.name]
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.end == "most" else -1
+
+    @property
+    def effort(self) -> int:
+        return self.trait.effort + len(self.when)
+
+    def __str__(self) -> str:
+        when = f', when = "{" and ".join(map(str, self.when))}"' if self.when else ""
+        return f'{{ {self.end} = "{self.name}"{when} }}'
+
+
+def plain_tips(counting: bool = True) -> list[Tip]:
+    """Each tip that has a sentence of its own, with no condition."""
+    return [
+        Tip(end, name)
+        for name, trait in TRAITS.items()
+        for end in ("most", "least")
+        if getattr(trait, end) and (counting or not trait.needs_counting)
+    ]
+
+
+def read_tip(table: Any) -> Tip:
+    if not isinstance(table, Mapping):
+        raise CardsimError(f"{brief(table)} is not a tip. Write each like {_EXAMPLE}.")
+    keys = plain_keys(table)
+    if strays := keys.keys() - {"most", "least", "when"}:
+        raise unknown("key", min(strays), ("most", "least", "when"))
+    ends = [end for end in ("most", "least") if end in keys]
+    if len(ends) != 1:
+        raise CardsimError(f"A tip has either most or least, as in {_EXAMPLE}.")
+    if (name := plain_key(keys[ends[0]])) not in TRAITS:
+        raise CardsimError(f"{unknown('trait', keys[ends[0]], TRAITS)} `cardsim tips` lists them.")
+    return Tip(ends[0], name, read_condition(keys["when"]) if "when" in keys else ())
+
+
+def read_condition(text: Any) -> tuple[Comparison, ...]:
+    """Read comparisons that are joined by "and", or chained as in "2 <= own_cards <= 4"."""
+    advice = 'Write comparisons such as "next_cards <= 2", joined by "and". For "or", use two tips.'
+    comparisons = []
+    for part in re.split(r"\band\b", text.casefold()) if isinstance(text, str) else [""]:
+        pieces = [piece.strip() for piece in re.split(r"([<>=!≤≥≠]+)", part)]
+        operators = [_SPELLINGS.get(piece, piece) for piece in pieces[1::2]]
+        is_readable = all(re.fullmatch(r"[a-z][\w -]*|[0-9]{1,6}", side) for side in pieces[::2])
+        if not (operators and is_readable and OPERATORS.keys() >= set(operators)) or " or " in part:
+            raise CardsimError(f"Can't read the condition {brief(text)}. {advice}")
+        sides = itertools.pairwise(map(_read_side, pieces[::2]))
+        for operator, (left, right) in zip(operators, sides, strict=True):
+            if isinstance(left, str):
+                comparisons.append(Comparison(left, operator, right))
+            elif isinstance(right, str):
+                comparisons.append(Comparison(right, _MIRRORED.get(operator, operator), left))
+            else:
+                raise CardsimError(f"{brief(text)} compares two numbers. {advice}")
+    if len(comparisons) > MAX_COMPARISONS:
+        raise CardsimError(f"A condition has {MAX_COMPARISONS} comparisons at most. Drop some.")
+    return tuple(comparisons)
+
+
+def _read_side(text: str) -> str | int:
+    if text.isdecimal():
+        return int(text)
+    if plain_key(text) not in QUANTITIES:
+        raise unknown("name in a condition", text, QUANTITIES)
+    return plain_key(text)
+
+
+KEEP_WILDS = Tip("least", "wild")

@@ -1,0 +1,74 @@
+"""Tips and traits in sentences, in the words of the game's own cards."""
+
+from cardsim.agents.tips.tip import Comparison, Tip
+from cardsim.games.traits.declaring import Trait
+from cardsim.games.traits.quantities import QUANTITIES
+from cardsim.rules import Rules
+from cardsim.support.text import listing
+
+HOW_TO_READ = (
+    "Lay a card whenever you can, unless a tip says otherwise. Go down the list: each tip chooses "
+    "among the moves that those above it leave open. Name {suit}s by the same tips, and after that "
+    "by your longest."
+)
+UNSEEN = "Unseen cards are those that are neither in your hand nor among the discards."
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COLOURS = {"red", "green", "blue", "yellow"}
+_RANKS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
+_BETWEEN = {
+    "<": "fewer {nouns} than",
+    "<=": "no more {nouns} than",
+    "==": "as many {nouns} as",
+    "!=": "another number of {nouns} than",
+    ">=": "at least as many {nouns} as",
+    ">": "more {nouns} than",
+}
+
+
+def in_words_of(rules: Rules | None, text: str, knows_next: bool = False) -> str:
+    """Fill in the words in braces. With `knows_next`, the next player has been mentioned."""
+    has_colours = rules is not None and set(rules.suits) <= _COLOURS
+    wilds = [card for card in rules.cards if card.is_wild] if rules else []
+    wild = "wild"
+    if len({card.face for card in wilds}) == 1 and len(wilds) == 4 and len(wilds[0].face) <= 2:
+        wild = _RANKS.get(wilds[0].face, wilds[0].face)
+    return text.format(
+        suit="colour" if has_colours else "suit",
+        face="number or symbol" if has_colours else "rank",
+        wild=wild,
+        wilds=f"{wild}s",
+        a_wild=f"an {wild}" if wild in ("8", "ace") else f"a {wild}",
+        them="them" if knows_next else "the next player",
+        they="they" if knows_next else "the next player",
+    )
+
+
+def meaning(trait: Trait, rules: Rules | None) -> str:
+    return in_words_of(rules, trait.meaning)
+
+
+def sentence(tip: Tip, rules: Rules | None) -> str:
+    advice = getattr(tip.trait, tip.end) or f"choose the {tip.end} of this: {tip.trait.meaning}"
+    if tip.when:
+        advice = f"when {listing([_clause(each) for each in tip.when])}, {advice}"
+    knows_next = any("next_cards" in (each.quantity, each.other) for each in tip.when)
+    text = in_words_of(rules, advice, knows_next)
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _clause(comparison: Comparison) -> str:
+    quantity, operator, other = QUANTITIES[comparison.quantity], *comparison[1:]
+    if isinstance(other, str):
+        relation = _BETWEEN[operator].replace("{nouns}", f"{quantity.noun}s")
+        rival = QUANTITIES[other]
+        things = "" if rival.noun == quantity.noun else f" {rival.noun}s"
+        return f"{quantity.holder} {relation} {rival.holder}{things}"
+    if operator == ">" or (operator == "<" and other):
+        operator, other = f"{operator}=", other + (1 if operator == ">" else -1)
+    number = _NUMBERS[other] if other < len(_NUMBERS) else str(other)
+    amount = f"{number} {quantity.noun}{'' if other == 1 else 's'}"
+    least = 1 if quantity.name.endswith("cards") and quantity.name != "stock_cards" else 0
+    if operator == "==" or (operator == "<=" and other <= least):
+        return f"{quantity.holder} {amount}"
+    forms = {"<=": "{} or fewer", ">=": "{} or more", "!=": "anything but {}", "<": "under {}"}
+    return f"{quantity.holder} {forms[operator].replace('{}', amount)}"

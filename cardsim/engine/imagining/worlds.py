@@ -1,0 +1,116 @@
+"""Dealing a whole game that agrees with one seat's view, and with nothing else."""
+
+from cardsim.engine import exchanges, piles, rng
+from cardsim.engine.bits import contains, only
+from cardsim.engine.imagining.guess import Guess
+from cardsim.engine.imagining.mixing import mix
+from cardsim.engine.imagining.repair import meet_clues
+from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.records import assign, fill_from, widen
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.state import DRAW, NO_SUIT, NOBODY, WIDTH, State, ViewRecord
+from cardsim.rules.limits import MAX_CARDS
+
+_ATTEMPTS = 200
+
+
+@routine
+def imagine(state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key: int) -> bool:
+    """Fill a state with hidden hands and new luck, all from `key`. False if no hands can fit.
+
+    Filling the gaps one after another is exact while only one rival has clues, and none has odds.
+    Otherwise it is only a start, from which cards are exchanged until they have forgotten it.
+    """
+    _lay_out_what_is_seen(state, view, rules, guess, key)
+    if not _fill_gaps(state, guess, True) and not meet_clues(state, guess):
+        return False
+    if guess.is_contested or guess.weighed:
+        mix(state, guess)
+        piles.shuffle(state)
+    _take_up_hands(state, rules, guess)
+    return True
+
+
+@routine
+def imagine_roughly(
+    state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key: int
+) -> None:
+    """As `search-1` and `search-2` do: start again if a clue isn't met, and in the end bend it."""
+    _lay_out_what_is_seen(state, view, rules, guess, key)
+    for attempt in range(1, _ATTEMPTS + 1):
+        if _fill_gaps(state, guess, attempt == _ATTEMPTS):
+            break
+    _take_up_hands(state, rules, guess)
+
+
+@inline
+def new_luck(state: State, rules: RuleTables, key: int) -> None:
+    """Start every random stream again from `key`, those of a match's later games too."""
+    state.key = key
+    state.stock_rng, state.chance_rng = rng.derive(key, rng.STOCK), rng.derive(key, rng.CHANCE)
+    for seat in range(rules.players):
+        state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
+
+
+@routine
+def _lay_out_what_is_seen(
+    state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key: int
+) -> None:
+    public = state.public
+    assign(public, view)
+    state.keeps_clues = state.keeps_tells = True
+    state.scripted = state.total_turns = state.declined = state.handed = 0
+    state.blocked_hands = state.capped_hands = 0
+    state.just_drawn, state.held_before = DRAW, view.hand
+    new_luck(state, rules, key)
+    index = MAX_CARDS
+    for card in range(WIDTH):
+        for _ in range(view.discards[card]):
+            index -= 1
+            state.cards[index] = card
+    for seat in range(rules.players):
+        state.hands[seat] = public.sizes[seat] = 0
+        for card in range(WIDTH):
+            state.copies[seat, card] = 0
+        for card in range(WIDTH if guess.keeps_known and rules.swaps | rules.rotates else 0):
+            for _ in range(view.known[seat, card]):
+                piles.add_to_hand(state, seat, card)
+                exchanges.watch(state, seat, card, only(view.seat))
+    state.hands[view.seat], public.sizes[view.seat] = view.hand, view.sizes[view.seat]
+    fill_from(state.copies[view.seat], view.copies)
+
+
+@routine
+def _fill_gaps(state: State, guess: Guess, goes_on: bool) -> bool:
+    """Draw a card for each gap, and say whether all fit. A drawn card stays where it lay."""
+    fill_from(state.cards[: guess.loose], guess.cards)
+    state.public.stock_size, all_fit = guess.loose, True
+    piles.shuffle(state)
+    for position in range(guess.loose - 1, guess.loose - 1 - guess.gaps, -1):
+        all_fit &= _offer_outside(state, guess.barred[position])
+        if not (all_fit or goes_on):
+            break
+        piles.take_from_stock(state)
+    return all_fit
+
+
+@routine
+def _take_up_hands(state: State, rules: RuleTables, guess: Guess) -> None:
+    view = state.public
+    for position in range(guess.loose - guess.gaps, guess.loose):
+        piles.add_to_hand(state, widen(guess.holders[position]), piles.card_at(state, position))
+    was_judged = view.suit_before != NO_SUIT and view.laid_by != NOBODY
+    state.had_the_suit = (
+        was_judged and state.hands[view.laid_by] & rules.suits[view.suit_before] != 0
+    )
+
+
+@inline
+def _offer_outside(state: State, barred: int) -> bool:
+    """Shuffle until the stock's next card isn't barred. False if all are."""
+    for index in range(state.public.stock_size):
+        if not contains(barred, piles.card_at(state, index)):
+            while contains(barred, piles.next_card(state)):
+                piles.shuffle(state)
+            return True
+    return False

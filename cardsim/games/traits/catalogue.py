@@ -1,0 +1,450 @@
+"""Every trait of a move, each with its meaning and its sentences.
+
+Strategy files name these, so what one gives for a move must never change. Add another instead.
+"""
+
+from cardsim.engine import choices, tells
+from cardsim.engine.bits import contains, lowest, only, rest
+from cardsim.engine.choosing import known_outside, shortest_hands, unseen
+from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.records import widen
+from cardsim.engine.rule_tables import RuleTables as Tables
+from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
+from cardsim.engine.state import (
+    CARDS,
+    CHALLENGE,
+    CHALLENGES,
+    CHOICES as REMEMBERED,
+    DRAW,
+    PLAY,
+    SWAP,
+    ViewRecord as Position,
+)
+from cardsim.games.traits.declaring import (
+    CARD,
+    CHOICES,
+    CLUES,
+    DECLINING,
+    DISCARDS,
+    HAND,
+    TABLE,
+    TRAITS,
+    TURN,
+    trait,
+)
+from cardsim.games.traits.outcome import Outcome, by_index, kept
+
+__all__ = ["TRAITS", "value_of"]
+
+# The kind of card
+
+
+@trait(
+    CARD,
+    "1 for {a_wild}",
+    most="lay {a_wild} if you have one",
+    least="keep your {wilds} until nothing else fits",
+)
+def wild(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.laid & rules.wilds != 0
+
+
+@trait(
+    CARD,
+    "the card's points",
+    most="lay the card that is worth the most points",
+    least="lay the card that is worth the fewest points",
+    effort=1,
+)
+def points(view: Position, rules: Tables, move: Outcome) -> int:
+    return int(rules.points[move.card]) if move.laid else 0
+
+
+@trait(
+    CARD,
+    "cards that the next player must draw",
+    most="make {them} draw, as many cards as you can",
+    least="save the cards that make {them} draw",
+)
+def draws(view: Position, rules: Tables, move: Outcome) -> int:
+    return int(rules.draws[move.card]) if move.laid else 0
+
+
+@trait(
+    CARD,
+    "1 if the next player misses a turn",
+    most="make {them} miss a turn",
+    least="save the cards that make {them} miss a turn",
+)
+def skips(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.laid & skipping_cards(view, rules) != 0
+
+
+@trait(
+    CARD,
+    "1 if it reverses the direction",
+    most="reverse the direction",
+    least="save the cards that reverse the direction",
+)
+def reverses(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.laid & rules.reverses != 0
+
+
+@inline
+def _acts(rules: Tables, card: int) -> bool:
+    special = rules.skips | rules.reverses | rules.again | rules.swaps | rules.rotates
+    return contains(special, card) or rules.draws[card] > 0
+
+
+@trait(
+    CARD,
+    "1 for an action card: one that does more than name a {suit}",
+    most="lay an action card rather than an ordinary one",
+    least="save your action cards, and lay ordinary ones first",
+)
+def action(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.laid != 0 and _acts(rules, move.card)
+
+
+@trait(
+    CARD,
+    "1 for a card that you may not go out on",
+    most="get rid of the cards that you may not go out on",
+)
+def cannot_finish(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.laid & ~rules.finishers != 0
+
+
+@trait(
+    CARD,
+    "1 for a card that hands a penalty on without adding to it",
+    most="hand a penalty on as it is, rather than add to it",
+    least="add to a penalty, rather than hand it on as it is",
+)
+def passes_on(view: Position, rules: Tables, move: Outcome) -> int:
+    return view.debt > 0 and move.spent & rules.passers != 0
+
+
+@trait(
+    CARD,
+    "1 for {a_wild} that would lose a challenge",
+    most="bluff with {a_wild} that can be challenged",
+    least="never bluff with {a_wild} that can be challenged",
+)
+def bluffs(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.spent & rules.challenged != 0 and view.hand & rules.suits[view.suit] != 0
+
+
+@trait(CARD, "1 for a challenge", most="challenge {a_wild} that would make you draw")
+def challenges(view: Position, rules: Tables, move: Outcome) -> int:
+    return view.phase == CHALLENGE and move.option == CHALLENGES
+
+
+@trait(
+    CARD,
+    "1 if it matches your own last card, which costs you a drink",
+    least="don't match the {face} of your own card, which costs you a drink",
+)
+def matches_own(view: Position, rules: Tables, move: Outcome) -> int:
+    is_mine = rules.drinks != 0 and view.laid_by == view.seat
+    return is_mine and move.spent & rules.face[view.top] != 0
+
+
+@inline
+def _direction_after(view: Position, rules: Tables, move: Outcome) -> int:
+    return -view.direction if move.laid & rules.reverses else view.direction
+
+
+@trait(
+    CARD,
+    "cards that you are rid of by a change of hands",
+    most="change hands when that leaves you with fewer cards, and avoid it otherwise",
+)
+def swap_gain(view: Position, rules: Tables, move: Outcome) -> int:
+    left, other = kept(view, rules, move, rules.deck), view.seat
+    if view.phase == SWAP:
+        other = move.option
+    elif move.laid & rules.swaps:
+        other = lowest(shortest_hands(view, others_in(view, rules, view.seat)))
+    elif move.laid & rules.rotates:
+        other = neighbour(view, rules, view.seat, -_direction_after(view, rules, move))
+    return 0 if other == view.seat or not left else int(left - view.sizes[other])
+
+
+@trait(
+    CARD,
+    "cards held by the rival who gets the next turn",
+    most="skip or reverse if that gives the turn to a player with more cards",
+    effort=1,
+)
+def turn_goes_to(view: Position, rules: Tables, move: Outcome) -> int:
+    direction = _direction_after(view, rules, move)
+    seat = neighbour(view, rules, view.seat, direction)
+    if move.laid & skipping_cards(view, rules) and players_in(view, rules) > 2:
+        seat = neighbour(view, rules, seat, direction)
+    return int(view.sizes[seat])
+
+
+# Going again
+
+
+@inline
+def _cards_to_go_again(view: Position, rules: Tables) -> int:
+    return rules.again | (rules.skips_of_two if players_in(view, rules) == 2 else 0)
+
+
+@inline
+def _has_a_sequel(rules: Tables, move: Outcome) -> bool:
+    """Whether the hand can follow without wasting a wild."""
+    return move.hand & move.fits != 0 or move.hand & ~rules.wilds == 0
+
+
+@trait(
+    TURN,
+    "1 if it gives you another turn, and you then have a card to lay",
+    most="take another turn if you will have a card to lay in it, not counting {wilds}",
+    effort=1,
+)
+def again_with_card(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.laid & _cards_to_go_again(view, rules) != 0 and _has_a_sequel(rules, move)
+
+
+@trait(
+    TURN,
+    "1 if it gives you another turn, in which nothing but {a_wild} would fit",
+    least="don't take another turn unless you will have a card to lay in it, not counting {wilds}",
+    effort=1,
+)
+def again_without_card(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.laid & _cards_to_go_again(view, rules) != 0 and not _has_a_sequel(rules, move)
+
+
+@trait(
+    TURN,
+    "1 if it gives you another turn with a card to lay, and all but one of the rest give one too",
+    most="once all of your cards but one give you another turn, lay those one after another",
+    effort=1,
+)
+def starts_a_run(view: Position, rules: Tables, move: Outcome) -> int:
+    again = _cards_to_go_again(view, rules)
+    can_go_on = move.laid & again != 0 and move.hand & (move.fits | rules.wilds) != 0
+    return can_go_on and kept(view, rules, move, rules.deck & ~again) <= 1
+
+
+# What the hand keeps
+
+
+@trait(
+    HAND,
+    "your cards left in the {suit} that the move leaves in force",
+    most="play to your longest {suit}: leave in force the one of which you hold the most",
+    least="get rid of your shortest {suit} first",
+)
+def suit_kept(view: Position, rules: Tables, move: Outcome) -> int:
+    return kept(view, rules, move, move.in_suit)
+
+
+@trait(
+    HAND,
+    "your other cards of the same {face}",
+    most="lay a card of which you hold others of the same {face}",
+    least="keep cards of the same {face} together, and lay single ones first",
+)
+def face_kept(view: Position, rules: Tables, move: Outcome) -> int:
+    return kept(view, rules, move, rules.face[move.card]) if move.laid else 0
+
+
+@trait(
+    HAND,
+    "{suit}s of which you still hold a card",
+    most="don't give up your last card of a {suit}",
+    least="lay your last card of a {suit}",
+)
+def suits_held(view: Position, rules: Tables, move: Outcome) -> int:
+    suits = 0
+    for suit in range(4):
+        suits += move.hand & rules.suits[suit] != 0
+    return suits
+
+
+@trait(
+    HAND,
+    "1 if you could follow the card yourself without {a_wild}",
+    most="lay a card that you could follow yourself",
+)
+def can_follow(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.hand & move.fits != 0
+
+
+@trait(
+    HAND,
+    "your cards left that match no other of yours by {suit} or {face}",
+    least="keep cards that match each other by {suit} or {face}, and get rid of odd ones",
+    effort=2,
+)
+def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
+    odd, cards = 0, move.hand & ~rules.wilds
+    while cards:
+        card, cards = lowest(cards), rest(cards)
+        odd += kept(view, rules, move, (rules.follows[card] | only(card)) & ~rules.wilds) == 1
+    return odd
+
+
+@inline
+def _answerable(rules: Tables, move: Outcome) -> int:
+    """The set of cards on which the hand could lay one that isn't wild."""
+    covered, cards = 0, move.hand & ~rules.wilds
+    while cards:
+        covered, cards = covered | rules.follows[lowest(cards)], rest(cards)
+    return int(covered & ~rules.wilds)
+
+
+@trait(
+    HAND,
+    "unseen cards that can follow it, and that you couldn't follow in turn",
+    least="leave the fewest unseen cards that could follow yours and leave you stuck",
+    memory=DISCARDS,
+    effort=3,
+)
+def unanswered(view: Position, rules: Tables, move: Outcome) -> int:
+    return unseen(view, rules, move.fits & ~_answerable(rules, move))
+
+
+@trait(
+    HAND,
+    "unseen cards on which you could lay one of those that you keep",
+    most="keep the cards that will fit on the most unseen ones",
+    memory=DISCARDS,
+    effort=3,
+)
+def answerable(view: Position, rules: Tables, move: Outcome) -> int:
+    return unseen(view, rules, _answerable(rules, move))
+
+
+# What is left for the others
+
+
+@trait(
+    TABLE,
+    "1 if it changes the {suit} in force",
+    most="change the {suit} if you can",
+    least="stay in the {suit} if you can",
+)
+def changes_suit(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.suit != view.suit
+
+
+@trait(
+    TABLE,
+    "unseen cards that can follow it, {wilds} aside",
+    least="make the move that the fewest unseen cards can follow",
+    memory=DISCARDS,
+    effort=2,
+)
+def unseen_followers(view: Position, rules: Tables, move: Outcome) -> int:
+    return unseen(view, rules, move.fits)
+
+
+@trait(
+    TABLE,
+    "unseen cards of the {suit} that it leaves in force",
+    least="leave in force the {suit} of which the fewest cards are unseen",
+    memory=DISCARDS,
+    effort=1,
+)
+def unseen_in_suit(view: Position, rules: Tables, move: Outcome) -> int:
+    return unseen(view, rules, move.in_suit)
+
+
+@trait(
+    TABLE,
+    "unseen cards of its {face}",
+    least="lay the {face} of which the fewest cards are unseen, so that it is hard to match",
+    memory=DISCARDS,
+    effort=2,
+)
+def unseen_of_face(view: Position, rules: Tables, move: Outcome) -> int:
+    return unseen(view, rules, rules.face[move.card]) if move.laid else 0
+
+
+@trait(
+    TABLE,
+    "the next player's cards that their draws don't show to be of another {suit}",
+    least="leave in force a {suit} on which {they} had to draw",
+    memory=CLUES,
+    effort=1,
+)
+def next_may_follow(view: Position, rules: Tables, move: Outcome) -> int:
+    seat = seat_after(view, rules, view.seat)
+    return int(view.sizes[seat] - known_outside(view, seat, move.in_suit))
+
+
+@trait(
+    TABLE,
+    "1 if the next player drew or spent {a_wild} on that {suit} lately, and hasn't laid it since",
+    most="leave in force a {suit} on which {they} lately drew or laid {a_wild}",
+    memory=CHOICES,
+    effort=1,
+)
+def next_avoided(view: Position, rules: Tables, move: Outcome) -> int:
+    made = view.choices[seat_after(view, rules, view.seat)]
+    for age in range(REMEMBERED):
+        act = widen(made[age, choices.ACT])
+        if act == choices.NOTHING:
+            break
+        if act in (choices.DREW, choices.WILD) and made[age, choices.SUIT] == move.suit:
+            return 1
+        if act <= choices.WILD and made[age, choices.SUIT_LEFT] == move.suit:
+            break
+    return 0
+
+
+@trait(
+    TABLE,
+    "1 if the next player named that {suit} last, and hasn't drawn on it since",
+    least="keep away from the {suit} that {they} named last",
+    memory=CHOICES,
+    effort=1,
+)
+def next_named(view: Position, rules: Tables, move: Outcome) -> int:
+    return bool(view.tells[seat_after(view, rules, view.seat), tells.NAMED] == move.suit)
+
+
+# Drawing and passing by choice
+
+
+@trait(DECLINING, "1 for a draw or a pass", most="draw or pass, even if a card fits")
+def declines(view: Position, rules: Tables, move: Outcome) -> int:
+    return view.phase == PLAY and move.option >= DRAW
+
+
+@trait(
+    DECLINING,
+    "1 for a draw or a pass when only {wilds} fit",
+    most="if only {a_wild} fits, keep it, and draw or pass instead",
+)
+def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
+    cards = view.legal & CARDS
+    return declines(view, rules, move) and cards != 0 and cards & ~rules.wilds == 0
+
+
+@trait(
+    DECLINING,
+    "1 for a draw or a pass when only {wilds} and action cards fit",
+    most="if only {wilds} and action cards fit, keep them, and draw or pass instead",
+    effort=1,
+)
+def saves_action(view: Position, rules: Tables, move: Outcome) -> int:
+    cards = view.legal & CARDS & ~rules.wilds
+    while cards and _acts(rules, lowest(cards)):
+        cards = rest(cards)
+    return declines(view, rules, move) and view.legal & CARDS != 0 and cards == 0
+
+
+_by_index = by_index([each.number for each in TRAITS.values()])
+
+
+@routine
+def value_of(index: int, view: Position, rules: Tables, move: Outcome) -> int:
+    """A move's trait, by its index in TRAITS."""
+    return _by_index(index, view, rules, move)

@@ -1,0 +1,54 @@
+"""What is declared about a trait, beside the function that works it out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cardsim.engine.native.jit import inline
+from cardsim.games.traits.outcome import Number
+
+CARD, TURN, HAND, TABLE, DECLINING = range(5)
+"""What a trait is about: the kind of card; going again; what the hand keeps; what is left for the
+others; or drawing and passing by choice. The second to the fourth depend on a wild's suit."""
+NOTHING, DISCARDS, CLUES, CHOICES = range(4)
+"""What a player must remember for it."""
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    number: Number
+    about: int
+    meaning: str
+    most: str | None
+    least: str | None
+    """The tips in plain words. A guide tries only those that have some."""
+    memory: int
+    effort: int
+    """How hard it is to follow, from 0 to 3. Of two equal tips a guide takes the easier."""
+
+    @property
+    def needs_counting(self) -> bool:
+        return self.memory == DISCARDS
+
+
+TRAITS: dict[str, Trait] = {}
+"""In the order of their indexes. Read it from `catalogue`, which fills it."""
+
+
+def trait(
+    about: int,
+    meaning: str,
+    *,
+    most: str | None = None,
+    least: str | None = None,
+    memory: int = NOTHING,
+    effort: int = 0,
+) -> Callable[[Number], Number]:
+    """Declare a trait under its function's name. `tips.wording` fills in the words in braces."""
+
+    def declare(number: Number) -> Number:
+        name = number.__name__
+        TRAITS[name] = Trait(name, inline(number), about, meaning, most, least, memory, effort)
+        return number
+
+    return declare

@@ -1,0 +1,193 @@
+"""Training the model of hands on the games of `learned`: `python -m cardsim.training.hand_model`.
+
+An example is a rival's true hand among others that fit the same facts. The model learns to pick it
+out, and so learns by how much the rival's choices raise or lower the odds of each hand. That is
+noise-contrastive estimation by ranking (Ma and Collins, 2018).
+"""
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cardsim.agents.builtin.network.layers import favourite
+from cardsim.agents.builtin.registry import LEARNED
+from cardsim.agents.seating import Roster
+from cardsim.engine import choices, rng
+from cardsim.engine.bits import contains, count as count_of, lowest, nth, rest, total
+from cardsim.engine.dealing import begin
+from cardsim.engine.imagining import evidence, hand_model
+from cardsim.engine.imagining.evidence import INPUTS, SUBJECTS
+from cardsim.engine.imagining.guess import COUNTS, GUESS, gather_facts
+from cardsim.engine.imagining.hand_model import HEADS, LAYERS, LIMIT, SIZE
+from cardsim.engine.imagining.worlds import imagine
+from cardsim.engine.loop import show
+from cardsim.engine.moves import apply, legal
+from cardsim.engine.native.jit import inline, kernel
+from cardsim.engine.native.records import Array, assign, scratch
+from cardsim.engine.players import Player
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.seats import others_in
+from cardsim.engine.state import CHALLENGE, OVER, WIDTH, State, ViewRecord
+from cardsim.games.context import GameContext
+from cardsim.rules import load_rules
+from cardsim.support.files import write_whole
+from cardsim.support.progress import progress_bar
+from cardsim.training.learning import Adam
+from cardsim.training.variants import random_rules
+
+STEPS, SEED = 16_000, 1
+_TABLES_A_STEP, _EXAMPLES_A_TABLE, _HANDS = 16, 8, 48
+_RANDOM_TABLES = 300
+_GOALS: list[dict[str, Any]] = [*[{}] * 5, {"play_on": True}, {"scoring": "penalty", "target": 100}]
+_RATE = 0.004
+_FORGETTING = 0.1
+"""The share of examples that know no more of the choices than a position in words does."""
+_STATE, _VIEW = State.dtype, ViewRecord.dtype
+
+
+@dataclass
+class _Table:
+    context: GameContext
+    player: Player
+    state: State
+
+
+def _table(context: GameContext) -> _Table:
+    state = State.one()
+    state.keeps_clues = state.keeps_tells = True
+    state.public.phase = OVER
+    return _Table(context, Roster(context, [LEARNED]).players[0], state)
+
+
+def _tables(random: np.random.Generator) -> tuple[list[_Table], list[_Table]]:
+    """The two tables that matter most, and many others."""
+    usual = [GameContext(load_rules(name), 2) for name in ("crazy-eights", "uno-official")]
+    others: list[GameContext] = []
+    while len(others) < _RANDOM_TABLES:
+        players = int(random.choice([2, 2, 2, 3, 4, 4, 5]))
+        like = load_rules("crazy-eights", **_GOALS[random.integers(len(_GOALS))])
+        others.append(GameContext(random_rules(random, players, like), players))
+    return [*map(_table, usual)], [*map(_table, others)]
+
+
+@kernel
+def _collect(
+    state: State, rules: RuleTables, player: Player, key: int, inputs: Array, counts: Array
+) -> None:
+    """Play on until there are so many examples. Short hands are taken most often."""
+    view, examples = state.public, 0
+    while examples < len(inputs):
+        key = rng.step(key)
+        if view.phase == OVER or view.turns > 150:
+            begin(state, rules, key, 0)
+        options = legal(state, rules)
+        option = lowest(options)
+        if rest(options):
+            show(state, view.seat, options)
+            rivals = others_in(view, rules, view.seat)
+            seat = nth(rivals, rng.below(rng.derive(key, 0), count_of(rivals)))
+            is_taken = rng.below(rng.derive(key, 1), 2 + view.sizes[seat]) == 0
+            if is_taken and evidence.has_evidence(view, rules, seat):
+                _make_example(state, rules, seat, key, inputs[examples], counts[examples])
+                examples += 1
+            option = favourite(view, rules, player)[0]
+            state.streams[view.seat] = view.rng
+        apply(state, rules, option, None)
+
+
+@inline
+def _make_example(
+    state: State, rules: RuleTables, seat: int, key: int, inputs: Array, counts: Array
+) -> None:
+    """Each subject's inputs, and how many of its cards each hand has. The true hand is first."""
+    view, guess, world = scratch(_VIEW), scratch(GUESS), scratch(_STATE)
+    assign(view, state.public)
+    if rng.uniform(rng.derive(key, 2)) < _FORGETTING:
+        choices.forget(view, rules)
+        if contains(rules.wilds, view.top) and view.laid_by == seat:
+            choices.named_only(view, seat, view.suit)
+            if view.phase == CHALLENGE:
+                view.choices[seat, 0, choices.SUIT] = view.suit_before
+    gather_facts(view, rules, True, guess)
+    subjects = counts[0]
+    for subject in range(SUBJECTS):
+        subjects[subject] = evidence.cards_of(view, rules, seat, subject)
+        if subjects[subject]:
+            evidence.describe(view, rules, seat, subject, inputs[subject])
+    assign(world, state)
+    for hand in range(1, _HANDS + 1):
+        for subject in range(SUBJECTS):
+            counts[hand, subject] = total(world.copies[seat], subjects[subject])
+        imagine(world, view, rules, guess, rng.derive(key, 2 + hand))
+
+
+def layers(weights: Array) -> dict[str, Array]:
+    ends = np.cumsum([math.prod(shape) for shape in LAYERS.values()])
+    parts = zip(LAYERS, np.split(weights, ends[:-1]), strict=True)
+    return {name: part.reshape(LAYERS[name]) for name, part in parts}
+
+
+def loss_and_gradient(weights: Array, inputs: Array, counts: Array) -> tuple[float, Array]:
+    """For examples as `_collect` gives them: each one's first row of counts is its subjects."""
+    net, is_present, hands = layers(weights), counts[:, 0] != 0, counts[:, 1:]
+    rows = inputs[is_present]
+    first = np.maximum(rows @ net["first"], 0)
+    second = np.maximum(first @ net["second"] + net["second_bias"], 0)
+    outputs = second @ net["heads"]
+    heads = np.zeros((*is_present.shape, HEADS), weights.dtype)
+    heads[is_present] = np.clip(outputs, -LIMIT, LIMIT)
+
+    copies = hands[:, :, :WIDTH].astype(weights.dtype)
+    has_count = np.minimum(hands[:, :, WIDTH:, None], COUNTS - 1) == np.arange(COUNTS)
+    has_count = has_count.reshape(*hands.shape[:2], -1).astype(weights.dtype)
+    for_counts = heads[:, WIDTH:, 1:].reshape(len(heads), -1, 1)
+    scores = (copies @ heads[:, :WIDTH, :1] + has_count @ for_counts)[:, :, 0]
+    chances = np.exp(scores - scores.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    loss = -np.log(chances[:, 0] + 1e-30).mean()
+
+    chances[:, 0] -= 1
+    by_scores, by_heads = chances[:, None] / len(chances), np.zeros_like(heads)
+    by_heads[:, :WIDTH, 0] = (by_scores @ copies)[:, 0]
+    by_heads[:, WIDTH:, 1:] = (by_scores @ has_count).reshape(len(heads), -1, COUNTS)
+    by_outputs = by_heads[is_present]
+    by_outputs *= (abs(outputs) < LIMIT) | (by_outputs * outputs > 0)  # It may come back in.
+    gradient = np.empty_like(weights)
+    slope = layers(gradient)
+    slope["heads"][:] = second.T @ by_outputs
+    by_second = by_outputs @ net["heads"].T * (second > 0)
+    slope["second_bias"][:], slope["second"][:] = by_second.sum(axis=0), first.T @ by_second
+    slope["first"][:] = rows.T @ (by_second @ net["second"].T * (first > 0))
+    return float(loss), gradient
+
+
+def train(steps: int = STEPS, seed: int = SEED) -> Array:
+    random = np.random.default_rng(seed)
+    usual, others = _tables(random)
+    weights = np.zeros(SIZE, "f4")
+    for name, spread in (("first", 0.2), ("second", 0.2), ("heads", 0.01)):
+        layers(weights)[name][:] = random.normal(0, spread, LAYERS[name])
+    optimiser = Adam(np.zeros_like(weights), np.zeros_like(weights))
+    inputs = np.zeros((_TABLES_A_STEP * _EXAMPLES_A_TABLE, SUBJECTS, INPUTS), "f4")
+    counts = np.zeros((len(inputs), 1 + _HANDS, SUBJECTS), np.int64)
+    with progress_bar(steps, "step", None) as bar:
+        for step in range(steps):
+            for n in range(_TABLES_A_STEP):
+                table = usual[n // 2 % 2] if n % 2 else others[random.integers(len(others))]
+                part = slice(n * _EXAMPLES_A_TABLE, (n + 1) * _EXAMPLES_A_TABLE)
+                game = table.state, table.context.tables, table.player
+                _collect(*game, int(random.integers(1 << 62)), inputs[part], counts[part])
+            loss, gradient = loss_and_gradient(weights, inputs, counts)
+            optimiser.descend(weights, gradient, _RATE * (1 - step / steps))
+            bar.set_postfix(loss=loss, refresh=False)
+            bar.update()
+    return weights
+
+
+if __name__ == "__main__":
+    numbers = [float(f"{weight:.4g}") for weight in train()]
+    body = {"format": hand_model.FORMAT, "steps": STEPS, "seed": SEED, "weights": numbers}
+    write_whole(hand_model.PATH, f"{json.dumps(body)}\n".encode())
