@@ -41,6 +41,11 @@ def compiled_only(named: AgentLike, role: str) -> Agent:
     return agent
 
 
+def column_of(measure: Measure) -> int:
+    """The measure as `loop.result_of` takes it."""
+    return loop.WINS if measure.is_rate else COUNTED.index(MEASURES[measure.name])
+
+
 class Rollouts:
     """Plays positions out to the end of the game, or of the match, and gives one measure of it."""
 
@@ -54,7 +59,7 @@ class Rollouts:
     ) -> None:
         self.context, self.measure = context, measure
         self.players = Roster(context, [None, rival, reference]).players
-        self.column = loop.WINS if measure.is_rate else COUNTED.index(MEASURES[measure.name])
+        self.column = column_of(measure)
         self._names = list(dict.fromkeys([reference.name, rival.name]))
         usual = EVERYONE if rival._plays_like_learned else 0
         self.weighed = usual if weighed is None else weighed

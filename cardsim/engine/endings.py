@@ -20,18 +20,14 @@ def points_held(state: State, rules: RuleTables, seat: int) -> int:
 
 
 @inline
-def _score(state: State, rules: RuleTables, winner: int, log: Log | None) -> int:
-    """Count the cards that are still held. Returns what the winner, if any, gets for them."""
-    view, won = state.public, 0
+def _count_points(state: State, rules: RuleTables, winner: int) -> None:
+    """Count the cards that are still held, for their holders or for the winner."""
     for seat in range(rules.players):
-        points = points_held(state, rules, seat)
-        if rules.scoring == PENALTY:
-            view.scores[seat] += points
-            note(log, events.SCORED, seat, 0, points)
-        elif winner != NOBODY:
-            view.scores[winner] += points
-            won += points
-    return won
+        state.counted[seat] = 0
+    for seat in range(rules.players):
+        scorer = seat if rules.scoring == PENALTY else winner
+        if scorer != NOBODY:
+            state.counted[scorer] += points_held(state, rules, seat)
 
 
 @cold
@@ -42,7 +38,7 @@ def go_out(state: State, rules: RuleTables, log: Log | None) -> None:
     view.places[view.seat] = count(view.out)
     note(log, events.WENT_OUT, view.seat, 0, view.places[view.seat])
     if view.places[view.seat] == 1:
-        _score(state, rules, view.seat, log)
+        _count_points(state, rules, view.seat)
     cancel_debt(view)  # Where a last card doesn't act, whatever was owed is still there.
     view.gifts = 0
 
@@ -83,9 +79,14 @@ def end_game(state: State, rules: RuleTables, ending: int, log: Log | None) -> N
     winner = view.seat if ending == WON else NOBODY
     if rules.play_on:
         winner = _place_the_rest(view, rules)
-    points = view.scores[winner] if seats_out(view, rules) else _score(state, rules, winner, log)
+    if not seats_out(view, rules):
+        _count_points(state, rules, winner)
+    for seat in range(rules.players):
+        view.scores[seat] += state.counted[seat]
+        if rules.scoring == PENALTY:
+            note(log, events.SCORED, seat, 0, state.counted[seat])
     outcome = ending if winner == NOBODY else WON
-    note(log, events.ENDED, winner, outcome, points)
+    note(log, events.ENDED, winner, outcome, 0 if winner == NOBODY else state.counted[winner])
     state.total_turns += view.turns
     state.blocked_hands += ending == BLOCKED
     state.capped_hands += ending == CAPPED

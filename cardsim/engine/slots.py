@@ -10,7 +10,7 @@ from cardsim.engine.events import ROW, Log
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import State, ViewRecord
+from cardsim.engine.state import OVER, State, ViewRecord
 from cardsim.rules.limits import MAX_SEATS
 from cardsim.support.buffers import Buffer
 
@@ -128,6 +128,13 @@ class GameSlots:
         if self._has_exchanges:
             slot_kernels.show_known_cards(self.states, slots, views["seat"].copy(), views)
         return views
+
+
+def scores_of(states: Array) -> Array:
+    """Each seat's points, with any that are counted but not yet shown."""
+    public = states["public"]
+    are_unshown = (public["out"] != 0) & (public["phase"] != OVER)
+    return np.asarray(public["scores"] + states["counted"] * are_unshown[:, None])
 
 
 @functools.cache

@@ -164,6 +164,8 @@ class State(Record):
     """Each seat's `Player.preferred_cards`."""
     hands: Array = array("i8", MAX_SEATS)
     streams: Array = array("i8", MAX_SEATS)
+    counted: Array = array("i8", MAX_SEATS)
+    """This game's points. They are shown only at its end, as they tell of cards still in play."""
     copies: Array = array("u1", MAX_SEATS, WIDTH)
     cards: Array = array("u1", MAX_CARDS)
     """The stock from the front, and the discards from the back."""

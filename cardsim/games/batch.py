@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
 from cardsim.engine.rule_tables import RuleTables, compile_rules
-from cardsim.engine.slots import GameSlots
+from cardsim.engine.slots import GameSlots, scores_of
 from cardsim.engine.state import OVER
 from cardsim.games.views import MOVES, Views, whole_moves
 from cardsim.rules import GameLike, rules_for
@@ -26,7 +26,8 @@ def rewards_of(states: Array, players: int, measure: Measure) -> Array:
     """Each seat's reward in each of these finished games."""
     if measure.is_rate:
         return np.asarray(states["winner"][:, None] == np.arange(players), np.float32)
-    return np.asarray(measure.sign * states["public"][measure.field][:, :players], np.float32)
+    values = scores_of(states) if measure.field == "scores" else states["public"][measure.field]
+    return np.asarray(measure.sign * values[:, :players], np.float32)
 
 
 class Batch:

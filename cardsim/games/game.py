@@ -10,7 +10,7 @@ import numpy as np
 from cardsim.engine.imagining.hand_model import EVERYONE, guess_from
 from cardsim.engine.piles import shuffle
 from cardsim.engine.rng import MAX_SEED, settle_seed
-from cardsim.engine.slots import GameSlots
+from cardsim.engine.slots import GameSlots, scores_of
 from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.games import position
 from cardsim.games.columns import ViewFields
@@ -185,7 +185,7 @@ class Game:
     @property
     def scores(self) -> list[int]:
         """Each seat's points."""
-        return self.view().scores
+        return list(scores_of(self._games.states)[0, : self.players].tolist())
 
     @property
     def places(self) -> list[int]:

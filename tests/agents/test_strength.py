@@ -8,7 +8,8 @@ from tests.random_rules import random_game
 
 
 def verdict(agent, rival, **options):
-    return cardsim.compare(agent, rival, until_decided=True, margin=0, **options).verdict
+    options = {"until_decided": True, "margin": 0, "games": 100_000} | options
+    return cardsim.compare(agent, rival, **options).verdict
 
 
 @pytest.mark.parametrize(
@@ -80,6 +81,7 @@ def test_stacking_with_challenges(passers):
 def test_no_rule_of_the_property_tests_leaves_learned_helpless(seed):
     """A new rule has to join those, and so is tried here too. The hands allow some choice."""
     can_be_won = {"max_turns": 300, "target": None, "hands": None, "forget_call": 0}
+    can_be_won["refill"] = "at-once"  # Without refills, a deck of penalties blocks most games.
     rules = random_game(seed).rules.change(hand_size=6, decks=3, **can_be_won)
     result = cardsim.compare("learned", "random", game=rules, games=4000, seed=9006)
     assert result.verdict == "better"

@@ -115,7 +115,7 @@ def test_report_and_replay_in_a_path_with_spaces(cli, monkeypatch):
         ("tournament --precision 2", "write 0.002"),
         ("tournament --precision nan", "precision must be"),
         ("tournament --rank-by drinks", "counts no drinks"),
-        ("tournament --rank-by score", "wins, points, drinks"),
+        ("tournament --rank-by score", "wins, points, place, drinks"),
         ("tournament --rule hand_size", "NAME=VALUE"),
         ("tournament --rule handsize=3", "Did you mean 'hand_size'?"),
         ("tournament --rule hand_size=11 --players 5", "Lower hand_size"),

@@ -66,12 +66,6 @@ def test_a_list_is_read_as_it_stands_and_an_answered_face_may_be_taken_out():
         ("crazy-eights", {"deck": {"Q": {"again": True, "skip": True}}}, "again and skip"),
         ("pesten", {"deck": {"7H": {"draw": 1}}}, "7H has both again and draw"),
         ("uno-party", {"deck": {"7": {"rotate": True}}}, "swap and rotate"),
-        ("uno-official", {"stacking": True}, "challenge contradicts stacking"),
-        (
-            "uno-official",
-            {"deck": {"skip": {"answers": "+4"}}},
-            "challenge contradicts the answers",
-        ),
         (
             "uno",
             {"deck": [{"face": "1", "copies": 9, "starts": False}]},

@@ -91,7 +91,8 @@ def test_cards_that_behave_alike_share_a_sentence():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_drinks_are_spoken_of_only_where_there_are_any(preset):
-    assert "drink" not in words(load_rules(preset, drinks=False, lay_several=True, forget_call=0.5))
+    text = words(load_rules(preset, drinks=False, lay_several=True, forget_call=0.5))
+    assert "drink" not in text.replace("drink-4-wild", "")  # That is a card's name.
 
 
 def test_passing_on_and_challenging_a_stack_are_explained():

@@ -193,10 +193,10 @@ def test_a_member_whose_data_has_moved_is_not_expelled(write, league, unguarded)
     hand_in(write, "day1", ann=reads_in_play, bob=LAST)
     Path("day1/ann/n.txt").write_text("0", "utf-8")
     league("day1", on_error="disqualify")
-    before = contents("club")
+    before = contents(Path("club"))
     shutil.move("day1", "old")
     with pytest.raises(CardsimError, match="can't play its version of ann"):
         league("heuristic")
-    assert contents("club") == before
+    assert contents(Path("club")) == before
     shutil.move("old", "day1")
     assert members(league("heuristic")) == ["ann", "bob", "heuristic"]

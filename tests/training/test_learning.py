@@ -65,6 +65,7 @@ def test_exploring_follows_the_softmax():
 def test_targets_are_lambda_returns_of_what_is_still_to_come():
     steps = episodes.Step.many(3)
     steps["seat"], steps["value"], steps["banked"] = [0, 1, 0], [0.1, 0.2, 0.4], [1, 0, 2]
+    steps["stake"] = 1
     episodes._look_back(steps, np.array([[5.0, np.nan]]))
     later = episodes.LAMBDA * 3 + (1 - episodes.LAMBDA) * 0.4
     assert steps["target"].tolist() == pytest.approx([1 + later, 0.2, 3])

@@ -69,7 +69,7 @@ def _lay_out_what_is_seen(
             index -= 1
             state.cards[index] = card
     for seat in range(rules.players):
-        state.hands[seat] = public.sizes[seat] = 0
+        state.hands[seat] = public.sizes[seat] = state.counted[seat] = 0
         for card in range(WIDTH):
             state.copies[seat, card] = 0
         for card in range(WIDTH if guess.keeps_known and rules.swaps | rules.rotates else 0):

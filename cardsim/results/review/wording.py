@@ -96,10 +96,7 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
     for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
         yield f"It gains where it {row['departure']}: {_cost(row, measure, -1)}."
     if not (losses or (strict["high"] < 0).any()):
-        yield (
-            f"Allowing for their number, no one way of departing from {reference} is shown to "
-            "cost anything yet."
-        )
+        yield (f"No one way of departing from {reference} is shown to cost anything yet.")
 
 
 def _is_the_greatest(record: CellRecord, rows: pd.DataFrame, departure: str) -> bool:
