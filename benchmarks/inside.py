@@ -29,7 +29,7 @@ def inside(_: str | None) -> None:
 def _beside_the_run(agent: cardsim.Agent | str, games: int, goals: dict[str, float]) -> None:
     run = partial(cardsim.compare, agent, "random", games=games, seed=1, workers=1, progress=False)
     result = run()
-    ways = [run, *(partial(getattr(result, name), workers=1, progress=False) for name in goals)]
+    ways = [run, *(partial(getattr(result, name), workers=1) for name in goals)]
     with one_core():
         turns = [[seconds(way) for way in ways] for _ in range(4)]
     playing, *looking = map(min, zip(*turns, strict=True))

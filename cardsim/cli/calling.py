@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from cardsim.cli.ahead import compiling_ahead
 from cardsim.support.errors import CardsimError, brief
 
 
@@ -21,7 +22,7 @@ def call(function: Callable[..., Any], /, *arguments: Any, **flags: Any) -> Any:
     if "rule" in flags:
         flags["rules"] = house_rules(flags.pop("rule"))
     given = {name: flag for name, flag in flags.items() if name != "as_json" and flag is not None}
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), compiling_ahead(given.get("workers")):
         return function(*arguments, **given)
 
 

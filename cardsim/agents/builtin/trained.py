@@ -17,6 +17,7 @@ from cardsim.rules.measures import usual_measure
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import user_path
 
+_A_LARGE_TABLE = 4
 _FIRST_TO_WEIGH_CHOICES = 3
 """The revision of `search`."""
 
@@ -46,8 +47,10 @@ class Trained(BuiltIn):
         twin._weights = weights
         return twin
 
-    def weights_for(self, rules: Rules) -> Weights:
-        weights = self._weights or shipped_for(rules, min(self._revision, FORMAT))
+    def weights_for(self, rules: Rules, players: int = 2) -> Weights:
+        searches = "simulations" in self._defaults  # So it needs values that are chances to win.
+        at_a_large_table = players >= _A_LARGE_TABLE and not searches
+        weights = self._weights or shipped_for(rules, min(self._revision, FORMAT), at_a_large_table)
         if weights is None:
             raise CardsimError(
                 f"{self.name} has no weights for the deck of {rules.name}. "
@@ -59,7 +62,7 @@ class Trained(BuiltIn):
                 f"{rules.name} has another. Make some for it with `cardsim train`."
             )
         goal = usual_measure(rules).name
-        if "simulations" in self._defaults and weights.objective != goal:
+        if searches and weights.objective != goal:
             raise CardsimError(f"{self.name} needs weights that were trained for {goal}.")
         return weights
 
@@ -79,7 +82,7 @@ class Trained(BuiltIn):
         return super()._changes() | {"_weights": self._weights}
 
     def _install(self, player: Player, context: GameContext) -> None:
-        weights = self.weights_for(context.rules)
+        weights = self.weights_for(context.rules, context.players)
         super()._install(player, context)
         layers.install(player, context.tables, weights.values, weights.format)
         if self._has_hand_model:

@@ -34,9 +34,8 @@ class Strategy(Agent):
         in_words = " ".join(sentence(tip, None) for tip in tips)
         super().__init__(name, in_words or "Has no tips, and lays any card.", hooks, {})
         self._tips = tuple(tips)
-        memories = {tip.trait.memory for tip in tips}
-        self._reads_tells = CHOICES in memories
-        self._reads_clues = self._reads_tells or CLUES in memories
+        self._reads_tells = any(tip.trait.memory & CHOICES for tip in tips)
+        self._reads_clues = any(tip.trait.memory & (CHOICES | CLUES) for tip in tips)
 
     def _policy(self, phase: int) -> Policy:
         return self._hooks[phase]

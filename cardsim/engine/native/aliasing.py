@@ -34,6 +34,7 @@ class _Lower(lowering.Lower):  # type: ignore[misc]
     def _tag(self, access: Any, holder: Any, field: str | None) -> None:
         """Give the access that was just written a path. Two overlap only if one leads the other."""
         kind, last = self.typeof(holder.name), self.builder.block.instructions[-1:]
+        kind = kind.type if isinstance(kind, types.Optional) else kind
         if not (last and isinstance(last[0], access)):
             return
         if isinstance(kind, types.Record) and field:

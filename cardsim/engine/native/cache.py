@@ -101,9 +101,11 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 def _announce_compiling(part: str) -> None:
-    mark = Path(str(cache_folder()), f"{part}.announced")
+    logger, mark = logging.getLogger("cardsim"), Path(str(cache_folder()), f"{part}.announced")
+    if not logger.isEnabledFor(logging.WARNING):
+        return
     with contextlib.suppress(OSError):
         if mark.exists() and time.time() - mark.stat().st_mtime < _SIDE_BY_SIDE:
             return
         mark.touch()
-    logging.getLogger("cardsim").warning("Compiling %s, which is then kept for later runs.", part)
+    logger.warning("Compiling %s, which is then kept for later runs.", part)

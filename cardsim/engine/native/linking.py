@@ -9,26 +9,37 @@ In kernels and their helpers a negative index does not count from the end: never
 """
 
 import functools
+import gc
+import inspect
+import typing
 from collections.abc import Callable
 from typing import Any
 
+import numba
+from llvmlite import binding
 from numba import types
-from numba.core import codegen, compiler, ir
+from numba.core import codegen, compiler, funcdesc, ir, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import cpu_target
-from numba.core.typed_passes import NativeLowering, NopythonRewrites
-from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature as signature_of
 from numba.extending import lower_builtin
 
 from cardsim.engine.native.aliasing import TaggedLowering
+from cardsim.engine.native.translations import SYMBOL_PREFIX, Translation, kept, symbol_of
 
 OFFERED: set[Callable[..., Any]] = set()
 """Every helper of ours that compiled code can call."""
-_HELPERS: set[str] = set()
-"""The names in LLVM of those that have been translated."""
+_NEEDLESS_PASSES = (
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.InlineInlinables,
+    untyped_passes.MakeFunctionToJitFunction,
+    typed_passes.NopythonRewrites,
+)
+"""They serve `with`, nested functions and arithmetic on whole arrays, which no kernel has."""
 
 
-class _Translation(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
     """LLVM code that is only ever linked into other code."""
 
     def _optimize_final_module(self) -> None:
@@ -46,7 +57,7 @@ class _Kernel(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if function.name in _HELPERS and not function.is_declaration:
+            if function.name.startswith(SYMBOL_PREFIX) and not function.is_declaration:
                 function.linkage = "internal"
         super()._optimize_final_module()
 
@@ -79,13 +90,21 @@ class Compiler(compiler.CompilerBase):  # type: ignore[misc]
         if self.state.library is None:
             self.state.library = _Kernel(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        was_collecting = gc.isenabled()
+        gc.disable()  # Collections during a compilation find little, and take a twentieth of it.
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
+        passes.add_pass_after(_UnsignedIndices, typed_passes.NopythonRewrites)
         passes.passes = [
-            (TaggedLowering if p is NativeLowering else p, d) for p, d in passes.passes
+            (TaggedLowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in passes.passes
+            if step not in _NEEDLESS_PASSES
         ]
         passes.finalize()
         return [passes]
@@ -95,31 +114,59 @@ def offer(name: Callable[..., Any], body: Callable[..., Any], attributes: tuple[
     """Let compiled code call `name` to run `body`, which gets these LLVM function attributes."""
 
     @functools.cache
-    def translate(arguments: tuple[Any, ...]) -> Any:
-        flags = compiler.Flags()
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.nrt, flags.forceinline, flags.error_model = False, False, "numpy"
-        typing, target = cpu_target.typing_context, cpu_target.target_context
-        library = _Translation(target.codegen(), body.__qualname__)
-        result = Compiler(typing, target, library, arguments, None, flags, {}).compile_extra(body)
-        for attribute in attributes:
-            library.get_function(result.fndesc.llvm_func_name).add_function_attribute(attribute)
-        _HELPERS.add(result.fndesc.llvm_func_name)
-        return result
+    def prepare(arguments: tuple[Any, ...]) -> tuple[Any, Any]:
+        """How it is called, and the library to link in."""
+        symbol = symbol_of(name, arguments)
+        translate = functools.partial(_translate, body, arguments, symbol, attributes)
+        # The cache is renewed when the package changes, and knows of no other code.
+        is_ours = name.__module__.startswith("cardsim.")
+        result, bitcode = kept(symbol, translate) if is_ours else translate()
+        library = _Unoptimised(cpu_target.target_context.codegen(), symbol)
+        library._final_module, library._finalized = binding.parse_bitcode(bitcode), True
+        return funcdesc.ExternalFunctionDescriptor(symbol, result, arguments), library
 
     class Template(AbstractTemplate):  # type: ignore[misc]
         key = name
 
-        def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-            # One translation serves every kind of integer.
-            plain = (types.int64 if isinstance(a, types.Integer) else a for a in arguments)
-            return None if keywords else translate(tuple(map(types.unliteral, plain))).signature
+        def generic(self, given: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+            parameters = inspect.signature(body).parameters.values()
+            if keywords or len(given) != len(parameters):
+                return None
+            arguments = tuple(map(_widest, given, parameters))
+            return signature_of(prepare(arguments)[0].restype, *arguments)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        result = translate(signature.args)
-        context.add_linking_libs([result.library])
-        return context.call_internal(builder, result.fndesc, signature, values)
+        descriptor, library = prepare(signature.args)
+        context.add_linking_libs([library])
+        return context.call_internal(builder, descriptor, signature, values)
 
     OFFERED.add(name)
     infer_global(name, types.Function(Template))
     lower_builtin(name, types.VarArg(types.Any))(lower)
+
+
+def _widest(given: Any, parameter: inspect.Parameter) -> Any:
+    """One translation serves every kind of integer, and both a record and None in its place."""
+    if type(None) in (members := typing.get_args(parameter.annotation)):
+        return types.Optional(numba.from_dtype(members[0].dtype))
+    return types.int64 if isinstance(given, types.Integer) else types.unliteral(given)
+
+
+def _translate(
+    body: Callable[..., Any], arguments: tuple[Any, ...], symbol: str, attributes: tuple[str, ...]
+) -> Translation:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt, flags.forceinline, flags.error_model = False, False, "numpy"
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    library = _Unoptimised(cpu_target.target_context.codegen(), symbol)
+    compiled = Compiler(*contexts, library, arguments, None, flags, {}).compile_extra(body)
+    library.finalize()
+    entry = library.get_function(compiled.fndesc.llvm_func_name)
+    entry.name = symbol
+    for attribute in attributes:
+        entry.add_function_attribute(attribute)
+    for function in library.get_defined_functions():
+        if not function.name.startswith(SYMBOL_PREFIX):
+            function.linkage = "internal"  # Another process may give its name to other code.
+    return Translation(compiled.signature.return_type, library._final_module.as_bitcode())

@@ -15,6 +15,7 @@ from cardsim.engine.state import (
     CHALLENGE,
     CHALLENGES,
     CHOICES as REMEMBERED,
+    CLUES as KEPT_CLUES,
     DRAW,
     PLAY,
     SWAP,
@@ -290,6 +291,21 @@ def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
     return odd
 
 
+@trait(
+    HAND,
+    "your cards left that link up with the {suit} in force, directly or through a shared {face}",
+    most="keep your hand linked: leave the most cards that you can reach from the {suit} in force, "
+    "going from one to the next by {suit} or {face}",
+    effort=2,
+)
+def linked(view: Position, rules: Tables, move: Outcome) -> int:
+    reached = fresh = move.hand & move.in_suit
+    while fresh:
+        found = rules.follows[lowest(fresh)] & move.hand & ~rules.wilds & ~reached
+        reached, fresh = reached | found, rest(fresh) | found
+    return kept(view, rules, move, reached)
+
+
 @inline
 def _answerable(rules: Tables, move: Outcome) -> int:
     """The set of cards on which the hand could lay one that isn't wild."""
@@ -377,6 +393,25 @@ def unseen_of_face(view: Position, rules: Tables, move: Outcome) -> int:
 def next_may_follow(view: Position, rules: Tables, move: Outcome) -> int:
     seat = seat_after(view, rules, view.seat)
     return int(view.sizes[seat] - known_outside(view, seat, move.in_suit))
+
+
+@trait(
+    TABLE,
+    "for each unseen card that can follow, those of the next player's cards that might be it",
+    least="make the move that {they} can least likely follow: count the unseen cards that would "
+    "fit, and allow for what they had to draw on",
+    memory=DISCARDS | CLUES,
+    effort=2,
+)
+def next_chances(view: Position, rules: Tables, move: Outcome) -> int:
+    seat = seat_after(view, rules, view.seat)
+    chances, cards, known = 0, move.fits, 0
+    for clue in range(KEPT_CLUES - 1, -1, -1):  # From the oldest, which is about the fewest cards.
+        size = widen(view.clue_sizes[seat, clue])
+        if size > known:
+            chances += (size - known) * unseen(view, rules, cards & ~view.clue_cards[seat, clue])
+            known = size
+    return int(chances + (view.sizes[seat] - known) * unseen(view, rules, cards))
 
 
 @trait(

@@ -9,8 +9,8 @@ from cardsim.games.traits.outcome import Number
 CARD, TURN, HAND, TABLE, DECLINING = range(5)
 """What a trait is about: the kind of card; going again; what the hand keeps; what is left for the
 others; or drawing and passing by choice. The second to the fourth depend on a wild's suit."""
-NOTHING, DISCARDS, CLUES, CHOICES = range(4)
-"""What a player must remember for it."""
+NOTHING, DISCARDS, CLUES, CHOICES = 0, 1, 2, 4
+"""What a player must remember for it, as flags."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Trait:
 
     @property
     def needs_counting(self) -> bool:
-        return self.memory == DISCARDS
+        return bool(self.memory & DISCARDS)
 
 
 TRAITS: dict[str, Trait] = {}

@@ -85,13 +85,14 @@ def shipped(folder: int | str) -> dict[str, Weights]:
     return {path.stem: Weights.load(path) for path in paths}
 
 
-def shipped_for(rules: Rules, version: int) -> Weights | None:
+def shipped_for(rules: Rules, version: int, at_a_large_table: bool = False) -> Weights | None:
+    """Among many, a low total is best had by minding one's own cards, whatever the rivals' cost."""
     if version == 1:
         return next((each for each in shipped(1).values() if each.cards == cards_of(rules)), None)
     if rules.play_on:
         return shipped(_OTHER_GOALS)["places"]
     if rules.is_match and rules.scoring == "penalty":
-        return shipped(_OTHER_GOALS)["penalty"]
+        return shipped(_OTHER_GOALS)["own-points" if at_a_large_table else "penalty"]
     for preset, free in _SPECIALISTS.items():
         bearing = Rules.model_fields.keys() - _NO_BEARING - free
         if all(getattr(rules, option) == getattr(load_rules(preset), option) for option in bearing):
