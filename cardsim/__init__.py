@@ -14,6 +14,7 @@ _HOMES = {
     "agents.loading": ["list_agents", "load_agent"],
     "agents.user.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
     "analysis.advice": ["advise"],
+    "analysis.guide.guide": ["guide"],
     "analysis.review": ["review"],
     "api": ["compare", "dry_run", "league", "run", "simulate", "tournament"],
     "games.batch": ["Batch"],
@@ -22,6 +23,7 @@ _HOMES = {
     "games.view": ["View"],
     "games.views": ["Views"],
     "results.folders": ["load", "write_report"],
+    "results.guide": ["Guide"],
     "results.result": ["Comparison", "League", "Result"],
     "results.review.result": ["Review"],
     "results.study.result": ["StudyResult"],
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
         policy_agent as policy_agent,
     )
     from cardsim.analysis.advice import advise as advise
+    from cardsim.analysis.guide.guide import guide as guide
     from cardsim.analysis.review import review as review
     from cardsim.api import (
         compare as compare,
@@ -60,6 +63,7 @@ if TYPE_CHECKING:
     from cardsim.games.view import View as View
     from cardsim.games.views import Views as Views
     from cardsim.results.folders import load as load, write_report as write_report
+    from cardsim.results.guide import Guide as Guide
     from cardsim.results.result import Comparison as Comparison, League as League, Result as Result
     from cardsim.results.review.result import Review as Review
     from cardsim.results.study.result import StudyResult as StudyResult

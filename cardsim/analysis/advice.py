@@ -19,16 +19,29 @@ from cardsim.engine.rng import settle_seed
 from cardsim.games import position
 from cardsim.games.context import GameContext
 from cardsim.games.view import View
+from cardsim.results.review.positions import known_of_rivals
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.cards import Card
 from cardsim.rules.measures import usual_measure
+from cardsim.rules.positions import GOOD, PLAIN, Mark
 from cardsim.runs.planning.options import count_workers
 from cardsim.runs.playing.stalling import mostly_capped
 from cardsim.stats.intervals import mean_interval, rate_interval, sums_of
+from cardsim.support import html
 from cardsim.support.errors import CardsimError, whole_number
 
 _OFTEN = 0.1
 """The share of a move's games that may be capped without a warning."""
+
+
+class Advice(pd.DataFrame):
+    """A DataFrame that a notebook shows below its position. Parts of it are plain ones."""
+
+    _metadata = ["_drawing"]  # noqa: RUF012
+    _drawing = ""
+
+    def _repr_html_(self) -> str:
+        return self._drawing + (super()._repr_html_() or "")  # type: ignore[misc]
 
 
 def advise(
@@ -92,8 +105,21 @@ def advise(
     player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
     rival = player if against is None else compiled_only(against, "against")
     table = chances(view, player, rival, for_match, simulations, settle_seed(seed))
-    table.attrs["warnings"] += assumed
-    return table
+    advice = Advice(table)
+    advice.attrs = table.attrs | {"warnings": table.attrs["warnings"] + assumed}
+    advice._drawing = _drawn(view, table)
+    return advice
+
+
+def _drawn(view: View, table: pd.DataFrame) -> str:
+    """Beneath each move stands its figure; beneath a wild, that with its best suit."""
+    marks: dict[str, Mark] = {}
+    for row in table.to_dict("records"):
+        move = row["move"].partition(", naming ")[0]
+        label = f"{row['win_rate']:.0%}" if "win_rate" in row else f"{row['mean_place']:.2f}"
+        marks.setdefault(move, Mark(move, label, GOOD if row["rank"] == 1 else PLAIN))
+    notes = [known_of_rivals(view), *view._owed_in_words()]
+    return html.titled("Advice", view._position(list(marks.values()), notes).drawn())
 
 
 def chances(

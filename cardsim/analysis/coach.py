@@ -40,7 +40,7 @@ class Coach:
 
     def note(self, view: View, move: Move) -> None:
         """A wild and its suit count as one move, as they do in a hint."""
-        option = view._option(move)
+        view, option = view._kept(), view._option(move)
         made = MovePlan(option)
         if self._wild:
             view, made, self._wild = self._wild[0], MovePlan(self._wild[1], option), None

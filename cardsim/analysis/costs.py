@@ -21,12 +21,15 @@ from cardsim.engine import piles, rng
 from cardsim.engine.bits import contains, count
 from cardsim.engine.imagining.worlds import new_luck
 from cardsim.engine.native.jit import inline, kernel_of
-from cardsim.engine.native.records import Array, Record, assign, scratch
+from cardsim.engine.native.records import Array, Record, assign, fill_from, scratch
 from cardsim.engine.players import OUTSIDE, call
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import seat_after
 from cardsim.engine.slots import Seeds
-from cardsim.engine.state import NO_SUIT, PASS, PLAY, State
+from cardsim.engine.state import NO_SUIT, PASS, PLAY, WIDTH, State
+from cardsim.games.traits.catalogue import TRAITS
+from cardsim.games.traits.reading import read_move
+from cardsim.results.review.details import HAND_WORDS, MOVE, REFERENCE_MOVE
 from cardsim.rules.measures import ranked_measure
 from cardsim.runs.playing.job import Job, Played
 from cardsim.runs.sums.layout import Layout
@@ -37,7 +40,12 @@ _SMALL = (
 )  # fmt: skip
 DECISION = np.dtype(
     [("wins_lost", "f8"), ("lost", "f8"), ("game", "i4"), ("turn", "i4")]
-    + [(name, "i2") for name in _SMALL],
+    + [(name, "i2") for name in _SMALL]
+    + [
+        ("copies", "u1", WIDTH),
+        ("traits", "i2", len(TRAITS)),
+        ("reference_traits", "i2", len(TRAITS)),
+    ],
     align=True,
 )
 """One decision. `lost` is the reference's result less the agent's, in the run's measure."""
@@ -81,7 +89,13 @@ class ReviewJob(Job):
 
             first, last = schedule.numbers[part][[0, -1]]
             own = rows[(first <= rows["game"]) & (rows["game"] <= last)]
-            columns = {name: own[name].copy() for name in DECISION.names or ()}
+            columns = {
+                name: own[name].copy() for name in ("wins_lost", "lost", "game", "turn", *_SMALL)
+            }
+            columns |= dict(zip(HAND_WORDS, own["copies"].view("<i8").T.copy(), strict=True))
+            for field, prefix in (("traits", MOVE), ("reference_traits", REFERENCE_MOVE)):
+                names = (prefix + name for name in TRAITS)
+                columns |= dict(zip(names, own[field].T.copy(), strict=True))
             return pa.table(columns | {"deal": own["game"] // self.layout.games_a_deal})
 
         return games, seats, rows_of
@@ -143,8 +157,12 @@ def _cost(
         row.top, row.suit, row.stock_size = view.top, view.suit, view.stock_size
         row.hand_size = view.sizes[view.seat]
         row.next_hand_size = view.sizes[seat_after(view, rules, view.seat)]
+        fill_from(row.copies, view.copies)
+        read_move(view, rules, row.option, NO_SUIT, row.traits)
         if usual == row.option:
+            fill_from(row.reference_traits, row.traits)
             continue
+        read_move(view, rules, usual, NO_SUIT, row.reference_traits)
         key = rng.derive(world.key, -shadow.decisions)
         for repeat in range(repeats):
             if repeats > 1:

@@ -11,7 +11,7 @@ from cardsim.analysis.plans import MovePlan
 from cardsim.analysis.rollouts import Rollouts
 from cardsim.engine import rng
 from cardsim.engine.native.records import Array
-from cardsim.games.view import View
+from cardsim.games.view import View, view_of_record
 from cardsim.results.review.positions import MISTAKE_COLUMNS, position
 from cardsim.stats.intervals import mean_interval, sums_of
 
@@ -60,6 +60,7 @@ def worst_mistakes(
         moves = each.made.name(view), each.other.name(view)
         if low > 0:
             made = each.game, view.turn, view.decision, *moves
-            rows.append((*made, cost, low, high, view, *position(view).values()))
+            bare = view_of_record(view._context, view._records[view._row])  # As a folder keeps it.
+            rows.append((*made, cost, low, high, bare, *position(view).values()))
     table = pd.DataFrame(sorted(rows, key=lambda row: -row[5]), columns=list(MISTAKE_COLUMNS))
     return table.astype(dict.fromkeys(("cost", "low", "high"), float))

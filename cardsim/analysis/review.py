@@ -62,7 +62,9 @@ def review(
         progress=progress,
     )
     if is_folder(agent) and agent not in BUILT_IN:
-        raise CardsimError(f"{agent} is a folder. Name one agent in it.")
+        raise CardsimError(
+            f"{agent} is a folder. Name one agent in it, or use `cardsim review` with --out."
+        )
     request = Request([CellRequest("compare", played, players, [agent, rival])], options)
     run = ReviewRun(request, model)
     has_slow_agent = any(map(is_slow, [*run.loader.load([agent, rival], played, players), model]))

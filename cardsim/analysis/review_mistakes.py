@@ -10,7 +10,8 @@ from cardsim.analysis.plans import MovePlan
 from cardsim.analysis.rollouts import RIVAL
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
-from cardsim.games.view import View, view_of_record
+from cardsim.games.context import GameContext
+from cardsim.games.view import View
 from cardsim.results.review.departures import Rows
 from cardsim.runs.playing.schedule import schedule_deals
 from cardsim.runs.playing.stalling import is_slow
@@ -23,7 +24,10 @@ def mistakes_in(job: ReviewJob, rows: Rows, workers: int) -> pd.DataFrame:
     budget = 600 if any(map(is_slow, job.agents[RIVAL:])) else budget
     departures = np.flatnonzero(rows["option"] != rows["reference_option"])
     shuffled = np.random.default_rng(cell.seed).permutation(departures)
-    chosen = np.sort(shuffled[: budget // ROLLOUTS_A_CANDIDATE])
+    plain_first = shuffled[
+        np.argsort(~_are_plain(rows, shuffled, job.roster.context), kind="stable")
+    ]
+    chosen = np.sort(plain_first[: budget // ROLLOUTS_A_CANDIDATE])
     candidates = [
         Candidate(
             rows["game"].item(n),
@@ -36,6 +40,15 @@ def mistakes_in(job: ReviewJob, rows: Rows, workers: int) -> pd.DataFrame:
     return worst_mistakes(candidates, job.rollouts, budget, cell.seed, workers)
 
 
+def _are_plain(rows: Rows, indexes: Array, context: GameContext) -> Array:
+    """Early in a game and with a modest hand, a player can see the point without counting."""
+    early = rows["turn"][indexes] <= max(context.tables.deck_size // 4, 3 * context.players)
+    modest = rows["hand_size"][indexes] <= context.rules.hand_size + 3
+    return np.asarray(
+        early & modest & (rows["stock_size"][indexes] > context.tables.deck_size // 5)
+    )
+
+
 def _views_at(job: ReviewJob, rows: Rows, chosen: Array) -> list[View]:
     """Replay games from the agent's recorded moves, to see what it saw at these rows."""
     numbers, context = np.unique(rows["game"][chosen]).astype(np.int64), job.roster.context
@@ -43,14 +56,15 @@ def _views_at(job: ReviewJob, rows: Rows, chosen: Array) -> list[View]:
         return []
     one_deal = schedule_deals(job.layout, 0, 1)
     deals, rotations = np.divmod(numbers, len(one_deal))
-    seated = SeatedGames(Roster(context, [None, job.agents[RIVAL]]), len(numbers))
+    seated = SeatedGames(Roster(context, [None, job.agents[RIVAL]]), len(numbers), logged=True)
     slots, at, views = np.arange(len(numbers)), np.searchsorted(rows["game"], numbers), {}
+    last = chosen[np.searchsorted(rows["game"][chosen], numbers, "right") - 1]
     seated.seat(slots, one_deal.seed, deals, one_deal.lineups[rotations])
     seated.advance(slots)
     while len(slots := slots[seated.stops[slots] == loop.WAITING]):
-        wanted = slots[np.isin(at[slots], chosen)]
-        for row, record in zip(at[wanted].tolist(), seated.views(wanted), strict=True):
-            views[row] = view_of_record(context, record)
+        for slot in slots[np.isin(at[slots], chosen)].tolist():
+            views[at.item(slot)] = seated.view(slot, seated.public["seat"].item(slot))
         seated.advance(slots, rows["option"][at[slots]].astype(np.int64))
         at[slots] += 1
+        slots = slots[at[slots] <= last[slots]]
     return [views[row] for row in chosen.tolist()]

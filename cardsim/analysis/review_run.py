@@ -25,6 +25,7 @@ from cardsim.results.review.folder import (
 )
 from cardsim.results.review.format_1 import ReleasedReview, released_review
 from cardsim.results.review.result import Review
+from cardsim.rules.words import unit
 from cardsim.runs.planning.command import command_for_review
 from cardsim.runs.planning.entrants import changes_to, describe
 from cardsim.runs.planning.options import count_workers
@@ -35,9 +36,12 @@ from cardsim.runs.playing.workers import WorkerPool
 from cardsim.runs.run import Run
 from cardsim.runs.storing import differences
 from cardsim.runs.storing.record import CellRecord
-from cardsim.support.text import was_and_is
+from cardsim.support.memory import refuse_unless_it_fits, usable_bytes
+from cardsim.support.text import counted, was_and_is
 
 _DEALS_COSTED_AGAIN = 16
+_BYTES_A_DECISION = 1000
+"""At the peak, when the rows become a table."""
 
 
 class ReviewRun(Run):
@@ -47,7 +51,7 @@ class ReviewRun(Run):
 
     def __init__(self, request: Request, reference: Agent) -> None:
         super().__init__(request, self._summarise)
-        self._reference = reference
+        self._reference, self._is_known_to_fit = reference, False
         self._released = released_review(self.folder) if self.folder else None
         """Release 0.2.0's review in the folder. It has no sums, so it is played from the start."""
 
@@ -88,6 +92,8 @@ class ReviewRun(Run):
 
     def after_a_piece(self, record: CellRecord) -> None:
         super().after_a_piece(record)
+        if not self._is_known_to_fit and record.games >= TRIAL_GAMES:
+            self._refuse_what_will_not_fit(record)
         if record.games >= min(TRIAL_GAMES, record.layout.games):
             outcomes, hands = tables.outcomes(record), tables.unfinished_hands(record)
             are_hands_capped = hands and hands["capped"] > hands["played"] / 2
@@ -99,9 +105,8 @@ class ReviewRun(Run):
         super().audit(records, pool)
         (record,) = records
         if record.tally.deals and self.has_the_same_engine:
-            stored = review_of(
-                replace(record), rows_of(record), None
-            )  # A record caches its tables.
+            # A copy, since a record caches its tables.
+            stored = review_of(replace(record), rows_of(record), None)
         elif self._released:
             stored = self._released.review
         else:
@@ -119,6 +124,18 @@ class ReviewRun(Run):
         self.result = review_of(record, rows, mistakes)
         record.rows = []  # The result has them as its table.
         return [record]
+
+    def _refuse_what_will_not_fit(self, record: CellRecord) -> None:
+        """A seat has at most about one decision a turn, and the first games show the turns."""
+        turns = tables.overall(replace(record))["value"]["mean_turns"]
+        a_game = _BYTES_A_DECISION * turns / record.cell.players
+        noun, fitting = unit(record.cell.rules), float(f"{0.9 * usable_bytes() / a_game:.1g}")
+        refuse_unless_it_fits(
+            a_game * record.layout.games,
+            f"A review of {counted(record.layout.games, noun)}",
+            f"Lower --games: about {fitting / 2:,.0f} are safe.",
+        )
+        self._is_known_to_fit = True
 
     def _summarise(self, records: Sequence[CellRecord], folder: Path) -> None:
         write_review(self.result, folder)

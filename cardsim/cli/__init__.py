@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import cardsim
-from cardsim.cli import asking, describing, playing, strength
+from cardsim.cli import asking, describing, guiding, playing, strength, watching
 from cardsim.support.errors import CardsimError, frames_on_a_crash
 
 app = typer.Typer(
@@ -23,9 +23,9 @@ app = typer.Typer(
 )
 for command in (
     playing.simulate, playing.compare, playing.tournament, playing.league, playing.run,
-    playing.report, playing.replay, describing.agents, describing.rules, describing.check,
+    playing.report, watching.replay, describing.agents, describing.rules, describing.check,
     strength.train, strength.tune, strength.exploit,
-    asking.review, asking.advise, asking.play,
+    guiding.guide, guiding.tips, asking.review, asking.advise, asking.play,
 ):  # fmt: skip
     app.command()(command)
 
@@ -83,7 +83,8 @@ def main() -> NoReturn:
     except BrokenPipeError:
         os._exit(141)
     if status == 130:
-        resumes = "tune" not in sys.argv[1:2] and any(w.startswith("--out") for w in sys.argv)
+        starts_afresh = {"tune", "guide", "replay", "play"} & {*sys.argv[1:2]}
+        resumes = not starts_afresh and any(word.startswith("--out") for word in sys.argv)
         resumes |= "league" in sys.argv[1:2]
         with contextlib.suppress(OSError):
             advice = " The same command goes on from here." if resumes else ""

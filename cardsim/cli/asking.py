@@ -1,9 +1,11 @@
 """The commands that are about moves: why an agent loses, what to do, and a seat of one's own."""
 
+import itertools
 import json
+import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,11 +13,14 @@ import cardsim
 from cardsim.cli import flags
 from cardsim.cli.advice_text import advice_as_text, assumptions
 from cardsim.cli.calling import call, house_rules, show, whole_numbers
+from cardsim.cli.watching import check_page, write_page
 from cardsim.support.errors import CardsimError, whole_number
 
 
 def review(
-    agent: Annotated[str, Argument(metavar="AGENT", help="The agent to review, of any kind.")],
+    agent: Annotated[
+        str, Argument(metavar="AGENT", help="The agent to review, or a folder of them.")
+    ],
     against: Annotated[
         str, Option(metavar="AGENT", help="The built-in or compiled agent in every other seat.")
     ] = "learned",
@@ -40,9 +45,42 @@ def review(
     move_timeout: flags.MoveTimeout = None,
 ) -> None:
     """Say where an agent loses, by putting a cost on each of its decisions."""
-    show(call(cardsim.review, **locals()), as_json)
+    given = dict(locals())
+    if _is_a_class(agent):
+        _review_a_class(**given)
+        return
+    show(call(cardsim.review, **given), as_json)
     if out:
         print(f"Report: {out / 'report.html'}", file=sys.stderr)
+
+
+def _is_a_class(agent: str) -> bool:
+    from cardsim.agents.builtin.registry import BUILT_IN
+
+    return os.path.isdir(agent) and agent not in BUILT_IN
+
+
+def _review_a_class(agent: str, out: Path | None, as_json: bool, **given: Any) -> None:
+    from cardsim.analysis.class_review import review_each
+
+    if out is None:
+        raise CardsimError(
+            f"{agent} is a folder. Add --out FOLDER for a page for each agent in it."
+        )
+    results = sys.stdout
+
+    def tell(**options: Any) -> list[dict[str, Any]]:
+        entries = []
+        for feedback in review_each(agent, out, **options):
+            entries.append(feedback.to_dict())
+            if not as_json:
+                print(feedback, file=results, flush=True)
+        return entries
+
+    entries = call(tell, **given)
+    if as_json:
+        print(json.dumps({"reviews": entries}, indent=2))
+    print(f"Reports: {out / 'NAME' / 'report.html'}", file=sys.stderr)
 
 
 def advise(
@@ -112,9 +150,10 @@ def play(
     ] = None,
     seat: Annotated[int, Option(help="Your seat. Seat 0 moves first.")] = 0,
     seed: flags.Seed = None,
+    out: flags.Replay = None,
 ) -> None:
     """Take a seat yourself, with hints, and afterwards a review of your moves."""
-    from cardsim.cli.terminal import Sitting
+    from cardsim.cli.terminal import Sitting, wants_another
 
     named = rivals or ["learned"]
     size = 1 + len(named) if players is None else players
@@ -124,4 +163,18 @@ def play(
             f"{len(named)} rivals and you need {len(named) + 1} seats. Raise --players."
         )
     seat = whole_number("seat", seat, 0, size - 1)
-    Sitting(table, seat, [call(cardsim.load_agent, each) for each in named]).play()
+    check_page(out)
+    agents = [call(cardsim.load_agent, each) for each in named]
+    for deal in itertools.count(1):
+        Sitting(table, seat, agents).play()
+        if out and (deal == 1 or table.turns):
+            write_page(table, out if deal == 1 else _numbered(out, deal))
+        if not (table.is_over and wants_another()):
+            break
+        table = cardsim.Game(table.rules, size, seed=table.seed, deal=deal)
+
+
+def _numbered(out: Path, number: int) -> Path:
+    """The page of a later game, beside the first one's."""
+    check_page(path := out.with_stem(f"{out.stem}-{number}"))
+    return path

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 Game = Annotated[
     str,
@@ -26,6 +26,10 @@ Workers = Annotated[int | None, Option(help="By default, one for each core.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Out = Annotated[
     Path | None, Option(metavar="FOLDER", help="Store the run and its report here, or resume it.")
+]
+Folder = Annotated[Path, Argument(metavar="FOLDER", help="A folder that --out wrote.")]
+Replay = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Write the game as a page to step through.")
 ]
 RankBy = Annotated[
     str | None,

@@ -16,7 +16,6 @@ from cardsim.support.errors import CardsimError
 from cardsim.support.text import counted
 
 Games = Annotated[int | None, flags.how_many("Rounded up to whole rotations.  [default: 10000]")]
-Folder = Annotated[Path, Argument(metavar="FOLDER", help="A folder that --out wrote.")]
 
 
 def _play(function: Callable[..., Any], *agents: Any, **given: Any) -> None:
@@ -159,17 +158,9 @@ def run(
         print(f"\n{size}: an estimated {counted(math.ceil(amount), unit)}.")
 
 
-def report(folder: Folder, as_json: flags.Json = False) -> None:
+def report(folder: flags.Folder, as_json: flags.Json = False) -> None:
     """Rebuild the page of a stored run, league or review, and show its result."""
     result = cardsim.load(folder)
     page = cardsim.write_report(result, folder / "report.html")
     show(result, as_json)
     print(f"Report: {page}", file=sys.stderr)
-
-
-def replay(
-    folder: Folder,
-    game: Annotated[int, Argument(metavar="GAME", help="The game's number, from 0.")],
-) -> None:
-    """Print the transcript of one game of a stored run or review. This runs its agents' code."""
-    print(call(cardsim.load(folder).replay, game).transcript())

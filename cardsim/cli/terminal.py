@@ -3,9 +3,9 @@
 import contextlib
 import itertools
 import os
-import re
 import sys
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 from typer import echo, style
 
@@ -16,7 +16,7 @@ from cardsim.analysis.coach import Coach
 from cardsim.cli.advice_text import advice_as_text, assumptions
 from cardsim.games.context import Move
 from cardsim.games.game import Game
-from cardsim.games.history import as_seen_by, narrate
+from cardsim.games.history import YOU, as_seen_by, narrate
 from cardsim.games.view import View
 from cardsim.results.review.wording import mistakes_as_text
 from cardsim.rules.cards import Card
@@ -34,8 +34,6 @@ _QUESTIONS = {
     "challenge": "Accept or challenge",
 }
 _HELP = "Type a move by its number or its name, or hint, rules or quit."
-_VERB = re.compile(r"\b(You(?: wins and| now)?) (is|passes|\w+s)\b")
-_THEIR = re.compile(r"(\bYou take [^(.]*\()their")
 
 
 class Sitting:
@@ -52,9 +50,11 @@ class Sitting:
             self._notes = []
         except CardsimError as error:
             self._coach, self._notes = None, [f"There are no hints and no review. {error}"]
-        game.names[seat] = "You"
-        for other, rival in self._rivals.items():
-            game.names[other] = f"{rival.name} (seat {other})"
+        game.names[seat] = YOU
+        kinds = [rival.name for rival in self._rivals.values()]
+        for n, (other, kind) in enumerate(zip(seats, kinds, strict=True)):
+            letter = f" {ascii_uppercase[kinds[:n].count(kind)]}" if kinds.count(kind) > 1 else ""
+            game.names[other] = f"{kind}{letter} (seat {other})"
 
     def play(self) -> None:
         game = self._game
@@ -77,7 +77,10 @@ class Sitting:
                     self._coach.note(view, move)
                 game.step(move)
         self._tell_news()
-        echo("\n".join([*game._totals(), ""]))
+        echo("\n".join([*game._totals(), "", "The hands at the end:"]))
+        for name, hand in zip(game.names, game.hands, strict=True):
+            echo(f"  {name}: {_paint_cards(hand) or 'no cards'}")
+        echo()
         if self._coach:
             mistakes, measure = self._coach.mistakes(), usual_measure(game.rules)
             review = mistakes_as_text(mistakes, measure, game.rules, games=False)
@@ -98,13 +101,7 @@ class Sitting:
         self._tell_news()
         self._show(view)
         while True:
-            try:
-                typed = input(f"{_QUESTIONS[view.decision or 'play']}? ").strip()
-            except UnicodeDecodeError:
-                typed = "?"
-            except (EOFError, RuntimeError):  # The input has ended, or there never was any.
-                echo()
-                return None
+            typed = _ask(_QUESTIONS[view.decision or "play"])
             if typed.casefold() in ("quit", "exit"):
                 return None
             if typed.casefold() == "hint":
@@ -132,9 +129,9 @@ class Sitting:
         choices = {str(n): move for n, move in enumerate(moves, 1)}
         for move in moves if view.decision in ("give_drink", "swap_with") else ():
             assert isinstance(move, int)
-            names = f"seat {move}", self._game.names[move], self._rivals[move].name
-            same_name = sum(each.name == names[2] for each in self._rivals.values())
-            choices |= {name.casefold(): move for name in names[: 3 if same_name == 1 else 2]}
+            in_full = self._game.names[move]
+            names = f"seat {move}", in_full, in_full.removesuffix(f" (seat {move})")
+            choices |= {name.casefold(): move for name in names}
         if typed.casefold() in choices:
             return choices[typed.casefold()]
         option = view._context.option(phase, view._legal, typed)
@@ -145,7 +142,7 @@ class Sitting:
         self._told += len(events)
         echo()
         for _, text in narrate(events, self._game.names, self._game.rules, _paint_cards):
-            echo(_THEIR.sub(r"\1your", _VERB.sub(_second_person, text)))
+            echo(text)
 
     def _show(self, view: View) -> None:
         top = _paint_cards([view.top])
@@ -187,13 +184,22 @@ class Sitting:
         return f"  {'Moves:':8}{joint.join(moves)}"
 
 
+def wants_another() -> bool:
+    return _ask("\nAnother game (yes or no)").casefold() in ("y", "yes")
+
+
+def _ask(question: str) -> str:
+    try:
+        return input(f"{question}? ").strip()
+    except UnicodeDecodeError:
+        return "?"
+    except (EOFError, RuntimeError):  # The input has ended, or there never was any.
+        echo()
+        return "quit"
+
+
 def _by_seat(numbers: list[int], own: int) -> str:
     return ", ".join(f"{x} for {'you' if n == own else f'seat {n}'}" for n, x in enumerate(numbers))
-
-
-def _second_person(match: re.Match[str]) -> str:
-    verb = {"is": "are", "passes": "pass"}.get(match[2], match[2][:-1])
-    return f"{match[1].replace('wins', 'win')} {verb}"
 
 
 def _paint(text: str, suit: str | None) -> str:

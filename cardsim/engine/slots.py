@@ -87,6 +87,10 @@ class GameSlots:
             return bytes(spilled[start * ROW.size :]) + self._rows(slot, 0)
         return self._rows(slot, start - len(spilled) // ROW.size)
 
+    def log_length(self, slot: int) -> int:
+        assert self.logs is not None
+        return len(self._spilled.get(slot, b"")) // ROW.size + int(self.logs["length"].item(slot))
+
     def whole_logs(self, slots: Array) -> tuple[Array, Array]:
         """The rows of these slots' logs, one log after another, and the length of each."""
         assert self.logs is not None

@@ -15,8 +15,18 @@ from cardsim.engine.state import NOBODY, OVER, State
 from cardsim.games import position
 from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext, Move
-from cardsim.games.history import Event, History, as_seen_by, narrate, scores_by_row, sizes_by_turn
+from cardsim.games.history import (
+    YOU,
+    Event,
+    History,
+    as_seen_by,
+    narrate,
+    scores_by_row,
+    sizes_by_turn,
+)
 from cardsim.games.memory import SeatMemory
+from cardsim.games.replay import page
+from cardsim.games.replay.frames import Stop, frames_of
 from cardsim.games.view import View
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
@@ -29,6 +39,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SLOT = np.zeros(1, np.int64)
+_OF_A_STOP = list(Stop._fields[1:])
 
 
 class Game:
@@ -133,6 +144,8 @@ class Game:
         self._games = games
         self._history = History(self.rules, games, 0)
         self._memories: dict[int, SeatMemory] = {}
+        self._stops: list[tuple[int, ...]] = []
+        """The fields of a `Stop` before each move that has been made."""
 
     def _advance(self) -> None:
         """Play on to the next decision, or ask the present one afresh."""
@@ -228,7 +241,11 @@ class Game:
                 f"{self.names[self.seat]} can't make the move {brief(move)} in turn "
                 f"{self.view().turn}. Legal moves: {', '.join(map(str, self.legal_moves))}.{hint}"
             )
+        self._stops.append(self._stop())
         self._games.advance(_SLOT, np.array([option]))
+
+    def _stop(self) -> tuple[int, ...]:
+        return self._games.log_length(0), *self._games.public[_OF_A_STOP].item(0)
 
     def view(self, seat: int | None = None) -> View:
         """What a seat knows; by default, the seat that is to move."""
@@ -248,6 +265,7 @@ class Game:
         twin = object.__new__(type(self))
         twin._context, twin.seed, twin.names = self._context, self.seed, list(self.names)
         twin._open(self._games.copy())
+        twin._stops = self._stops.copy()
         for seat, memory in self._memories.items():
             if (copied := twin.view(seat)._memory).game == memory.game:
                 copied.rng, copied.stream = copy.copy(memory.rng), memory.stream
@@ -281,17 +299,24 @@ class Game:
         scores = scores_by_row(self.history, self.players) if self.rules.is_match else {}
         return hand_sizes(sizes, pd.DataFrame(scores).T if scores else None, ax=ax)
 
-    def _totals(self) -> list[str]:
+    def _page(self, turn: int | None = None, hand: int | None = None) -> str:
+        stops = [Stop(*each) for each in (*self._stops, self._stop())]
+        last = {"places": self.places, "ending": " ".join(self._totals(with_drinks=False))}
+        frames = frames_of(self.history, stops, self.names, self.rules, last)
+        return page.render(frames, self.names, self.rules, page.frame_at(frames, turn, hand))
+
+    def _totals(self, with_drinks: bool = True) -> list[str]:
         if not self.is_over:
             return []
         totals = []
         if self.rules.is_match:
             end = "is capped" if self.winner is None else f"goes to {self.names[self.winner]}"
+            end = "goes to you" if end == f"goes to {YOU}" else end
             scores = (f"{name} {n}" for name, n in zip(self.names, self.scores, strict=True))
             totals.append(f"The match {end}. Points: {', '.join(scores)}.")
         if self.rules.play_on:
             totals.append(self._places_in_words())
-        if self.rules.drinks:
+        if self.rules.drinks and with_drinks:
             for name, drinks, shots in zip(self.names, self.drinks, self.shots, strict=True):
                 totals.append(f"{name} had {counted(drinks, 'drink')}, {counted(shots, 'shot')}.")
         return totals
@@ -311,4 +336,7 @@ class Game:
     def _repr_html_(self) -> str:
         lines = narrate(self.history, self.names, self.rules, show_cards, escape)
         rows = [(str(turn or ""), text) for turn, text in lines]
-        return html.panel(repr(self)[1:-1], rows + [("", escape(t)) for t in self._totals()])
+        told = html.panel(repr(self)[1:-1], rows + [("", escape(t)) for t in self._totals()])
+        small = f'<div style="font-size:80%">{told}</div>'
+        transcript = f"<details><summary>Transcript</summary>{small}</details>"
+        return page.in_a_notebook(self._page(), self.players) + transcript

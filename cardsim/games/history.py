@@ -1,5 +1,6 @@
 """What has happened in a game, as events and as a transcript."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -25,8 +26,12 @@ from cardsim.rules.cards import Card, spell
 from cardsim.rules.measures import CAUSES, OUTCOMES
 from cardsim.support.text import counted, ordinal
 
-_PRIVATE = ("dealt", "draw", "penalty", "received")
-_PRIVATE_KINDS = frozenset(map(KINDS.index, _PRIVATE))
+PRIVATE = ("dealt", "draw", "penalty", "received")
+_PRIVATE_KINDS = frozenset(map(KINDS.index, PRIVATE))
+YOU = "You"
+"""The name of a seat that a person has."""
+_VERB = re.compile(r"\b(You(?: wins and| now)?) (is|passes|\w+s)\b")
+_THEIR = re.compile(r"(\bYou take [^(.]*\()their")
 _LAYING_KINDS = frozenset({STARTER, PLAYED, PLAYED_ON})
 _DETAILS = {DRANK: CAUSES, CHALLENGED: ("wrong", "right"), ENDED: OUTCOMES}
 _REASONS = {
@@ -135,7 +140,7 @@ def details_of(rules: Rules) -> dict[int, Sequence[str]]:
 
 
 def as_seen_by(event: Event, seat: int) -> Event:
-    return event._replace(card=None) if event.kind in _PRIVATE and event.seat != seat else event
+    return event._replace(card=None) if event.kind in PRIVATE and event.seat != seat else event
 
 
 def sizes_by_turn(events: Sequence[Event], players: int) -> list[list[int]]:
@@ -151,7 +156,7 @@ def sizes_by_turn(events: Sequence[Event], players: int) -> list[list[int]]:
             elif event.kind == "swap" and event.seat is not None:
                 sizes[event.seat] = sizes[event.amount] = 0
             elif event.seat is not None:
-                sizes[event.seat] += (event.kind in _PRIVATE) - (event.kind == "play")
+                sizes[event.seat] += (event.kind in PRIVATE) - (event.kind == "play")
         rows.append(sizes.copy())
     return rows
 
@@ -194,7 +199,17 @@ def narrate(
                 sentences.append(f"{who} wins the game.")
             elif run[0].kind != "scored" or run[0].amount:
                 sentences.append(_sentence(run, who, shown, text(detail or "")))
-        yield (0 if apart else turn), " ".join(sentences)
+        told = " ".join(sentences)
+        yield (0 if apart else turn), _in_the_second_person(told) if YOU in names else told
+
+
+def _in_the_second_person(text: str) -> str:
+    def conjugated(match: re.Match[str]) -> str:
+        verb = {"is": "are", "passes": "pass"}.get(match[2], match[2][:-1])
+        return f"{match[1].replace('wins', 'win')} {verb}"
+
+    text = re.sub(r"(?<=with |..., )You\b", "you", _VERB.sub(conjugated, text))
+    return _THEIR.sub(r"\1your", text)
 
 
 def _line_of(event: Event) -> tuple[int, object]:
@@ -204,7 +219,7 @@ def _line_of(event: Event) -> tuple[int, object]:
 
 def _sentence_of(event: Event) -> tuple[object, ...]:
     """Neighbouring events with equal keys share a sentence: a seat's draws, a call's drinks."""
-    if event.kind in _PRIVATE:
+    if event.kind in PRIVATE:
         return event.kind, event.seat
     return ("call",) if event.detail == "call" else (id(event),)
 

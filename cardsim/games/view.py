@@ -3,6 +3,7 @@
 import copy
 import functools
 import random
+from collections.abc import Sequence
 from html import escape
 from itertools import compress
 from typing import Any
@@ -19,9 +20,11 @@ from cardsim.games.traits.catalogue import TRAITS
 from cardsim.games.traits.reading import read_traits
 from cardsim.games.views import Views
 from cardsim.rules import Rules, TableRule
-from cardsim.rules.cards import Card, show_cards, spell
+from cardsim.rules.cards import Card, spell
+from cardsim.rules.positions import GOOD, Mark, Position
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief
+from cardsim.support.text import counted
 
 _DECISION_OF = {phase: name for name, phase in DECISIONS.items()}
 
@@ -256,10 +259,9 @@ class View:
         A wild has the traits of the `suit` that it would name, by default the hand's longest.
         """
         named = NO_SUIT if suit is None else self._context.pack.suit_number(suit)
-        records, values = self._records[self._row : self._row + 1], np.empty((1, len(TRAITS)), "i2")
-        options = np.array([self._option(move)])
-        read_traits(records, self._context.tables_as_array, options, named, values)
-        return dict(zip(TRAITS, values[0].tolist(), strict=True))
+        records, values = self._records[self._row : self._row + 1], np.empty(len(TRAITS), int)
+        read_traits(records, self._context.tables_as_array, self._option(move), named, values)
+        return dict(zip(TRAITS, values.tolist(), strict=True))
 
     def _option(self, move: Move) -> int:
         option = self._context.option(self._get("phase"), self._legal, move)
@@ -307,13 +309,18 @@ class View:
         shown = (f"{k}: {v if isinstance(v, str) else spell(v)}" for k, v in lines)
         return "\n  ".join([f"View of seat {self.seat}, turn {self.turn}", *shown])
 
+    def _owed_in_words(self) -> list[str]:
+        laid_on = f" The wild was laid on {self.suit_before}." if self.suit_before else ""
+        return [f"You owe {counted(self.debt, 'card')}.{laid_on}"] if self.debt else []
+
+    def _position(self, marks: Sequence[Mark] = (), notes: Sequence[str] = ()) -> Position:
+        return Position(self.rules, self.hand, self.top, self._named_suit(), marks, notes)
+
     def _repr_html_(self) -> str:
-        lines = self._lines().items()
-        rows = {k: escape(v) if isinstance(v, str) else show_cards(v) for k, v in lines}
-        if self.playable:
-            words = self.legal_moves[len(self.playable) :]
-            rows["legal moves"] = " ".join([show_cards(self.playable), *map(str, words)])
-        return html.panel(f"View of seat {self.seat}, turn {self.turn}", list(rows.items()))
+        rows = [(k, escape(v)) for k, v in self._lines().items() if isinstance(v, str)]
+        marks = [Mark(str(card), "fits", GOOD) for card in self.playable]
+        title = f"View of seat {self.seat}, turn {self.turn}"
+        return html.panel(title, rows, above=self._position(marks).drawn())
 
 
 def view_of_record(context: GameContext, record: object) -> View:

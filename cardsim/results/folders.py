@@ -3,8 +3,10 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from cardsim.results.exports import DISQUALIFIED, csv_files
+from cardsim.results.guide import Guide
 from cardsim.results.result import Result, result_of
 from cardsim.results.review.folder import review_of, rows_of, stored_mistakes, write_tables
 from cardsim.results.review.format_1 import released_review
@@ -16,6 +18,9 @@ from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.layout import Layout
 from cardsim.support.errors import CardsimError
 from cardsim.support.files import remove, user_path, write_whole
+
+if TYPE_CHECKING:
+    from cardsim.games.game import Game
 
 
 def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review:
@@ -48,16 +53,40 @@ def _stored_review(record: CellRecord, folder: RunFolder, is_finished: bool) -> 
     return review_of(record, rows_of(record), mistakes)
 
 
-def write_report(result: Result | StudyResult | Review, path: str | os.PathLike[str]) -> Path:
-    """Write a result as one HTML page that needs no other file."""
-    from cardsim.results.report import render, render_review
+def write_report(
+    result: "Result | StudyResult | Review | Guide | Game",
+    path: str | os.PathLike[str],
+    *,
+    turn: int | None = None,
+    hand: int | None = None,
+) -> Path:
+    """Write a result as one HTML page that needs no other file.
+
+    A `Game` becomes a replay, which opens at `turn`; in a match, that of `hand`, counted from 1.
+    """
+    write_whole(user_path(path), _page_of(result, turn, hand).encode())
+    return user_path(path)
+
+
+def _page_of(result: Any, turn: int | None, hand: int | None) -> str:
+    if not isinstance(result, Result | StudyResult | Review | Guide):
+        from cardsim.games.game import Game
+
+        if not isinstance(result, Game):
+            kind = type(result).__name__
+            raise CardsimError(
+                f"A page shows a result, a review, a guide or a Game, and no {kind}."
+            )
+        return result._page(turn, hand)
+    if turn is not None or hand is not None:
+        raise CardsimError("turn and hand are for the replay of a Game. Leave them out.")
+    from cardsim.results.report import render, render_guide, render_review
 
     if isinstance(result, Review):
-        page = render_review(result)
-    else:
-        page = render(result._records if isinstance(result, StudyResult) else [result._record])
-    write_whole(user_path(path), page.encode())
-    return user_path(path)
+        return render_review(result)
+    if isinstance(result, Guide):
+        return render_guide(result)
+    return render(result._records if isinstance(result, StudyResult) else [result._record])
 
 
 def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
@@ -73,3 +102,11 @@ def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
 def write_review(review: Review, folder: Path) -> None:
     write_tables(review, folder)
     write_report(review, folder / REPORT)
+
+
+def write_guide(guide: Guide, folder: Path) -> None:
+    from cardsim.agents.tips.strategy import FILE_NAME, as_file
+
+    heading = f"{guide._title()}.\nMade by: {guide.command}"
+    write_whole(folder / FILE_NAME, as_file(guide._findings.tips, guide._rules, heading).encode())
+    write_report(guide, folder / REPORT)

@@ -13,6 +13,8 @@ from cardsim.runs.sums.estimates import in_a_word, side_of
 from cardsim.stats.intervals import ALPHA, Estimate
 from cardsim.support.text import counted, figure, interval, listing, span
 
+OF_THE_MIXTURE = ("weight", "v. mixture")
+
 
 def state(record: CellRecord) -> LeagueState:
     assert record.plan.league is not None
@@ -108,10 +110,9 @@ def mixture_columns(record: CellRecord, order: list[str]) -> dict[str, list[str]
     """For the table of the standings."""
     table = equilibrium(record).set_index("agent").loc[order]
     is_known = table["support"].notna().all()
-    return {
-        "weight": [f"{weight:.0%}" if is_known else "?" for weight in table["weight"]],
-        "v. mixture": [figure(share, True) if is_known else "?" for share in table["share"]],
-    }
+    weights = [f"{weight:.0%}" if is_known else "?" for weight in table["weight"]]
+    shares = [figure(share, True) if is_known else "?" for share in table["share"]]
+    return dict(zip(OF_THE_MIXTURE, (weights, shares), strict=True))
 
 
 def mixture_table(record: CellRecord) -> dict[str, list[str]]:

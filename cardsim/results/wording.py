@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cardsim.results import league, tables
+from cardsim.rules import Rules
 from cardsim.rules.measures import MEASURES, PLACE, Measure
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
@@ -55,10 +56,10 @@ def _against_share(row: Any, measure: Measure) -> str:
 
 def conclusion(record: CellRecord) -> list[str]:
     """What the run found, the main thing first."""
-    finding = list(_finding(record))
+    found = list(finding(record))
     if record.plan.league:
-        finding = [*league.on_the_changes(record), *finding, *league.on_the_mixture(record)]
-    return [*finding, *caveats(record), *unrepeatable([record])]
+        found = [*league.on_the_changes(record), *found, *league.on_the_mixture(record)]
+    return [*found, *caveats(record), *unrepeatable([record])]
 
 
 def unrepeatable(records: Sequence[CellRecord]) -> list[str]:
@@ -86,7 +87,7 @@ def on_global_generator(names: Sequence[str]) -> str:
     )
 
 
-def _finding(record: CellRecord) -> Iterator[str]:
+def finding(record: CellRecord) -> Iterator[str]:
     cell, measure = record.cell, record.plan.measure
     noun, table = unit(cell.rules), tables.standings(record)
     if not tables.outcomes(record)["won"] and measure.sign > 0:  # Only winners get those.
@@ -217,6 +218,29 @@ def lengths(record: CellRecord) -> str:
     return f"{text} Capped matches: {counts['capped']:,}."
 
 
+def units(measure: Measure) -> str:
+    return "places" if measure is PLACE else measure.name
+
+
+def unit_of(measure: Measure, rules: Rules) -> str:
+    """That of a gain or a cost."""
+    return "points of win rate" if measure.is_rate else f"{units(measure)} a {unit(rules)}"
+
+
+def amount(size: float, measure: Measure, digits: int = 1) -> str:
+    """A gain or a cost in that unit, with so many digits of a win rate's points."""
+    if not math.isfinite(size):
+        return "?"
+    return f"{100 * size:z.{digits}f}" if measure.is_rate else f"{size:z,.{digits + 1}f}"
+
+
+def amount_with_span(
+    size: float, low: float, high: float, measure: Measure, digits: int = 1
+) -> str:
+    middle, start, end = (amount(each, measure, digits) for each in (size, low, high))
+    return f"{middle} ({start} to {end})"
+
+
 def with_margin(value: float, low: float, high: float) -> str:
     reach = max(high - value, value - low)
     return f"{figure(value, False)} +/- {figure(max(reach, 0.01), False)}"
@@ -237,7 +261,7 @@ def figures(table: pd.DataFrame, labels: Sequence[str]) -> dict[str, list[str]]:
             columns["95% interval"] = [span(row[1], row[2], True) for row in rows]
         else:
             columns[measure.name] = [with_margin(*row) for row in rows]
-        if measure is PLACE:
+        if measure is PLACE and "last_rate" in table:
             columns["last"] = [figure(rate, True) for rate in table["last_rate"]]
     return columns
 

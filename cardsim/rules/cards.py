@@ -12,14 +12,13 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from cardsim.support import html
+from cardsim.support import drawing
 from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.notices import Notice, warn_once
 
 T = TypeVar("T")
 
-FRENCH_SUITS = ("clubs", "diamonds", "hearts", "spades")
-_SYMBOLS = dict(zip(FRENCH_SUITS, "♣♦♥♠", strict=True))
+FRENCH_SUITS = tuple(drawing.SYMBOLS)
 _SYNONYMS = (
     ("10", "t"), ("a", "ace"), ("j", "jack"), ("q", "queen"), ("k", "king"), ("uturn", "reverse"),
     ("d2", "draw2", "+2", "plus2"),
@@ -77,8 +76,7 @@ class Card:
         return f"{self.suit}-{self.face}" if self.suit else self.face
 
     def _repr_html_(self) -> str:
-        text = f"{self.face}{_SYMBOLS[self.suit]}" if self.suit in _SYMBOLS else str(self)
-        return html.chip(text, self.suit)
+        return drawing.card(str(self), self.face, self.suit, self.id % 4)
 
 
 @lru_cache(maxsize=4096)
@@ -116,8 +114,8 @@ def spell(cards: Iterable[Card]) -> str:
 
 
 def show_cards(cards: list[Card]) -> str:
-    """Cards as HTML, in their suits' colours."""
-    return " ".join(card._repr_html_() for card in cards)
+    """Cards as drawings in HTML."""
+    return "".join(card._repr_html_() for card in cards)
 
 
 class Pack:
@@ -183,7 +181,7 @@ class Pack:
 
     def _suit_spellings(self, suit: str) -> set[str]:
         name = squeeze(suit)
-        spellings = {name, name.removesuffix("s"), _SYMBOLS.get(suit, name)}
+        spellings = {name, name.removesuffix("s"), drawing.SYMBOLS.get(suit, name)}
         if sum(squeeze(other)[0] == name[0] for other in self.suits) == 1:
             spellings.add(name[0])
         return spellings

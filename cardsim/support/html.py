@@ -1,37 +1,37 @@
-"""The pieces of HTML from which objects show themselves in a notebook."""
+"""Filling in pages, and the pieces from which objects show themselves in a notebook."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from pathlib import Path
+from typing import Any
+
+from cardsim.support.version import __version__
 
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"
 """Keeps MathJax, old and new, from reading the dollars in a name as mathematics."""
-_SUIT_COLOURS = {
-    "hearts": "#c1121f",
-    "diamonds": "#c1121f",
-    "red": "#c1121f",
-    "green": "#00754f",
-    "blue": "#0062a3",
-    "yellow": "#8f6b00",
-}
 
 
-def chip(text: str, suit: str | None) -> str:
-    """A card or a suit in its colour, on white so that it reads in dark themes too."""
-    style = (
-        f"color:{_SUIT_COLOURS.get(suit or '', '#1a1a1a')};background:#fff;font-weight:600;"
-        "border:1px solid #bbb;border-radius:4px;padding:0 4px;white-space:nowrap;"
-        "display:inline-block;margin:1px 0"
+def fill(template: Path, **values: Any) -> str:
+    """A page from a Jinja template. Every value is escaped, unless the template says `safe`."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(template.parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    return f'<span style="{style}">{escape(text)}</span>'
+    return environment.get_template(template.name).render(version=__version__, zip=zip, **values)
 
 
-def panel(title: str, rows: Iterable[tuple[str, str]]) -> str:
-    """A titled table of labels (text) and values (HTML)."""
+def panel(title: str, rows: Iterable[tuple[str, str]], above: str = "") -> str:
+    """A titled table of labels (text) and values (HTML), with any HTML `above` it."""
     cell = 'style="text-align:left;vertical-align:top"'
     body = "".join(
         f"<tr><th {cell}>{escape(label)}</th><td {cell}>{value}</td></tr>" for label, value in rows
     )
-    return _titled(title, f"<table>{body}</table>")
+    return titled(title, f"{above}<table>{body}</table>")
 
 
 def sheet(
@@ -51,13 +51,13 @@ def sheet(
 
     body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
     table = f"<table><thead>{row('th', columns)}</thead><tbody>{body}</tbody></table>"
-    return _titled(title, table + paragraphs(notes))
+    return titled(title, table + paragraphs(notes))
 
 
 def paragraphs(texts: Iterable[str]) -> str:
     return "".join(f'<p class="{_NO_MATHS}">{escape(text)}</p>' for text in texts)
 
 
-def _titled(title: str, body: str) -> str:
+def titled(title: str, body: str) -> str:
     heading = f"<p><strong>{escape(title)}</strong></p>"
     return f'<div class="{_NO_MATHS}">{heading}{body}</div>'

@@ -4,7 +4,7 @@ from cardsim.agents.tips.tip import EQUAL, LESS, MORE, OPERATORS, Tip
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.choosing import longest_suits, pick, playable, shortest_hands
 from cardsim.engine.moves import suits_for
-from cardsim.engine.native.jit import inline, kernel_of, routine
+from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, scratch
 from cardsim.engine.players import TIP_FIELDS, Player
 from cardsim.engine.rule_tables import RuleTables
@@ -27,10 +27,8 @@ _VALUES = _Values.dtype
 
 
 def as_row(tip: Tip) -> list[int]:
-    row, names = (
-        [list(TRAITS).index(tip.name), tip.sign, tip.trait.about, len(tip.when)],
-        [*QUANTITIES],
-    )
+    names = list(QUANTITIES)
+    row = [list(TRAITS).index(tip.name), tip.sign, tip.trait.about, len(tip.when)]
     for left, operator, right in tip.when:
         other = (names.index(right), 0) if isinstance(right, str) else (-1, right)
         row += [names.index(left), OPERATORS[operator], *other]
@@ -126,3 +124,13 @@ def left_open(view: ViewRecord, rules: RuleTables, me: Player, tips: int) -> int
 def follow_tips(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     options = finalists(view, rules, left_open(view, rules, me, me.tip_count))
     return lowest(options) if view.phase == CHALLENGE else pick(view, options)
+
+
+@kernel
+def trace_tips(views: Array, rules: RuleTables, me: Player, traces: Array, moves: Array) -> None:
+    """For each view, the set that it would choose from after so many tips, and then a move."""
+    for n in range(len(views)):
+        view = views[n]
+        for tips in range(me.tip_count + 1):
+            traces[n, tips] = finalists(view, rules, left_open(view, rules, me, tips))
+        moves[n] = lowest(traces[n, me.tip_count])

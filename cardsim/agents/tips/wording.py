@@ -1,15 +1,17 @@
 """Tips and traits in sentences, in the words of the game's own cards."""
 
+from collections.abc import Sequence
+
 from cardsim.agents.tips.tip import Comparison, Tip
-from cardsim.games.traits.declaring import Trait
+from cardsim.games.traits.declaring import CARD, DECLINING, Trait
 from cardsim.games.traits.quantities import QUANTITIES
 from cardsim.rules import Rules
 from cardsim.support.text import listing
 
 HOW_TO_READ = (
-    "Lay a card whenever you can, unless a tip says otherwise. Go down the list: each tip chooses "
-    "among the moves that those above it leave open. Name {suit}s by the same tips, and after that "
-    "by your longest."
+    "Lay a card whenever you can, unless a tip says otherwise. Go down the list: the first tip "
+    "that applies narrows your choice, and each later one only breaks ties. After {a_wild}, name "
+    "the {suit} by the same tips, or else your longest."
 )
 UNSEEN = "Unseen cards are those that are neither in your hand nor among the discards."
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -54,6 +56,22 @@ def sentence(tip: Tip, rules: Rules | None) -> str:
     knows_next = any("next_cards" in (each.quantity, each.other) for each in tip.when)
     text = in_words_of(rules, advice, knows_next)
     return f"{text[0].upper()}{text[1:]}."
+
+
+def why(tip: Tip, rules: Rules, moves: Sequence[str], values: Sequence[int]) -> list[str]:
+    """What sets a tip's move apart from another, unless the cards alone show that."""
+    trait, text = tip.trait, meaning(tip.trait, rules)
+    if trait.about in (CARD, DECLINING) or tip.sign * (values[0] - values[1]) <= 0:
+        return []
+    if text.startswith("1 "):
+        return [f"{moves[values.index(1)]}: {text.removeprefix('1 if ')}."] if trait.memory else []
+    figures = f"{values[0]} with {moves[0]}, and {values[1]} with {moves[1]}"
+    return [f"{text[0].upper()}{text[1:]}: {figures}."]
+
+
+def how_to_read(tips: Sequence[Tip], rules: Rules) -> str:
+    counts = any(tip.trait.needs_counting for tip in tips)
+    return in_words_of(rules, f"{HOW_TO_READ} {UNSEEN}" if counts else HOW_TO_READ)
 
 
 def _clause(comparison: Comparison) -> str:

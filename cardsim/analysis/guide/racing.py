@@ -1,59 +1,66 @@
 """Playing lists of tips against the rival on shared deals. No two trials share any."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from cardsim import api
+from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import Tip
 from cardsim.engine import rng
+from cardsim.games.context import GameContext
 from cardsim.results.result import Result
-from cardsim.rules import Rules
 from cardsim.rules.measures import Measure
 
 Tips = tuple[Tip, ...]
+_FEWEST_GAMES = 20
 
 
 @dataclass
 class Trials:
-    rules: Rules
-    players: int
+    context: GameContext
     rival: Agent
     measure: Measure
     seed: int
     workers: int
-    on_games: Callable[[int], object]
-    """Is told of the games that have been played."""
-    held: int = 0
+    seeds_used: int = 0
+
+    @property
+    def compiled_rival(self) -> Agent:
+        """For the surveys and the examples, which run within kernels and give no figures."""
+        return self.rival if self.rival._is_compiled else BUILT_IN["save-the-eight"]
 
     def next_seed(self) -> int:
-        self.held += 1
-        return rng.derive(self.seed, self.held) & rng.MAX_SEED
+        self.seeds_used += 1
+        return rng.derive(self.seed, self.seeds_used) & rng.MAX_SEED
 
-    def play(self, agents: Sequence[Agent | Tips], games: int, seed: int | None = None) -> Result:
+    def play(self, agents: Sequence[Agent | Tips], games: float, seed: int | None = None) -> Result:
         """Each plays so many games against a table of the rival. Their names are their indexes."""
         entrants = [
             each(name=str(n)) if isinstance(each, Agent) else Strategy(str(n), each)
             for n, each in enumerate(agents)
         ]
-        study = {"game": self.rules, "players": self.players, "rank_by": self.measure.name}
-        study |= {"agents": entrants, "panel": [self.rival(name="rival")]}
+        study = {
+            "game": self.context.rules,
+            "players": self.context.players,
+            "rank_by": self.measure.name,
+            "agents": entrants,
+            "panel": [self.rival(name=f"the rival {self.rival.name}")],
+        }
         seed = self.next_seed() if seed is None else seed
-        (result,) = api.run(
-            study, games=games, seed=seed, workers=self.workers, progress=False
-        ).cells
-        self.on_games(games * len(agents))
-        return result
+        games = max(int(games), _FEWEST_GAMES)
+        return api.run(study, games=games, seed=seed, workers=self.workers, progress=False).cells[0]
 
     def leads(self, result: Result) -> pd.DataFrame:
         """How much better the first agent did than each other: `value`, `low` and `high`."""
-        rows = result.paired_differences.query("agent == '0' and other != 'rival'")
+        pairs = result.paired_differences
+        rows = pairs[(pairs["agent"] == "0") & pairs["other"].str.isdecimal()]
         columns = ["difference", "difference_low", "difference_high"]
-        value, *ends = self.measure.sign * rows[columns].to_numpy().T
+        value, *ends = self.measure.sign * rows[columns].to_numpy().T + 0.0
         return pd.DataFrame({"value": value, "low": np.minimum(*ends), "high": np.maximum(*ends)})
 
 

@@ -21,19 +21,18 @@ from cardsim.agents.seating import Roster
 from cardsim.agents.tips.policy import TRAIT, as_row, finalists, holds, keep_best, suit_to_name
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import Comparison, Tip
+from cardsim.analysis.guide.racing import Trials
 from cardsim.analysis.rollouts import AGENT, REFERENCE, RIVAL, STATE, column_of, hand_over, roll_out
 from cardsim.engine import exchanges, loop
 from cardsim.engine.bits import contains, count, lowest, only, rest
 from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
-from cardsim.engine.players import OUTSIDE, Player, call
+from cardsim.engine.players import Player, call
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import GIVE, NO_SUIT, PLAY, RULE, WIDTH, State, ViewRecord
-from cardsim.games.context import GameContext
 from cardsim.games.traits.catalogue import TRAITS, value_of
 from cardsim.games.traits.outcome import OUTCOME, foresee
 from cardsim.rules.limits import MAX_SEATS
-from cardsim.rules.measures import Measure
 
 _PARTS = 8
 """The games are always split alike, so the number of workers changes nothing."""
@@ -57,36 +56,37 @@ _DECISION = _Decision.dtype
 class Survey:
     def __init__(
         self,
-        context: GameContext,
-        rival: Agent,
-        measure: Measure,
+        trials: Trials,
         additions: Sequence[Tip],
         conditions: Sequence[tuple[Comparison, ...]],
-        workers: int,
     ) -> None:
-        self._context, self._rival, self._measure, self._workers = context, rival, measure, workers
+        self._trials = trials
         self._additions = np.array([as_row(tip) for tip in additions])
         self._conditions = np.array([as_row(Tip("most", "wild", when)) for when in conditions])
 
-    def gains(self, tips: Sequence[Tip], seed: int, games: int, by_learned: bool) -> Array:
+    def gains(self, tips: Sequence[Tip], games: float, by_learned: bool) -> Array:
         """By place in the list, addition and condition.
 
         A move's worth is `learned`'s score for it, or else how one game that goes on from it ends.
         """
-        strategy = Strategy("tips", tips)
-        players = Roster(self._context, [strategy, self._rival, strategy, LEARNED]).players
-        players["code"][AGENT] = OUTSIDE
-        column = column_of(self._measure)
+        trials, games = self._trials, max(int(games), _PARTS)
+        players = pausing_roster(trials, tips, LEARNED)
+        seed, column = trials.next_seed(), column_of(trials.measure)
         found = np.zeros((_PARTS, len(tips) + 1, len(self._additions), len(self._conditions)))
 
         def play(part: int) -> None:
-            deals = np.arange(part, games, _PARTS)
-            table = self._context.tables, players, seed, deals
+            table = trials.context.tables, players, seed, np.arange(part, games, _PARTS)
             _survey(*table, by_learned, column, self._additions, self._conditions, found[part])
 
-        with ThreadPoolExecutor(self._workers) as threads:
+        with ThreadPoolExecutor(trials.workers) as threads:
             list(threads.map(play, range(_PARTS)))
-        return np.asarray(found.sum(axis=0) * (1 if by_learned else self._measure.sign) / games)
+        return np.asarray(found.sum(axis=0) * (1 if by_learned else trials.measure.sign) / games)
+
+
+def pausing_roster(trials: Trials, tips: Sequence[Tip], *more: Agent) -> Array:
+    """The games pause at each decision of the AGENT, for which the REFERENCE has the tips."""
+    agents = [None, trials.compiled_rival, Strategy("tips", tips), *more]
+    return Roster(trials.context, agents).players
 
 
 @kernel_of("the search for tips")

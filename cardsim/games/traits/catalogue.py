@@ -397,9 +397,10 @@ def next_may_follow(view: Position, rules: Tables, move: Outcome) -> int:
 
 @trait(
     TABLE,
-    "for each unseen card that can follow, those of the next player's cards that might be it",
-    least="make the move that {they} can least likely follow: count the unseen cards that would "
-    "fit, and allow for what they had to draw on",
+    "ways for the next player to follow: each unseen card that fits, times their cards that "
+    "might be it",
+    least="make the move that is hardest for {them} to follow: the one that the fewest unseen "
+    "cards fit, bearing in mind what they had to draw on",
     memory=DISCARDS | CLUES,
     effort=2,
 )

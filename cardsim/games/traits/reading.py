@@ -1,23 +1,28 @@
-"""All the traits of some moves at once."""
+"""All the traits of a move at once."""
 
-from cardsim.engine.bits import lowest
+from cardsim.engine.bits import contains, lowest
 from cardsim.engine.choosing import longest_suits
 from cardsim.engine.moves import suits_for
-from cardsim.engine.native.jit import kernel_of
+from cardsim.engine.native.jit import kernel_of, routine
 from cardsim.engine.native.records import Array, scratch
-from cardsim.engine.state import NO_SUIT
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.state import NO_SUIT, PLAY, ViewRecord
 from cardsim.games.traits.catalogue import value_of
 from cardsim.games.traits.outcome import OUTCOME, foresee
 
 
+@routine
+def read_move(view: ViewRecord, rules: RuleTables, option: int, suit: int, values: Array) -> None:
+    """A wild names `suit` or, with NO_SUIT, its player's longest."""
+    move = scratch(OUTCOME)
+    if suit == NO_SUIT and view.phase == PLAY and contains(rules.wilds, option):
+        suit = lowest(longest_suits(view, rules, suits_for(view, rules, option)))
+    foresee(view, rules, option, suit, move)
+    for index in range(len(values)):
+        values[index] = value_of(index, view, rules, move)
+
+
 @kernel_of("the traits of moves")
-def read_traits(views: Array, tables: Array, options: Array, suit: int, values: Array) -> None:
-    """A row for each view's option. A wild names `suit` or, with NO_SUIT, its player's longest."""
-    move, rules = scratch(OUTCOME), tables[0]
-    for n in range(len(views)):
-        view, named = views[n], suit
-        if suit == NO_SUIT:
-            named = lowest(longest_suits(view, rules, suits_for(view, rules, options[n])))
-        foresee(view, rules, options[n], named, move)
-        for index in range(values.shape[1]):
-            values[n, index] = value_of(index, view, rules, move)
+def read_traits(views: Array, tables: Array, option: int, suit: int, values: Array) -> None:
+    """The same from Python, for an array of one view."""
+    read_move(views[0], tables[0], option, suit, values)

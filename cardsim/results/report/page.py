@@ -1,6 +1,8 @@
 """What goes on a run's page, and in which order."""
 
+import datetime
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -50,7 +52,14 @@ def render(records: Sequence[CellRecord]) -> str:
     else:
         title, subtitle = plan.title or _title(first), wording.heading(first)
         conclusion, sections = wording.conclusion(first), _of_cell(first)
+    if plan.league:
+        today = datetime.date.today()
+        subtitle = f"Standings of {today.day} {today:%B %Y}. {subtitle}."
+        conclusion, sections = [], _of_league(first)
     return fill_page(
+        "page.html",
+        folds=bool(plan.league),
+        repeats=not wording.unrepeatable(records),
         title=title,
         subtitle=subtitle,
         conclusion=conclusion,
@@ -90,15 +99,39 @@ def _notable(records: Sequence[CellRecord]) -> dict[str, int]:
     return best
 
 
+def _pictures(record: CellRecord, *kinds: str) -> list[Picture]:
+    small = len(record.cell.entrants) <= _MOST_ROWS_IN_A_CHART
+    shown = [kind for kind in dict.fromkeys(kinds) if small or kind in ("lengths", "seats")]
+    return [draw_picture(partial(plots.plot, record, kind)) for kind in shown]
+
+
+def _of_league(record: CellRecord) -> Iterator[Section]:
+    """This page gets published, so the standings come first and the rest is folded away."""
+    standings, *others = _of_cell(record)
+    ranking = {k: v for k, v in (standings.table or {}).items() if k not in league.OF_THE_MIXTURE}
+    yield replace(standings, table=ranking, pictures=[])
+    yield Section("In short", "", standings.pictures, sentences=list(wording.finding(record)))
+    warnings = [*wording.caveats(record), *wording.unrepeatable([record])]
+    equilibrium = Section(
+        "Equilibrium",
+        "No member beats this mixture. Weak members don't move it.",
+        _pictures(record, "equilibrium"),
+        league.mixture_table(record),
+        sentences=list(league.on_the_mixture(record)),
+    )
+    for section in (
+        *_history(record),
+        Section("Warnings", sentences=warnings),
+        equilibrium,
+        *others,
+    ):
+        yield replace(section, is_folded=True)
+
+
 def _of_cell(record: CellRecord) -> Iterator[Section]:
     cell = record.cell
     small = len(cell.entrants) <= _MOST_ROWS_IN_A_CHART
-    fixed = cell.mode == "simulate"
-
-    def pictures(*kinds: str) -> list[Picture]:
-        shown = [kind for kind in dict.fromkeys(kinds) if small or kind in ("lengths", "seats")]
-        return [draw_picture(partial(plots.plot, record, kind)) for kind in shown]
-
+    fixed, pictures = cell.mode == "simulate", partial(_pictures, record)
     main = pictures(plots.default_kind(record), "win_rates")
     yield Section("Standings", "", main, wording.main_table(record), wording.label_columns(record))
     if cell.has_alternatives and small:
@@ -114,10 +147,6 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
         _pairs(record) if len(record.layout.pairs) <= _MOST_PAIRS else None,
         2,
     )
-    if record.plan.league:
-        text = "No member beats this mixture. Weak members and copies don't move it."
-        yield Section("Equilibrium", text, pictures("equilibrium"), league.mixture_table(record))
-        yield from _history(record)
     if cell.rules.play_on:
         means = [] if plots.default_kind(record) == "place" else ["place"]
         yield Section("Places", "", pictures(*means, "places"))
@@ -158,7 +187,8 @@ def _history(record: CellRecord) -> Iterator[Section]:
     if len(table):
         text = "Each version less the one before, against the same rivals on the same deals."
         columns = _differences(table, ("agent", "version", "rivals"), record.plan.measure)
-        yield Section("History", text, pictures, columns)
+        news = list(league.on_the_changes(record))
+        yield Section("Changes", text, pictures, columns, sentences=news)
 
 
 def _differences(

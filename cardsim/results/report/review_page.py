@@ -5,14 +5,16 @@ from functools import partial
 from cardsim.results import wording
 from cardsim.results.report.template import Section, by_description, draw_picture, fill_page
 from cardsim.results.review import wording as review_wording
-from cardsim.results.review.result import KINDS, Review
+from cardsim.results.review.result import IN_THE_TEXT, KINDS, Review
 from cardsim.rules.words import sections as rule_sections
 
 _METHOD = [
     "A decision's cost is what the reference would get by taking over just before it, less what it "
     "would get by taking over just after. The costs add up to the whole gap. They are means for "
     "each game played, with 95% intervals taken across deals.",
-    "The worst mistakes were picked from a sample of the moves that depart from the reference's. "
+    "A suggestion's cost is that of the decisions at which the reference followed it and the agent "
+    "did not. No decision counts for two. What following it would gain may be more or less.",
+    "The worst mistakes were picked from a sample of the early moves unlike the reference's. "
     "Each was played out over hidden hands that agree with what the agent could see, and then "
     "measured again in new ones. So neither hindsight nor luck has chosen them.",
 ]
@@ -21,19 +23,29 @@ _METHOD = [
 def render_review(review: Review) -> str:
     record = review._record
     cell, unit = record.cell, review_wording.unit_of(record)
+    first, *later = review._sentences()
+    on_mistakes = "Each cost is that of one move, in its own position."
     sections = [
-        Section(f"By {words}", "", [draw_picture(partial(review.plot, kind))], review._table(kind))
-        for kind, words in KINDS.items()
-        if len(review._standard(kind))
+        Section("What to change", examples=review._what_to_change()),
+        Section("The worst mistakes", on_mistakes, examples=review._worst_mistakes()),
+        Section(
+            "Where the gap comes from",
+            sentences=[each for each in later if each not in review.warnings],
+        ),
     ]
-    if len(review.mistakes):
-        columns = review_wording.mistake_columns(review.mistakes, record.plan.measure, cell.rules)
-        text = "Each cost is that of one move, in its own position."
-        sections.insert(1, Section("The worst mistakes", text, [], columns, len(columns) - 1))
+    for kind, words in KINDS.items():
+        if len(review._standard(kind)):
+            chart, is_folded = draw_picture(partial(review.plot, kind)), kind not in IN_THE_TEXT
+            sections.append(
+                Section(f"By {words}", "", [chart], review._table(kind), is_folded=is_folded)
+            )
     return fill_page(
+        "page.html",
+        folds=False,
+        repeats=not review.warnings,
         title=f"Review of {cell.entrants[0].agent}",
         subtitle=f"{wording.heading(record)}. Costs are in {unit}.",
-        conclusion=review._sentences(),
+        conclusion=[first, *review.warnings],
         sections=sections,
         disqualified=(),
         notable={},
@@ -43,3 +55,8 @@ def render_review(review: Review) -> str:
         rules=rule_sections(cell.rules),
         command=review.command,
     )
+
+
+def render_fault(agent: str, reason: str) -> str:
+    """The page of an agent that could not be reviewed."""
+    return fill_page("fault.html", title=f"Review of {agent}", reason=reason)

@@ -1,4 +1,4 @@
-"""The parts that every page is made of, and the filling in of `page.html`."""
+"""The parts that every page is made of, and the filling in of the templates."""
 
 import base64
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from matplotlib.axes import Axes
 
 from cardsim import charts
+from cardsim.rules.positions import Example
 from cardsim.runs.planning.plan import Entrant
-from cardsim.support.version import __version__
+from cardsim.support import html
 
 
 @dataclass
@@ -28,6 +28,9 @@ class Section:
     table: Mapping[str, Sequence[str]] | None = None
     labels: int = 1
     """How many of the table's columns are names and not figures."""
+    examples: Sequence[Example] = ()
+    sentences: Sequence[str] = ()
+    is_folded: bool = False
 
 
 def draw_picture(draw: Callable[[Axes], Axes]) -> Picture:
@@ -44,12 +47,5 @@ def by_description(entrants: Iterable[Entrant]) -> dict[str, list[str]]:
     return described
 
 
-def fill_page(**values: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("page.html").render(version=__version__, zip=zip, **values)
+def fill_page(template: str, **values: Any) -> str:
+    return html.fill(Path(__file__).with_name(template), **values)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cardsim.results import tables, wording
 from cardsim.results.formats import jsonable
+from cardsim.results.review.details import Details
 from cardsim.results.review.positions import MISTAKE_COLUMNS
 from cardsim.results.review.result import Findings, Review
 from cardsim.runs.storing.folder import FORMAT
@@ -43,11 +44,13 @@ def review_of(record: CellRecord, rows: dict[str, Any], mistakes: pd.DataFrame |
         warnings=warnings,
     )
     decisions = decisions_table(rows, GameContext(cell.rules, cell.players), measure)
-    return Review(record, findings, decisions, mistakes_table([]) if mistakes is None else mistakes)
+    mistakes = mistakes_table([]) if mistakes is None else mistakes
+    return Review(record, findings, decisions, mistakes, Details(rows, cell.rules.cards))
 
 
 def mistakes_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    table = pd.DataFrame([{"view": None} | row for row in rows], columns=list(MISTAKE_COLUMNS))
+    lacking = {"view": None, "hand_number": None, "last_moves": ""}  # In a released review.
+    table = pd.DataFrame([lacking | row for row in rows], columns=list(MISTAKE_COLUMNS))
     return table.astype(dict.fromkeys(("cost", "low", "high"), float))
 
 

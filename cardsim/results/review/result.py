@@ -9,9 +9,11 @@ import pandas as pd
 
 from cardsim.results.formats import jsonable
 from cardsim.results.grouping import Keys, groups_of, listed_keys
-from cardsim.results.review import wording
+from cardsim.results.review import examples, wording
 from cardsim.results.review.costs import costs_by, size_classes
+from cardsim.results.review.details import Details
 from cardsim.results.wording import heading
+from cardsim.rules.positions import Example, drawn_list
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, one_of
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
     from cardsim.agents.loading import AgentLike
     from cardsim.games.game import Game
+    from cardsim.results.review.suggestions import Suggestion
 
 
 KINDS = {
@@ -31,6 +34,18 @@ KINDS = {
     "next_hand_size": "the size of the next player's hand",
 }
 """The standard groupings, each with what it groups by."""
+IN_THE_TEXT = ("departure", "decision")
+_OF_A_SUGGESTION = [
+    "tip",
+    "sentence",
+    "decisions",
+    "cost",
+    "low",
+    "high",
+    "example",
+    "game",
+    "turn",
+]
 
 
 @dataclass(frozen=True)
@@ -58,11 +73,13 @@ class Review:
         findings: Findings,
         decisions: pd.DataFrame,
         mistakes: pd.DataFrame,
+        details: Details | None = None,
     ) -> None:
+        """A review of release 0.2.0 has no `details`."""
         assert record.plan.review is not None
         self._record, self._findings = record, findings
         self._reference, self._rollouts = record.plan.review.reference, record.plan.review.rollouts
-        self._decisions, self._mistakes = decisions, mistakes
+        self._decisions, self._mistakes, self._details = decisions, mistakes, details
         self._tables: dict[str, pd.DataFrame] = {}
 
     @property
@@ -107,8 +124,26 @@ class Review:
 
     @property
     def decisions(self) -> pd.DataFrame:
-        """A row for each of the agent's decisions, with its cost. One alone is mostly luck."""
-        return self._decisions.copy()
+        """A row for each of the agent's decisions, with its cost. One alone is mostly luck.
+
+        It has the `hand`, and each trait of both moves, as in `move_wild` and `reference_wild`.
+        """
+        return (
+            self._decisions.join(self._details.table()) if self._details else self._decisions.copy()
+        )
+
+    @property
+    def suggestions(self) -> pd.DataFrame:
+        """Up to three tips that explain most of the cost, each with its cost and an example."""
+        return pd.DataFrame([each.figures for each in self._suggestions], columns=_OF_A_SUGGESTION)
+
+    @cached_property
+    def _suggestions(self) -> "list[Suggestion]":
+        if self._details is None:
+            return []
+        from cardsim.results.review.suggestions import suggestions_for
+
+        return suggestions_for(self._record, self._decisions, self._details)
 
     @property
     def by_decision(self) -> pd.DataFrame:
@@ -151,7 +186,11 @@ class Review:
         Group by a column's name, by a function from the rows to a value for each, by an array or
         Series of such values, or by a list of these.
         """
-        rows = self.decisions if any(map(callable, listed_keys(by))) else self._decisions
+        is_plain = all(
+            isinstance(key, pd.Series) or (isinstance(key, str) and key in self._decisions)
+            for key in listed_keys(by)
+        )
+        rows = self._decisions if is_plain else self.decisions
         return costs_by(self._decisions, groups_of(rows, by), self._record)
 
     @cached_property
@@ -182,12 +221,15 @@ class Review:
         """Play one of its games again. A loaded review needs any `agents` from no file."""
         from cardsim.runs.replaying.single import replay
 
-        if self._record.tally.lengths.sum() != self.games:
+        return replay(self._replayable(), game, agents)
+
+    def _replayable(self) -> CellRecord:
+        if self._details is None:
             raise CardsimError(
-                "This review is from release 0.2.0, which kept no copies of its agents. To replay "
-                "its games, first run it again with the same --out."
+                "This review is from release 0.2.0, which kept too little to replay its games. "
+                f"Make it again, with its folder as FOLDER:\n  {self.command} --out FOLDER"
             )
-        return replay(self._record, game, agents)
+        return self._record
 
     def plot(self, kind: str = "departure", ax: "Axes | None" = None) -> "Axes":
         """Chart the costs by "departure", "decision", "hand_size" or "next_hand_size"."""
@@ -223,32 +265,36 @@ class Review:
         }
         figures = ("win_rate", "reference_win_rate", "gap", "low", "high")
         summary |= {key: getattr(self, key) for key in (*figures, *(f"by_{k}" for k in KINDS))}
+        summary["suggestions"] = self.suggestions
         summary["mistakes"] = self._mistakes.drop(columns="view")
         return dict(jsonable(summary | {"command": self.command}))
 
     def _table(self, kind: str) -> dict[str, list[str]]:
         return wording.cost_columns(self._standard(kind), kind, self._record)
 
+    def _what_to_change(self) -> list[Example]:
+        return examples.of_suggestions(self._suggestions, self._record)
+
+    def _worst_mistakes(self) -> list[Example]:
+        return examples.of_mistakes(self._mistakes, self._record, self._details is not None)
+
     def __repr__(self) -> str:
-        measure = self._record.plan.measure
+        record = self._record
         parts = [
+            wording.suggestions_as_text(self.suggestions, record),
             "\n".join(self._sentences()),
-            f"{heading(self._record)}. Costs are in {wording.unit_of(self._record)}.",
-            *(plain_table(self._table(kind), 1) for kind in KINDS if len(self.by_departure)),
-            wording.mistakes_as_text(self._mistakes, measure, self._record.cell.rules),
+            wording.mistakes_as_text(self._mistakes, record.plan.measure, record.cell.rules),
+            f"{heading(record)}. Costs are in {wording.unit_of(record)}.",
+            *(plain_table(self._table(kind), 1) for kind in IN_THE_TEXT if len(self.by_departure)),
         ]
         return "\n\n".join(part for part in parts if part)
 
     def _repr_html_(self) -> str:
-        record = self._record
-        title = f"{heading(record)}. Costs are in {wording.unit_of(record)}."
+        title = f"{heading(self._record)}. Costs are in {wording.unit_of(self._record)}."
         parts = [
+            drawn_list("What to change", self._what_to_change()),
+            drawn_list("The worst mistakes", self._worst_mistakes()),
             html.paragraphs(self._sentences()),
             html.sheet(title, self._table("departure"), [], 1),
         ]
-        if len(self._mistakes):
-            columns = wording.mistake_columns(
-                self._mistakes, record.plan.measure, record.cell.rules
-            )
-            parts.append(html.sheet("The worst mistakes", columns, [], len(columns) - 1))
         return "".join(parts)

@@ -1,14 +1,14 @@
 """A review in sentences, and as columns of text."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from cardsim.results import wording
 from cardsim.results.review.costs import costs_by
 from cardsim.rules import Rules
-from cardsim.rules.measures import PLACE, Measure
+from cardsim.rules.measures import Measure
 from cardsim.rules.options import pack_of
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
@@ -23,6 +23,12 @@ _DECISIONS = {
     "swap_with": "swapping hands",
     "challenge": "accepting or challenging",
 }
+_MOVES = {
+    "name_suit": "naming {}",
+    "give_drink": "a drink for {}",
+    "pick_rule": '"{}"',
+    "swap_with": "swapping with {}",
+}
 _HEADS = {"hand_size": "its own cards", "next_hand_size": "the next player's cards"}
 
 
@@ -31,27 +37,16 @@ def label(group: str) -> str:
 
 
 def unit_of(record: CellRecord) -> str:
-    measure, noun = record.plan.measure, unit(record.cell.rules)
-    return "points of win rate" if measure.is_rate else f"{_plural_of(measure)} a {noun}"
-
-
-def _plural_of(measure: Measure) -> str:
-    return "places" if measure is PLACE else measure.name
-
-
-def _amount(cost: float, measure: Measure) -> str:
-    if not pd.notna(cost) or abs(cost) == float("inf"):
-        return "?"
-    return f"{100 * cost:z.1f}" if measure.is_rate else f"{cost:z,.2f}"
+    return wording.unit_of(record.plan.measure, record.cell.rules)
 
 
 def _span(row: Any, measure: Measure, sign: int = 1) -> str:
     low, high = sorted((sign * row["low"], sign * row["high"]))
-    return f"{_amount(low, measure)} to {_amount(high, measure)}"
+    return f"{wording.amount(low, measure)} to {wording.amount(high, measure)}"
 
 
-def _cost(row: Any, measure: Measure, sign: int = 1) -> str:
-    return f"{_amount(sign * row['cost'], measure)} ({_span(row, measure, sign)})"
+def cost_of(row: Any, measure: Measure, sign: int = 1) -> str:
+    return f"{wording.amount(sign * row['cost'], measure)} ({_span(row, measure, sign)})"
 
 
 def opening(
@@ -68,7 +63,7 @@ def opening(
         return
     gap = costs_by(rows, [], record).iloc[0]
     sign = -1 if gap["high"] < 0 else 1
-    size = f"{_amount(sign * gap['cost'], measure)} {unit_of(record)}"
+    size = f"{wording.amount(sign * gap['cost'], measure)} {unit_of(record)}"
     size += f" (95% interval {_span(gap, measure, sign)})"
     if gap["low"] > 0 or gap["high"] < 0:
         yield f"The gap is {size}." if sign > 0 else f"So it is ahead of {reference}, by {size}."
@@ -76,7 +71,9 @@ def opening(
         yield f"The gap, {size}, can't be told from zero yet."
     decisions = costs_by(rows, [rows["decision"]], record).to_dict("records")
     if len(decisions) > 1:
-        parts = [f"{_DECISIONS[row['decision']]} costs {_cost(row, measure)}" for row in decisions]
+        parts = [
+            f"{_DECISIONS[row['decision']]} costs {cost_of(row, measure)}" for row in decisions
+        ]
         yield f"By decision, {listing(parts)}."
     yield from _habits(record, reference, rows[rows["departure"] != "agrees"])
 
@@ -92,11 +89,11 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
         if not rank and _is_the_greatest(record, rows, row["departure"]):
             start = "Most is lost"
         unlike = "" if rank else f", unlike {reference}"
-        yield f"{start} where it {row['departure']}{unlike}: {_cost(row, measure)}."
+        yield f"{start} where it {row['departure']}{unlike}: {cost_of(row, measure)}."
     for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
-        yield f"It gains where it {row['departure']}: {_cost(row, measure, -1)}."
+        yield f"It gains where it {row['departure']}: {cost_of(row, measure, -1)}."
     if not (losses or (strict["high"] < 0).any()):
-        yield (f"No one way of departing from {reference} is shown to cost anything yet.")
+        yield f"No one way of departing from {reference} is shown to cost anything yet."
 
 
 def _is_the_greatest(record: CellRecord, rows: pd.DataFrame, departure: str) -> bool:
@@ -117,53 +114,65 @@ def cost_columns(table: pd.DataFrame, kind: str, record: CellRecord) -> dict[str
         f"times a {unit(record.cell.rules)}": [
             f"{row['decisions'] / record.games:.2f}" for row in rows
         ],
-        "cost": [_amount(row["cost"], measure) for row in rows],
+        "cost": [wording.amount(row["cost"], measure) for row in rows],
         "95% interval": [_span(row, measure) for row in rows],
     }
 
 
+def loss_from(suggestion: Any, record: CellRecord) -> str:
+    return f"Not doing so costs {cost_of(suggestion, record.plan.measure)} {unit_of(record)}"
+
+
+def suggestions_as_text(suggestions: pd.DataFrame, record: CellRecord) -> str:
+    lines = []
+    for number, row in enumerate(suggestions.to_dict("records"), 1):
+        lines += [
+            f"{number}. {row['sentence']}",
+            f"   {loss_from(row, record)}. {row['example']}",
+            f"   As a tip: {row['tip']}",
+        ]
+    return "\n".join(["What to change:", *lines]) if lines else ""
+
+
+def named_suit(row: Any, rules: Rules) -> str | None:
+    """The suit that was named for a mistake's top card. An earlier release's row has no view."""
+    if row["view"] is not None:
+        return cast(str | None, row["view"]._named_suit())
+    top = pack_of(rules).find(row["top"])
+    return row["suit"] if top and top.is_wild and row["decision"] != "name_suit" else None
+
+
 def _top(row: Any, rules: Rules) -> str:
-    """The top card, with the suit that was named for it. An earlier release's row has no view."""
-    if (view := row["view"]) is None:
-        top = pack_of(rules).find(row["top"])
-        named = row["suit"] if top and top.is_wild and row["decision"] != "name_suit" else None
-    elif view.suit_before:
-        named = f"{view._named_suit()}, after {view.suit_before}"
-    else:
-        named = view._named_suit()
+    named = named_suit(row, rules)
+    if row["view"] is not None and row["view"].suit_before:
+        named = f"{named}, after {row['view'].suit_before}"
     return f"{row['top']} ({named})" if named else str(row["top"])
 
 
-def mistake_columns(mistakes: pd.DataFrame, measure: Measure, rules: Rules) -> dict[str, list[str]]:
-    rows = mistakes.to_dict("records")
-    return {
-        "hand": [row["hand"] for row in rows],
-        "top": [_top(row, rules) for row in rows],
-        "others' cards": [row["others"] for row in rows],
-        "move": [row["move"] for row in rows],
-        "better": [row["better_move"] for row in rows],
-        "cost": [_cost(row, measure) for row in rows],
-    }
+def scale_of(measure: Measure, rules: Rules) -> str:
+    """The unit of one move's cost."""
+    chance = f"points of the chance to win the {unit(rules)}"
+    return chance if measure.is_rate else wording.units(measure)
+
+
+def moment(row: Any, rules: Rules, with_game: bool = True) -> str:
+    parts = [f"{unit(rules)} {row['game']}"] if with_game else []
+    if rules.is_match and row["hand_number"] is not None:
+        parts.append(f"hand {row['hand_number'] + 1}")
+    return ", ".join([*parts, f"turn {row['turn']}"]).capitalize()
 
 
 def mistakes_as_text(
     mistakes: pd.DataFrame, measure: Measure, rules: Rules, games: bool = True
 ) -> str:
     """Each as a position. With `games`, each is also given its game's number."""
-    chance = f"points of the chance to win the {unit(rules)}"
-    scale, lines = chance if measure.is_rate else _plural_of(measure), []
+    lines = []
     for row in mistakes.to_dict("records"):
-        when = f"Game {row['game']}, turn" if games else "Turn"
-        form = {
-            "name_suit": "naming {}",
-            "give_drink": "a drink for {}",
-            "pick_rule": '"{}"',
-            "swap_with": "swapping with {}",
-        }
-        made = form.get(row["decision"], "{}").format(row["move"])
+        made = _MOVES.get(row["decision"], "{}").format(row["move"])
         lines += [
-            f"{when} {row['turn']}: {made} cost {_cost(row, measure)}. "
+            f"{moment(row, rules, games)}: {made} cost {cost_of(row, measure)}. "
             f"Better: {row['better_move']}.",
             f"  {row['hand']} on {_top(row, rules)}. Others' cards: {row['others']}.",
         ]
-    return "\n".join([f"The worst mistakes, in {scale}:", *lines]) if lines else ""
+    heading = f"The worst mistakes, in {scale_of(measure, rules)}:"
+    return "\n".join([heading, *lines]) if lines else ""

@@ -63,6 +63,13 @@ def command_for_review(plan: Plan) -> str:
     return _command(["review", _spec(cell.entrants[0]), *_rule_flags(cell.rules)], flags)
 
 
+def command_for_guide(rules: Rules, flags: dict[str, object]) -> str:
+    usual = {"against": "save-the-eight", "players": 2, "tips": 10}
+    usual["rank_by"] = usual_measure(rules).name
+    unusual = {name: value for name, value in flags.items() if value != usual.get(name)}
+    return _command(["guide", *_rule_flags(rules)], unusual)
+
+
 def _unusual_measure(plan: Plan) -> str | None:
     return None if plan.measure is usual_measure(plan.cells[0].rules) else plan.rank_by
 

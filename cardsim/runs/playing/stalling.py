@@ -19,17 +19,19 @@ def is_slow(agent: Agent) -> bool:
     return agent._is_built_in and "simulations" in agent.parameters
 
 
-def stalls(pair: Sequence[Agent], rules: Rules, players: int) -> bool:
-    """Whether most games of the first agent against a table of the second are capped."""
-    if any(map(is_slow, pair)):
-        return False
+def capped_share(pair: Sequence[Agent], rules: Rules, players: int) -> float:
+    """About how many games of the first agent against a table of the second are capped."""
     context = GameContext(
         rules.change(target=None, hands=None) if rules.is_match else rules, players
     )
     deals = np.arange(TRIAL_GAMES)
     is_rival = np.arange(players) != deals[:, None] % players
     games, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
-    return bool(np.mean(games[:, loop.CAPPED_HANDS]) > 0.5)
+    return float(np.mean(games[:, loop.CAPPED_HANDS]))
+
+
+def stalls(pair: Sequence[Agent], rules: Rules, players: int) -> bool:
+    return not any(map(is_slow, pair)) and capped_share(pair, rules, players) > 0.5
 
 
 def mostly_capped(names: Sequence[str], where: str = "Under these rules") -> CardsimError:

@@ -1,0 +1,126 @@
+"""A game's record as frames: the table at each decision, and what has led to it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from cardsim.engine.state import OVER, PLAY, SUIT
+from cardsim.games.history import PRIVATE, Event, as_seen_by, narrate
+from cardsim.rules import Rules
+
+Frame = dict[str, Any]
+"""Only what has changed since the frame before."""
+_SHOWN_BY_THE_HANDS = ("dealt", "received")
+
+
+class Stop(NamedTuple):
+    """What the engine had, beyond its events, when it stopped for a move or at the end."""
+
+    events: int
+    phase: int
+    seat: int
+    turns: int
+    going_on: int
+    direction: int
+    stock_size: int
+    debt: int
+    skip_owed: int
+
+
+class _Table:
+    """Follows the events."""
+
+    def __init__(self, players: int) -> None:
+        self.hands: list[list[int]] = [[] for _ in range(players)]
+        self.totals = {name: [0] * players for name in ("scores", "drinks", "shots", "places")}
+        self.now: Frame = {"hand": 1, "stock": 0, "direction": 1, "top": None, "suit": None}
+
+    def follow(self, event: Event) -> None:
+        kind, seat, card = event.kind, event.seat or 0, event.card
+        if kind in ("deal", "rotate"):
+            self.hands = [[] for _ in self.hands]
+        if kind == "deal":
+            self.now["hand"] = event.amount + 1
+        elif kind == "swap":
+            self.hands[seat], self.hands[event.amount] = [], []
+        elif kind in PRIVATE and card:
+            self.hands[seat].append(card.id)
+            self.now["stock"] -= kind != "received"
+        elif kind in ("play", "starter") and card:
+            self.now |= {"top": card.id, "suit": self.now["suit"] if card.is_wild else card.suit}
+            if kind == "play":
+                self.hands[seat].remove(card.id)
+        elif kind == "suit":
+            self.now["suit"] = event.detail
+        elif kind == "reverse":
+            self.now["direction"] *= -1
+        elif kind == "refill":
+            self.now["stock"] = event.amount
+        elif kind == "out":
+            self.totals["places"][seat] = event.amount
+        elif kind == "shot":
+            self.totals["shots"][seat] += 1
+        elif kind in ("drink", "scored", "end") and event.seat is not None:
+            self.totals["drinks" if kind == "drink" else "scores"][seat] += event.amount
+
+    def stop_at(self, stop: Stop) -> None:
+        is_over = stop.phase == OVER
+        self.now |= {
+            "stock": stop.stock_size,
+            "direction": stop.direction,
+            "owed": 0 if is_over else stop.debt,
+            "skip_owed": not is_over and bool(stop.skip_owed),
+            "mover": None if is_over else stop.seat,
+            "turn": stop.turns + (stop.phase == PLAY and not stop.going_on),
+        }
+
+    def end_hand(self, event: Event) -> None:
+        """A match goes straight on to its next deal, so there is no stop here."""
+        self.now |= {"owed": 0, "skip_owed": False, "mover": None, "turn": event.turn}
+
+    def whole(self) -> Frame:
+        hands = {f"cards{seat}": sorted(cards) for seat, cards in enumerate(self.hands)}
+        return self.now | hands | {name: list(each) for name, each in self.totals.items()}
+
+
+def frames_of(
+    events: Sequence[Event], stops: Sequence[Stop], names: Sequence[str], rules: Rules, last: Frame
+) -> list[Frame]:
+    """`last` has what the game itself says of the present moment, such as its places."""
+    table, frames, shown, told = _Table(len(names)), [], dict[str, Any](), 0
+    for end, stop in _cuts(events, stops):
+        for event in events[told:end]:
+            table.follow(event)
+        if stop:
+            table.stop_at(stop)
+        else:
+            table.end_hand(events[end - 1])
+        whole = table.whole() | _sentences(events[told:end], names, rules)
+        whole |= last if stop is stops[-1] else {}
+        frames.append({key: value for key, value in whole.items() if shown.get(key, ...) != value})
+        shown, told = whole, end
+    return frames
+
+
+def _cuts(events: Sequence[Event], stops: Sequence[Stop]) -> Iterator[tuple[int, Stop | None]]:
+    """A wild and its suit share a frame, and so do the cards that are drawn in one turn."""
+    deals = [(n, None) for n, event in enumerate(events) if n and event.kind == "deal"]
+    cuts: list[tuple[int, Stop | None]] = [*deals, (stops[-1].events, stops[-1])]
+    for stop in stops[:-1]:
+        around = {(each.kind, each.turn) for each in events[stop.events - 1 : stop.events + 1]}
+        is_drawing_on = len(around) == 1 and events[stop.events - 1].kind == "draw"
+        if stop.phase != SUIT and not is_drawing_on and stop.events < stops[-1].events:
+            cuts.append((stop.events, stop))
+    return iter(sorted(dict(cuts).items()))
+
+
+def _sentences(events: Sequence[Event], names: Sequence[str], rules: Rules) -> Frame:
+    """With every card shown, with none that is hidden, and for each seat that knows more."""
+    told = [event for event in events if event.kind not in _SHOWN_BY_THE_HANDS]
+
+    def text(viewer: int | None) -> str:
+        seen = told if viewer is None else [as_seen_by(event, viewer) for event in told]
+        return " ".join(line for _, line in narrate(seen, names, rules))
+
+    drawers = {event.seat for event in told if event.kind in PRIVATE}
+    own = {seat: text(seat) for seat in drawers}
+    return {"text": text(None), "public_text": text(-1) if own else None, "own_text": own}

@@ -1,0 +1,45 @@
+"""A review's suggestions and mistakes as positions to draw."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from cardsim.results.review import wording
+from cardsim.rules import Rules
+from cardsim.rules.options import pack_of
+from cardsim.rules.positions import BAD, GOOD, Example, Mark, Position
+from cardsim.runs.storing.record import CellRecord
+
+if TYPE_CHECKING:
+    from cardsim.results.review.suggestions import Suggestion
+
+
+def of_suggestions(suggestions: "Sequence[Suggestion]", record: CellRecord) -> list[Example]:
+    return [
+        Example(each.figures["sentence"], wording.loss_from(each.figures, record), each.example)
+        for each in suggestions
+    ]
+
+
+def of_mistakes(mistakes: pd.DataFrame, record: CellRecord, can_replay: bool) -> list[Example]:
+    measure, rules, examples = record.plan.measure, record.cell.rules, []
+    for row in mistakes.to_dict("records"):
+        hand = f" --hand {row['hand_number'] + 1}" if can_replay and rules.is_match else ""
+        command = f"cardsim replay FOLDER {row['game']}{hand} --turn {row['turn']} --out game.html"
+        cost = f"It cost {wording.cost_of(row, measure)} {wording.scale_of(measure, rules)}"
+        headline = f"{wording.moment(row, rules)}: {row['better_move']}, and not {row['move']}."
+        examples.append(
+            Example(headline, cost, _position(row, rules), command if can_replay else "")
+        )
+    return examples
+
+
+def _position(row: Any, rules: Rules) -> Position:
+    pack, view = pack_of(rules), row["view"]
+    marks = [Mark(row["move"], "played", BAD), Mark(row["better_move"], "better", GOOD)]
+    notes = [f"The agent is in seat {row['seat']}, and {row['others']}."]
+    notes += view._owed_in_words() if view else []
+    notes += [f"The last moves: {row['last_moves']}"] if row["last_moves"] else []
+    hand, (top,) = pack.parse(row["hand"]), pack.parse([row["top"]])
+    return Position(rules, hand, top, wording.named_suit(row, rules), marks, notes)
