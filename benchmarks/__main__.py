@@ -5,6 +5,7 @@ import platform
 from benchmarks import (
     calibration,
     earlier,
+    guides,
     inside,
     large_runs,
     reviews,
@@ -20,6 +21,9 @@ PARTS = {
     "agents": speed.agents,
     "reviews": reviews.reviews,
     "inside": inside.inside,
+    "tips": guides.tips,
+    "shipped-guides": guides.shipped,
+    "guides": guides.guides,
     "hands": calibration.hands,
     "advice": calibration.advice,
     "starting": whole_runs.starting,

@@ -10,25 +10,30 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import REPEATS, Player, figure, goal, one_core, python, seconds
-from benchmarks.whole_runs import COMPARE
+from benchmarks.timing import Player, figure, goal, one_core, python, seconds
 
 ROOT = Path(__file__).parent.parent
-RELEASE, LAST_RELEASE = "8d0831b", "d7af501"
+RELEASE = "d7af501"
 TABLES = {
-    "random": ("random", "crazy-eights", 1.3),
-    "random, Last Card": ("random", "last-card", 1.3),
-    "heuristic": ("heuristic", "crazy-eights", 1.25),
-    "learned-1": ("learned-1", "crazy-eights", 1.5),
-    "learned": ("learned", "crazy-eights", 0.5),
+    "random": ("random", "crazy-eights", 1),
+    "random, Last Card": ("random", "last-card", 1),
+    "heuristic": ("heuristic", "crazy-eights", 1),
+    "learned": ("learned", "crazy-eights", 1.25),
 } | {
-    f"agents/{name}.py": (str(ROOT / f"agents/{name}.py"), "crazy-eights", least)
-    for name, least in {"hoarder": 1.7, "counter": 2, "vectorised": 1.7, "keeper": 1}.items()
+    f"agents/{name}.py": (str(ROOT / f"agents/{name}.py"), "crazy-eights", 1)
+    for name in ("hoarder", "counter", "vectorised", "keeper")
 }
 """An agent that plays against `random`, the game, and the goal for its speed over RELEASE's.
 
 Both trees play today's example files.
 """
+_HOARDER = str(ROOT / "agents/hoarder.py")
+_FIRST_COMMANDS = (
+    ("tournament", "--games", "200000", "--seed", "1", "--out", "{}/demo"),
+    ("compare", _HOARDER, "random"),
+    ("review", _HOARDER),
+)
+"""The README's."""
 
 _TURNS = 11
 _SERVER = """
@@ -36,38 +41,54 @@ import functools, json, sys, cardsim
 load = functools.cache(cardsim.load_agent)
 print(cardsim.__path__[0], flush=True)
 for line in sys.stdin:
-    agent, game, games = json.loads(line)
-    if agent not in [each.name for each in cardsim.list_agents()]:
-        agent = agent.removesuffix("-1")  # Its name before there was a later revision.
-    cardsim.simulate(load(agent), "random", game=game, games=games, seed=1, workers=1).to_dict()
+    command, agent, game, games = json.loads(line)
+    options = {"game": game, "games": games, "seed": 1, "workers": 1}
+    if command == "review":
+        str(cardsim.review(load(agent), **options))
+    else:
+        cardsim.simulate(load(agent), "random", **options).to_dict()
     print("done", flush=True)
 """
 
 
 def beside(commit: str) -> None:
-    with checked_out(commit) as base, one_core():
-        with _serving(ROOT) as now, _serving(base) as then:
-            for name, (*table, least) in TABLES.items():
-                ratio = _compare(name, _playing(now, *table), _playing(then, *table))
+    with checked_out(commit) as base:
+        with one_core(), _serving(ROOT) as now, _serving(base) as then:
+            cases = {name: ("simulate", *table) for name, table in TABLES.items()}
+            cases["a review of the README's agent"] = "review", _HOARDER, "crazy-eights", 1
+            for name, (*case, least) in cases.items():
+                games = 10_000 if case[0] == "review" else 100
+                ratio = _compare(name, _playing(now, *case), _playing(then, *case), games)
                 if commit == RELEASE:
                     goal("  the same", ratio, least=least)
-                elif commit == LAST_RELEASE:
-                    goal("  the same", ratio, least=0.97)
-        warm, cold = ([], []), ([], [])
-        for repeat in range(REPEATS):
-            for side, tree in enumerate((ROOT, base)):
-                warm[side].append(_seconds_to_compare(tree))
-                if repeat < 2:
-                    with tempfile.TemporaryDirectory() as cache:
-                        cold[side].append(_seconds_to_compare(tree, NUMBA_CACHE_DIR=cache))
-    for name, times in (("a short compare", warm), ("the same with compiling", cold)):
-        now_s, then_s = map(min, times)
-        figure(f"{name}, in speed", then_s / now_s, f"({now_s:.2f} against {then_s:.2f} s)")
+        waits = [_wait_for_compiling(name, tree) for name, tree in (("now", ROOT), (commit, base))]
+    goal("the extra wait, over the earlier commit's", waits[0] / waits[1], most=0.6)
 
 
-def _compare(name: str, now: Player, then: Player) -> float:
+def _wait_for_compiling(name: str, tree: Path) -> float:
+    """The README's three commands with an empty cache, less the same once they are compiled."""
+
+    def first_commands(cache: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            for words in _FIRST_COMMANDS:
+                arguments = [word.replace("{}", folder) for word in words]
+                python(
+                    "-P", "-m", "cardsim", *arguments, env=environment | {"NUMBA_CACHE_DIR": cache}
+                )
+
+    environment = {"PYTHONPATH": str(tree)}
+    with tempfile.TemporaryDirectory() as cache:
+        cold, *warm = (seconds(lambda: first_commands(cache)) for _ in range(3))
+    figure(
+        f"the README's commands, {name}: with an empty cache",
+        cold,
+        f"s, and then {min(warm):.1f} s",
+    )
+    return cold - min(warm)
+
+
+def _compare(name: str, now: Player, then: Player, games: int) -> float:
     """The median of the ratios between neighbouring turns, which share most of their noise."""
-    games = 100
     now(games), then(games)
     while seconds(lambda: then(games)) < 0.6:  # noqa: B023
         games *= 2
@@ -76,10 +97,6 @@ def _compare(name: str, now: Player, then: Player) -> float:
     best = games / min(after for after, _ in turns)
     figure(name, middle, f"(quartiles {low:.2f} and {high:.2f}; now {best:,.0f} games/s)")
     return middle
-
-
-def _seconds_to_compare(tree: Path, **env: str) -> float:
-    return seconds(lambda: python("-P", *COMPARE, env=env | {"PYTHONPATH": str(tree)}))
 
 
 @contextlib.contextmanager
@@ -103,10 +120,10 @@ def _serving(tree: Path) -> Iterator[subprocess.Popen[str]]:
         yield server
 
 
-def _playing(server: subprocess.Popen[str], agent: str, game: str) -> Player:
+def _playing(server: subprocess.Popen[str], *case: str) -> Player:
     def play(games: int) -> None:
-        print(json.dumps([agent, game, games]), file=server.stdin, flush=True)
+        print(json.dumps([*case, games]), file=server.stdin, flush=True)
         if server.stdout.readline() != "done\n":
-            sys.exit(f"{agent} failed to play {game}.")
+            sys.exit(f"This failed: {' '.join(case)}")
 
     return play

@@ -91,20 +91,25 @@ def test_the_review_has_the_figures_and_rows_of_a_fresh_one():
     then, fresh = json.loads(Path("review/review.json").read_text()), CALLS["review"]()
     for key in ("win_rate", "reference_win_rate", "gap", "low", "high", "by_departure"):
         assert fresh.to_dict()[key] == then[key]
-    pd.testing.assert_frame_equal(fresh.decisions, pd.read_parquet("review/decisions.parquet"))
+    rows = pd.read_parquet("review/decisions.parquet")
+    pd.testing.assert_frame_equal(fresh.decisions[rows.columns], rows)
     assert CALLS["review"](out="review").gap == then["gap"]
 
 
 def test_the_review_opens_with_what_it_holds(cli):
     then, loaded = json.loads(Path("review/review.json").read_text()), cardsim.load("review")
     now = loaded.to_dict()
+    assert now.pop("suggestions") == []
+    for mistake in now["mistakes"]:
+        assert (mistake.pop("hand_number"), mistake.pop("last_moves")) == (None, "")
     assert now == {key: then[key] for key in then.keys() - {"format", "identity"}}
     pd.testing.assert_frame_equal(loaded.decisions, pd.read_parquet("review/decisions.parquet"))
     assert loaded._record.cell.rules == cardsim.load_rules("uno-official", hand_size=5)
     assert loaded.mistakes["view"].isna().all()
     assert "yellow-7 yellow-draw-2 on yellow-3" in cli("report", "review").out
     assert "yellow-7 yellow-draw-2" in Path("review/report.html").read_text("utf-8")
-    assert "run it again" in cli("replay", "review", 0).err
+    assert f"{then['command']} --out FOLDER" in cli("replay", "review", 0).err
+    assert then["command"] in cli("replay", "review", "--lost").err
 
 
 def test_the_review_is_extended_and_then_replays():

@@ -13,15 +13,16 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.analysis.costs import ReviewJob
 from cardsim.analysis.review_mistakes import mistakes_in
+from cardsim.analysis.review_tips import tips_for
 from cardsim.games.context import GameContext
 from cardsim.results import tables
 from cardsim.results.folders import write_review
 from cardsim.results.review.folder import (
     SUMMARY,
+    load_highlights,
     review_of,
     rows_of,
-    store_mistakes,
-    stored_mistakes,
+    store_highlights,
 )
 from cardsim.results.review.format_1 import ReleasedReview, released_review
 from cardsim.results.review.result import Review
@@ -106,7 +107,7 @@ class ReviewRun(Run):
         (record,) = records
         if record.tally.deals and self.has_the_same_engine:
             # A copy, since a record caches its tables.
-            stored = review_of(replace(record), rows_of(record), None)
+            stored = review_of(replace(record), rows_of(record))
         elif self._released:
             stored = self._released.review
         else:
@@ -116,12 +117,13 @@ class ReviewRun(Run):
 
     def play(self) -> list[CellRecord]:
         (record,) = super().play()
-        rows, mistakes = rows_of(record), stored_mistakes(record)
-        if mistakes is None:
-            mistakes = mistakes_in(self.job(record), rows, count_workers(self.options.workers))
+        rows, workers = rows_of(record), count_workers(self.options.workers)
+        review = self.result = review_of(record, rows)
+        if not load_highlights(review):
+            review._mistakes = mistakes_in(self.job(record), rows, workers)
+            review._tips = tips_for(record, review._departures(), workers)
             if self.folder:
-                store_mistakes(record, mistakes)
-        self.result = review_of(record, rows, mistakes)
+                store_highlights(review)
         record.rows = []  # The result has them as its table.
         return [record]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cardsim.results.exports import DISQUALIFIED, csv_files
 from cardsim.results.guide import Guide
 from cardsim.results.result import Result, result_of
-from cardsim.results.review.folder import review_of, rows_of, stored_mistakes, write_tables
+from cardsim.results.review.folder import load_highlights, review_of, rows_of, write_tables
 from cardsim.results.review.format_1 import released_review
 from cardsim.results.review.result import Review
 from cardsim.results.study.result import StudyResult
@@ -47,10 +47,10 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review:
 
 
 def _stored_review(record: CellRecord, folder: RunFolder, is_finished: bool) -> Review:
-    mistakes = stored_mistakes(record)
-    if mistakes is None and is_finished:
+    review = review_of(record, rows_of(record))
+    if not load_highlights(review) and is_finished:
         raise CardsimError(f"{folder.name} lacks its mistakes. Run the review again to find them.")
-    return review_of(record, rows_of(record), mistakes)
+    return review
 
 
 def write_report(

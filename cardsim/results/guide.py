@@ -32,7 +32,7 @@ class Findings:
     worths: pd.DataFrame
     """For each tip, the loss from leaving it out: `value`, `low` and `high`."""
     standings: pd.DataFrame
-    """Those of no tips, of the most valuable one, two and so on, and then of the agents BESIDE."""
+    """Those of no tips, the first one, the first two and so on, and then of the agents BESIDE."""
     examples: Sequence[Position | None]
     measure: Measure
     games: int
@@ -85,7 +85,7 @@ class Guide:
         return table.set_axis(pd.Index(["guide", *BESIDE], name="agent")).reset_index()
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Chart the gain as tips are added, the most valuable first."""
+        """Chart the gain as the tips are added, one by one."""
         from cardsim import charts
 
         measure = self._findings.measure
@@ -94,7 +94,7 @@ class Guide:
         lines = {"these tips": table[: -len(BESIDE)]}
         for row, name in enumerate(BESIDE, len(table) - len(BESIDE)):
             lines[name] = table.iloc[[row, row]].set_axis([0, max(len(self._findings.tips), 1)])
-        labels = "Tips, the most valuable first", measure.label.capitalize()
+        labels = "Tips followed", measure.label.capitalize()
         colours = charts.colours_for(list(lines))
         return charts.bands(lines, *labels, colours=colours, percent=measure.is_rate, ax=ax)
 

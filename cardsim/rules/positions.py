@@ -43,7 +43,8 @@ class Position:
         notes = "".join(f'<div style="margin-top:.15em">{escape(n)}</div>' for n in self.notes)
         return (
             f'<div class="position"><div style="{row};gap:.7em">{_marked(top, Mark("", "top"))}'
-            f'<div style="{row};flex-wrap:wrap">{"".join(hand + others)}</div></div>{notes}</div>'
+            f'<div style="{row};flex-wrap:wrap">{"".join(hand + others)}</div></div>'
+            f'<div class="notes">{notes}</div></div>'
         )
 
     def _badge(self, move: str) -> str:

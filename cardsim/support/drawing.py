@@ -19,9 +19,13 @@ _CARD = (
     "font-family:system-ui,sans-serif;font-weight:700;line-height:1.05;overflow-wrap:anywhere;"
     "white-space:normal;print-color-adjust:exact;-webkit-print-color-adjust:exact"
 )
-_FACE_SIZES = {2: 1.15, 3: 0.9, 4: 0.76, 6: 0.6}
+_FACE_SIZES = {2: 1.15, 3: 0.9, 4: 0.72, 6: 0.56}
 """In em, by the most letters that a word of the face may have."""
-_SMALLEST = 0.52
+_SMALLEST = 0.48
+_AS_PRINTED = {
+    "draw-2": "+2", "d2": "+2", "wild-draw-4": "wild +4", "drink-4-wild": "wild +4", "reverse": "⇄",
+}  # fmt: skip
+"""Faces whose names are too long for a small card."""
 
 
 def _colours(suit: str | None, number: int) -> str:
@@ -37,7 +41,7 @@ def _symbol(suit: str, number: int) -> str:
 
 
 def card(name: str, face: str, suit: str | None, suit_number: int) -> str:
-    words = face.replace("-", " ").split() or [face]
+    words = _AS_PRINTED.get(face, face).replace("-", " ").split() or [face]
     letters = max(map(len, words)) if len(words) == 1 else max(*map(len, words), 4)
     size = next((em for most, em in _FACE_SIZES.items() if letters <= most), _SMALLEST)
     size = _SMALLEST if len(face) > 14 else size

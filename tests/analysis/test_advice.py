@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 import cardsim
@@ -103,3 +104,9 @@ def test_moves_after_which_many_games_are_capped_are_named():
     table = cardsim.advise("KH", "5H", rivals=6, rules=rules, simulations=50, seed=1)
     (warning,) = table.attrs["warnings"]
     assert "% after draw" in warning and "KH" not in warning
+
+
+def test_a_notebook_shows_the_position_above_the_table():
+    table = cardsim.advise("8S KH 3H", "9H", rivals=2, simulations=50, seed=1)
+    assert cardsim.load_rules().cards[31]._repr_html_() in table._repr_html_()
+    assert "<table" in table._repr_html_() and type(table.head()) is pd.DataFrame

@@ -149,7 +149,7 @@ def test_a_penalty_can_be_answered_taken_or_challenged():
         return set(table["move"])
 
     stacking = {"game": "uno", "rules": {"stacking": True}}
-    assert moves("blue-draw-2", owed=4, **stacking) == {"red-draw-2", "draw"}
+    assert moves("blue-draw-2", owed=4, **stacking) == {"red-d2", "draw"}
     wild = {"game": "uno-official", "suit": "red", "owed": 4}
     assert moves("wild-draw-4", suit_before="blue", **wild) == {"accept", "challenge"}
     for top, told, message in [
@@ -164,17 +164,16 @@ def test_a_penalty_can_be_answered_taken_or_challenged():
 
 @pytest.mark.parametrize("suit", ["clubs", "spades"])
 def test_after_play_a_wild_is_charged_for_the_suit_that_was_named(suit):
-    """The rival holds a spade, and is out if that suit stays or is named."""
-    rules, discards = {"draw_limit": 0}, all_but("8C 3S 4C 2S 5S")
-    game = cardsim.Game.from_position(["8C 3S 4C", "2S"], "5S", discards=discards, rules=rules)
+    """The rival holds a spade, and is out if that suit is named."""
+    rules, discards = {"draw_limit": 0}, all_but("8C 4C 2S 5S")
+    game = cardsim.Game.from_position(["8C 4C", "2S"], "5S", discards=discards, rules=rules)
     coach = Coach(game._context, {1: LEARNED}, 1)
     best = set(coach.hint(game.view()).query("rank == 1")["move"])
     assert (f"8C, naming {suit}" in best) == (suit == "clubs")
     for move in ["8C", suit]:
         coach.note(game.view(), move)
         game.step(move)
-    assert set(coach.mistakes()["move"]) <= {"8C, naming spades"}
-    assert suit == "spades" or coach.mistakes().empty
+    assert list(coach.mistakes()["move"]) == (["8C, naming spades"] if suit == "spades" else [])
 
 
 def test_the_gradient_of_the_model_of_hands_is_right():

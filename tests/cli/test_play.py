@@ -57,3 +57,25 @@ def test_a_game_is_played_to_its_end_under_other_rules(play, words):
 def test_where_no_game_can_be_played_out_there_are_no_hints(play):
     out = play("hint\n1\n1\n", "--rule", "max_turns=3", "--seed", 3)
     assert out.count("There are no hints") == 2
+
+
+def test_rivals_are_told_apart_and_all_hands_are_shown_at_the_end(play):
+    out = play("1\n" * 900, "random", "--players", 4, "--game", "uno-party", "--seed", 1)
+    assert re.search(r"hands at the end:\n  You: .*\n  random A \(seat 1\): .*\n  random B ", out)
+
+
+def test_a_person_is_spoken_to():
+    game = cardsim.Game.from_position(["red-7 red-1 red-2", "blue-1"], "red-5", game="uno-party")
+    game.names = ["greedy", "You"]
+    game.step("red-7")
+    assert "greedy swaps hands with you." in game.transcript()
+    assert "You now hold red-1 red-2." in game.transcript()
+
+
+def test_another_game_is_offered_and_each_gets_its_replay(play, tmp_path):
+    moves = play("1\n" * 200, "random", "--seed", 1).count("? ") - 1
+    out = play(
+        "1\n" * moves + "yes\n" + "1\n" * 200, "random", "--seed", 1, "--out", tmp_path / "g.html"
+    )
+    assert out.count("Another game") == 2
+    assert (tmp_path / "g.html").read_bytes() != (tmp_path / "g-2.html").read_bytes()

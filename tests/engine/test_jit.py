@@ -11,6 +11,8 @@ import pytest
 
 from cardsim.engine import bits, rng
 from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.translations import symbol_of
+from cardsim.games.traits.outcome import by_index
 from cardsim.support.files import PACKAGE
 
 PROGRAM = """
@@ -62,6 +64,15 @@ def test_the_cache_is_shared_and_mended_and_never_stale(install):
         path.write_bytes(path.read_bytes()[:40])
     assert finish(start(install)) == (picks, True)
     assert finish(start(install)) == (picks, False)
+
+    for path in (install.parent / "cache").rglob("*.nb?"):
+        path.unlink()
+    translations = sorted((install.parent / "cache").rglob("cardsim.helper.*"))
+    for path in translations[::2]:
+        path.write_bytes(path.read_bytes()[:-9] + b"scribbles")
+    kept = {path: path.stat().st_mtime_ns for path in translations[1::2]}
+    assert finish(start(install)) == (picks, True)
+    assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
 
     callee = install / "cardsim/engine/choosing.py"  # As another version would have it.
     callee.write_text(callee.read_text().replace("below(view, count(members))", "0"))
@@ -131,3 +142,8 @@ def test_compiled_tricks_equal_their_python_twins():
         n = chance.randrange(len(listed))
         assert tricks(members, n, stream) == tricks.py_func(members, n, stream)
         assert tricks(members, n, stream)[1] == (listed[n], listed[n])
+
+
+def test_helpers_from_one_def_have_symbols_of_their_own():
+    one, same, other = (by_index([number]) for number in (bits.count, bits.count, bits.lowest))
+    assert symbol_of(one, ()) == symbol_of(same, ()) != symbol_of(other, ())

@@ -1,54 +1,23 @@
 """The report in headless Chromium."""
 
-import shutil
+import random
 
 import pytest
 
+import cardsim
+from cardsim.agents.tips.tip import Tip, plain_tips, read_condition
+from cardsim.agents.tips.wording import sentence
 from tests.samples import MARKUP, sample
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 REPORTS = ["two", "twelve", "grid", "rules", "markup"]
 BEYOND_THE_EDGE = """selector => [...document.querySelectorAll(selector)]
     .filter(each => each.getBoundingClientRect().right > innerWidth + 0.5)
     .map(each => each.outerHTML.slice(0, 80))"""
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH to test the report in")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        yield chromium
-        chromium.close()
-
 
 @pytest.fixture
-def visit(browser, report):
-    """Open a report. By the test's end it must have logged, asked and fetched nothing."""
-    page, noise, opened = browser.new_page(), [], []
-    page.on("console", lambda message: noise.append(message.text))
-    page.on("pageerror", lambda error: noise.append(error.message))
-    page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: noise.append(request.url))
-
-    def open_report(name, width=1100):
-        opened.append(report(name).as_uri())
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto(opened[-1])
-        return page
-
-    yield open_report
-    page.close()
-    assert [each for each in noise if not each.startswith("data:")] == opened
+def visit(open_page, report):
+    return lambda name, width=1100: open_page(report(name), width)
 
 
 @pytest.mark.parametrize("name", REPORTS)
@@ -109,3 +78,42 @@ def test_markup_stays_text(visit):
     assert page.locator("main script, main b, main i").count() == 0
     page = visit("rules")
     assert page.title() == page.locator("h1").inner_text() == MARKUP
+
+
+def test_a_guide_of_ten_tips_prints_on_one_sheet(open_page, tmp_path):
+    guide = cardsim.guide("uno-official", players=4, games=3000, tips=2, seed=1)
+    tips = guide._examples()
+    longest = max(plain_tips(), key=lambda tip: len(sentence(tip, None)))
+    headline = sentence(Tip(longest.end, longest.name, read_condition("fewest_cards > 3")), None)
+    guide._examples = lambda: [tips[0]._replace(headline=headline)] * 10
+    page = open_page(cardsim.write_report(guide, tmp_path / "guide.html"), 390)
+    assert page.evaluate(BEYOND_THE_EDGE, "main *:not(.scroll *)") == []
+    for paper in ("A4", "Letter"):
+        assert page.pdf(format=paper).count(b"/Type /Page\n") == 1
+
+
+def test_a_review_shows_its_positions_on_a_phone(open_page, tmp_path):
+    review = cardsim.review("random", game="uno-official", games=3000, seed=1)
+    page = open_page(cardsim.write_report(review, tmp_path / "review.html"), 390)
+    assert page.locator("h2").all_inner_texts()[:2] == ["What to change", "The worst mistakes"]
+    assert page.evaluate(BEYOND_THE_EDGE, ".examples *") == []
+    mistake, drawn = review.mistakes.iloc[0], page.locator(".examples").nth(1).locator("li").first
+    cards = drawn.get_by_role("img").evaluate_all("cards => cards.map(card => card.title)")
+    assert cards == [mistake["top"], *mistake["hand"].split()]
+    assert mistake["last_moves"] in drawn.inner_text()
+    assert drawn.locator("b").all_inner_texts()[1:] in (["played", "better"], ["better", "played"])
+
+
+def test_a_leagues_page_opens_with_its_standings(open_page, tmp_path):
+    @cardsim.agent
+    def careless(view):
+        return random.choice(view.playable)
+
+    field = careless, "greedy", "heuristic"
+    cardsim.league(tmp_path, *field, games=200, seed=1, title="Spring term", workers=1)
+    page = open_page(tmp_path / "report.html")
+    shown = page.locator("main").inner_text()
+    assert shown.startswith("Spring term\n\nStandings of ") and "repeat" not in shown
+    assert page.locator("tbody tr").first.inner_text().split()[:2] == ["1", "heuristic"]
+    everything = page.locator("main").text_content()
+    assert "won't repeat" in everything and "gives the same figures" not in everything

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cardsim.agents.tips.tip import Comparison, Tip
+from cardsim.games.traits.catalogue import TRAITS
 from cardsim.games.traits.declaring import CARD, DECLINING, Trait
 from cardsim.games.traits.quantities import QUANTITIES
 from cardsim.rules import Rules
@@ -59,8 +60,12 @@ def sentence(tip: Tip, rules: Rules | None) -> str:
 
 
 def why(tip: Tip, rules: Rules, moves: Sequence[str], values: Sequence[int]) -> list[str]:
-    """What sets a tip's move apart from another, unless the cards alone show that."""
-    trait, text = tip.trait, meaning(tip.trait, rules)
+    """What sets a tip's move apart from another, unless the cards alone show that.
+
+    The `values` are of the trait that it is `shown_by`.
+    """
+    trait = TRAITS[tip.trait.shown_by]
+    text = meaning(trait, rules)
     if trait.about in (CARD, DECLINING) or tip.sign * (values[0] - values[1]) <= 0:
         return []
     if text.startswith("1 "):

@@ -73,6 +73,6 @@ def _example(view: View, tip: Tip, chosen: int, passed_over: int) -> Position:
     marks = [Mark(context.name_of(phase, chosen), "yes", GOOD)]
     marks += [Mark(context.name_of(phase, options[1]), "no", BAD)]
     notes = [known_of_rivals(view), *view._owed_in_words()]
-    values = [view.traits(move)[tip.name] for move in (good, bad)]
+    values = [view.traits(move)[tip.trait.shown_by] for move in (good, bad)]
     notes += why(tip, view.rules, (str(good), str(bad)), values)
     return view._position(marks, notes)

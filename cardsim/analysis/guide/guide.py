@@ -106,8 +106,7 @@ def _find(trials: Trials, most: int, counting: bool, games: int, progress: bool 
             bar.update()
         tips, worths = _those_shown_to_help(trials, tips, games)
         bar.update()
-        by_worth = list(worths.sort_values("value", ascending=False, kind="stable").index)
-        growing = [tuple(tips[n] for n in sorted(by_worth[:size])) for size in range(len(tips) + 1)]
+        growing = [tips[:size] for size in range(len(tips) + 1)]
         result = trials.play([*growing, *(BUILT_IN[name] for name in BESIDE)], games)
         bar.update()
         examples = examples_for(trials, tips)

@@ -10,14 +10,17 @@ from cardsim import api
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.tips.strategy import Strategy
-from cardsim.agents.tips.tip import Tip
+from cardsim.agents.tips.tip import KEEP_WILDS, Tip
 from cardsim.engine import rng
 from cardsim.games.context import GameContext
+from cardsim.games.traits.declaring import DECLINING
 from cardsim.results.result import Result
 from cardsim.rules.measures import Measure
+from cardsim.runs.playing.stalling import capped_share
 
 Tips = tuple[Tip, ...]
 _FEWEST_GAMES = 20
+_MORE_CAPPED = 0.05
 
 
 @dataclass
@@ -54,6 +57,16 @@ class Trials:
         seed = self.next_seed() if seed is None else seed
         games = max(int(games), _FEWEST_GAMES)
         return api.run(study, games=games, seed=seed, workers=self.workers, progress=False).cells[0]
+
+    def stalls(self, tips: Tips) -> bool:
+        """Whether a list that draws by choice drags games out to the cap, which is slow."""
+        if all(tip.trait.about != DECLINING for tip in tips):
+            return False
+        return self._capped(tips) > self._capped((KEEP_WILDS,)) + _MORE_CAPPED
+
+    def _capped(self, tips: Tips) -> float:
+        pair = Strategy("tips", tips), self.compiled_rival
+        return capped_share(pair, self.context.rules, self.context.players)
 
     def leads(self, result: Result) -> pd.DataFrame:
         """How much better the first agent did than each other: `value`, `low` and `high`."""

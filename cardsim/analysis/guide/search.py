@@ -5,13 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip
 from cardsim.analysis.guide.changes import Change, Changes
 from cardsim.analysis.guide.racing import Tips, Trials, without_each
-from cardsim.games.traits.declaring import DECLINING
 from cardsim.rules.measures import usual_measure
-from cardsim.runs.playing.stalling import capped_share
 
 _HEATS = ((24, 0.1), (7, 0.3), (2, 1.0))
 """How many lists run in each heat of a race, and its games as a share of the round's."""
@@ -22,8 +19,6 @@ _FULL_SIZE_FROM = 8
 """The round. Earlier ones find gains that are plain to see, and take fewer games."""
 _A_STEP_OF_EFFORT = 0.07
 """What a harder list must gain over an easier one, in the measure's `margin`."""
-_MORE_CAPPED = 0.05
-"""A list that draws by choice may have at most so many more of its games capped."""
 
 
 def rounds_for(most: int) -> int:
@@ -36,7 +31,6 @@ class Search:
         self._trials, self._most, self._games = trials, most, games
         self._beaten: set[tuple[Tip, Tip | None]] = set()
         self._changes = Changes(trials, counting, self._beaten)
-        self._usually_capped = self._capped((KEEP_WILDS,))
 
     def rounds(self) -> Iterator[Tips]:
         """The list after each round. The last one is the best that was found."""
@@ -59,19 +53,11 @@ class Search:
             rankings.append(self._changes.additions(tips, _FOR_ROLLOUTS * games, by_learned=False))
         found: dict[Tips, Change] = {}
         for change in itertools.chain.from_iterable(itertools.zip_longest(*rankings)):
-            if change and change.tips != tips and not self._stalls(change.tips):
+            if change and change.tips != tips and not self._trials.stalls(change.tips):
                 found.setdefault(change.tips, change)
             if len(found) == _HEATS[0][0]:
                 break
         return list(found.values())
-
-    def _capped(self, tips: Tips) -> float:
-        pair = Strategy("tips", tips), self._trials.compiled_rival
-        return capped_share(pair, self._trials.context.rules, self._trials.context.players)
-
-    def _stalls(self, tips: Tips) -> bool:
-        may_decline = any(tip.trait.about == DECLINING for tip in tips)
-        return may_decline and self._capped(tips) > self._usually_capped + _MORE_CAPPED
 
     def _effort(self, tips: Tips) -> float:
         steps = sum(1 + tip.effort for tip in tips)

@@ -352,7 +352,7 @@ def changes_suit(view: Position, rules: Tables, move: Outcome) -> int:
 
 @trait(
     TABLE,
-    "unseen cards that can follow it, {wilds} aside",
+    "unseen cards that can follow, {wilds} aside",
     least="make the move that the fewest unseen cards can follow",
     memory=DISCARDS,
     effort=2,
@@ -399,10 +399,11 @@ def next_may_follow(view: Position, rules: Tables, move: Outcome) -> int:
     TABLE,
     "ways for the next player to follow: each unseen card that fits, times their cards that "
     "might be it",
-    least="make the move that is hardest for {them} to follow: the one that the fewest unseen "
-    "cards fit, bearing in mind what they had to draw on",
+    least="make the move that is hardest for {them} to follow, going by the unseen cards and "
+    "by what they had to draw on",
     memory=DISCARDS | CLUES,
     effort=2,
+    shown_by="unseen_followers",
 )
 def next_chances(view: Position, rules: Tables, move: Outcome) -> int:
     seat = seat_after(view, rules, view.seat)

@@ -25,6 +25,8 @@ class Trait:
     memory: int
     effort: int
     """How hard it is to follow, from 0 to 3. Of two equal tips a guide takes the easier."""
+    shown_by: str
+    """The trait whose figures an example gives, where its own would tell a reader little."""
 
     @property
     def needs_counting(self) -> bool:
@@ -43,12 +45,14 @@ def trait(
     least: str | None = None,
     memory: int = NOTHING,
     effort: int = 0,
+    shown_by: str = "",
 ) -> Callable[[Number], Number]:
     """Declare a trait under its function's name. `tips.wording` fills in the words in braces."""
 
     def declare(number: Number) -> Number:
         name = number.__name__
-        TRAITS[name] = Trait(name, inline(number), about, meaning, most, least, memory, effort)
+        words = meaning, most, least
+        TRAITS[name] = Trait(name, inline(number), about, *words, memory, effort, shown_by or name)
         return number
 
     return declare

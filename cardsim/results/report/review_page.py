@@ -13,7 +13,8 @@ _METHOD = [
     "would get by taking over just after. The costs add up to the whole gap. They are means for "
     "each game played, with 95% intervals taken across deals.",
     "A suggestion's cost is that of the decisions at which the reference followed it and the agent "
-    "did not. No decision counts for two. What following it would gain may be more or less.",
+    "did not. No decision counts for two. A tip is suggested only if it also helps save-the-eight "
+    "in games of its own. What it would gain for this agent may be more or less than its cost.",
     "The worst mistakes were picked from a sample of the early moves unlike the reference's. "
     "Each was played out over hidden hands that agree with what the agent could see, and then "
     "measured again in new ones. So neither hindsight nor luck has chosen them.",

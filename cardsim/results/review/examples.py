@@ -28,7 +28,9 @@ def of_mistakes(mistakes: pd.DataFrame, record: CellRecord, can_replay: bool) ->
         hand = f" --hand {row['hand_number'] + 1}" if can_replay and rules.is_match else ""
         command = f"cardsim replay FOLDER {row['game']}{hand} --turn {row['turn']} --out game.html"
         cost = f"It cost {wording.cost_of(row, measure)} {wording.scale_of(measure, rules)}"
-        headline = f"{wording.moment(row, rules)}: {row['better_move']}, and not {row['move']}."
+        headline = (
+            f"{wording.moment(row, rules)}: {row['better_move']} was better than {row['move']}."
+        )
         examples.append(
             Example(headline, cost, _position(row, rules), command if can_replay else "")
         )

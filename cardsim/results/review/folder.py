@@ -1,8 +1,9 @@
-"""A review from its record, and what its folder has beyond a run's: the mistakes and summaries."""
+"""A review from its record, and what its folder has beyond a run's: highlights and summaries."""
 
 import hashlib
 import io
 import json
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ def rows_of(record: CellRecord) -> dict[str, Any]:
     return {name: table[name].to_numpy() for name in table.column_names}
 
 
-def review_of(record: CellRecord, rows: dict[str, Any], mistakes: pd.DataFrame | None) -> Review:
+def review_of(record: CellRecord, rows: dict[str, Any]) -> Review:
+    """It has no mistakes or suggestions yet."""
     from cardsim.games.context import GameContext
     from cardsim.results.review.departures import decisions_table
 
@@ -44,8 +46,7 @@ def review_of(record: CellRecord, rows: dict[str, Any], mistakes: pd.DataFrame |
         warnings=warnings,
     )
     decisions = decisions_table(rows, GameContext(cell.rules, cell.players), measure)
-    mistakes = mistakes_table([]) if mistakes is None else mistakes
-    return Review(record, findings, decisions, mistakes, Details(rows, cell.rules.cards))
+    return Review(record, findings, decisions, mistakes_table([]), Details(rows, cell.rules.cards))
 
 
 def mistakes_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
@@ -54,30 +55,34 @@ def mistakes_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return table.astype(dict.fromkeys(("cost", "low", "high"), float))
 
 
-def store_mistakes(record: CellRecord, mistakes: pd.DataFrame) -> None:
-    """Each view is kept as the fields of its record, by name."""
+def store_highlights(review: Review) -> None:
+    """Its mistakes and suggestions. Each view is kept as the fields of its record, by name."""
+    record, rows = review._record, review._mistakes.to_dict("records")
     assert record.folder is not None
-    rows = mistakes.to_dict("records")
     for row in rows:
         fields = row["view"]._records[row["view"]._row]
         row["view"] = {name: fields[name].tolist() for name in fields.dtype.names}
-    rows = jsonable(rows)
-    body = {"format": FORMAT, "checksum": _checksum(record, rows), "mistakes": rows}
-    write_whole(record.folder.path / _MISTAKES, json.dumps(body | {"games": record.games}).encode())
+    kept = {"mistakes": jsonable(rows), "tips": list(map(str, review._tips))}
+    body = {"format": FORMAT, "checksum": _checksum(record, kept), "games": record.games} | kept
+    write_whole(record.folder.path / _MISTAKES, json.dumps(body).encode())
 
 
-def stored_mistakes(record: CellRecord) -> pd.DataFrame | None:
-    """The mistakes among these very games, if the folder has them."""
+def load_highlights(review: Review) -> bool:
+    """Give a review its mistakes and suggestions, if its folder has them for these very games."""
+    from cardsim.agents.tips.tip import read_tip
     from cardsim.engine.state import ViewRecord
     from cardsim.games.context import GameContext
     from cardsim.games.view import view_of_record
 
+    record = review._record
     if record.folder is None or not (path := record.folder.path / _MISTAKES).exists():
-        return None
+        return False
     body = read_json(path, "a review's mistakes", FORMAT, MAX_BYTES)
     if body.get("games") != record.games:
-        return None
-    if body.get("checksum") != _checksum(record, body.get("mistakes")):
+        return False
+    if body.get("checksum") != _checksum(
+        record, {key: body.get(key) for key in ("mistakes", "tips")}
+    ):
         raise record.folder.damaged(f"{_MISTAKES} has been changed, or belongs to another review")
     context = GameContext(record.cell.rules, record.cell.players)
     for row in body["mistakes"]:
@@ -85,11 +90,13 @@ def stored_mistakes(record: CellRecord) -> pd.DataFrame | None:
         for name in row["view"].keys() & set(fields.dtype.names or ()):
             fields[name] = row["view"][name]
         row["view"] = view_of_record(context, fields[0])
-    return mistakes_table(body["mistakes"])
+    review._mistakes = mistakes_table(body["mistakes"])
+    review._tips = [read_tip(tomllib.loads(f"tip = {text}")["tip"]) for text in body["tips"]]
+    return True
 
 
-def _checksum(record: CellRecord, rows: object) -> str:
-    return hashlib.sha256(record.cell.stamp() + json.dumps(rows).encode()).hexdigest()
+def _checksum(record: CellRecord, kept: object) -> str:
+    return hashlib.sha256(record.cell.stamp() + json.dumps(kept).encode()).hexdigest()
 
 
 def write_tables(review: Review, folder: Path) -> None:

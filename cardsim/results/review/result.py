@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from cardsim.agents.loading import AgentLike
+    from cardsim.agents.tips.tip import Tip
     from cardsim.games.game import Game
-    from cardsim.results.review.suggestions import Suggestion
+    from cardsim.results.review.suggestions import Departures, Suggestion
 
 
 KINDS = {
@@ -80,6 +81,8 @@ class Review:
         self._record, self._findings = record, findings
         self._reference, self._rollouts = record.plan.review.reference, record.plan.review.rollouts
         self._decisions, self._mistakes, self._details = decisions, mistakes, details
+        self._tips: Sequence[Tip] = ()
+        """Those that it suggests."""
         self._tables: dict[str, pd.DataFrame] = {}
 
     @property
@@ -139,11 +142,13 @@ class Review:
 
     @cached_property
     def _suggestions(self) -> "list[Suggestion]":
-        if self._details is None:
-            return []
-        from cardsim.results.review.suggestions import suggestions_for
+        return list(self._departures().suggestions(self._tips)) if self._tips else []
 
-        return suggestions_for(self._record, self._decisions, self._details)
+    def _departures(self) -> "Departures":
+        from cardsim.results.review.suggestions import Departures
+
+        assert self._details is not None
+        return Departures(self._record, self._decisions, self._details)
 
     @property
     def by_decision(self) -> pd.DataFrame:

@@ -1,16 +1,16 @@
-"""The few tips that explain most of a review's cost.
+"""Tips as explanations of a review's cost.
 
 A tip explains a decision where the reference's move does better by it than the agent's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cardsim.agents.tips.tip import Tip, plain_tips, read_condition
+from cardsim.agents.tips.tip import Comparison, Tip, read_condition
 from cardsim.agents.tips.wording import sentence, why
 from cardsim.engine.native.records import Array
 from cardsim.games.traits.declaring import CARD, DECLINING, HAND, TABLE
@@ -19,19 +19,15 @@ from cardsim.results.review.details import Details
 from cardsim.rules.options import pack_of
 from cardsim.rules.positions import BAD, GOOD, Mark, Position
 from cardsim.runs.storing.record import CellRecord
-from cardsim.stats.intervals import ALPHA
 from cardsim.support.text import counted
 
-MOST = 3
-_CONDITIONS = {
-    "next_cards <= 2": "next_hand_size <= 2",
-    "next_cards >= 3": "next_hand_size >= 3",
-    "own_cards <= 3": "hand_size <= 3",
-    "own_cards >= 4": "hand_size >= 4",
+CONDITIONS: dict[tuple[Comparison, ...], Callable[[pd.DataFrame], Any]] = {
+    read_condition("next_cards <= 2"): lambda rows: rows["next_hand_size"] <= 2,
+    read_condition("next_cards >= 3"): lambda rows: rows["next_hand_size"] >= 3,
+    read_condition("own_cards <= 3"): lambda rows: rows["hand_size"] <= 3,
+    read_condition("own_cards >= 4"): lambda rows: rows["hand_size"] >= 4,
 }
-"""Each as a tip has it, and in terms of the rows."""
-_FOR_A_STEP_OF_EFFORT = 0.92
-"""What is believed of a harder tip's cost, so that of two equal ones the plainer is named."""
+"""Those that a suggestion may have, each with the rows in which it holds."""
 
 
 @dataclass(frozen=True)
@@ -41,60 +37,42 @@ class Suggestion:
     example: Position
 
 
-def suggestions_for(
-    record: CellRecord, decisions: pd.DataFrame, details: Details
-) -> list[Suggestion]:
-    """No decision counts for two of them. Each one's cost is shown, allowing for their number."""
-    rows = decisions[decisions["departure"] != "agrees"]
-    leanings, found = dict(_leanings(rows, details)), list[Suggestion]()
-    costs, is_open = rows["cost"].to_numpy().copy(), np.ones(len(rows), bool)
+class Departures:
+    """The decisions at which the agent and the reference differ."""
 
-    def promise(tip: Tip) -> float:
-        """Where the agent's own move does better by a tip, and loses, that speaks against it."""
-        return float(costs @ leanings[tip] * _FOR_A_STEP_OF_EFFORT**tip.effort)
+    def __init__(self, record: CellRecord, decisions: pd.DataFrame, details: Details) -> None:
+        self._record, self._details = record, details
+        self.rows = decisions[decisions["departure"] != "agrees"]
+        self._holding = {when: holds(self.rows).to_numpy() for when, holds in CONDITIONS.items()}
+        self._both_lay, self._are_alike = self._gains("declines") == 0, self._gains("wild") == 0
 
-    alpha = ALPHA / max(len(leanings), 1)
-    while leanings and len(found) < MOST and promise(tip := max(leanings, key=promise)) > 0:
-        explained = is_open & (leanings[tip] > 0)
-        net = rows.assign(cost=costs * leanings[tip])
-        if min(costs_by(each, [], record, alpha)["low"][0] for each in (net, rows[explained])) <= 0:
-            break
-        found.append(_suggestion(tip, rows[explained], details, record))
-        costs[explained], is_open[explained] = 0, False
-        leanings = {other: each for other, each in leanings.items() if other.name != tip.name}
-    return found
-
-
-def _leanings(rows: pd.DataFrame, details: Details) -> Iterator[tuple[Tip, Array]]:
-    """For each tip and row, 1 if it asks for the reference's move, and -1 if for the agent's."""
-
-    def gains(trait: str) -> Array:
-        own, reference = details.values(trait, rows.index.to_numpy())
+    def _gains(self, trait: str) -> Array:
+        own, reference = self._details.values(trait, self.rows.index.to_numpy())
         return np.asarray(np.sign(reference - own), np.int8)
 
-    holding = {
-        read_condition(text): np.asarray(rows.eval(_CONDITIONS[text])) for text in _CONDITIONS
-    }
-    both_lay, are_alike = gains("declines") == 0, gains("wild") == 0
-    for tip in plain_tips():
-        if tip.name not in details.traits:
-            continue
-        leaning = gains(tip.name) * np.int8(tip.sign)
+    def leaning(self, tip: Tip) -> Array:
+        """For each row, 1 if the tip asks for the reference's move, and -1 if for the agent's."""
+        leaning = self._gains(tip.name) * np.int8(tip.sign)
         if tip.trait.about != DECLINING:
-            leaning *= both_lay
+            leaning *= self._both_lay
         if tip.trait.about in (HAND, TABLE) or tip.name == "points":
-            leaning *= are_alike  # Or it would be a roundabout way to speak of wilds.
-        if leaning.any():
-            yield tip, leaning
-            for when, holds in holding.items():
-                yield Tip(tip.end, tip.name, when), leaning * holds
+            leaning *= self._are_alike  # Or it would be a roundabout way to speak of wilds.
+        return leaning * self._holding[tip.when] if tip.when else leaning
+
+    def suggestions(self, tips: Sequence[Tip]) -> Iterator[Suggestion]:
+        """No decision counts for two of them."""
+        is_open = np.ones(len(self.rows), bool)
+        for tip in tips:
+            explained = is_open & (self.leaning(tip) > 0)
+            yield _suggestion(tip, self.rows[explained], self._details, self._record)
+            is_open &= ~explained
 
 
 def _suggestion(tip: Tip, rows: pd.DataFrame, details: Details, record: CellRecord) -> Suggestion:
     rules, at = record.cell.rules, _plainest(tip, rows, details)
     row = rows.loc[at].to_dict()
     top, moves = pack_of(rules).parse([row["top"]])[0], (row["reference_move"], row["move"])
-    own, reference = details.values(tip.name, at)
+    own, reference = details.values(tip.trait.shown_by, at)
     example = Position(
         rules,
         details.hand(at),
@@ -116,5 +94,9 @@ def _plainest(tip: Tip, rows: pd.DataFrame, details: Details) -> int:
     """A hand of about four, early in a game, with two choices. How the game went plays no part."""
     is_wild = details.values("wild", rows.index.to_numpy())[0] > 0
     hides_a_suit = is_wild & (CARD < tip.trait.about < DECLINING)
-    difficulty = (rows["hand_size"] - 4).abs() + rows["choices"] + rows["turn"] / 8
+    own, reference = details.values(tip.trait.shown_by, rows.index.to_numpy())
+    is_unexplained = tip.sign * (reference - own) <= 0
+    difficulty = (
+        8 * is_unexplained + (rows["hand_size"] - 4).abs() + rows["choices"] + rows["turn"] / 8
+    )
     return int((difficulty + 4 * hides_a_suit + 4 * (rows["hand_number"] > 0)).idxmin())

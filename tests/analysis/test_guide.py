@@ -1,0 +1,146 @@
+"""`guide`, and the tips that a review suggests."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import cardsim
+from cardsim.agents.tips.tip import read_tip
+from cardsim.support.files import toml_in
+
+SMALL = {"games": 8000, "tips": 3, "seed": 1}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("guides") / "eights"
+
+
+@pytest.fixture(scope="module")
+def guide(folder):
+    return cardsim.guide(out=folder, **SMALL)
+
+
+def as_file(path, tips):
+    path.write_text(f"tips = [{', '.join(tips)}]")
+    return path
+
+
+def within_chance(measured, row):
+    """Two independent figures of one thing, each with about this interval, differ by less."""
+    return abs(measured - (row["low"] + row["high"]) / 2) < 1.3 * (row["high"] - row["low"])
+
+
+def test_its_figures_come_true_on_other_deals(guide, folder, tmp_path):
+    again = {"games": 40_000, "seed": 77}
+    assert guide.agent.name == "eights" and 2 <= len(guide.tips) <= 3 and guide.low > 0.58
+    rate = cardsim.compare(folder / "strategy.toml", "save-the-eight", **again).win_rate
+    assert within_chance(rate, guide.standings.iloc[0])
+    for n, row in guide.tips.iterrows():
+        shorter = as_file(tmp_path / "shorter.toml", guide.tips["tip"].drop(n))
+        loss = cardsim.compare(guide.agent, shorter, against="save-the-eight", **again).difference
+        assert row["low"] > 0 and within_chance(loss, row)
+
+
+def test_one_seed_gives_one_guide(guide, cli):
+    printed = json.loads(cli(*guide.command.split()[1:], "--workers", 1, "--json").out)
+    assert printed == guide.to_dict()
+    assert (printed["win_rate"], printed["low"]) == (guide.win_rate, guide.low)
+
+
+def test_each_example_shows_its_tip_deciding(guide, folder):
+    page = (folder / "report.html").read_text("utf-8")
+    assert page.count('class="position"') == len(guide.tips) == page.count(">yes<")
+    for example in guide._findings.examples:
+        assert {mark.move for mark in example.marks} <= set(map(str, example.hand))
+    assert guide._repr_html_() and len(guide.plot().lines) == 3
+
+
+def test_a_folder_with_a_guide_is_not_overwritten(guide, folder):
+    with pytest.raises(cardsim.CardsimError, match="new or empty folder"):
+        cardsim.guide(out=folder, **SMALL)
+
+
+def test_without_counting_no_tip_needs_the_discards():
+    tips = cardsim.guide(counting=False, **SMALL).tips["tip"]
+    traits = [read_tip(toml_in(f"tip = {tip}", "")["tip"]).trait for tip in tips]
+    assert len(traits) > 1 and not any(trait.needs_counting for trait in traits)
+
+
+def test_under_penalties_it_sheds_dear_cards():
+    table = {"rules": {"scoring": "penalty"}, "players": 4, "rank_by": "points"}
+    guide = cardsim.guide("uno-official", **table, **SMALL)
+    means = guide.standings.set_index("agent")["mean_points"]
+    hoarding = cardsim.compare(
+        "save-the-eight", "save-the-eight", game="uno-official", seed=1, **table
+    )
+    assert means["guide"] < 0.85 * hoarding.standings["mean_points"][0]
+    assert "points a game" in str(guide)
+
+
+def test_where_nothing_helps_it_says_so():
+    guide = cardsim.guide(rules={"hand_size": 1, "draw_limit": 0}, games=200, tips=2, seed=1)
+    assert guide.tips.empty and "No tip is shown to help" in str(guide)
+
+
+def test_a_rival_in_python_will_do():
+    hoarder = Path(__file__).parents[2] / "agents" / "hoarder.py"
+    assert cardsim.guide(against=hoarder, games=600, tips=1, seed=1, workers=1).win_rate > 0.45
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"tips": 0}, "from 1 to 20"),
+        ({"against": "search"}, "too slow"),
+        ({"rank_by": "place"}, "play_on"),
+    ],
+)
+def test_what_cannot_be_guided_is_refused(options, message):
+    with pytest.raises(cardsim.CardsimError, match=message):
+        cardsim.guide(**options)
+
+
+@pytest.mark.parametrize("game", ["crazy-eights", "last-card", "uno-official"])
+def test_the_first_suggestion_comes_true(game, tmp_path):
+    review = cardsim.review("save-the-eight", game=game, seed=1)
+    first = review.suggestions.iloc[0]
+    assert str(review).startswith(f"What to change:\n1. {first['sentence']}")
+    file = as_file(tmp_path / "mine.toml", ['{ least = "wild" }', first["tip"]])
+    assert cardsim.compare(file, "save-the-eight", game=game, games=100_000, seed=2).low > 0.52
+
+
+def test_a_planted_fault_is_the_only_suggestion_and_explains_the_gap(tmp_path):
+    spender = as_file(tmp_path / "spender.toml", ['{ most = "wild" }'])
+    rivals = {"against": "save-the-eight", "reference": "save-the-eight"}
+    review = cardsim.review(spender, seed=1, **rivals)
+    assert list(review.suggestions["tip"]) == ['{ least = "wild" }']
+    assert review.suggestions["cost"][0] == pytest.approx(review.gap)
+    assert cardsim.review("save-the-eight", games=500, seed=1, **rivals).suggestions.empty
+
+
+def test_decisions_have_the_hand_and_the_traits_that_the_agent_saw():
+    seen = []
+
+    @cardsim.agent
+    def recorder(view):
+        move = view.rng.choice(view.playable)
+        seen.append((" ".join(map(str, view.hand)), *view.traits(move).values()))
+        return move
+
+    review = cardsim.review(recorder, game="uno", games=30, seed=1, workers=1)
+    rows = review.decisions.query("decision == 'play'")
+    columns = ["hand", *(name for name in rows if name.startswith("move_"))]
+    assert set(rows[columns].itertuples(index=False, name=None)) == set(seen)
+    by_wild = review.costs("reference_wild")
+    assert by_wild["cost"].sum() == pytest.approx(review.gap)
+
+
+def test_a_review_that_would_not_fit_is_refused_early(monkeypatch):
+    for module in ("support.memory", "analysis.review_run"):
+        monkeypatch.setattr(f"cardsim.{module}.usable_bytes", lambda: 10**10)
+    with pytest.raises(
+        cardsim.CardsimError, match=r"1,000,000 matches would take .* Lower --games"
+    ):
+        cardsim.review("random", game="uno", rules={"target": 500}, games=10**6, workers=1)
