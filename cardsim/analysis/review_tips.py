@@ -37,7 +37,9 @@ def tips_for(record: CellRecord, departures: Departures, workers: int) -> list[T
     shortlist = []
     for tip in sorted(plain_tips(), key=explained, reverse=True)[:_TRAITS_TRIED]:
         conditional = max((Tip(tip.end, tip.name, when) for when in CONDITIONS), key=explained)
-        shortlist += [each for each in (tip, conditional) if explained(each) > 0 and is_shown(each)]
+        shortlist += [each for each in (tip, conditional) if explained(each) > 0]
+    if not any(map(is_shown, shortlist)):
+        return []
     gains = _gains_in_play(record, shortlist, workers)
     while gains and len(chosen) < MOST:
         tip = max(gains, key=lambda tip: min(explained(tip), gains[tip]))

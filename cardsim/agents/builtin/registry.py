@@ -24,10 +24,11 @@ def _learned(name: str, description: str, revision: int) -> Trained:
 
 
 def _search(name: str, description: str, revision: int) -> Trained:
-    policies = dict.fromkeys(_SCORED, search.best_by_search)
-    return Trained(
-        name, description, policies, search.DEFAULTS | {"weights": ""}, revision=revision
+    defaults = search.DEFAULTS | (
+        {"simulations": search.SIMULATIONS_OF_REVISION_3} if revision > 2 else {}
     )
+    policies = dict.fromkeys(_SCORED, search.best_by_search)
+    return Trained(name, description, policies, defaults | {"weights": ""}, revision=revision)
 
 
 LEARNED = _learned("learned", "Scores each move with a small neural network, under any rules.", 2)

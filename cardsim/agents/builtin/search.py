@@ -16,13 +16,14 @@ from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import players_in
-from cardsim.engine.state import DEAL, OVER, PLAY, RULE, WIDTH, State, ViewRecord
+from cardsim.engine.state import DEAL, DRAW, OVER, PLAY, RULE, WIDTH, State, ViewRecord
 
 DEFAULTS = {
     "simulations": 2000,  # For one decision, over all of its options.
     "depth": 4,  # Decisions of my own in a simulation, before the network's value stands in.
     "caution": 0.5,  # Standard errors by which an option must beat the network's choice.
 }
+SIMULATIONS_OF_REVISION_3 = 3000
 SIMULATIONS, DEPTH, CAUTION = range(len(DEFAULTS))
 MAX_SIMULATIONS = 1_000_000
 
@@ -85,13 +86,19 @@ def best_by_search(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     usual = favourite(view, rules, me)[0]
     if view.phase == RULE or not is_scored(view, me):
         return usual
+    rivals = view.legal & ~only(usual)
+    if me.has_hand_model and view.phase == PLAY:
+        # A draw uses up the depth in fewer turns, and the network's earlier values are rosier.
+        rivals &= ~only(DRAW)
+        if not rivals:
+            return usual
     world, guess, sums = scratch(_STATE), scratch(GUESS), scratch(_GAINS)
     gather_facts(view, rules, me.has_hand_model != 0, guess)
     if me.has_hand_model:
         weigh_choices(view, rules, me.hand_model, EVERYONE, guess)
     for option in range(WIDTH):
         sums.gains[option] = sums.squares[option] = 0
-    rivals, key = view.legal & ~only(usual), below(view, 1 << 62)
+    key = below(view, 1 << 62)
     budget, depth, worlds = int(me.parameters[SIMULATIONS]), int(me.parameters[DEPTH]), 0
     while rivals and budget > count(rivals):
         if me.has_hand_model:

@@ -37,7 +37,7 @@ def in_words_of(rules: Rules | None, text: str, knows_next: bool = False) -> str
         wild = _RANKS.get(wilds[0].face, wilds[0].face)
     return text.format(
         suit="colour" if has_colours else "suit",
-        face="number or symbol" if has_colours else "rank",
+        face="number" if has_colours else "rank",
         wild=wild,
         wilds=f"{wild}s",
         a_wild=f"an {wild}" if wild in ("8", "ace") else f"a {wild}",
@@ -90,6 +90,8 @@ def _clause(comparison: Comparison) -> str:
         operator, other = f"{operator}=", other + (1 if operator == ">" else -1)
     number = _NUMBERS[other] if other < len(_NUMBERS) else str(other)
     amount = f"{number} {quantity.noun}{'' if other == 1 else 's'}"
+    if quantity.name == "own_wilds" and (operator, other) == (">=", 1):
+        return f"{quantity.holder} {{a_wild}}"
     least = 1 if quantity.name.endswith("cards") and quantity.name != "stock_cards" else 0
     if operator == "==" or (operator == "<=" and other <= least):
         return f"{quantity.holder} {amount}"

@@ -30,9 +30,10 @@ from cardsim.support.files import claim_folder, user_path
 from cardsim.support.progress import progress_bar
 
 MAX_TIPS, MAX_GAMES = 20, 10_000_000
-_TURNS_A_TRIAL = 2_200_000
+_TURNS_A_TRIAL = 2_800_000
 """Against a simple rival. The games follow from this and not from a clock, so that seeds repeat."""
-_SLOWER = {"python": 12, "network": 4}
+_SLOWER = {"python": 12, "network": 4, "voluntary_draw": 2.2}
+"""How many times as long a turn takes with these. The last makes a decision of every turn."""
 _TO_MEASURE = 2
 """The games behind each figure, over those of the search's largest trials."""
 _LAST_STEPS = 3
@@ -90,11 +91,14 @@ def guide(
 
 def _usual_games(trials: Trials) -> int:
     turns = trials.play([(KEEP_WILDS,)], 200).overall["value"]["mean_turns"]
-    rival, slower = trials.rival, 1
+    rival, slower = (
+        trials.rival,
+        _SLOWER["voluntary_draw"] if trials.context.rules.voluntary_draw else 1,
+    )
     if not rival._is_compiled:
-        slower = _SLOWER["python"]
+        slower *= _SLOWER["python"]
     elif rival._plays_like_learned:
-        slower = _SLOWER["network"]
+        slower *= _SLOWER["network"]
     games = _TO_MEASURE * _TURNS_A_TRIAL / (max(turns, 15) * slower)
     return max(int(float(f"{games:.2g}")), 100)
 

@@ -125,11 +125,21 @@ def _prefetch(typing: Any, record: Any, offset: Any) -> Any:
     return types.none(record, types.int64), generate
 
 
+_COPIED_IN_PLACE = 512
+"""Bytes. LLVM would call the C library for more than a few registers' worth."""
+
+
 def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(signature.args, values, strict=True)
         into, out_of = (context.make_array(kind)(context, builder, each) for kind, each in pairs)
-        cgutils.raw_memmove(builder, into.data, out_of.data, into.nitems, into.itemsize)
+        size = target.nitems * target.size if isinstance(target, types.NestedArray) else None
+        if size and size <= _COPIED_IN_PLACE:
+            whole = ir.VectorType(ir.IntType(8), size).as_pointer()
+            content = builder.load(builder.bitcast(out_of.data, whole), align=1)
+            builder.store(content, builder.bitcast(into.data, whole), align=1)
+        else:
+            cgutils.raw_memmove(builder, into.data, out_of.data, into.nitems, into.itemsize)
         return context.get_dummy_value()
 
     return types.none(target, source), generate

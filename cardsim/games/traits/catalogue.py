@@ -294,8 +294,8 @@ def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "your cards left that link up with the {suit} in force, directly or through a shared {face}",
-    most="keep your hand linked: leave the most cards that you can reach from the {suit} in force, "
-    "going from one to the next by {suit} or {face}",
+    most="keep your cards connected: leave yourself the most that you could get to from the {suit} "
+    "in force, by matching {suit} or {face}",
     effort=2,
 )
 def linked(view: Position, rules: Tables, move: Outcome) -> int:
@@ -458,7 +458,7 @@ def declines(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} fit",
-    most="if only {a_wild} fits, keep it, and draw or pass instead",
+    most="draw or pass rather than spend {a_wild}, even if nothing else fits",
 )
 def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
     cards = view.legal & CARDS
@@ -468,7 +468,7 @@ def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} and action cards fit",
-    most="if only {wilds} and action cards fit, keep them, and draw or pass instead",
+    most="draw or pass rather than spend {a_wild} or an action card, even if nothing else fits",
     effort=1,
 )
 def saves_action(view: Position, rules: Tables, move: Outcome) -> int:

@@ -43,12 +43,16 @@ class Departures:
     def __init__(self, record: CellRecord, decisions: pd.DataFrame, details: Details) -> None:
         self._record, self._details = record, details
         self.rows = decisions[decisions["departure"] != "agrees"]
+        self._signs: dict[str, Array] = {}
         self._holding = {when: holds(self.rows).to_numpy() for when, holds in CONDITIONS.items()}
         self._both_lay, self._are_alike = self._gains("declines") == 0, self._gains("wild") == 0
 
     def _gains(self, trait: str) -> Array:
-        own, reference = self._details.values(trait, self.rows.index.to_numpy())
-        return np.asarray(np.sign(reference - own), np.int8)
+        """Whether the reference's move has more of a trait, or less."""
+        if trait not in self._signs:
+            own, reference = self._details.values(trait, self.rows.index.to_numpy())
+            self._signs[trait] = np.sign(reference - own).astype(np.int8)
+        return self._signs[trait]
 
     def leaning(self, tip: Tip) -> Array:
         """For each row, 1 if the tip asks for the reference's move, and -1 if for the agent's."""

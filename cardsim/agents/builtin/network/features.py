@@ -54,8 +54,16 @@ class Features(Record):
     rival_lengths: Array = array("f4", 4)
     faces: Array = array("i8", 4)
     """For each suit, the unseen cards of other suits that have the face of one of mine in it."""
-    entries: Array = array("f4", 4)
-    """How many those are."""
+    by_rank: Array = array("i8", 4)
+    """The suits, my longest first."""
+    of_suit: Array = array("f4", 4, 3)
+    """Each suit's numbers that no option changes."""
+    dead_ends: int
+    """The set of my cards of whose face none is unseen."""
+    entries_known: int
+    """The set of suits in force for which the next two have been worked out."""
+    rival_entries: Array = array("f4", 4, 4)
+    entries_elsewhere: Array = array("f8", 4, 4)
     # What the latest option leaves: the suit in force, the cards that fit, and my own.
     suit: int
     fits: int
@@ -69,6 +77,16 @@ def total_of(values: Array, cards: int) -> float:
     while cards:
         total, cards = total + values[lowest(cards)], rest(cards)
     return total
+
+
+@inline
+def totals_of(values: Array, others: Array, cards: int) -> tuple[float, float]:
+    """Two totals for the price of one loop, whose end the processor can't foresee."""
+    total = other_total = 0.0
+    while cards:
+        card, cards = lowest(cards), rest(cards)
+        total, other_total = total + values[card], other_total + others[card]
+    return total, other_total
 
 
 @inline
@@ -122,8 +140,7 @@ def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> Non
     for suit in range(4):
         out.lengths[suit] = held(view, rules, rules.suits[suit])
     out.wilds = held(view, rules, rules.wilds)
-    out.rival_wilds = total_of(out.rival, rules.wilds)
-    out.wilds_elsewhere = total_of(out.elsewhere, rules.wilds)
+    out.rival_wilds, out.wilds_elsewhere = totals_of(out.rival, out.elsewhere, rules.wilds)
     players, rivals = players_in(view, rules), others_in(view, rules, me)
     fewest, nearness, points = 1000, 0.0, 0
     while rivals:

@@ -21,6 +21,7 @@ from cardsim.agents.builtin.network.features import (
     few,
     lead_in_points,
     total_of,
+    totals_of,
 )
 from cardsim.engine import tells
 from cardsim.engine.bits import contains, count, lowest, only, rest
@@ -91,15 +92,13 @@ def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Fe
     x, me, following = out.position, view.seat, seat_after(view, rules, view.seat)
     for n in range(ABOUT_RULES):
         x[POSITION_1 + n] = about[n]
-    for suit in range(4):
-        out.rival_lengths[suit] = total_of(out.rival, rules.suits[suit] & out.hidden)
-        out.faces[suit] = _twins(rules, view.hand, suit) & out.hidden
-        out.entries[suit] = total_of(out.unseen, out.faces[suit])
-    penalties = pile_wilds = 0
+    _survey_suits(view, rules, out)
+    penalties = pile_wilds = out.dead_ends = 0
     cards = view.hand
     while cards:
         card, cards = lowest(cards), rest(cards)
         penalties += rules.draws[card] * widen(view.copies[card])
+        out.dead_ends |= 0 if rules.face[card] & out.hidden else only(card)
     cards = rules.wilds
     while cards:
         pile_wilds, cards = pile_wilds + widen(view.discards[lowest(cards)]), rest(cards)
@@ -116,6 +115,23 @@ def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Fe
             _describe_penalty_match(view, rules, out)
         else:
             _describe_match(view, rules, out)
+
+
+@inline
+def _survey_suits(view: ViewRecord, rules: RuleTables, out: Features) -> None:
+    """What `_describe_suits` would otherwise work out again for each option."""
+    for suit in range(4):
+        out.rival_lengths[suit] = total_of(out.rival, rules.suits[suit] & out.hidden)
+        out.faces[suit] = _twins(rules, view.hand, suit) & out.hidden
+        out.of_suit[suit, 0] = min(out.lengths[suit], 6) / 2
+        out.of_suit[suit, 1] = min(out.rival_lengths[suit], 6) / 2
+        out.of_suit[suit, 2] = min(total_of(out.unseen, out.faces[suit]), 16) / 4
+    for suit in range(4):
+        rank = 0
+        for other in range(4):
+            rank += _comes_first(out, other, suit)
+        out.by_rank[rank] = suit
+    out.entries_known = 0
 
 
 @inline
@@ -293,37 +309,38 @@ def _twins(rules: RuleTables, hand: int, suit: int) -> int:
 @inline
 def _describe_suits(rules: RuleTables, out: Features) -> None:
     """The ways between the suits: which of them the rival could change to, and which I could."""
-    x, here = out.option, rules.suits[out.suit]
-    twins = _twins(rules, out.plain, out.suit) & out.hidden
-    x[ENTRIES_HERE] = min(total_of(out.unseen, twins), 16) / 4
-    x[NEXT_ENTRIES_HERE] = min(total_of(out.rival, twins), 4)
-    dead_ends, cards = 0, out.plain
-    while cards:
-        dead_ends += rules.face[lowest(cards)] & out.hidden == 0
-        cards = rest(cards)
-    x[DEAD_ENDS] = min(dead_ends, 4) / 2
-    for suit in range(4):
-        if suit == out.suit:
-            continue
-        at = OTHER_SUITS
-        for other in range(4):
-            at += A_SUIT if other != out.suit and _comes_first(out, other, suit) else 0
-        twins, entries = out.fits & rules.suits[suit], out.faces[suit] & here
-        x[at + LENGTH] = min(out.lengths[suit], 6) / 2
-        x[at + NEXT_LENGTH] = min(out.rival_lengths[suit], 6) / 2
+    x, here = out.option, out.suit
+    unseen, rivals = totals_of(out.unseen, out.rival, _twins(rules, out.plain, here) & out.hidden)
+    x[ENTRIES_HERE], x[NEXT_ENTRIES_HERE] = min(unseen, 16) / 4, min(rivals, 4)
+    x[DEAD_ENDS] = min(count(out.plain & out.dead_ends), 4) / 2
+    if not contains(out.entries_known, here):
+        _survey_entries(rules, here, out)
+    suit_rank = 0
+    for at in range(OTHER_SUITS, OPTION, A_SUIT):
+        suit_rank += out.by_rank[suit_rank] == here
+        suit, suit_rank = out.by_rank[suit_rank], suit_rank + 1
+        twins = out.fits & rules.suits[suit]
+        x[at + LENGTH], x[at + NEXT_LENGTH] = out.of_suit[suit, 0], out.of_suit[suit, 1]
         x[at + MY_TWIN] = twins & out.plain != 0
         x[at + NEXT_TWIN] = 3 * min(total_of(out.rival, twins), 1)
-        x[at + ENTRY_BY_NEXT] = (
-            total_of(out.rival, entries) / (out.rival_lengths[out.suit] + 0.3) * 2
-        )
-        x[at + ENTRY_BY_DRAW] = total_of(out.elsewhere, entries) / (x[DRAWABLE] + 0.1) * 6
-        x[at + ENTRIES] = min(out.entries[suit], 16) / 4
+        x[at + ENTRY_BY_NEXT] = out.rival_entries[here, suit]
+        x[at + ENTRY_BY_DRAW] = out.entries_elsewhere[here, suit] / (x[DRAWABLE] + 0.1) * 6
+        x[at + ENTRIES] = out.of_suit[suit, 2]
+
+
+@inline
+def _survey_entries(rules: RuleTables, here: int, out: Features) -> None:
+    """The unseen cards of the suit in force on which I could change to each other suit."""
+    for suit in range(4):
+        rivals, elsewhere = totals_of(out.rival, out.elsewhere, out.faces[suit] & rules.suits[here])
+        out.rival_entries[here, suit] = rivals / (out.rival_lengths[here] + 0.3) * 2
+        out.entries_elsewhere[here, suit] = elsewhere
+    out.entries_known |= only(here)
 
 
 @inline
 def _comes_first(out: Features, one: int, other: int) -> bool:
-    if out.lengths[one] != out.lengths[other]:
-        return bool(out.lengths[one] > out.lengths[other])
-    if out.rival_lengths[one] != out.rival_lengths[other]:
-        return bool(out.rival_lengths[one] < out.rival_lengths[other])
-    return one < other
+    """By my length, then by the rival's shortness. It has no branch, as each would be a guess."""
+    mine, theirs = out.lengths, out.rival_lengths
+    by_theirs = (theirs[one] < theirs[other]) | ((theirs[one] == theirs[other]) & (one < other))
+    return bool((mine[one] > mine[other]) | ((mine[one] == mine[other]) & by_theirs))
