@@ -17,7 +17,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# YARDSTICK=PROGRAM and BASE=COMMIT give something to compare with; see docs/performance.md.
+# YARDSTICK=PROGRAM and BASE=COMMIT give something to compare with; see docs/inside/performance.md.
 bench: .venv/dev
 	$(BIN)/python -m benchmarks $(if $(YARDSTICK),--yardstick "$(YARDSTICK)") \
 		$(if $(BASE),--base "$(BASE)") $(ONLY)

@@ -1,1 +1,1 @@
-"""Speed and memory, as ratios within one run. Run `make bench`; see docs/performance.md."""
+"""Speed and memory, as ratios within one run. Run `make bench`; see docs/inside/performance.md."""

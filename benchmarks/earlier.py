@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.timing import Player, figure, goal, one_core, python, seconds
 
 ROOT = Path(__file__).parent.parent
-RELEASE = "d7af501"
+RELEASE, LAST_RELEASE = "8d0831b", "d7af501"
 TABLES = {
     "random": ("random", "crazy-eights", 1),
     "random, Last Card": ("random", "last-card", 1),
@@ -23,7 +23,7 @@ TABLES = {
     f"agents/{name}.py": (str(ROOT / f"agents/{name}.py"), "crazy-eights", 1)
     for name in ("hoarder", "counter", "vectorised", "keeper")
 }
-"""An agent that plays against `random`, the game, and the goal for its speed over RELEASE's.
+"""An agent that plays against `random`, the game, and the goal for its speed over LAST_RELEASE's.
 
 Both trees play today's example files.
 """
@@ -59,7 +59,7 @@ def beside(commit: str) -> None:
             for name, (*case, least) in cases.items():
                 games = 10_000 if case[0] == "review" else 100
                 ratio = _compare(name, _playing(now, *case), _playing(then, *case), games)
-                if commit == RELEASE:
+                if commit == LAST_RELEASE:
                     goal("  the same", ratio, least=least)
         waits = [_wait_for_compiling(name, tree) for name, tree in (("now", ROOT), (commit, base))]
     goal("the extra wait, over the earlier commit's", waits[0] / waits[1], most=0.6)

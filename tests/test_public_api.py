@@ -63,6 +63,6 @@ def test_no_public_name_is_shadowed_by_a_module():
 
 
 def test_the_reference_has_every_public_name():
-    page = (Path(__file__).parent.parent / "docs/api.md").read_text("utf-8")
+    page = (Path(__file__).parent.parent / "docs/reference/api.md").read_text("utf-8")
     names = [name for module in MODULES for name in importlib.import_module(module).__all__]
     assert [name for name in names if not re.search(rf"`@?(\w+\.)*{name}\b", page)] == []

@@ -48,7 +48,7 @@ _REASONS = {
 
 
 class Event(NamedTuple):
-    """One thing that happened. The manual's "Write an agent" lists the kinds."""
+    """One thing that happened. The manual's "Agents" lists the kinds."""
 
     kind: str
     seat: int | None

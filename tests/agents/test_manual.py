@@ -7,7 +7,7 @@ import cardsim
 from cardsim import compiled
 from cardsim.engine import events, rule_tables, state
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "reference"
 
 
 def first_column(page, heading):

@@ -115,7 +115,7 @@ def test_a_published_table_with_a_deck_of_our_own(published, of_games):
 
 
 def test_a_seed_gives_the_games_that_it_always_has():
-    """Speed work must not change these. Whatever does is a new engine: see docs/stability.md."""
+    """Speed work must not change these. Whatever does is a new engine: see Stability."""
     assert in_general() == "de7e199e7b06b612"
     result = cardsim.tournament(game="last-card", players=3, games=3000, seed=0)
     assert (result.standings["win_rate"] * result.standings["played"]).round().tolist() == [

@@ -1,4 +1,4 @@
-"""A run's folder. The manual's "Stored results" describes the format.
+"""A run's folder. The manual's "Stored formats" describes the format.
 
 Every file is replaced whole, and a cell's sums are written after its rows, so a run that dies at
 any moment leaves a folder that goes on from its last checkpoint.
