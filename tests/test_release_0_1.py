@@ -134,7 +134,7 @@ PLAY = {
 
 @pytest.mark.parametrize("agent", BUILT_IN.values(), ids=lambda agent: agent.name)
 def test_a_built_in_agent_plays_as_its_revision_did(agent):
-    key, games, digest = (agent.name.removesuffix("-1"), agent._revision), 600, hashlib.sha256()
+    key, games, digest = (agent._lineage()[0], agent._revision), 600, hashlib.sha256()
     if "simulations" in agent.parameters:
         agent, games = agent(simulations=30), 12
     for game, players, rules in TABLES:

@@ -51,7 +51,7 @@ def review_each(folder: str, out: str | os.PathLike[str], **options: Any) -> Ite
     if not options.get("scheduler"):
         options.setdefault("move_timeout", DEFAULT_TIMEOUT)
     with claim_folder(top, _MARKER):
-        options["seed"] = _shared_seed(top, options.get("seed"))
+        options["seed"] = _shared_seed(top, Path(folder).resolve().name, options.get("seed"))
         taken: set[str] = set()
         for name, agent in entries:
             taken.add(name := free_name(name, taken))
@@ -66,14 +66,16 @@ def _try_the_options(options: dict[str, Any]) -> None:
         whole_number("games", options["games"], 1, MAX_REVIEWED)
 
 
-def _shared_seed(top: Path, asked: int | None) -> int:
+def _shared_seed(top: Path, source: str, asked: int | None) -> int:
     """All play the same deals, also those who are mended later."""
-    if asked is None and (top / _MARKER).exists():
-        asked = read_json(top / _MARKER, "a class's reviews", FORMAT, 1000).get("seed")
-    seed = settle_seed(asked)
-    if not (top / _MARKER).exists():
-        write_whole(top / _MARKER, json.dumps({"format": FORMAT, "seed": seed}).encode())
-    return seed
+    if not (marker := top / _MARKER).exists():
+        seed = settle_seed(asked)
+        write_whole(marker, json.dumps({"format": FORMAT, "agents": source, "seed": seed}).encode())
+        return seed
+    stored = read_json(marker, "a class's reviews", FORMAT, 10_000)
+    if stored.get("agents") != source or asked not in (None, stored.get("seed")):
+        raise CardsimError(f"{top} holds the reviews of another folder or seed. Use a new --out.")
+    return settle_seed(stored.get("seed"))
 
 
 def _feedback(name: str, agent: str, folder: Path, options: dict[str, Any]) -> Feedback:

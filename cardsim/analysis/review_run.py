@@ -121,7 +121,7 @@ class ReviewRun(Run):
         review = self.result = review_of(record, rows)
         if not load_highlights(review):
             review._mistakes = mistakes_in(self.job(record), rows, workers)
-            review._tips = tips_for(record, review._departures(), workers)
+            review._tips = tips_for(record, review._departures(), self.agents[0][0], workers)
             if self.folder:
                 store_highlights(review)
         record.rows = []  # The result has them as its table.

@@ -4,35 +4,47 @@ Explaining the cost is not enough. "Get rid of your shortest suit" explains ever
 reference names unlike `save-the-eight`, and loses badly. So each must also help in real play.
 """
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.interface import Agent
+from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip, plain_tips
-from cardsim.analysis.guide.racing import Trials
+from cardsim.analysis.guide.racing import Tips, Trials
+from cardsim.engine.players import MAX_TIPS
 from cardsim.games.context import GameContext
 from cardsim.results.review.costs import costs_by
-from cardsim.results.review.suggestions import CONDITIONS, Departures
+from cardsim.results.review.suggestions import CONDITIONS, Departures, PlacedTip
 from cardsim.runs.storing.record import CellRecord
-from cardsim.stats.intervals import ALPHA
 
 MOST = 3
 _TRAITS_TRIED = 12
-_HEATS = ((2 * _TRAITS_TRIED, 1200), (8, 6000))
-"""How many tips run in each, and their games. Matches count as four."""
+_HEATS = ((4 * _TRAITS_TRIED, 1200), (8, 6000))
+"""The most lists that run in each, and their games. Matches count as four."""
 
 
-def tips_for(record: CellRecord, departures: Departures, workers: int) -> list[Tip]:
-    """Each one's cost is shown, allowing for the number that might have been named."""
-    costs, chosen = departures.rows["cost"].to_numpy().copy(), list[Tip]()
-    alpha = ALPHA / (len(plain_tips()) * (1 + len(CONDITIONS)))
+class _Addition(NamedTuple):
+    tips: Tips
+    tip: Tip
+    place: int
+
+    def made(self) -> Tips:
+        return (*self.tips[: self.place], self.tip, *self.tips[self.place :])
+
+
+def tips_for(
+    record: CellRecord, departures: Departures, agent: Agent, workers: int
+) -> list[PlacedTip]:
+    """Each one's cost is shown. The trial in play guards against the luck of many candidates."""
+    costs, chosen = departures.rows["cost"].to_numpy().copy(), list[PlacedTip]()
 
     def explained(tip: Tip) -> float:
         """Where the agent's own move does better by a tip, and loses, that speaks against it."""
         return float(costs @ departures.leaning(tip)) / record.games
 
     def is_shown(tip: Tip) -> bool:
-        rows = departures.rows.assign(cost=costs)[departures.leaning(tip) > 0]
-        return bool(costs_by(rows[["deal", "cost"]], [], record, alpha)["low"][0] > 0)
+        rows = departures.rows[["deal"]].assign(cost=costs)[departures.leaning(tip) > 0]
+        return bool(costs_by(rows, [], record)["low"][0] > 0)
 
     shortlist = []
     for tip in sorted(plain_tips(), key=explained, reverse=True)[:_TRAITS_TRIED]:
@@ -40,35 +52,46 @@ def tips_for(record: CellRecord, departures: Departures, workers: int) -> list[T
         shortlist += [each for each in (tip, conditional) if explained(each) > 0]
     if not any(map(is_shown, shortlist)):
         return []
-    gains = _gains_in_play(record, shortlist, workers)
+    own = agent._tips if isinstance(agent, Strategy) and len(agent._tips) < MAX_TIPS else None
+    gains = _gains_in_play(record, [a for tip in shortlist for a in _additions(tip, own)], workers)
     while gains and len(chosen) < MOST:
-        tip = max(gains, key=lambda tip: min(explained(tip), gains[tip]))
-        if explained(tip) > 0 and is_shown(tip):
-            chosen.append(tip)
-            costs[departures.leaning(tip) > 0] = 0
-        gains = {other: gain for other, gain in gains.items() if other.name != tip.name}
+        best = max(gains, key=lambda each: (min(explained(each.tip), gains[each]), gains[each]))
+        if explained(best.tip) > 0 and is_shown(best.tip):
+            chosen.append(PlacedTip(best.tip, None if own is None else best.place + 1))
+            costs[departures.leaning(best.tip) > 0] = 0
+        gains = {other: gain for other, gain in gains.items() if other.tip.name != best.tip.name}
     return chosen
 
 
-def _gains_in_play(record: CellRecord, tips: Iterable[Tip], workers: int) -> dict[Tip, float]:
-    """Those that are shown to help `save-the-eight` against itself, with how much."""
+def _additions(tip: Tip, own: Tips | None) -> list[_Addition]:
+    """A strategy's own list gets it early or last. For any other agent, a plain list stands in."""
+    if own is None:
+        own = () if tip.name == "wild" else (KEEP_WILDS,)
+    early = own.index(KEEP_WILDS) + 1 if KEEP_WILDS in own else 0
+    return [_Addition(own, tip, place) for place in sorted({early, len(own)})]
+
+
+def _gains_in_play(
+    record: CellRecord, additions: list[_Addition], workers: int
+) -> dict[_Addition, float]:
+    """Those that are shown to help against `save-the-eight`, with how much."""
     cell = record.cell
     context = GameContext(cell.rules, cell.players)
     trials = Trials(context, BUILT_IN["save-the-eight"], record.plan.measure, cell.seed, workers)
-    left = [tip for tip in tips if not trials.stalls((KEEP_WILDS, tip))]
+    left = [each for each in additions if not trials.stalls(each.made())]
     for runners, games in _HEATS:
         gains = _gains(trials, left[:runners], games / (4 if cell.rules.is_match else 1))
-        left = sorted(gains, key=lambda tip: -gains[tip][0])
-    return {tip: gain for tip, (gain, low) in gains.items() if low > 0}
+        left = sorted(gains, key=lambda each: -gains[each][0])
+    return {each: gain for each, (gain, low) in gains.items() if low > 0}
 
 
-def _gains(trials: Trials, tips: list[Tip], games: float) -> dict[Tip, tuple[float, float]]:
-    """Each with the lower end of its interval. One about wilds is added to no tips at all."""
-    gains: dict[Tip, tuple[float, float]] = {}
-    for start in ((), (KEEP_WILDS,)):
-        if tried := [tip for tip in tips if (tip.name == "wild") == (not start)]:
-            leads = trials.leads(trials.play([start, *((*start, tip) for tip in tried)], games))
-            gains |= dict(
-                zip(tried, zip(-leads["value"], -leads["high"], strict=True), strict=True)
-            )
+def _gains(
+    trials: Trials, additions: list[_Addition], games: float
+) -> dict[_Addition, tuple[float, float]]:
+    """Each with the lower end of its interval."""
+    gains: dict[_Addition, tuple[float, float]] = {}
+    for start in dict.fromkeys(each.tips for each in additions):
+        tried = [each for each in additions if each.tips == start]
+        leads = trials.leads(trials.play([start, *(each.made() for each in tried)], games))
+        gains |= dict(zip(tried, zip(-leads["value"], -leads["high"], strict=True), strict=True))
     return gains

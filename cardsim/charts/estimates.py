@@ -1,6 +1,7 @@
 """Estimates as dots with their intervals, and as heat maps."""
 
 import math
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -107,6 +108,7 @@ def _grid(ax: Axes | None, rows: list[str], columns: list[str]) -> Axes:
     space = room_of(ax := style.axes(ax))
     room = max(space.letters_between(_LETTERS_ACROSS) // len(columns), 1)
     crowded = any(len(text.wrap(name, room)) > (2 if room > 6 else 1) for name in columns)
+    crowded |= rows == columns and any(len(w) > room for n in columns for w in re.split(r"\W", n))
     if crowded and rows == columns:
         columns, crowded = [str(n + 1) for n in range(len(rows))], False
         rows = [f"{number}. {name}" for number, name in zip(columns, rows, strict=True)]

@@ -23,13 +23,21 @@ def advice_as_text(table: Any) -> str:
         "95% interval": [span(row["low"], row["high"], is_rate) for row in rows],
         "behind the first": ["", *map(behind, rows[1:])],
     }
-    note = "\nMoves that share a rank are about equal." if len(sharing) < len(rows) else ""
+    note = (
+        "\nMoves marked = are about equal, or too close to call in so many games."
+        if len(sharing) < len(rows)
+        else ""
+    )
     return plain_table(columns, 2) + note
 
 
 def assumptions(table: Any) -> str:
     about = table.attrs
-    reading = ", and reads their hands from their choices" if about["weighs_choices"] else ""
+    reading = (
+        ", and reads their hands from what it knows of their choices"
+        if about["weighs_choices"]
+        else ""
+    )
     return (
         f"The figures are for the {about['chance_of']}, if you play on as `{about['played_as']}` "
         f"would.\nThis assumes rivals like `{about['against']}`{reading}."

@@ -15,6 +15,8 @@ from cardsim.cli.advice_text import advice_as_text, assumptions
 from cardsim.cli.calling import call, house_rules, show, whole_numbers
 from cardsim.cli.watching import check_page, write_page
 from cardsim.support.errors import CardsimError, whole_number
+from cardsim.support.files import user_path
+from cardsim.support.text import listing
 
 
 def review(
@@ -80,6 +82,10 @@ def _review_a_class(agent: str, out: Path | None, as_json: bool, **given: Any) -
     entries = call(tell, **given)
     if as_json:
         print(json.dumps({"reviews": entries}, indent=2))
+    if stale := [entry["agent"] for entry in entries if not entry["page"]]:
+        raise CardsimError(
+            f"{out} keeps its earlier pages of {listing(stale, most=5)}. Use a new --out."
+        )
     print(f"Reports: {out / 'NAME' / 'report.html'}", file=sys.stderr)
 
 
@@ -166,15 +172,15 @@ def play(
     check_page(out)
     agents = [call(cardsim.load_agent, each) for each in named]
     for deal in itertools.count(1):
-        Sitting(table, seat, agents).play()
+        Sitting(table, seat, agents).play(deal)
         if out and (deal == 1 or table.turns):
-            write_page(table, out if deal == 1 else _numbered(out, deal))
+            write_page(table, _unused(out))
         if not (table.is_over and wants_another()):
             break
         table = cardsim.Game(table.rules, size, seed=table.seed, deal=deal)
 
 
-def _numbered(out: Path, number: int) -> Path:
-    """The page of a later game, beside the first one's."""
-    check_page(path := out.with_stem(f"{out.stem}-{number}"))
-    return path
+def _unused(out: Path) -> Path:
+    """A person's game can't be played again, so its page never takes the place of another."""
+    numbered = (out.with_stem(f"{out.stem}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([out], numbered) if not user_path(path).exists())

@@ -4,13 +4,14 @@ import json
 import sys
 import textwrap
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
-from typer import Option
+from typer import Argument, Option
 
 import cardsim
 from cardsim.cli import flags
 from cardsim.cli.calling import call, house_rules, show
+from cardsim.support.errors import CardsimError
 
 
 def guide(
@@ -42,6 +43,9 @@ def guide(
 
 
 def tips(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE.toml]", help="Put this strategy into words instead.")
+    ] = None,
     game: Annotated[
         str | None, Option(metavar="GAME", help="Use the words of this game's cards.")
     ] = None,
@@ -54,6 +58,9 @@ def tips(
     rules = (
         cardsim.load_rules(game or "crazy-eights", **house_rules(rule)) if game or rule else None
     )
+    if file:
+        _put_into_words(file, rules, as_json)
+        return
     if as_json:
         print(json.dumps({"traits": traits(rules), "conditions": conditions(rules)}, indent=2))
         return
@@ -68,6 +75,16 @@ def tips(
     print('It may use <, <=, ==, !=, >= and >, and join comparisons with "and".\n')
     for condition in conditions(rules):
         _print_entry(condition["name"], condition["meaning"])
+
+
+def _put_into_words(file: str, rules: "cardsim.Rules | None", as_json: bool) -> None:
+    from cardsim.agents.tips.wording import sentences
+
+    if not file.lower().endswith(".toml"):
+        raise CardsimError(f"{file} is no strategy file. For a game's traits, use --game.")
+    texts = sentences(cast(Any, cardsim.load_agent(file))._tips, rules)
+    numbered = "\n".join(f"{number:2}. {text}" for number, text in enumerate(texts, 1))
+    print(json.dumps({"sentences": texts}, indent=2) if as_json else numbered)
 
 
 def _print_entry(name: str, text: str) -> None:

@@ -56,9 +56,10 @@ class Sitting:
             letter = f" {ascii_uppercase[kinds[:n].count(kind)]}" if kinds.count(kind) > 1 else ""
             game.names[other] = f"{kind}{letter} (seat {other})"
 
-    def play(self) -> None:
+    def play(self, number: int = 1) -> None:
         game = self._game
-        echo(f"{game.rules.name}, seed {game.seed}. You are seat {self._seat}. {_HELP}")
+        later = f", game {number}" if number > 1 else ""
+        echo(f"{game.rules.name}, seed {game.seed}{later}. You are seat {self._seat}. {_HELP}")
         for note in self._notes:
             echo(note)
         if game.rules.drinks:
@@ -150,9 +151,13 @@ class Sitting:
             top += f", with {_paint(named, named)} named"
         seats = view._rivals()
         sizes = (f"{self._game.names[s]} has {counted(view.hand_sizes[s], 'card')}" for s in seats)
-        lines = {"Top": f"{top}. The stock has {view.stock_size}.", "Next": "; ".join(sizes)}
+        lines = {
+            "Turn": str(view.turn),
+            "Top": f"{top}. The stock has {view.stock_size}.",
+            "Next": "; ".join(sizes),
+        }
         if view.going_on:
-            lines["Turn"] = "Lay another of this face, or pass to stop"
+            lines["Turn"] += ". Lay another of this face, or pass to stop"
         elif view.suit_before:
             owed = counted(view.debt, "card")
             lines["Owed"] = f"{owed}. A challenge is right if its player held {view.suit_before}"

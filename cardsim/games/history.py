@@ -197,6 +197,8 @@ def narrate(
                 detail = "drinky" if rules.drinks else "last card"
             if run[0].kind == "end" and run[0].detail == "won" and rules.scoring == "penalty":
                 sentences.append(f"{who} wins the game.")
+            elif run[0].kind == "end" and run[0].detail == "won" and rules.play_on:
+                sentences.append(f"{who} wins and scores {run[0].amount}, counted on going out.")
             elif run[0].kind != "scored" or run[0].amount:
                 sentences.append(_sentence(run, who, shown, text(detail or "")))
         told = " ".join(sentences)

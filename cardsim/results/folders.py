@@ -30,7 +30,11 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review:
     if not (manifest and manifest.finished) and (released := released_review(stored)):
         return released.review
     if manifest is None:
-        raise CardsimError(f"{stored.name} has no {MANIFEST}. Give the --out folder of a run.")
+        within = min((path.parent.name for path in stored.path.glob(f"*/{MANIFEST}")), default=None)
+        example = f", such as {Path(stored.name, within)}" if within else ""
+        raise CardsimError(
+            f"{stored.name} has no {MANIFEST}. Give the --out folder of a run{example}."
+        )
     plan, records = manifest.plan, []
     if plan.league:
         return result_of(read_league(plan, stored))

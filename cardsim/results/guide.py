@@ -13,8 +13,9 @@ from cardsim.rules import Rules
 from cardsim.rules.measures import Measure
 from cardsim.rules.positions import Example, Position, drawn_list
 from cardsim.rules.words import unit
+from cardsim.runs.planning.command import changes_to_a_preset
 from cardsim.support import html
-from cardsim.support.text import counted, plain_table
+from cardsim.support.text import counted, listing, plain_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,10 +72,10 @@ class Guide:
     @property
     def tips(self) -> pd.DataFrame:
         """A row for each tip: as a file has it, as a sentence, and the loss from leaving it out."""
-        from cardsim.agents.tips.wording import sentence
+        from cardsim.agents.tips.wording import sentences
 
         tips, worths = self._findings.tips, self._findings.worths.rename(columns={"value": "worth"})
-        texts = {"tip": list(map(str, tips)), "sentence": [sentence(t, self._rules) for t in tips]}
+        texts = {"tip": list(map(str, tips)), "sentence": sentences(tips, self._rules)}
         return pd.DataFrame(texts).join(worths)
 
     @property
@@ -102,6 +103,7 @@ class Guide:
         """What `--json` prints."""
         summary = {
             "game": self._rules.name,
+            "rules": changes_to_a_preset(self._rules)[1],
             "players": self._players,
             "against": self._rival,
             "rank_by": self._findings.measure.name,
@@ -121,24 +123,42 @@ class Guide:
     def _introduction(self) -> str:
         from cardsim.agents.tips.wording import how_to_read
 
+        changes, measure = changes_to_a_preset(self._rules)[1], self._findings.measure
+        named = [change if len(change) < 40 else change.partition("=")[0] for change in changes]
+        parts = [f"The house rules are {listing(named)}."] if changes else []
+        if not measure.is_rate:
+            parts.append(
+                f"The aim is the {'highest' if measure.sign > 0 else 'lowest'} {measure.label}."
+            )
         if not self._findings.tips:
-            return "No tip is shown to help here. Lay any card that fits."
-        return how_to_read(self._findings.tips, self._rules)
+            return " ".join([*parts, "No tip is shown to help here. Lay any card that fits."])
+        return " ".join([*parts, how_to_read(self._findings.tips, self._rules)])
 
     def _examples(self) -> list[Example]:
-        rows, measure = self._findings.worths.to_numpy(), self._findings.measure
-        worths = [
-            f"Worth {wording.amount_with_span(a, low, high, measure, 2)}" for a, low, high in rows
-        ]
+        measure, worths = self._findings.measure, []
+        verb, scale = (
+            "Worth" if measure.sign > 0 else "Saves",
+            wording.unit_of(measure, self._rules),
+        )
+        for row in self._findings.worths.to_numpy():
+            worth, low, high = (wording.amount(each, measure, 2) for each in row)
+            worths.append(
+                f"{verb} {worth} {'wins in 100' if measure.is_rate else scale} ({low} to {high})"
+            )
         return list(map(Example, self.tips["sentence"], worths, self._findings.examples))
 
     def _method(self) -> list[str]:
         findings, rivals = self._findings, wording.rivals(self._rival, self._players)
         games = counted(findings.games, unit(self._rules))
         return [
-            "A tip's worth is what you lose by leaving out that one alone, in "
-            f"{wording.unit_of(findings.measure, self._rules)}, with a 95% interval. Each figure "
-            f"is from {games} against {rivals}, on deals that the search did not use.",
+            *(
+                ["That is all that these games could find. Try more --games."]
+                if len(findings.tips) < 2
+                else []
+            ),
+            "A tip's figure is the difference from leaving out that one alone, with a 95% "
+            f"interval. Each is from {games} against {rivals}, on deals that the search did not "
+            "use.",
             *findings.warnings,
         ]
 

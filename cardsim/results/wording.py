@@ -153,7 +153,10 @@ def _pairwise(record: CellRecord, leader: str, order: list[str]) -> Iterator[str
     others = [name for name in order[1:] if name not in beaten]
     if others:
         listed = listing(others, "or", most=3)
-        yield f"In games won head to head, it has not been shown to beat {listed}."
+        yield (
+            f"In games won head to head, it has not been shown to beat {listed}, allowing for the "
+            "number of pairs."
+        )
     else:
         yield "In games won head to head, it beats every other agent."
     for cycle in tables.cycles(record)[:3]:
@@ -232,13 +235,6 @@ def amount(size: float, measure: Measure, digits: int = 1) -> str:
     if not math.isfinite(size):
         return "?"
     return f"{100 * size:z.{digits}f}" if measure.is_rate else f"{size:z,.{digits + 1}f}"
-
-
-def amount_with_span(
-    size: float, low: float, high: float, measure: Measure, digits: int = 1
-) -> str:
-    middle, start, end = (amount(each, measure, digits) for each in (size, low, high))
-    return f"{middle} ({start} to {end})"
 
 
 def with_margin(value: float, low: float, high: float) -> str:

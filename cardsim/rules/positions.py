@@ -31,7 +31,7 @@ class Position:
 
     def __str__(self) -> str:
         named = f" ({self.named_suit})" if self.named_suit else ""
-        return f"{spell(self.hand)} on {self.top}{named}"
+        return f"{spell(self.hand)} with {self.top}{named} on top"
 
     def drawn(self) -> str:
         marks, hand = {mark.move: mark for mark in self.marks}, []

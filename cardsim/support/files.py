@@ -93,12 +93,18 @@ def parse_toml(text: str) -> dict[str, Any]:
     return table
 
 
+_ON_SETTINGS = (
+    "Write each setting as name = value, with text in straight quotes. "
+    'A name with spaces or signs needs them too, as in "+4" = {copies = 8}.'
+)
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     """Read a TOML file. Its errors name it."""
     return toml_in(read_text(path), path)
 
 
-def toml_in(text: str, path: Path | str) -> dict[str, Any]:
+def toml_in(text: str, path: Path | str, hint: str = _ON_SETTINGS) -> dict[str, Any]:
     """The same for a file whose text has been read."""
     text = text.replace("\xa0", " ")
     for number, line in enumerate(text.split("\n"), 1):
@@ -110,8 +116,6 @@ def toml_in(text: str, path: Path | str) -> dict[str, Any]:
     except RecursionError:
         raise CardsimError(f"{path} nests over {MAX_NESTING} levels deep. Flatten it.") from None
     except ValueError as error:
-        hint = "Write each setting as name = value, with text in straight quotes."
-        hint += ' A name with spaces or signs needs them too, as in "+4" = {copies = 8}.'
         raise CardsimError(f"{path} is not valid TOML: {str(error)[:200]}. {hint}") from None
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cardsim
 from cardsim import compiled
+from cardsim.agents.tips.wording import sentences
 from cardsim.engine import events, rule_tables, state
 
 DOCS = Path(__file__).parents[2] / "docs" / "reference"
@@ -36,3 +37,13 @@ def test_batches_of_views():
     views = cardsim.Batch(1, "uno-official", seed=0).views
     assert set(first_column("batch.md", "Views")) == public(views)
     assert first_column("batch.md", "Observations") == list(views.fields)
+
+
+def test_how_to_win_has_the_sentences_of_the_shipped_guides():
+    page = " ".join((DOCS.parent / "guides" / "how-to-win.md").read_text("utf-8").split())
+    guides = sorted((DOCS.parents[1] / "agents" / "guides").glob("*.toml"))
+    assert len(guides) == 6
+    for path in guides:
+        rules = cardsim.load_rules(path.stem.rpartition("-")[0])
+        for number, text in enumerate(sentences(cardsim.load_agent(path)._tips, rules), 1):
+            assert f"{number}. {text}" in page

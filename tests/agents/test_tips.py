@@ -133,6 +133,7 @@ def test_a_python_agent_that_follows_view_traits_agrees_with_the_file(strategy, 
         ('tips = [{ most = "wild", when = "next_card < 2" }]', "Did you mean 'next_cards'"),
         ('tips = [{ most = "wild", when = "__import__(1)" }]', "Can't read the condition"),
         ('tips = [{ most = "wild", when = "own_cards < 2 or owed > 1" }]', "use two tips"),
+        ('tips = [{ most = "own_cards" }]', "belongs in when"),
         ('tips = ["wild"]', "is not a tip"),
         ("tip = []", "Did you mean 'tips'"),
         ("format = 2\ntips = []", "Upgrade cardsim"),
@@ -169,6 +170,12 @@ def test_in_a_league_new_tips_are_a_new_version_and_a_comment_is_none(strategy):
     assert cardsim.league("club").pairings_played == 0
     strategy('{ least = "wild" }')
     assert list(cardsim.league("club").history["verdict"]) == ["better"]
+
+
+def test_a_file_is_put_into_words(strategy, cli):
+    file = strategy('{ most = "points", when = "own_wilds >= 1" }', '{ most = "points" }')
+    first, second = cli("tips", file, "--game", "crazy-eights").out.splitlines()
+    assert "When you have an 8 in reserve, lay the card" in first and "If tip 1 didn't" in second
 
 
 def test_it_serves_as_a_reviews_rival_and_reference(strategy):

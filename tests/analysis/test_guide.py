@@ -76,7 +76,8 @@ def test_under_penalties_it_sheds_dear_cards():
         "save-the-eight", "save-the-eight", game="uno-official", seed=1, **table
     )
     assert means["guide"] < 0.85 * hoarding.standings["mean_points"][0]
-    assert "points a game" in str(guide)
+    told = " ".join(str(guide).split())
+    assert "are scoring=penalty. The aim is the lowest mean points." in told and "Saves " in told
 
 
 def test_where_nothing_helps_it_says_so():
@@ -144,3 +145,14 @@ def test_a_review_that_would_not_fit_is_refused_early(monkeypatch):
         cardsim.CardsimError, match=r"1,000,000 matches would take .* Lower --games"
     ):
         cardsim.review("random", game="uno", rules={"target": 500}, games=10**6, workers=1)
+
+
+def test_a_strategy_is_told_where_a_tip_goes_and_gains_by_it(tmp_path):
+    tips = ['{ least = "wild" }', '{ least = "next_chances" }']
+    before = as_file(tmp_path / "before.toml", tips)
+    first = cardsim.review(before, seed=1).suggestions.iloc[0]
+    tips.insert(first["place"] - 1, first["tip"])
+    after = as_file(tmp_path / "after.toml", tips)
+    assert (
+        cardsim.compare(after, before, against="learned", games=30_000, seed=2).verdict == "better"
+    )

@@ -84,9 +84,9 @@ def test_each_of_a_class_gets_a_page_and_a_broken_one_stops_nobody(cli, write):
     Path("class/dee").mkdir()
     Path("class/dee/strategy.toml").write_text('tips = [{ least = "wild" }]')
 
-    def faults():
+    def faults(status=0):
         ran = cli("review", "class", "--out", "pages", "--games", 60, "--json", "--workers", 1)
-        assert ran.status == 0, ran.err
+        assert ran.status == status, ran.err
         reviews = json.loads(ran.out)["reviews"]
         assert len({each["seed"] for each in reviews if not each["fault"]}) == 1
         return {each["agent"]: bool(each["fault"]) for each in reviews}
@@ -99,7 +99,9 @@ def test_each_of_a_class_gets_a_page_and_a_broken_one_stops_nobody(cli, write):
     before = page("ann")
     write("class/bob/bot.py", GOOD)
     write("class/ann/bot.py", GOOD.replace("[0]", "[-1]"))
-    assert faults() == {"ann": True, "bob": False, "cyd": True, "dee": False}
+    assert faults(2) == {"ann": True, "bob": False, "cyd": True, "dee": False}
     assert page("ann") == before and "ZeroDivisionError" not in page("bob")
+    assert "such as pages/ann" in cli("replay", "pages", "--lost").err
+    assert "another folder" in cli("review", "class/ann", "--out", "pages").err
     ran = cli("review", "class", "--out", "other", "--against", "nobody")
     assert ran.status == 2 and not Path("other").exists()

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from cardsim.agents.interface import Agent
 from cardsim.agents.tips import policy
 from cardsim.agents.tips.tip import Tip, read_tip
-from cardsim.agents.tips.wording import sentence
+from cardsim.agents.tips.wording import sentences
 from cardsim.agents.user.sources import Source
 from cardsim.engine.players import MAX_TIPS, Player, Policy
 from cardsim.engine.state import CHALLENGE, PLAY, SUIT, SWAP
@@ -19,9 +20,11 @@ from cardsim.games.traits.declaring import CHOICES, CLUES, DECLINING
 from cardsim.rules import Rules
 from cardsim.support.errors import AgentError, CardsimError, brief, located, unknown
 from cardsim.support.files import plain_keys, read_text, toml_in
+from cardsim.support.text import counted
 
 FORMAT = 1
 FILE_NAME = "strategy.toml"
+_ON_TIPS = 'Write tips = [{ least = "wild" }, { most = "points" }], with its quotes and commas.'
 _HAS_TIPS = re.compile(r"""^[^\S\n]*(?:\[\[[^\S\n]*)?["']?tips["']?\s*[=\]]""", re.I | re.M)
 
 
@@ -31,8 +34,7 @@ class Strategy(Agent):
 
     def __init__(self, name: str, tips: Sequence[Tip]) -> None:
         hooks = dict.fromkeys((PLAY, SUIT, SWAP, CHALLENGE), policy.follow_tips)
-        in_words = " ".join(sentence(tip, None) for tip in tips)
-        super().__init__(name, in_words or "Has no tips, and lays any card.", hooks, {})
+        super().__init__(name, f"Plays by a list of {counted(len(tips), 'tip')}.", hooks, {})
         self._tips = tuple(tips)
         self._reads_tells = any(tip.trait.memory & CHOICES for tip in tips)
         self._reads_clues = any(tip.trait.memory & (CHOICES | CLUES) for tip in tips)
@@ -61,7 +63,7 @@ class StrategyOrigin:
         path = Path(self.source.location)
         is_named_after_folder = path.name.casefold() == FILE_NAME and path.parent.name
         try:
-            table = toml_in(self.source.text, self.source.path)
+            table = toml_in(self.source.text, self.source.path, _ON_TIPS)
             with located(self.source.path):
                 name = path.parent.name if is_named_after_folder else Path(self.source.path).stem
                 strategy = Strategy(name, _tips_in(plain_keys(table)))
@@ -100,8 +102,11 @@ def _tips_in(table: dict[str, Any]) -> list[Tip]:
 def as_file(tips: Sequence[Tip], rules: Rules, heading: str) -> str:
     """The text of a strategy file, with each tip's sentence above it."""
     lines = [f"# {line}" for line in heading.splitlines()] + [f"format = {FORMAT}", "tips = ["]
-    for tip in tips:
-        lines += [f"    # {sentence(tip, rules)}", f"    {tip},"]
+    for number, (tip, text) in enumerate(zip(tips, sentences(tips, rules), strict=True), 1):
+        comment = textwrap.fill(
+            f"{number}. {text}", 100, initial_indent="    # ", subsequent_indent="    # "
+        )
+        lines += [comment, f"    {tip},"]
     return "\n".join([*lines, "]\n"])
 
 

@@ -76,7 +76,9 @@ def read_tip(table: Any) -> Tip:
     ends = [end for end in ("most", "least") if end in keys]
     if len(ends) != 1:
         raise CardsimError(f"A tip has either most or least, as in {_EXAMPLE}.")
-    if (name := plain_key(keys[ends[0]])) not in TRAITS:
+    if (name := plain_key(keys[ends[0]])) in QUANTITIES:
+        raise CardsimError(f"{name} is no trait of a move. It belongs in when, as in {_EXAMPLE}.")
+    if name not in TRAITS:
         raise CardsimError(f"{unknown('trait', keys[ends[0]], TRAITS)} `cardsim tips` lists them.")
     return Tip(ends[0], name, read_condition(keys["when"]) if "when" in keys else ())
 

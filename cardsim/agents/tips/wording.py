@@ -59,6 +59,18 @@ def sentence(tip: Tip, rules: Rules | None) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
+def sentences(tips: Sequence[Tip], rules: Rules | None) -> list[str]:
+    """Those of a list. A tip that comes again without its condition points back to the first."""
+    texts, first_use = [], dict[Tip, int]()
+    for number, tip in enumerate(tips, 1):
+        if tip in first_use:
+            texts.append(f"If tip {first_use[tip]} didn't apply, follow its advice now anyway.")
+        else:
+            texts.append(sentence(tip, rules))
+        first_use.setdefault(Tip(tip.end, tip.name), number)
+    return texts
+
+
 def why(tip: Tip, rules: Rules, moves: Sequence[str], values: Sequence[int]) -> list[str]:
     """What sets a tip's move apart from another, unless the cards alone show that.
 
@@ -91,7 +103,7 @@ def _clause(comparison: Comparison) -> str:
     number = _NUMBERS[other] if other < len(_NUMBERS) else str(other)
     amount = f"{number} {quantity.noun}{'' if other == 1 else 's'}"
     if quantity.name == "own_wilds" and (operator, other) == (">=", 1):
-        return f"{quantity.holder} {{a_wild}}"
+        return f"{quantity.holder} {{a_wild}} in reserve"
     least = 1 if quantity.name.endswith("cards") and quantity.name != "stock_cards" else 0
     if operator == "==" or (operator == "<=" and other <= least):
         return f"{quantity.holder} {amount}"

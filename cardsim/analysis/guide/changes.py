@@ -97,7 +97,7 @@ def _with(tips: Tips, place: int, tip: Tip) -> Tips:
 
 
 def _reads_well(tips: Tips) -> bool:
-    """No advice comes twice with two conditions, and no trait comes back once it has had its say."""
+    """No advice comes with two conditions, and no trait comes back once it has had its say."""
     advice = [(tip.end, tip.name) for tip in tips if tip.when]
     pairs = itertools.combinations(tips, 2)
     comes_back = any(first.name == later.name and not first.when for first, later in pairs)

@@ -33,13 +33,16 @@ class _Table:
         self.hands: list[list[int]] = [[] for _ in range(players)]
         self.totals = {name: [0] * players for name in ("scores", "drinks", "shots", "places")}
         self.now: Frame = {"hand": 1, "stock": 0, "direction": 1, "top": None, "suit": None}
+        self.now["rules"] = []
 
     def follow(self, event: Event) -> None:
         kind, seat, card = event.kind, event.seat or 0, event.card
         if kind in ("deal", "rotate"):
             self.hands = [[] for _ in self.hands]
         if kind == "deal":
-            self.now["hand"] = event.amount + 1
+            self.now |= {"hand": event.amount + 1, "rules": []}
+        elif kind == "rule":
+            self.now["rules"] = [*self.now["rules"], event.detail]
         elif kind == "swap":
             self.hands[seat], self.hands[event.amount] = [], []
         elif kind in PRIVATE and card:

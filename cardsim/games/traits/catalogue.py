@@ -74,7 +74,7 @@ def draws(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     CARD,
     "1 if the next player misses a turn",
-    most="make {them} miss a turn",
+    most="make {them} miss a turn, by a skip or a penalty card",
     least="save the cards that make {them} miss a turn",
 )
 def skips(view: Position, rules: Tables, move: Outcome) -> int:
@@ -130,7 +130,7 @@ def passes_on(view: Position, rules: Tables, move: Outcome) -> int:
     CARD,
     "1 for {a_wild} that would lose a challenge",
     most="bluff with {a_wild} that can be challenged",
-    least="never bluff with {a_wild} that can be challenged",
+    least="don't lay {a_wild} that can be challenged while you hold the {suit} to follow",
 )
 def bluffs(view: Position, rules: Tables, move: Outcome) -> int:
     return move.spent & rules.challenged != 0 and view.hand & rules.suits[view.suit] != 0
@@ -203,7 +203,8 @@ def _has_a_sequel(rules: Tables, move: Outcome) -> bool:
 @trait(
     TURN,
     "1 if it gives you another turn, and you then have a card to lay",
-    most="take another turn if you will have a card to lay in it, not counting {wilds}",
+    most="lay a card that gives you another turn, as a skip does between two, if you can then "
+    "follow it without {a_wild}",
     effort=1,
 )
 def again_with_card(view: Position, rules: Tables, move: Outcome) -> int:
@@ -213,7 +214,8 @@ def again_with_card(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TURN,
     "1 if it gives you another turn, in which nothing but {a_wild} would fit",
-    least="don't take another turn unless you will have a card to lay in it, not counting {wilds}",
+    least="hold back a card that gives you another turn, as a skip does between two, unless you"
+    " can then follow it without {a_wild}",
     effort=1,
 )
 def again_without_card(view: Position, rules: Tables, move: Outcome) -> int:
@@ -238,7 +240,7 @@ def starts_a_run(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "your cards left in the {suit} that the move leaves in force",
-    most="play to your longest {suit}: leave in force the one of which you hold the most",
+    most="steer to your longest {suit}: make it the one to follow",
     least="get rid of your shortest {suit} first",
 )
 def suit_kept(view: Position, rules: Tables, move: Outcome) -> int:
@@ -249,7 +251,7 @@ def suit_kept(view: Position, rules: Tables, move: Outcome) -> int:
     HAND,
     "your other cards of the same {face}",
     most="lay a card of which you hold others of the same {face}",
-    least="keep cards of the same {face} together, and lay single ones first",
+    least="keep pairs of one {face}, and lay unpaired cards first",
 )
 def face_kept(view: Position, rules: Tables, move: Outcome) -> int:
     return kept(view, rules, move, rules.face[move.card]) if move.laid else 0
@@ -271,7 +273,8 @@ def suits_held(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "1 if you could follow the card yourself without {a_wild}",
-    most="lay a card that you could follow yourself",
+    most="lay a card that matches another in your hand, {wilds} aside, and name only a {suit} "
+    "that you hold",
 )
 def can_follow(view: Position, rules: Tables, move: Outcome) -> int:
     return move.hand & move.fits != 0
@@ -294,8 +297,8 @@ def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "your cards left that link up with the {suit} in force, directly or through a shared {face}",
-    most="keep your cards connected: leave yourself the most that you could get to from the {suit} "
-    "in force, by matching {suit} or {face}",
+    most="keep a hand that you could play as one chain, by {suit} or {face}, starting from the"
+    " {suit} to follow",
     effort=2,
 )
 def linked(view: Position, rules: Tables, move: Outcome) -> int:
@@ -364,7 +367,7 @@ def unseen_followers(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "unseen cards of the {suit} that it leaves in force",
-    least="leave in force the {suit} of which the fewest cards are unseen",
+    least="steer to the {suit} of which the fewest cards are unseen",
     memory=DISCARDS,
     effort=1,
 )
@@ -386,7 +389,7 @@ def unseen_of_face(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "the next player's cards that their draws don't show to be of another {suit}",
-    least="leave in force a {suit} on which {they} had to draw",
+    least="steer to a {suit} that {they} couldn't follow before",
     memory=CLUES,
     effort=1,
 )
@@ -399,8 +402,8 @@ def next_may_follow(view: Position, rules: Tables, move: Outcome) -> int:
     TABLE,
     "ways for the next player to follow: each unseen card that fits, times their cards that "
     "might be it",
-    least="make the move that is hardest for {them} to follow, going by the unseen cards and "
-    "by what they had to draw on",
+    least="make the move that is hardest for {them} to follow: count the unseen cards that "
+    "would fit, and favour a {suit} that they couldn't follow before",
     memory=DISCARDS | CLUES,
     effort=2,
     shown_by="unseen_followers",
@@ -419,7 +422,7 @@ def next_chances(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "1 if the next player drew or spent {a_wild} on that {suit} lately, and hasn't laid it since",
-    most="leave in force a {suit} on which {they} lately drew or laid {a_wild}",
+    most="steer to a {suit} that {they} lately avoided, by drawing or by laying {a_wild}",
     memory=CHOICES,
     effort=1,
 )
@@ -458,7 +461,7 @@ def declines(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} fit",
-    most="draw or pass rather than spend {a_wild}, even if nothing else fits",
+    most="don't lay {a_wild} even if nothing else fits: draw or pass instead",
 )
 def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
     cards = view.legal & CARDS
@@ -468,7 +471,7 @@ def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} and action cards fit",
-    most="draw or pass rather than spend {a_wild} or an action card, even if nothing else fits",
+    most="don't lay {a_wild} or an action card even if nothing else fits: draw or pass instead",
     effort=1,
 )
 def saves_action(view: Position, rules: Tables, move: Outcome) -> int:

@@ -50,6 +50,8 @@ def _known_as(name: str, records: Sequence[CellRecord]) -> str:
     alike = [each for each in known if each.casefold() == name.casefold()]
     if name in known or len(alike) == 1:
         return name if name in known else alike[0]
+    if any(failure.agent == name for failure in records[0].plan.disqualified):
+        raise CardsimError(f"{name} was disqualified, and has no games. Name another agent.")
     raise unknown("agent", name, known)
 
 

@@ -23,7 +23,7 @@ from cardsim.rules.measures import OF_DRINKS, Measure
 from cardsim.rules.words import sections as rule_sections
 from cardsim.runs.planning.plan import Plan
 from cardsim.runs.storing.record import CellRecord
-from cardsim.support.text import figure, span
+from cardsim.support.text import figure, listing, span
 
 _MOST_ROWS_IN_A_CHART = 60
 _MOST_PAIRS = 500
@@ -64,7 +64,7 @@ def render(records: Sequence[CellRecord]) -> str:
         subtitle=subtitle,
         conclusion=conclusion,
         sections=list(sections),
-        disqualified=[(wording.failure_title(first, f.agent), f.reason) for f in plan.disqualified],
+        disqualified=list(_failures(first)),
         notable={_NOTABLE[kind]: game for kind, game in _notable(records).items()},
         agents=by_description(entrant for cell in plan.cells for entrant in cell.entrants),
         method=method.paragraphs(records),
@@ -72,6 +72,13 @@ def render(records: Sequence[CellRecord]) -> str:
         rules=rule_sections(first.cell.rules),
         command=plan.command,
     )
+
+
+def _failures(record: CellRecord) -> Iterator[tuple[str, str]]:
+    """A league's page is published, so it leaves out the frames with their code and paths."""
+    for failure in record.plan.disqualified:
+        reason = failure.reason.partition("\n")[0] if record.plan.league else failure.reason
+        yield wording.failure_title(record, failure.agent), reason
 
 
 def _title(record: CellRecord) -> str:
@@ -109,7 +116,9 @@ def _of_league(record: CellRecord) -> Iterator[Section]:
     """This page gets published, so the standings come first and the rest is folded away."""
     standings, *others = _of_cell(record)
     ranking = {k: v for k, v in (standings.table or {}).items() if k not in league.OF_THE_MIXTURE}
+    failed = dict.fromkeys(wording.failure_title(record, f.agent) for f in record.plan.disqualified)
     yield replace(standings, table=ranking, pictures=[])
+    yield Section("Hand-ins that failed", sentences=[f"{listing(list(failed))}."] if failed else [])
     yield Section("In short", "", standings.pictures, sentences=list(wording.finding(record)))
     warnings = [*wording.caveats(record), *wording.unrepeatable([record])]
     equilibrium = Section(
@@ -185,7 +194,7 @@ def _history(record: CellRecord) -> Iterator[Section]:
     fits = 0 < table.dropna()["agent"].isin(record.cell.names).sum() <= _MOST_ROWS_IN_A_CHART
     pictures = [draw_picture(partial(plots.plot, record, "history"))] if fits else []
     if len(table):
-        text = "Each version less the one before, against the same rivals on the same deals."
+        text = "Each version's gain on the one before, with the same rivals and deals."
         columns = _differences(table, ("agent", "version", "rivals"), record.plan.measure)
         news = list(league.on_the_changes(record))
         yield Section("Changes", text, pictures, columns, sentences=news)

@@ -13,8 +13,8 @@ _METHOD = [
     "would get by taking over just after. The costs add up to the whole gap. They are means for "
     "each game played, with 95% intervals taken across deals.",
     "A suggestion's cost is that of the decisions at which the reference followed it and the agent "
-    "did not. No decision counts for two. A tip is suggested only if it also helps save-the-eight "
-    "in games of its own. What it would gain for this agent may be more or less than its cost.",
+    "did not. No decision counts for two. A tip is suggested only if it also helps a list of tips "
+    "in games of its own: the agent's, or else that of save-the-eight.",
     "The worst mistakes were picked from a sample of the early moves unlike the reference's. "
     "Each was played out over hidden hands that agree with what the agent could see, and then "
     "measured again in new ones. So neither hindsight nor luck has chosen them.",
@@ -25,7 +25,7 @@ def render_review(review: Review) -> str:
     record = review._record
     cell, unit = record.cell, review_wording.unit_of(record)
     first, *later = review._sentences()
-    on_mistakes = "Each cost is that of one move, in its own position."
+    on_mistakes = "Each cost is that of one move, in its own position. FOLDER holds this page."
     sections = [
         Section("What to change", examples=review._what_to_change()),
         Section("The worst mistakes", on_mistakes, examples=review._worst_mistakes()),

@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 
 def of_suggestions(suggestions: "Sequence[Suggestion]", record: CellRecord) -> list[Example]:
     return [
-        Example(each.figures["sentence"], wording.loss_from(each.figures, record), each.example)
+        Example(
+            each.figures["sentence"],
+            wording.loss_from(each.figures, record),
+            each.example,
+            wording.how_to_add(each.figures),
+        )
         for each in suggestions
     ]
 
@@ -40,7 +45,7 @@ def of_mistakes(mistakes: pd.DataFrame, record: CellRecord, can_replay: bool) ->
 def _position(row: Any, rules: Rules) -> Position:
     pack, view = pack_of(rules), row["view"]
     marks = [Mark(row["move"], "played", BAD), Mark(row["better_move"], "better", GOOD)]
-    notes = [f"The agent is in seat {row['seat']}, and {row['others']}."]
+    notes = [f"The agent is in seat {row['seat']}. Others' cards: {row['others']}."]
     notes += view._owed_in_words() if view else []
     notes += [f"The last moves: {row['last_moves']}"] if row["last_moves"] else []
     hand, (top,) = pack.parse(row["hand"]), pack.parse([row["top"]])

@@ -62,7 +62,7 @@ def store_highlights(review: Review) -> None:
     for row in rows:
         fields = row["view"]._records[row["view"]._row]
         row["view"] = {name: fields[name].tolist() for name in fields.dtype.names}
-    kept = {"mistakes": jsonable(rows), "tips": list(map(str, review._tips))}
+    kept = {"mistakes": jsonable(rows), "tips": [[str(tip), place] for tip, place in review._tips]}
     body = {"format": FORMAT, "checksum": _checksum(record, kept), "games": record.games} | kept
     write_whole(record.folder.path / _MISTAKES, json.dumps(body).encode())
 
@@ -73,6 +73,7 @@ def load_highlights(review: Review) -> bool:
     from cardsim.engine.state import ViewRecord
     from cardsim.games.context import GameContext
     from cardsim.games.view import view_of_record
+    from cardsim.results.review.suggestions import PlacedTip
 
     record = review._record
     if record.folder is None or not (path := record.folder.path / _MISTAKES).exists():
@@ -91,7 +92,10 @@ def load_highlights(review: Review) -> bool:
             fields[name] = row["view"][name]
         row["view"] = view_of_record(context, fields[0])
     review._mistakes = mistakes_table(body["mistakes"])
-    review._tips = [read_tip(tomllib.loads(f"tip = {text}")["tip"]) for text in body["tips"]]
+    review._tips = [
+        PlacedTip(read_tip(tomllib.loads(f"tip = {text}")["tip"]), place)
+        for text, place in body["tips"]
+    ]
     return True
 
 

@@ -23,9 +23,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from cardsim.agents.loading import AgentLike
-    from cardsim.agents.tips.tip import Tip
     from cardsim.games.game import Game
-    from cardsim.results.review.suggestions import Departures, Suggestion
+    from cardsim.results.review.suggestions import Departures, PlacedTip, Suggestion
 
 
 KINDS = {
@@ -38,6 +37,7 @@ KINDS = {
 IN_THE_TEXT = ("departure", "decision")
 _OF_A_SUGGESTION = [
     "tip",
+    "place",
     "sentence",
     "decisions",
     "cost",
@@ -81,7 +81,7 @@ class Review:
         self._record, self._findings = record, findings
         self._reference, self._rollouts = record.plan.review.reference, record.plan.review.rollouts
         self._decisions, self._mistakes, self._details = decisions, mistakes, details
-        self._tips: Sequence[Tip] = ()
+        self._tips: Sequence[PlacedTip] = ()
         """Those that it suggests."""
         self._tables: dict[str, pd.DataFrame] = {}
 
@@ -219,7 +219,9 @@ class Review:
 
     def _sentences(self) -> list[str]:
         record, reference = self._record, self._reference.agent
-        opening = wording.opening(record, reference, self._means(), self._decisions)
+        opening = list(wording.opening(record, reference, self._means(), self._decisions))
+        if self._details and not self._tips and self.low > 0:
+            opening = [*opening, "No one tip is shown to close this gap. More games may find one."]
         return [*opening, *self._findings.caveats, *self.warnings]
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":

@@ -5,7 +5,7 @@ A tip explains a decision where the reference's move does better by it than the 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,12 @@ CONDITIONS: dict[tuple[Comparison, ...], Callable[[pd.DataFrame], Any]] = {
     read_condition("own_cards >= 4"): lambda rows: rows["hand_size"] >= 4,
 }
 """Those that a suggestion may have, each with the rows in which it holds."""
+
+
+class PlacedTip(NamedTuple):
+    tip: Tip
+    place: int | None
+    """Its number in the list of an agent that is a strategy."""
 
 
 @dataclass(frozen=True)
@@ -63,16 +69,18 @@ class Departures:
             leaning *= self._are_alike  # Or it would be a roundabout way to speak of wilds.
         return leaning * self._holding[tip.when] if tip.when else leaning
 
-    def suggestions(self, tips: Sequence[Tip]) -> Iterator[Suggestion]:
+    def suggestions(self, tips: Sequence[PlacedTip]) -> Iterator[Suggestion]:
         """No decision counts for two of them."""
         is_open = np.ones(len(self.rows), bool)
-        for tip in tips:
+        for tip, place in tips:
             explained = is_open & (self.leaning(tip) > 0)
-            yield _suggestion(tip, self.rows[explained], self._details, self._record)
+            yield _suggestion(tip, place, self.rows[explained], self._details, self._record)
             is_open &= ~explained
 
 
-def _suggestion(tip: Tip, rows: pd.DataFrame, details: Details, record: CellRecord) -> Suggestion:
+def _suggestion(
+    tip: Tip, place: int | None, rows: pd.DataFrame, details: Details, record: CellRecord
+) -> Suggestion:
     rules, at = record.cell.rules, _plainest(tip, rows, details)
     row = rows.loc[at].to_dict()
     top, moves = pack_of(rules).parse([row["top"]])[0], (row["reference_move"], row["move"])
@@ -88,9 +96,9 @@ def _suggestion(tip: Tip, rows: pd.DataFrame, details: Details, record: CellReco
             *why(tip, rules, moves, [int(reference), int(own)]),
         ],
     )
-    figures = {"tip": str(tip), "sentence": sentence(tip, rules)}
+    figures: dict[str, Any] = {"tip": str(tip), "place": place, "sentence": sentence(tip, rules)}
     figures |= costs_by(rows, [], record).to_dict("records")[0]  # type: ignore[arg-type]
-    figures["example"] = f"With {example}: {moves[0]}, and not {moves[1]}."
+    figures["example"] = f"Holding {example}, choose {moves[0]} and not {moves[1]}."
     return Suggestion(figures | {"game": row["game"], "turn": row["turn"]}, example)
 
 

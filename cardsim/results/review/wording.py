@@ -88,8 +88,7 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
         start = "It also loses" if rank else "It loses"
         if not rank and _is_the_greatest(record, rows, row["departure"]):
             start = "Most is lost"
-        unlike = "" if rank else f", unlike {reference}"
-        yield f"{start} where it {row['departure']}{unlike}: {cost_of(row, measure)}."
+        yield f"{start} where it {row['departure']}, unlike {reference}: {cost_of(row, measure)}."
     for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
         yield f"It gains where it {row['departure']}: {cost_of(row, measure, -1)}."
     if not (losses or (strict["high"] < 0).any()):
@@ -120,17 +119,21 @@ def cost_columns(table: pd.DataFrame, kind: str, record: CellRecord) -> dict[str
 
 
 def loss_from(suggestion: Any, record: CellRecord) -> str:
-    return f"Not doing so costs {cost_of(suggestion, record.plan.measure)} {unit_of(record)}"
+    cost = f"{cost_of(suggestion, record.plan.measure)} {unit_of(record)}"
+    return f"The moves that go against this cost {cost}, of which the tip alone wins back a part"
+
+
+def how_to_add(suggestion: Any) -> str:
+    if pd.notna(suggestion["place"]):
+        return f"Make it tip {suggestion['place']} of the list: {suggestion['tip']}"
+    return f"As a tip: {suggestion['tip']}"
 
 
 def suggestions_as_text(suggestions: pd.DataFrame, record: CellRecord) -> str:
     lines = []
     for number, row in enumerate(suggestions.to_dict("records"), 1):
-        lines += [
-            f"{number}. {row['sentence']}",
-            f"   {loss_from(row, record)}. {row['example']}",
-            f"   As a tip: {row['tip']}",
-        ]
+        details = f"{loss_from(row, record)}.", row["example"], how_to_add(row)
+        lines += [f"{number}. {row['sentence']}", *(f"   {line}" for line in details)]
     return "\n".join(["What to change:", *lines]) if lines else ""
 
 
@@ -145,14 +148,14 @@ def named_suit(row: Any, rules: Rules) -> str | None:
 def _top(row: Any, rules: Rules) -> str:
     named = named_suit(row, rules)
     if row["view"] is not None and row["view"].suit_before:
-        named = f"{named}, after {row['view'].suit_before}"
+        named = f"{named}, laid on {row['view'].suit_before}"
     return f"{row['top']} ({named})" if named else str(row["top"])
 
 
 def scale_of(measure: Measure, rules: Rules) -> str:
     """The unit of one move's cost."""
     chance = f"points of the chance to win the {unit(rules)}"
-    return chance if measure.is_rate else wording.units(measure)
+    return chance if measure.is_rate else f"expected {wording.units(measure)}"
 
 
 def moment(row: Any, rules: Rules, with_game: bool = True) -> str:
@@ -172,7 +175,7 @@ def mistakes_as_text(
         lines += [
             f"{moment(row, rules, games)}: {made} cost {cost_of(row, measure)}. "
             f"Better: {row['better_move']}.",
-            f"  {row['hand']} on {_top(row, rules)}. Others' cards: {row['others']}.",
+            f"  Holding {row['hand']} on {_top(row, rules)}. Others' cards: {row['others']}.",
         ]
     heading = f"The worst mistakes, in {scale_of(measure, rules)}:"
     return "\n".join([heading, *lines]) if lines else ""

@@ -16,7 +16,7 @@ from cardsim.runs.planning.plan import Disqualification, Plan
 from cardsim.runs.planning.request import Request
 from cardsim.runs.storing.copies import load_again, workdirs_of
 from cardsim.runs.storing.folder import RunFolder
-from cardsim.support.errors import CardsimError, reworded, unknown
+from cardsim.support.errors import CardsimError, nearest, reworded, unknown
 
 _log = logging.getLogger("cardsim")
 
@@ -120,6 +120,10 @@ class Field:
             if member.file and not replace and agent.name in self._stored_entrants:
                 message += " To make it a new version instead, drop that, and use --replace."
             _log.warning(message, agent.name, member.file or "this one", name)
+        elif replace and self._stored_entrants:
+            alike = nearest(name, self._stored_entrants, 0.8)
+            advice = f" If it is {alike}, drop it, and rename its folder." if alike else ""
+            _log.warning("%s is new to the league.%s", name, advice)
         entrant = describe([agent])[0].model_copy(update={"name": name})
         self._entries[name] = Entry(entrant, member, path_of(agent), agent, is_named=True)
 

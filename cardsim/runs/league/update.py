@@ -29,6 +29,7 @@ from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.layout import Layout
 from cardsim.support.errors import AgentError, CardsimError, reworded
 from cardsim.support.progress import progress_bar
+from cardsim.support.text import listing
 
 _PART = re.compile(f"[0-9a-f]{{{pairings.NAME_LENGTH}}}")
 
@@ -205,7 +206,12 @@ class LeagueUpdate(Lifecycle):
                 f"{entry.name} came from no file, and has games to play. "
                 "Give it again with the others, or drop it."
             )
-        return _MemberFailed(entry, "Its last good version can't play any more, so it is out.")
+        reason = "Its last good version can't play any more, so it is out."
+        if entry.entrant.files:
+            reason += (
+                f" It read {listing(list(entry.entrant.files), most=3)}, which must stay as it was."
+            )
+        return _MemberFailed(entry, reason)
 
     @contextlib.contextmanager
     def _blaming(self, players: Sequence[Entry]) -> Iterator[None]:

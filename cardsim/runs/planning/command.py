@@ -93,21 +93,27 @@ def _for_cmd(word: str) -> str:
 
 
 def _rule_flags(rules: Rules) -> list[str]:
+    preset, changes = changes_to_a_preset(rules)
+    flags = ["--game", preset] if preset != PRESETS[0] else []
+    return flags + [word for change in changes for word in ("--rule", change)]
+
+
+def changes_to_a_preset(rules: Rules) -> tuple[str, list[str]]:
+    """The nearest preset, and each change to it as `--rule` takes it."""
     wanted = rules.model_dump()
 
-    def changes(preset: str) -> list[str]:
+    def changed(preset: str) -> list[str]:
         return [
             key for key, value in load_rules(preset).model_dump().items() if wanted[key] != value
         ]
 
-    preset = rules.name if rules.name in PRESETS else min(PRESETS, key=lambda p: len(changes(p)))
-    brief = rules.model_dump(exclude_defaults=True)
-    flags = ["--game", preset] if preset != PRESETS[0] else []
-    for option in changes(preset):
+    preset = rules.name if rules.name in PRESETS else min(PRESETS, key=lambda p: len(changed(p)))
+    brief, changes = rules.model_dump(exclude_defaults=True), []
+    for option in changed(preset):
         value = brief.get(option, wanted[option])
         is_word = isinstance(value, str) and value[0].isalnum()
-        flags += ["--rule", f"{option}={value if is_word else _as_toml(value)}"]
-    return flags
+        changes.append(f"{option}={value if is_word else _as_toml(value)}")
+    return preset, changes
 
 
 def _as_toml(value: Any) -> str:
