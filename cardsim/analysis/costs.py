@@ -89,16 +89,18 @@ class ReviewJob(Job):
 
             first, last = schedule.numbers[part][[0, -1]]
             own = rows[(first <= rows["game"]) & (rows["game"] <= last)]
-            columns = {
-                name: own[name].copy() for name in ("wins_lost", "lost", "game", "turn", *_SMALL)
-            }
-            columns |= dict(zip(HAND_WORDS, own["copies"].view("<i8").T.copy(), strict=True))
-            for field, prefix in (("traits", MOVE), ("reference_traits", REFERENCE_MOVE)):
-                names = (prefix + name for name in TRAITS)
-                columns |= dict(zip(names, own[field].T.copy(), strict=True))
-            return pa.table(columns | {"deal": own["game"] // self.layout.games_a_deal})
+            return pa.table(_columns_of(own) | {"deal": own["game"] // self.layout.games_a_deal})
 
         return games, seats, rows_of
+
+
+def _columns_of(rows: Array) -> dict[str, Array]:
+    """As they are stored: each holds one number a decision."""
+    columns = {name: rows[name].copy() for name in ("wins_lost", "lost", "game", "turn", *_SMALL)}
+    columns |= dict(zip(HAND_WORDS, rows["copies"].view("<i8").T.copy(), strict=True))
+    for field, prefix in (("traits", MOVE), ("reference_traits", REFERENCE_MOVE)):
+        columns |= dict(zip((prefix + name for name in TRAITS), rows[field].T.copy(), strict=True))
+    return columns
 
 
 class _ReviewedGames(SeatedGames):

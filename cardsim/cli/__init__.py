@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import cardsim
-from cardsim.cli import asking, describing, guiding, playing, strength, watching
+from cardsim.cli import asking, describing, guiding, playing, reviewing, strength, watching
 from cardsim.support.errors import CardsimError, frames_on_a_crash
 
 app = typer.Typer(
@@ -25,7 +25,7 @@ for command in (
     playing.simulate, playing.compare, playing.tournament, playing.league, playing.run,
     playing.report, watching.replay, describing.agents, describing.rules, describing.check,
     strength.train, strength.tune, strength.exploit,
-    guiding.guide, guiding.tips, asking.review, asking.advise, asking.play,
+    guiding.guide, guiding.tips, reviewing.review, asking.advise, asking.play,
 ):  # fmt: skip
     app.command()(command)
 

@@ -42,7 +42,7 @@ def _compile() -> None:
     logging.disable()
     address_of(best_option)
     cardsim.advise("3H 4H", "5H", rivals=2, simulations=2, seed=0)
-    cardsim.review("random", games=20, seed=0, workers=1)
+    cardsim.review("random", games=300, seed=0, workers=1)
     if folder := cache_folder():
         (folder / _FINISHED).touch()
 

@@ -136,31 +136,24 @@ class Guide:
 
     def _examples(self) -> list[Example]:
         measure, worths = self._findings.measure, []
-        verb, scale = (
-            "Worth" if measure.sign > 0 else "Saves",
-            wording.unit_of(measure, self._rules),
-        )
+        verb = "Worth" if measure.sign > 0 else "Saves"
+        scale = "wins in 100" if measure.is_rate else wording.unit_of(measure, self._rules)
         for row in self._findings.worths.to_numpy():
             worth, low, high = (wording.amount(each, measure, 2) for each in row)
-            worths.append(
-                f"{verb} {worth} {'wins in 100' if measure.is_rate else scale} ({low} to {high})"
-            )
+            worths.append(f"{verb} {worth} {scale} ({low} to {high})")
         return list(map(Example, self.tips["sentence"], worths, self._findings.examples))
 
     def _method(self) -> list[str]:
         findings, rivals = self._findings, wording.rivals(self._rival, self._players)
         games = counted(findings.games, unit(self._rules))
-        return [
-            *(
-                ["That is all that these games could find. Try more --games."]
-                if len(findings.tips) < 2
-                else []
-            ),
+        notes = [
             "A tip's figure is the difference from leaving out that one alone, with a 95% "
             f"interval. Each is from {games} against {rivals}, on deals that the search did not "
-            "use.",
-            *findings.warnings,
+            "use."
         ]
+        if len(findings.tips) < 2:
+            notes.append("To look for further tips, allow more --tips or more --games.")
+        return [*notes, *findings.warnings]
 
     def _comparison(self) -> dict[str, list[str]]:
         table = self.standings.replace({"agent": {"guide": "these tips"}})

@@ -91,23 +91,18 @@ def guide(
 
 def _usual_games(trials: Trials) -> int:
     turns = trials.play([(KEEP_WILDS,)], 200).overall["value"]["mean_turns"]
-    rival, slower = (
-        trials.rival,
-        _SLOWER["voluntary_draw"] if trials.context.rules.voluntary_draw else 1,
-    )
-    if not rival._is_compiled:
+    slower = _SLOWER["voluntary_draw"] if trials.context.rules.voluntary_draw else 1
+    if not trials.rival._is_compiled:
         slower *= _SLOWER["python"]
-    elif rival._plays_like_learned:
+    elif trials.rival._plays_like_learned:
         slower *= _SLOWER["network"]
     games = _TO_MEASURE * _TURNS_A_TRIAL / (max(turns, 15) * slower)
     return max(int(float(f"{games:.2g}")), 100)
 
 
 def _find(trials: Trials, most: int, counting: bool, games: int, progress: bool | None) -> Findings:
-    tips: Tips = ()
     with progress_bar(rounds_for(most) + _LAST_STEPS, "round", progress) as bar:
-        for tips in Search(trials, most, counting, games // _TO_MEASURE).rounds():  # noqa: B007
-            bar.update()
+        tips = Search(trials, most, counting, games // _TO_MEASURE).best_list(bar.update)
         tips, worths = _those_shown_to_help(trials, tips, games)
         bar.update()
         growing = [tips[:size] for size in range(len(tips) + 1)]

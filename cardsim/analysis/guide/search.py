@@ -1,7 +1,7 @@
 """Growing a list of tips: shortlist some changes to it, race them, and take the winner."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -32,15 +32,15 @@ class Search:
         self._beaten: set[tuple[Tip, Tip | None]] = set()
         self._changes = Changes(trials, counting, self._beaten)
 
-    def rounds(self) -> Iterator[Tips]:
-        """The list after each round. The last one is the best that was found."""
+    def best_list(self, after_a_round: Callable[[], object]) -> Tips:
         tips: Tips = (KEEP_WILDS,)
         for number in range(1, rounds_for(self._most) + 1):
             games = self._games * min(number / _FULL_SIZE_FROM, 1)
             tips = self._race(tips, self._shortlist(tips, games), games)
             if len(tips) > self._most:
                 tips = self._less_the_weakest(tips, _FOR_PRUNING * games)
-            yield tips
+            after_a_round()
+        return tips
 
     def _shortlist(self, tips: Tips, games: float) -> list[Change]:
         """The surveys take turns to name a change."""
