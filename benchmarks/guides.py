@@ -65,7 +65,8 @@ def guides(_: str | None) -> None:
     while len(tables) < len(others) + RANDOM_SETS:
         players = (2, 4, 2, 3)[len(tables) % 4]
         rules = random_rules(random, players).change(target=None, hands=None)
-        if not stalls([baseline, baseline], rules, players):
+        is_a_preset = rules == cardsim.load_rules(rules.name).change(max_players=20)
+        if not is_a_preset and not stalls([baseline, baseline], rules, players):
             tables.append((rules, players))
     worse = dict.fromkeys(["save-the-eight", "heuristic"], 0)
     for rules, players in tables:
