@@ -128,6 +128,7 @@ PLAY = {
     ("search", 1): "9bf6b0f83a0d15cb",
     ("learned", 2): "48048dadc48d0163",
     ("search", 2): "6b6911ab77a4440d",
+    ("search", 3): "10076acfc658bbeb",
 }
 """A digest of each revision's games at those tables. Add lines, and never change one."""
 
