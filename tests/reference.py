@@ -437,6 +437,7 @@ class Reference:
                     self.drink(drinker, rule.drinks, "table_rule")
 
     def position(self) -> dict[str, object]:
+        are_hidden = self.rules.play_on and self.outcome is None
         return {
             "question": self.question,
             "hands": [sorted(hand) for hand in self.hands],
@@ -452,6 +453,7 @@ class Reference:
             "causes": [dict(causes) for causes in self.drinks],
             "shots": self.shots,
             "scores": self.scores,
+            "scores in a view": [0] * len(self.scores) if are_hidden else self.scores,
             "places": self.places,
             "outcome": self.outcome,
             "winner": self.winner,
@@ -476,7 +478,8 @@ def position_of(game: Game) -> dict[str, object]:
         "drinks": view.drinks,
         "causes": [{c: n for c, n in zip(CAUSES, row, strict=True) if n} for row in causes],
         "shots": view.shots,
-        "scores": view.scores,
+        "scores": game.scores,
+        "scores in a view": view.scores,
         "places": game.places,
         "outcome": game.outcome,
         "winner": game.winner,

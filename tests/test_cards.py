@@ -72,4 +72,4 @@ def test_an_initial_that_two_suits_share_means_neither():
 
 def test_a_cards_html_escapes_its_face():
     card = load_rules(deck={"<b>": {"copies": 1}}).cards[-1]
-    assert "&lt;b&gt;♠" in card._repr_html_()
+    assert ">&lt;b&gt;<" in card._repr_html_() and "<b>" not in card._repr_html_()

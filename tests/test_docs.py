@@ -38,13 +38,14 @@ def test_the_examples_run(page, tmp_path, monkeypatch, cli):
     names = vars(types.ModuleType("page"))
     for kind, text in BLOCK.findall(page.read_text("utf-8")):
         if file := re.match(r"# ([\w/.-]+\.(?:py|toml))\n", text):
-            Path(file[1]).parent.mkdir(exist_ok=True)
+            Path(file[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(file[1]).write_text(text, "utf-8")
         elif kind == "python":
             exec(compile(text, page.name, "exec"), names)
         elif kind == "sh":
             for words in commands(text):
-                ran = cli(*words)
+                is_a_full_guide = words[0] == "guide" and "--games" not in words
+                ran = cli(*words, *["--games", "4000"] * is_a_full_guide)  # That takes a minute.
                 assert ran.status == 0 and ran.out, (words, ran.err)
     plt.close("all")
 

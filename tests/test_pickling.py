@@ -86,7 +86,7 @@ def go_on(thing):
             return thing.name, finish(cardsim.Game(seed=1), [thing] * 2)
         case cardsim.Result() | cardsim.StudyResult():
             return str(thing), thing.to_dict(), thing.replay(1).transcript()
-        case cardsim.Training() | cardsim.Tuning():
+        case cardsim.Training() | cardsim.Tuning() | cardsim.Guide():
             return str(thing), go_on(thing.agent)
         case cardsim.AgentError():
             return str(thing), thing.agent
@@ -119,6 +119,7 @@ def public_objects(folder):
         cardsim.tournament([mine, "random", "greedy"], out=folder / "run", **small),
         cardsim.league(folder / "league", [mine, "random"], **small),
         cardsim.review("greedy", rollouts=2, **small), *cardsim.check(mine, games=10),
+        cardsim.guide(tips=2, **small | {"games": 1000}),
         cardsim.train(games=2000, seed=1, workers=1),
         cardsim.tune("heuristic", generations=1, **small),
         cardsim.exploit("greedy", games=2000, test_games=40, seed=1, workers=1),

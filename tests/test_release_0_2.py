@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -107,7 +108,8 @@ def test_the_review_opens_with_what_it_holds(cli):
     assert loaded._record.cell.rules == cardsim.load_rules("uno-official", hand_size=5)
     assert loaded.mistakes["view"].isna().all()
     assert "yellow-7 yellow-draw-2 on yellow-3" in cli("report", "review").out
-    assert "yellow-7 yellow-draw-2" in Path("review/report.html").read_text("utf-8")
+    drawn = re.findall(r'aria-label="([^"]+)"', Path("review/report.html").read_text("utf-8"))
+    assert "yellow-7 yellow-draw-2" in " ".join(drawn)
     assert f"{then['command']} --out FOLDER" in cli("replay", "review", 0).err
     assert then["command"] in cli("replay", "review", "--lost").err
 

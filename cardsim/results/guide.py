@@ -10,10 +10,10 @@ import pandas as pd
 from cardsim.results import wording
 from cardsim.results.formats import jsonable
 from cardsim.rules import Rules
+from cardsim.rules.changes import changes_to_a_preset
 from cardsim.rules.measures import Measure
 from cardsim.rules.positions import Example, Position, drawn_list
 from cardsim.rules.words import unit
-from cardsim.runs.planning.command import changes_to_a_preset
 from cardsim.support import html
 from cardsim.support.text import counted, listing, plain_table
 
@@ -28,7 +28,7 @@ _WIDTH = 96
 
 
 @dataclass(frozen=True)
-class Findings:
+class GuideFindings:
     tips: "Sequence[Tip]"
     worths: pd.DataFrame
     """For each tip, the loss from leaving it out: `value`, `low` and `high`."""
@@ -44,7 +44,13 @@ class Guide:
     """A short list of tips. Its figures come from deals that the search did not use."""
 
     def __init__(
-        self, rules: Rules, players: int, rival: str, seed: int, command: str, findings: Findings
+        self,
+        rules: Rules,
+        players: int,
+        rival: str,
+        seed: int,
+        command: str,
+        findings: GuideFindings,
     ) -> None:
         from cardsim.agents.tips.strategy import Strategy
 

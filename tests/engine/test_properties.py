@@ -104,7 +104,8 @@ def test_hidden_cards_leave_my_view_alone(seed):
     if game.is_over or not game.view().stock_size:
         return
     me, twin, hand_number = game.seat, game.copy(), game._state.public.games
-    swap_with_stock(twin, (me + 1 + seed % (game.players - 1)) % game.players)
+    rivals = [seat for seat, hand in enumerate(game.hands) if hand and seat != me]
+    swap_with_stock(twin, rivals[seed % len(rivals)])
     assert game.view(me).history == twin.view(me).history
 
     while game.view(me).history == twin.view(me).history:

@@ -77,12 +77,12 @@ def check_every_step(game, open_page, path):
     between_hands = [step for step in steps[:-1] if step["mover"] < 0]
     assert len(between_hands) == sum(event.kind == "deal" for event in game.history) - 1
     left = [step for step in steps if step not in between_hands]
+    shown = {0}  # How many steps may have been used up. Neighbouring tables can look alike.
     for table, may_lack_a_frame in tables:
-        if left and agrees(left[0], table):
-            del left[0]
-        else:
-            assert may_lack_a_frame, (table, left[:1])
-    assert not left
+        further = {n + 1 for n in shown if n < len(left) and agrees(left[n], table)}
+        shown = further | shown if may_lack_a_frame else further
+        assert shown, table
+    assert len(left) in shown
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -23,7 +23,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">=": "<=", ">": "<"}
 _EXAMPLE = '{ most = "draws", when = "next_cards <= 2" }'
 
 
-class Comparison(NamedTuple):
+class Clause(NamedTuple):
     quantity: str
     operator: str
     other: str | int
@@ -38,7 +38,7 @@ class Tip:
 
     end: str
     name: str
-    when: tuple[Comparison, ...] = ()
+    when: tuple[Clause, ...] = ()
 
     @property
     def trait(self) -> Trait:
@@ -83,7 +83,7 @@ def read_tip(table: Any) -> Tip:
     return Tip(ends[0], name, read_condition(keys["when"]) if "when" in keys else ())
 
 
-def read_condition(text: Any) -> tuple[Comparison, ...]:
+def read_condition(text: Any) -> tuple[Clause, ...]:
     """Read comparisons that are joined by "and", or chained as in "2 <= own_cards <= 4"."""
     advice = 'Write comparisons such as "next_cards <= 2", joined by "and". For "or", use two tips.'
     comparisons = []
@@ -96,9 +96,9 @@ def read_condition(text: Any) -> tuple[Comparison, ...]:
         sides = itertools.pairwise(map(_read_side, pieces[::2]))
         for operator, (left, right) in zip(operators, sides, strict=True):
             if isinstance(left, str):
-                comparisons.append(Comparison(left, operator, right))
+                comparisons.append(Clause(left, operator, right))
             elif isinstance(right, str):
-                comparisons.append(Comparison(right, _MIRRORED.get(operator, operator), left))
+                comparisons.append(Clause(right, _MIRRORED.get(operator, operator), left))
             else:
                 raise CardsimError(f"{brief(text)} compares two numbers. {advice}")
     if len(comparisons) > MAX_COMPARISONS:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardsim.agents.tips.tip import Comparison, Tip
+from cardsim.agents.tips.tip import Clause, Tip
 from cardsim.games.traits.catalogue import TRAITS
 from cardsim.games.traits.declaring import CARD, DECLINING, Trait
 from cardsim.games.traits.quantities import QUANTITIES
@@ -91,7 +91,7 @@ def how_to_read(tips: Sequence[Tip], rules: Rules) -> str:
     return in_words_of(rules, f"{HOW_TO_READ} {UNSEEN}" if counts else HOW_TO_READ)
 
 
-def _clause(comparison: Comparison) -> str:
+def _clause(comparison: Clause) -> str:
     quantity, operator, other = QUANTITIES[comparison.quantity], *comparison[1:]
     if isinstance(other, str):
         relation = _BETWEEN[operator].replace("{nouns}", f"{quantity.noun}s")

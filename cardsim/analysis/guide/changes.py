@@ -8,7 +8,7 @@ import numpy as np
 
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip, plain_tips, read_condition
 from cardsim.analysis.guide.racing import Tips, Trials, without_each
-from cardsim.analysis.guide.survey import Survey
+from cardsim.analysis.guide.survey import PositionSurvey
 from cardsim.engine.native.records import Array
 from cardsim.games.traits.declaring import HAND
 
@@ -31,7 +31,7 @@ _FOR_A_FURTHER_USE = 0.4
 _REPLACEMENTS_A_TIP = 3
 
 
-class Change(NamedTuple):
+class TipChange(NamedTuple):
     gain: float
     tips: Tips
     """The list that it makes."""
@@ -51,12 +51,12 @@ class Changes:
         self._trials, self._beaten, self._additions = trials, beaten, plain_tips(counting)
         texts = _CONDITIONS + (_AT_A_LARGER_TABLE if trials.context.players > 2 else ())
         self._conditions = [(), *map(read_condition, texts)]
-        self._survey = Survey(trials, self._additions, self._conditions)
+        self._survey = PositionSurvey(trials, self._additions, self._conditions)
 
-    def additions(self, tips: Tips, games: float, by_learned: bool) -> Iterator[Change]:
+    def additions(self, tips: Tips, games: float, by_learned: bool) -> Iterator[TipChange]:
         return self._ranked(tips, self._gains(tips, games, by_learned), None)
 
-    def replacements(self, tips: Tips, games: float, by_learned: bool) -> list[Change]:
+    def replacements(self, tips: Tips, games: float, by_learned: bool) -> list[TipChange]:
         """A tip may give way to another, move, or change its condition. To lose one comes first."""
         found = []
         for place, (tip, shorter) in enumerate(zip(tips, without_each(tips), strict=True)):
@@ -67,7 +67,7 @@ class Changes:
             for change in itertools.islice(self._ranked(shorter, gains, tip), _REPLACEMENTS_A_TIP):
                 found.append(change._replace(gain=change.gain - now))
             if tip.when and (bare, tip) not in self._beaten:
-                found.append(Change(np.inf, _with(shorter, place, bare), bare, tip))
+                found.append(TipChange(np.inf, _with(shorter, place, bare), bare, tip))
         return sorted(found, key=lambda change: -change.gain)
 
     def _gains(self, tips: Tips, games: float, by_learned: bool) -> Array:
@@ -78,7 +78,7 @@ class Changes:
         gains[:, :, 1:] *= _WITH_A_CONDITION
         return gains
 
-    def _ranked(self, tips: Tips, gains: Array, removed: Tip | None) -> Iterator[Change]:
+    def _ranked(self, tips: Tips, gains: Array, removed: Tip | None) -> Iterator[TipChange]:
         """From the greatest gain down, each at the lowest of its best places."""
         best, places = gains.max(axis=0), len(gains) - 1 - gains[::-1].argmax(axis=0)
         uses = np.zeros(len(self._additions))
@@ -86,7 +86,7 @@ class Changes:
             n, condition = np.unravel_index(believed.argmax(), best.shape)
             tip = Tip(self._additions[n].end, self._additions[n].name, self._conditions[condition])
             longer = _with(tips, places[n, condition], tip)
-            change, best[n, condition] = Change(best[n, condition], longer, tip, removed), 0
+            change, best[n, condition] = TipChange(best[n, condition], longer, tip, removed), 0
             if change.key not in self._beaten and _reads_well(longer):
                 uses[n] += 1
                 yield change

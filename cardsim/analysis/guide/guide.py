@@ -18,7 +18,7 @@ from cardsim.analysis.guide.search import Search, rounds_for
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
 from cardsim.results.folders import write_guide
-from cardsim.results.guide import BESIDE, Findings, Guide
+from cardsim.results.guide import BESIDE, Guide, GuideFindings
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import shared_measure
 from cardsim.rules.model import check_table
@@ -100,7 +100,9 @@ def _usual_games(trials: Trials) -> int:
     return max(int(float(f"{games:.2g}")), 100)
 
 
-def _find(trials: Trials, most: int, counting: bool, games: int, progress: bool | None) -> Findings:
+def _find(
+    trials: Trials, most: int, counting: bool, games: int, progress: bool | None
+) -> GuideFindings:
     with progress_bar(rounds_for(most) + _LAST_STEPS, "round", progress) as bar:
         tips = Search(trials, most, counting, games // _TO_MEASURE).best_list(bar.update)
         tips, worths = _those_shown_to_help(trials, tips, games)
@@ -112,7 +114,7 @@ def _find(trials: Trials, most: int, counting: bool, games: int, progress: bool 
     standings = result.standings.set_index("agent")
     figures = standings.loc[[str(n) for n in range(len(growing) + len(BESIDE))]]
     each = result.games // len(figures)
-    return Findings(tips, worths, figures, examples, trials.measure, each, result.warnings)
+    return GuideFindings(tips, worths, figures, examples, trials.measure, each, result.warnings)
 
 
 def _those_shown_to_help(trials: Trials, tips: Tips, games: int) -> tuple[Tips, pd.DataFrame]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip
-from cardsim.analysis.guide.changes import Change, Changes
+from cardsim.analysis.guide.changes import Changes, TipChange
 from cardsim.analysis.guide.racing import Tips, Trials, without_each
 from cardsim.rules.measures import usual_measure
 
@@ -42,16 +42,16 @@ class Search:
             after_a_round()
         return tips
 
-    def _shortlist(self, tips: Tips, games: float) -> list[Change]:
+    def _shortlist(self, tips: Tips, games: float) -> list[TipChange]:
         """The surveys take turns to name a change."""
-        rankings: list[Iterable[Change]] = [
+        rankings: list[Iterable[TipChange]] = [
             self._changes.additions(tips, _FOR_SCORES * games, by_learned=True),
             self._changes.replacements(tips, _FOR_A_REPLACEMENT * games, by_learned=True),
         ]
         if self._trials.measure is not usual_measure(self._trials.context.rules):
             # `learned` plays for another goal, so its scores would overlook some tips.
             rankings.append(self._changes.additions(tips, _FOR_ROLLOUTS * games, by_learned=False))
-        found: dict[Tips, Change] = {}
+        found: dict[Tips, TipChange] = {}
         for change in itertools.chain.from_iterable(itertools.zip_longest(*rankings)):
             if change and change.tips != tips and not self._trials.stalls(change.tips):
                 found.setdefault(change.tips, change)
@@ -63,13 +63,13 @@ class Search:
         steps = sum(1 + tip.effort for tip in tips)
         return steps * _A_STEP_OF_EFFORT * self._trials.measure.margin
 
-    def _race(self, tips: Tips, shortlist: list[Change], games: float) -> Tips:
+    def _race(self, tips: Tips, shortlist: list[TipChange], games: float) -> Tips:
         """The winner of three heats, if it does better than the list as it is."""
         if not shortlist:
             return tips
         left, gains, played = shortlist, dict.fromkeys(shortlist, 0.0), 0.0
 
-        def merit(change: Change) -> float:
+        def merit(change: TipChange) -> float:
             return gains[change] / played - self._effort(change.tips) + self._effort(tips)
 
         for runners, share in _HEATS:

@@ -20,7 +20,7 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.agents.tips.policy import TRAIT, as_row, finalists, holds, keep_best, suit_to_name
 from cardsim.agents.tips.strategy import Strategy
-from cardsim.agents.tips.tip import Comparison, Tip
+from cardsim.agents.tips.tip import Clause, Tip
 from cardsim.analysis.guide.racing import Trials
 from cardsim.analysis.rollouts import AGENT, REFERENCE, RIVAL, STATE, column_of, hand_over, roll_out
 from cardsim.engine import exchanges, loop
@@ -53,12 +53,12 @@ class _Decision(Record):
 _DECISION = _Decision.dtype
 
 
-class Survey:
+class PositionSurvey:
     def __init__(
         self,
         trials: Trials,
         additions: Sequence[Tip],
-        conditions: Sequence[tuple[Comparison, ...]],
+        conditions: Sequence[tuple[Clause, ...]],
     ) -> None:
         self._trials = trials
         self._additions = np.array([as_row(tip) for tip in additions])

@@ -26,7 +26,7 @@ class Stop(NamedTuple):
     skip_owed: int
 
 
-class _Table:
+class _Follower:
     """Follows the events."""
 
     def __init__(self, players: int) -> None:
@@ -89,7 +89,7 @@ def frames_of(
     events: Sequence[Event], stops: Sequence[Stop], names: Sequence[str], rules: Rules, last: Frame
 ) -> list[Frame]:
     """`last` has what the game itself says of the present moment, such as its places."""
-    table, frames, shown, told = _Table(len(names)), [], dict[str, Any](), 0
+    table, frames, shown, told = _Follower(len(names)), [], dict[str, Any](), 0
     for end, stop in _cuts(events, stops):
         for event in events[told:end]:
             table.follow(event)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from cardsim.agents.tips.tip import Comparison, Tip, read_condition
+from cardsim.agents.tips.tip import Clause, Tip, read_condition
 from cardsim.agents.tips.wording import sentence, why
 from cardsim.engine.native.records import Array
 from cardsim.games.traits.declaring import CARD, DECLINING, HAND, TABLE
@@ -21,7 +21,7 @@ from cardsim.rules.positions import BAD, GOOD, Mark, Position
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.text import counted
 
-CONDITIONS: dict[tuple[Comparison, ...], Callable[[pd.DataFrame], Any]] = {
+CONDITIONS: dict[tuple[Clause, ...], Callable[[pd.DataFrame], Any]] = {
     read_condition("next_cards <= 2"): lambda rows: rows["next_hand_size"] <= 2,
     read_condition("next_cards >= 3"): lambda rows: rows["next_hand_size"] >= 3,
     read_condition("own_cards <= 3"): lambda rows: rows["hand_size"] <= 3,

@@ -1,13 +1,12 @@
 """The command line that reproduces a plan."""
 
-import json
 import re
 import shlex
 import sys
-from typing import Any
 
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT
-from cardsim.rules import Rules, load_rules
+from cardsim.rules import Rules
+from cardsim.rules.changes import changes_to_a_preset
 from cardsim.rules.loading import PRESETS
 from cardsim.rules.measures import usual_measure
 from cardsim.runs.planning.plan import Entrant, Plan
@@ -96,29 +95,3 @@ def _rule_flags(rules: Rules) -> list[str]:
     preset, changes = changes_to_a_preset(rules)
     flags = ["--game", preset] if preset != PRESETS[0] else []
     return flags + [word for change in changes for word in ("--rule", change)]
-
-
-def changes_to_a_preset(rules: Rules) -> tuple[str, list[str]]:
-    """The nearest preset, and each change to it as `--rule` takes it."""
-    wanted = rules.model_dump()
-
-    def changed(preset: str) -> list[str]:
-        return [
-            key for key, value in load_rules(preset).model_dump().items() if wanted[key] != value
-        ]
-
-    preset = rules.name if rules.name in PRESETS else min(PRESETS, key=lambda p: len(changed(p)))
-    brief, changes = rules.model_dump(exclude_defaults=True), []
-    for option in changed(preset):
-        value = brief.get(option, wanted[option])
-        is_word = isinstance(value, str) and value[0].isalnum()
-        changes.append(f"{option}={value if is_word else _as_toml(value)}")
-    return preset, changes
-
-
-def _as_toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{{','.join(f'{key}={_as_toml(item)}' for key, item in value.items())}}}"
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(_as_toml, value))}]"
-    return "none" if value is None else json.dumps(value, ensure_ascii=False)
