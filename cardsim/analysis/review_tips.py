@@ -19,8 +19,9 @@ from cardsim.runs.storing.record import CellRecord
 
 MOST = 3
 _TRAITS_TRIED = 12
-_HEATS = ((4 * _TRAITS_TRIED, 1200), (8, 6000))
-"""The most lists that run in each, and their games. Matches count as four."""
+_FINALISTS = 7
+_HEAT, _FINAL = 1200, 6000
+"""Their games. Matches count as four."""
 
 
 class _Addition(NamedTuple):
@@ -47,7 +48,8 @@ def tips_for(
         return bool(costs_by(rows, [], record)["low"][0] > 0)
 
     shortlist = []
-    for tip in sorted(plain_tips(), key=explained, reverse=True)[:_TRAITS_TRIED]:
+    ranked = sorted(plain_tips(), key=explained, reverse=True)
+    for tip in (ranked[n] for n in _leaders(ranked, _TRAITS_TRIED)):
         conditional = max((Tip(tip.end, tip.name, when) for when in CONDITIONS), key=explained)
         shortlist += [each for each in (tip, conditional) if explained(each) > 0]
     if not any(map(is_shown, shortlist)):
@@ -61,6 +63,12 @@ def tips_for(
             costs[departures.leaning(best.tip) > 0] = 0
         gains = {other: gain for other, gain in gains.items() if other.tip.name != best.tip.name}
     return chosen
+
+
+def _leaders(ranked: list[Tip], most: int) -> list[int]:
+    """The places of the first few, and of each kind's first. Like tips would crowd those out."""
+    kinds = [tip.trait.about for tip in ranked]
+    return [n for n, kind in enumerate(kinds) if n < most or kind not in kinds[:n]]
 
 
 def _additions(tip: Tip, own: Tips | None) -> list[_Addition]:
@@ -78,11 +86,12 @@ def _gains_in_play(
     cell = record.cell
     context = GameContext(cell.rules, cell.players)
     trials = Trials(context, BUILT_IN["save-the-eight"], record.plan.measure, cell.seed, workers)
-    left = [each for each in additions if not trials.stalls(each.made())]
-    for runners, games in _HEATS:
-        gains = _gains(trials, left[:runners], games / (4 if cell.rules.is_match else 1))
-        left = sorted(gains, key=lambda each: -gains[each][0])
-    return {each: gain for each, (gain, low) in gains.items() if low > 0}
+    length = 4 if cell.rules.is_match else 1
+    heat = _gains(trials, [a for a in additions if not trials.stalls(a.made())], _HEAT / length)
+    ranked = sorted(heat, key=lambda each: -heat[each][0])
+    finalists = [ranked[n] for n in _leaders([each.tip for each in ranked], _FINALISTS)]
+    final = _gains(trials, finalists, _FINAL / length)
+    return {each: gain for each, (gain, low) in final.items() if low > 0}
 
 
 def _gains(

@@ -121,6 +121,16 @@ def test_a_planted_fault_is_the_only_suggestion_and_explains_the_gap(tmp_path):
     assert cardsim.review("save-the-eight", games=500, seed=1, **rivals).suggestions.empty
 
 
+def test_a_costly_habit_is_not_crowded_out_by_tips_that_are_alike():
+    @cardsim.agent
+    def switcher(view):
+        changes = [card for card in view.playable if card.is_wild or card.suit != view.suit]
+        return view.rng.choice(changes or view.playable)
+
+    review = cardsim.review(switcher, against="save-the-eight", reference="save-the-eight", seed=1)
+    assert '{ least = "wild" }' in list(review.suggestions["tip"])
+
+
 def test_decisions_have_the_hand_and_the_traits_that_the_agent_saw():
     seen = []
 
