@@ -388,7 +388,7 @@ def unseen_of_face(view: Position, rules: Tables, move: Outcome) -> int:
 
 @trait(
     TABLE,
-    "the next player's cards that their draws don't show to be of another {suit}",
+    "the next player's cards that might be of that {suit}, going by their draws",
     least="steer to a {suit} that {they} couldn't follow before",
     memory=CLUES,
     effort=1,
