@@ -2,6 +2,7 @@
 
 from cardsim.engine.bits import contains
 from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.records import fill_from
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import CHOICE_FIELDS, CHOICES, NO_CARD, NO_SUIT, NOBODY, ViewRecord
 
@@ -19,9 +20,7 @@ _MOST = 100
 def remember(view: ViewRecord, seat: int, act: int, card: int, suit_left: int) -> None:
     """Put an act on the present top card first in a seat's list."""
     made = view.choices[seat]
-    for age in range(CHOICES - 1, 0, -1):
-        for field in range(CHOICE_FIELDS):
-            made[age, field] = made[age - 1, field]
+    fill_from(made[1:], made[:-1])
     made[0, ACT], made[0, CARD], made[0, SUIT_LEFT] = act, card, suit_left
     made[0, TOP], made[0, SUIT], made[0, SIZE] = view.top, view.suit, min(view.sizes[seat], _MOST)
 

@@ -12,15 +12,16 @@ from cardsim.engine.exchanges import show_known
 from cardsim.engine.loop import RUNNING, WAITING, advance, take_seats, write_row
 from cardsim.engine.native.jit import inline, kernel, kernel_of
 from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
-from cardsim.engine.state import OVER, State
+from cardsim.engine.state import OVER, State, ViewRecord
 
 FIRST_TOPIC = RUNNING + 1
+_SELDOM_USED = ("known", "handed_", "places", "counted", "drinks", "shots", "causes", "padding")
 
 
 def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
     """Offsets in a record's numbers, and in the first tenth of each array: two seats' part."""
     for name, (kind, offset, *_) in (dtype.fields or {}).items():
-        if name.startswith(("known", "handed_")):  # Few rules use these.
+        if name.startswith(_SELDOM_USED):
             continue
         if kind.fields:
             yield from _busy_bytes(kind, start + offset)
@@ -28,7 +29,10 @@ def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
             yield from range(start + offset, start + offset + kind.itemsize // 10 + 8, 32)
 
 
-_BUSY_LINES = tuple(sorted({offset // 64 * 64 for offset in _busy_bytes(State.dtype)}))
+_STATE_LINES, _VIEW_LINES = (
+    tuple(sorted({offset // 64 * 64 for offset in _busy_bytes(record.dtype)}))
+    for record in (State, ViewRecord)
+)
 
 
 @kernel
@@ -51,7 +55,7 @@ def seat_games(
 @inline
 def _fetch(state: State) -> None:
     """A thousand states don't stay in the processor's cache, so each is sent for a game ahead."""
-    for offset in _BUSY_LINES:
+    for offset in _STATE_LINES:
         prefetch(state, offset)
 
 
@@ -103,6 +107,10 @@ def write_rows(
 @kernel
 def copy_views(states: Array, slots: Array, words: Array, views: Array) -> None:
     for n in range(len(slots)):
+        later = min(n + 2, len(slots) - 1)
+        for offset in _VIEW_LINES:
+            prefetch(states[slots[later]].public, offset)
+            prefetch(views[later], offset)
         copy_words(views[n], states[slots[n]].public, words)
 
 

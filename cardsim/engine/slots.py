@@ -33,7 +33,7 @@ class GameSlots:
         """The earlier rows of the logs that have run full."""
         self._has_exchanges = bool(tables.swaps | tables.rotates)
         self._buffer = Buffer()
-        self._shown = _words_in_use(int(tables.players), self._has_exchanges)
+        self._shown = _words_in_use(int(tables.players), _unused_fields(tables))
 
     @property
     def public(self) -> Array:
@@ -141,12 +141,22 @@ def scores_of(states: Array) -> Array:
     return np.asarray(public["scores"] + states["counted"] * are_unshown[:, None])
 
 
+def _unused_fields(tables: RuleTables) -> tuple[str, ...]:
+    """The arrays of a view that stay zero under these rules."""
+    needs = {
+        "drinks": tables.drinks,
+        "shots": tables.drinks,
+        "places": tables.play_on,
+        "known": tables.swaps | tables.rotates,
+    }
+    return "padding", *(name for name, is_needed in needs.items() if not is_needed)
+
+
 @functools.cache
-def _words_in_use(players: int, has_exchanges: bool) -> Array:
+def _words_in_use(players: int, unused: tuple[str, ...]) -> Array:
     """The indexes of a view's 64-bit words, less those that this table never uses."""
     used = ViewRecord.many(1)
     for name in used.dtype.names or ():
         field = used[name]
-        (field[:, :players] if field.shape[1:2] == (MAX_SEATS,) else field)[:] = 1
-    used["known"] *= has_exchanges
+        (field[:, :players] if field.shape[1:2] == (MAX_SEATS,) else field)[:] = name not in unused
     return np.flatnonzero(used.view(np.int64))

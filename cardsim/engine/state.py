@@ -57,6 +57,11 @@ WIDTH = 64
 class ViewRecord(Record):
     """What the seat that is asked can know. It is all that an agent gets of a game."""
 
+    # These two come first, so that each lies on one line of the cache.
+    copies: Array = array("u1", WIDTH)
+    """How many of each card the hand holds."""
+    discards: Array = array("u1", WIDTH)
+    """How many of each card lie under the top card."""
     seat: int
     phase: int
     legal: int
@@ -98,10 +103,16 @@ class ViewRecord(Record):
     """The set of menu entries in force."""
     games: int
     """Games finished in this match."""
-    copies: Array = array("u1", WIDTH)
-    """How many of each card the hand holds."""
-    discards: Array = array("u1", WIDTH)
-    """How many of each card lie under the top card."""
+    skip_owed: bool
+    """The mover must answer the top card's skip, or submit to it."""
+    gifts: int
+    """Drinks to give, from the earlier cards of this turn."""
+    suit_before: int
+    """The suit that was in force when a wild that can be challenged was laid."""
+    passed_on: int
+    """The card whose penalty the top card has passed on, or NO_CARD."""
+    out: int
+    """With `play_on`, the set of seats that have laid their last card."""
     sizes: Array = array("i8", MAX_SEATS)
     scores: Array = array("i8", MAX_SEATS)
     drinks: Array = array("i8", MAX_SEATS)
@@ -109,18 +120,8 @@ class ViewRecord(Record):
     clue_cards: Array = array("i8", MAX_SEATS, CLUES)
     clue_sizes: Array = array("i2", MAX_SEATS, CLUES)
     """At least clue_sizes[s, i] of seat s's cards lie outside clue_cards[s, i]; see `clues`."""
-    skip_owed: bool
-    """The mover must answer the top card's skip, or submit to it."""
-    gifts: int
-    """Drinks to give, from the earlier cards of this turn."""
-    suit_before: int
-    """The suit that was in force when a wild that can be challenged was laid."""
     tells: Array = array("i1", MAX_SEATS, TELLS)
     """What each seat's choices suggest; see `tells`."""
-    passed_on: int
-    """The card whose penalty the top card has passed on, or NO_CARD."""
-    out: int
-    """With `play_on`, the set of seats that have laid their last card."""
     places: Array = array("i8", MAX_SEATS)
     """With `play_on`, each seat's place from 1, and 0 until it has one."""
     choices: Array = array("i1", MAX_SEATS, CHOICES, CHOICE_FIELDS)
@@ -133,6 +134,7 @@ class State(Record):
     """A whole game or match: the view that is shown to seats, and all that is hidden."""
 
     public: ViewRecord
+    copies: Array = array("u1", MAX_SEATS, WIDTH)
     key: int
     """What all of this deal's random streams derive from."""
     stock_rng: int
@@ -159,6 +161,8 @@ class State(Record):
     """A move from outside that has yet to be made."""
     refused: int
     """The illegal move that stopped the loop."""
+    had_the_suit: bool
+    """Whether a wild that can be challenged was laid from a hand with a card of `suit_before`."""
     lineup: Array = array("i8", MAX_SEATS)
     preferred_cards: Array = array("i8", MAX_SEATS)
     """Each seat's `Player.preferred_cards`."""
@@ -166,12 +170,9 @@ class State(Record):
     streams: Array = array("i8", MAX_SEATS)
     counted: Array = array("i8", MAX_SEATS)
     """This game's points. They are shown only at its end, as they tell of cards still in play."""
-    copies: Array = array("u1", MAX_SEATS, WIDTH)
     cards: Array = array("u1", MAX_CARDS)
     """The stock from the front, and the discards from the back."""
     causes: Array = array("i4", MAX_SEATS, len(CAUSES))
-    had_the_suit: bool
-    """Whether that wild's player held a card of `suit_before`."""
     handed_cards: Array = array("u1", MAX_HANDED)
     handed_holders: Array = array("u1", MAX_HANDED)
     handed_watchers: Array = array("i4", MAX_HANDED)

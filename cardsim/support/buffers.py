@@ -8,12 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+CACHE_LINE = 64
+
+
+def aligned_zeros(size: int) -> NDArray[np.uint8]:
+    """So many bytes, which start on a line of the processor's cache."""
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size]
+
 
 class Buffer:
     """Lends its memory again once the last array that it lent is gone, with all views of that."""
 
     def __init__(self) -> None:
-        self._memory = bytearray()
+        self._memory = aligned_zeros(0).data
         self._lent: Callable[[], object] = lambda: None
         self._was_wanted_in_use = False
 
@@ -30,7 +38,7 @@ class Buffer:
         count, is_out = math.prod(shape), self._lent() is not None
         self._was_wanted_in_use |= is_out
         if is_out or count * dtype.itemsize > len(self._memory):
-            self._memory = bytearray(count * dtype.itemsize)
+            self._memory = aligned_zeros(count * dtype.itemsize).data
         array = np.frombuffer(self._memory, dtype, count)
         self._lent = weakref.ref(array)
         return array.reshape(shape)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from cardsim.engine.native import primitives
 from cardsim.engine.native.jit import compiled_as, inline
+from cardsim.support.buffers import CACHE_LINE, aligned_zeros
 
 Array: TypeAlias = NDArray[Any]
-_LINE = 64
 
 
 def array(kind: str, *shape: int) -> Any:
@@ -46,14 +46,14 @@ class Record:
         ]
         size = np.dtype(fields, align=True).itemsize
         if size > 1024:  # An odd number of lines, so that an array's records spread over the cache.
-            fields.append(("padding", array("u1", (_LINE - size - 1) % (2 * _LINE) + 1)))
+            padding = (CACHE_LINE - size - 1) % (2 * CACHE_LINE) + 1
+            fields.append(("padding", array("u1", padding)))
         cls.dtype = np.dtype((_Fields, np.dtype(fields, align=True)))
 
     @classmethod
     def many(cls, number: int) -> Array:
         """An array of zeroed records. Large ones each start on a line of the processor's cache."""
-        memory = np.zeros(number * cls.dtype.itemsize + _LINE, np.uint8)
-        return np.ndarray(number, cls.dtype, memory, -memory.ctypes.data % _LINE)
+        return np.ndarray(number, cls.dtype, aligned_zeros(number * cls.dtype.itemsize))
 
     @classmethod
     def one(cls) -> Self:
