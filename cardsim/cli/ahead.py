@@ -34,13 +34,15 @@ def compiling_ahead(workers: int | None) -> Iterator[None]:
 
 
 def _compile() -> None:
-    """The engine comes after the network, since the command itself has most likely begun on it."""
+    """The engine comes after the agents, since the command itself has most likely begun on it."""
     from cardsim.agents.builtin.network.layers import best_option
+    from cardsim.agents.tips.policy import follow_tips
     from cardsim.engine.native.cache import cache_folder
     from cardsim.engine.players import address_of
 
     logging.disable()
     address_of(best_option)
+    address_of(follow_tips)
     cardsim.advise("3H 4H", "5H", rivals=2, simulations=2, seed=0)
     cardsim.review("random", games=300, seed=0, workers=1)
     if folder := cache_folder():

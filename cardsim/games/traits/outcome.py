@@ -61,14 +61,16 @@ def by_index(
     numbers: Sequence[Number], first: int = 0
 ) -> Callable[[int, ViewRecord, RuleTables, Outcome], int]:
     """One helper that calls any of these by its index, since kernels can't index functions."""
-    half, middle, lone = len(numbers) // 2, first + len(numbers) // 2, numbers[0]
-    if not half:
+    if len(numbers) <= 2:
+        one, other = numbers[0], numbers[-1]
 
         @inline
         def call(index: int, view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
-            return int(lone(view, rules, move))
+            return int(one(view, rules, move)) if index == first else int(other(view, rules, move))
 
         return call
+    half = (len(numbers) + 2) // 4 * 2  # An even number, since each helper takes time to compile.
+    middle = first + half
     lower, upper = by_index(numbers[:half], first), by_index(numbers[half:], middle)
 
     @inline
