@@ -61,8 +61,10 @@ def beside(commit: str) -> None:
                 ratio = _compare(name, _playing(now, *case), _playing(then, *case), games)
                 if commit == LAST_RELEASE:
                     goal("  the same", ratio, least=least)
-        waits = [_wait_for_compiling(name, tree) for name, tree in (("now", ROOT), (commit, base))]
-    goal("the extra wait, over the earlier commit's", waits[0] / waits[1], most=0.6)
+        waits = [
+            _wait_for_compiling("now", ROOT) / _wait_for_compiling(commit, base) for _ in range(3)
+        ]
+    goal("the extra wait, over the earlier commit's", statistics.median(waits), most=0.6)
 
 
 def _wait_for_compiling(name: str, tree: Path) -> float:
