@@ -22,13 +22,12 @@ def points_held(state: State, rules: RuleTables, seat: int) -> int:
 @inline
 def _count_points(state: State, rules: RuleTables, winner: int) -> None:
     """Count the cards that are still held, for their holders or for the winner."""
-    in_all = 0
     for seat in range(rules.players):
-        points = points_held(state, rules, seat)
-        state.counted[seat] = points if rules.scoring == PENALTY else 0
-        in_all += points
-    if rules.scoring != PENALTY and winner != NOBODY:
-        state.counted[winner] = in_all
+        state.counted[seat] = 0
+    for seat in range(rules.players):
+        scorer = seat if rules.scoring == PENALTY else winner
+        if scorer != NOBODY:
+            state.counted[scorer] += points_held(state, rules, seat)
 
 
 @cold

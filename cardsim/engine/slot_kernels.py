@@ -13,6 +13,7 @@ from cardsim.engine.loop import RUNNING, WAITING, advance, take_seats, write_row
 from cardsim.engine.native.jit import inline, kernel, kernel_of
 from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
 from cardsim.engine.state import OVER, State, ViewRecord
+from cardsim.support.buffers import CACHE_LINE
 
 FIRST_TOPIC = RUNNING + 1
 _SELDOM_USED = ("known", "handed_", "places", "counted", "drinks", "shots", "causes", "padding")
@@ -30,7 +31,7 @@ def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
 
 
 _STATE_LINES, _VIEW_LINES = (
-    tuple(sorted({offset // 64 * 64 for offset in _busy_bytes(record.dtype)}))
+    tuple(sorted({offset - offset % CACHE_LINE for offset in _busy_bytes(record.dtype)}))
     for record in (State, ViewRecord)
 )
 

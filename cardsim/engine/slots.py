@@ -31,9 +31,9 @@ class GameSlots:
         self.logs = Log.many(size) if logged else None
         self._spilled: dict[int, bytearray] = {}
         """The earlier rows of the logs that have run full."""
-        self._has_exchanges = bool(tables.swaps | tables.rotates)
+        self._unused = _unused_fields(tables)
         self._buffer = Buffer()
-        self._shown = _words_in_use(int(tables.players), _unused_fields(tables))
+        self._shown = _words_in_use(int(tables.players), self._unused)
 
     @property
     def public(self) -> Array:
@@ -129,7 +129,7 @@ class GameSlots:
         views["seat"] = seats
         for shown, hidden in (("hand", "hands"), ("copies", "copies"), ("rng", "streams")):
             views[shown] = self.states[hidden][slots, seats]
-        if self._has_exchanges:
+        if "known" not in self._unused:
             slot_kernels.show_known_cards(self.states, slots, views["seat"].copy(), views)
         return views
 

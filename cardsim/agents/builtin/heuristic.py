@@ -30,11 +30,10 @@ DEAR = 1.0  # For each point that a card would cost me in a match, over the shor
 
 
 @inline
-def _position_score(
-    view: ViewRecord, rules: RuleTables, me: Player, rival: int, suit: int, face: int
-) -> float:
+def _position_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int, face: int) -> float:
     """How good it is to leave this suit in force, and this set of cards as the face."""
     weights, cards = me.parameters, rules.suits[suit]
+    rival = seat_after(view, rules, view.seat)
     all_unseen = rules.deck_size - view.pile_size - view.sizes[view.seat] - 1
     seen = weights[CARDS_SEEN] * (ONE_DRAW if rules.draw_locks_hand else 1)
     return float(
@@ -46,8 +45,8 @@ def _position_score(
 
 
 @inline
-def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, rival: int, card: int) -> float:
-    weights = me.parameters
+def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
+    weights, rival = me.parameters, seat_after(view, rules, view.seat)
     can_follow = held(view, rules, rules.follows[card] & ~rules.wilds) > 1
     again = players_in(view, rules) == 2 and can_follow
     return float(weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again)
@@ -79,19 +78,19 @@ def _special_score(view: ViewRecord, rules: RuleTables, card: int) -> float:
 
 
 @inline
-def _card_score(view: ViewRecord, rules: RuleTables, me: Player, rival: int, card: int) -> float:
+def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
     is_attack = contains(skipping_cards(view, rules), card)
-    score = _attack_score(view, rules, me, rival, card) if is_attack else 0.0
+    score = _attack_score(view, rules, me, card) if is_attack else 0.0
     if rules.scoring == PENALTY and (rules.target or rules.hands):
         score += DEAR * rules.points[card] / _fewest_cards(view, rules)
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
     if rules.lay_several or contains(special, card):
         score += _special_score(view, rules, card)
     if not contains(rules.wilds, card):
-        return score + _position_score(view, rules, me, rival, rules.suit[card], rules.face[card])
-    best = _position_score(view, rules, me, rival, 0, 0)
+        return score + _position_score(view, rules, me, rules.suit[card], rules.face[card])
+    best = _position_score(view, rules, me, 0, 0)
     for suit in range(1, 4):
-        best = max(best, _position_score(view, rules, me, rival, suit, 0))
+        best = max(best, _position_score(view, rules, me, suit, 0))
     return float(score + best - me.parameters[HOLD_WILDS])
 
 
@@ -101,13 +100,12 @@ def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     options, best, highest = playable(view), 0, 0.0
     if view.going_on and not options & ~rules.wilds and view.hand & ~options:
         return PASS
-    rival = seat_after(view, rules, view.seat)
     while options:
         option, options = lowest(options), rest(options)
         if view.phase == SUIT:
-            score = _position_score(view, rules, me, rival, option, 0)
+            score = _position_score(view, rules, me, option, 0)
         else:
-            score = _card_score(view, rules, me, rival, option)
+            score = _card_score(view, rules, me, option)
         if not best or score > highest:
             best, highest = only(option), score
         elif score == highest:

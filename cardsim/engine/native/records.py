@@ -94,7 +94,7 @@ def prefetch(record: Record, offset: int) -> None:
 
 @compiled_as(primitives.copy_bytes)
 def fill_from(target: Array, source: Array) -> None:
-    """Fill an array from the start of another of its type, both contiguous."""
+    """Fill an array from the start of another of its type. Both are contiguous, and may overlap."""
     target[:] = source[: len(target)]
 
 
