@@ -1,0 +1,8 @@
+import random
+
+import cardsim
+
+
+@cardsim.agent
+def bot(view):
+    return random.choice(view.playable)

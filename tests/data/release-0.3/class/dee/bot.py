@@ -1,0 +1,6 @@
+import cardsim
+
+
+@cardsim.agent
+def bot(view):
+    return view.playable[99]
