@@ -1,16 +1,23 @@
 """The kernel cache, and the bit tricks' compiled twins."""
 
+import gc
+import importlib
+import inspect
 import os
 import random
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from numba.core.registry import CPUDispatcher
 
 from cardsim.engine import bits, rng
+from cardsim.engine.native.cache import kernel_sources
 from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.linking import OFFERED
 from cardsim.engine.native.translations import symbol_of
 from cardsim.games.traits.outcome import by_index
 from cardsim.support.files import PACKAGE
@@ -78,8 +85,26 @@ def test_the_cache_is_shared_and_mended_and_never_stale(install):
     callee.write_text(callee.read_text().replace("below(view, count(members))", "0"))
     assert finish(start(install)) == (f"{[0] * 20}\n", True)
 
-    (install / "cardsim/stats/constants.py").write_text("SOME = 1")  # Any file may feed a kernel.
-    assert finish(start(install))[1]
+    for file, compiles in (("results/wording.py", False), ("stats/intervals.py", True)):
+        with (install / "cardsim" / file).open("a") as source:
+            source.write("# Edited. Only the second has constants that a kernel reads.")
+        assert finish(start(install))[1] == compiles
+
+
+def test_the_cache_is_named_after_every_file_that_compiled_code_reads():
+    sources = set(kernel_sources())
+    for path in PACKAGE.rglob("[!_]*.py"):
+        if not path.is_relative_to(PACKAGE / "envs"):
+            importlib.import_module(
+                ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+            )
+    kernels = [each.py_func for each in gc.get_objects() if type(each) is CPUDispatcher]
+    for function in [*kernels, *OFFERED]:
+        if function.__module__.startswith("cardsim."):
+            used = inspect.getclosurevars(function).globals.values()
+            code = [each for each in used if inspect.ismodule(each) or inspect.isfunction(each)]
+            files = {Path(inspect.getfile(each)) for each in [function, *code]}
+            assert {file for file in files if file.is_relative_to(PACKAGE)} <= sources, function
 
 
 def test_every_way_of_compiling_gives_the_same_picks(install):

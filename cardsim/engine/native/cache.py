@@ -5,6 +5,7 @@ import functools
 import hashlib
 import logging
 import os
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -19,15 +20,31 @@ from cardsim.support.files import PACKAGE
 
 _SIDE_BY_SIDE = 20.0
 """Seconds. Workers that start on one part within this time give one notice between them."""
+_IMPORT_OF_CONSTANTS = re.compile(r"from cardsim\.([\w.]+) import (?:\([^)]*|.*)\b[A-Z][A-Z_]*\b")
+
+
+def kernel_sources() -> list[Path]:
+    """The engine, the other files with compiled code, and those that they take constants from.
+
+    Numba notices edits only to a cached function's own file, so the cache is named after all these.
+    """
+    texts = {path: path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
+    found = [
+        path
+        for path, text in texts.items()
+        if path.is_relative_to(PACKAGE / "engine") or "cardsim.engine.native.jit" in text
+    ]
+    for path in found:  # The list grows, since constants may be made of other files' constants.
+        for module in _IMPORT_OF_CONSTANTS.findall(texts[path]):
+            source = PACKAGE.joinpath(*module.split(".")).with_suffix(".py")
+            if source in texts and source not in found:
+                found.append(source)
+    return sorted(found)
 
 
 def _source_digest() -> str:
-    """A digest of the whole package, since compiled code and its constants come from all over it.
-
-    Numba notices edits only to a cached function's own file, not to those of its callees.
-    """
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(PACKAGE.rglob("*.py")):
+    for path in kernel_sources():
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
