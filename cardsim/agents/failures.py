@@ -27,7 +27,9 @@ def illegal_option(context: GameContext, phase: int, option: int) -> BadAnswer:
 
 
 def place_of(game: int, view: View) -> str:
-    return f"In game {game}, turn {view.turn} ({view.rules.name}, {view.players} players)"
+    """Games below 0 are those of a trial; see `repeating`."""
+    which = f"game {game}" if game >= 0 else "a trial game against random"
+    return f"In {which}, turn {view.turn} ({view.rules.name}, {view.players} players)"
 
 
 def failure(name: str, game: int, view: View, error: BaseException) -> AgentError:

@@ -2,7 +2,7 @@
 
 from cardsim.engine.bits import contains
 from cardsim.engine.native.jit import kernel
-from cardsim.engine.native.records import Array, Record, assign
+from cardsim.engine.native.records import Array, Record, array, assign
 from cardsim.engine.players import Player, call
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import PASS, ViewRecord
@@ -20,6 +20,9 @@ class Heartbeat(Record):
     agent: int
     row: int
     game: int
+    seconds_stuck: float
+    sighting: Array = array("u1", 1024)
+    """Who is stuck and where, as two lines of text; see `lookout`."""
 
 
 def beat(heartbeat: Heartbeat, views: Array, games: Array, row: int) -> None:

@@ -3,7 +3,7 @@
 import copy
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, overload
 
@@ -17,6 +17,7 @@ from cardsim.agents.isolation.environment import Environment
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player, Policy, address_of
 from cardsim.engine.state import ADDED_DECISIONS, DECISIONS
+from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext, Move
 from cardsim.games.memory import SeatMemory
 from cardsim.games.view import View
@@ -41,6 +42,11 @@ class Question:
     heartbeat: Heartbeat
     """Where the agent notes the row that it is at."""
     is_in_a_run: bool = True
+    generators: Collection[str] = ()
+    """The global generators to seed before each decision."""
+
+    def view(self, row: int) -> View:
+        return View(ViewFields(self.context, self.views), row, self.memories[row])
 
 
 class Agent:
@@ -55,8 +61,6 @@ class Agent:
     _reads_tells = False
     _plays_like_learned = False
     """Whether the model of hands may read its choices."""
-    _is_unseeded = False
-    """It draws on a global generator unseen by a run: as its file loads, or in compiled code."""
     _games_at_once = 4096
 
     def __init__(
@@ -74,6 +78,8 @@ class Agent:
         self._origin: Any = None
         """Where the agent can be loaded from again; see `loading`."""
         self._environment = Environment()
+        self._draws_on: set[str] = set()
+        """The global generators that it has been seen to draw from. Its variants share this set."""
 
     @property
     def name(self) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cardsim.agents.builtin.registry import BUILT_IN, UNLISTED
-from cardsim.agents.folders import entrants_in
+from cardsim.agents.hand_ins import HandIns
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.tips.strategy import StrategyOrigin
 from cardsim.agents.user.decorators import agent as make_agent
@@ -72,19 +72,27 @@ def resolve(agent: AgentLike, base: Path, read: Reader = Source.read) -> Agent:
     return found(**parameters) if parameters else found
 
 
-def expand_folders(agents: Iterable[AgentLike], base: Path) -> list[tuple[str, AgentLike]]:
-    """Each agent with a name to report it by, and each folder's entrants in place of the folder."""
+def expand_folders(
+    agents: Iterable[AgentLike], base: Path
+) -> tuple[list[tuple[str, AgentLike]], dict[str, str]]:
+    """Each agent with a name to report it by, and each folder's hand-ins in place of the folder.
+
+    Also returns what the folders don't enter, with the reasons.
+    """
     entries: list[tuple[str, AgentLike]] = []
+    not_entered: dict[str, str] = {}
     for agent in agents:
         if not isinstance(agent, str | os.PathLike):
             entries.append((resolve(agent, base).name, agent))
         elif not (text := os.fspath(agent)) or text in BUILT_IN or not is_folder(base / text):
             entries.append((text, agent))
         else:
-            for name, file in entrants_in(base / text):
+            hand_ins = HandIns(base / text)
+            not_entered |= hand_ins.not_entered
+            for name, file in hand_ins.entered:
                 path = Path(text, file.relative_to(base / text)).as_posix()
                 entries.append((name, f"{path}(name={name!r})"))
-    return entries
+    return entries, not_entered
 
 
 def source_file_in(agent: object) -> str | None:

@@ -4,17 +4,20 @@ Games between compiled agents run from start to finish inside the engine's loop.
 agent, many games are in play at once, and each pauses whenever that agent has a choice.
 """
 
+import contextlib
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from cardsim.agents import lookout
 from cardsim.agents.failures import failure, illegal_option, is_our_stop
 from cardsim.agents.heartbeat import DECIDING, IDLE, Heartbeat
 from cardsim.agents.interface import Agent, Question
-from cardsim.agents.isolation.generators import GeneratorWatch
+from cardsim.agents.isolation.environment import LOCK
+from cardsim.agents.isolation.seeding import generators_restored
 from cardsim.agents.memories import BLANK, Memories
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
@@ -23,14 +26,11 @@ from cardsim.engine.slot_kernels import FIRST_TOPIC
 from cardsim.engine.slots import GameSlots, Seeds
 from cardsim.engine.state import OVER, State
 from cardsim.games.columns import ViewFields
-from cardsim.games.context import GameContext, Move
+from cardsim.games.context import GameContext
 from cardsim.games.memory import SeatMemory
 from cardsim.games.view import View, view_of_record
 from cardsim.support.buffers import Buffer
 from cardsim.support.errors import AgentError
-
-Observer = Callable[[int, View, Move], None]
-"""Is told of each decision, with the number of its game."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,12 @@ class Schedule:
     def __len__(self) -> int:
         return len(self.deals)
 
-    def __getitem__(self, part: slice) -> "Schedule":
+    def __getitem__(self, part: slice | Array) -> "Schedule":
         return Schedule(self.seed, self.numbers[part], self.deals[part], self.lineups[part])
+
+
+class _DrewUnseeded(Exception):
+    """An agent has turned out to draw from a global generator, so its games must start again."""
 
 
 class Roster:
@@ -65,7 +69,8 @@ class Roster:
         self.keeps_tells = any(agent._reads_tells for agent in present)
         sizes = (agent._games_at_once for agent in self.uncompiled)
         self.games_at_once = min(sizes, default=Agent._games_at_once)
-        self.generators = GeneratorWatch(n for n, a in enumerate(agents) if a and a._is_unseeded)
+        self.indexes: Sequence[int] = range(len(agents))
+        """The number by which a heartbeat knows each agent."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Roster, (self.context, self.agents)  # The addresses of code hold in one process.
@@ -76,6 +81,19 @@ class Roster:
         if self.uncompiled and not any(agent._takes_batches for agent in self.uncompiled):
             return min(size, 64 + games // 8)  # Many new histories set off the collector.
         return size
+
+    def watched(self, probe: lookout.Probe) -> contextlib.AbstractContextManager[None]:
+        return lookout.watching(probe) if self.has_users_code else contextlib.nullcontext()
+
+    def task_of(self, state: State) -> lookout.Task | None:
+        """For the lookout: the decision that a user's agent is making in this game."""
+        view = state.public
+        agent = self.agents[state.lineup[view.seat]]
+        if not agent or agent._is_built_in or not (hook := agent._hooks.get(view.phase)):
+            return None
+        code = getattr(getattr(hook, "py_func", hook), "__code__", None)
+        start = lookout.place_of_line(code.co_filename, code.co_firstlineno) if code else "its move"
+        return lookout.Task(agent.name, (state.key, view.games, view.turns), start)
 
     def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:
         """The error for a compiled agent that raised, or whose move the loop refused."""
@@ -93,17 +111,18 @@ class SeatedGames(GameSlots):
         roster: Roster,
         size: int,
         heartbeat: Heartbeat | None = None,
-        observer: Observer | None = None,
         logged: bool = False,
     ) -> None:
-        self.roster, self._observer = roster, observer
+        self.roster = roster
         self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
-        logged |= bool(observer) or any(agent._reads_history for agent in roster.uncompiled)
+        logged |= any(agent._reads_history for agent in roster.uncompiled)
         super().__init__(roster.context.tables, size, self._players_in_loop(), logged)
         self.numbers = np.zeros(size, np.int64)
         self._waits = {index for index, agent in enumerate(roster.agents) if agent is None}
         self._memories = Memories(roster.context, size) if logged else None
-        self.generators: GeneratorWatch | None = None
+        self._asked: Array | None = None
+        """The slots about which an agent is being asked."""
+        self._seeds_generators = self._looks_for_draws = False
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"players": None, "_heartbeat": None}
@@ -113,11 +132,11 @@ class SeatedGames(GameSlots):
         self.players = self._players_in_loop()
 
     def _players_in_loop(self) -> Array:
-        """The loop pauses for an agent whose moves are observed or timed."""
+        """The loop pauses for an agent whose moves are timed."""
         players = Player.many(len(self.roster.agents))
         players[:] = self.roster.players
         for index, agent in enumerate(self.roster.agents):
-            if self._observer or (self._heartbeat.watched and agent and not agent._is_built_in):
+            if self._heartbeat.watched and agent and not agent._is_built_in:
                 players["code"][index] = players["preferred_cards"][index] = 0
         return players
 
@@ -174,49 +193,56 @@ class SeatedGames(GameSlots):
         agent = roster.agents[index]
         assert agent is not None
         memories = self._memories_of(slots, views)
-
-        def view(row: int) -> View:
-            return View(ViewFields(roster.context, views), row, memories[row])
-
         games, player = self.numbers[slots], roster.players[index]
-        if self.generators and not agent._is_compiled:
-            self.generators.turn_to(index)
-        heartbeat.agent, heartbeat.row = index, 0
+        question = Question(roster.context, player, phase, views, games, memories, heartbeat)
+        heartbeat.agent, heartbeat.row, self._asked = roster.indexes[index], 0, slots
         if not heartbeat.watched:  # Then no beat is given for each move, but a crash needs a name.
             heartbeat.activity = DECIDING
         try:
-            options = agent._answer(
-                Question(roster.context, player, phase, views, games, memories, heartbeat)
-            )
+            options = self._answer(agent, question)
         except BaseException as error:
-            if is_our_stop(error):
+            if is_our_stop(error) or isinstance(error, _DrewUnseeded):
                 raise
-            raise failure(agent.name, games[heartbeat.row], view(heartbeat.row), error) from None
+            row = heartbeat.row
+            raise failure(agent.name, games[row], question.view(row), error) from None
         finally:
-            heartbeat.activity = IDLE
+            heartbeat.activity, self._asked = IDLE, None
         self.public["rng"][slots] = views["rng"]
-        if self._observer:
-            for row, option in enumerate(options.tolist()):
-                self._observer(
-                    games.item(row), view(row)._kept(), roster.context.move(phase, option)
-                )
+        self._note_answers(question, options)
         return options
+
+    def _note_answers(self, question: Question, options: Array) -> None:
+        """For a subclass that keeps the decisions."""
+
+    def _answer(self, agent: Agent, question: Question) -> Array:
+        """Only an agent that draws from a global generator pays for having that seeded."""
+        is_watched = self._looks_for_draws or (self._seeds_generators and agent._draws_on)
+        if not is_watched or question.player.code[question.phase]:
+            return agent._answer(question)
+        question.generators = tuple(agent._draws_on)
+        with LOCK, generators_restored() as drawn_from:
+            options = agent._answer(question)
+        agent._draws_on.update(drawn_from)
+        if not drawn_from.issubset(question.generators):
+            raise _DrewUnseeded
+        return options
+
+    def _task(self) -> lookout.Task | None:
+        asked = self._asked
+        slots = np.flatnonzero(self.stops == loop.RUNNING) if asked is None else asked
+        return self.roster.task_of(self.states[slots[0]]) if len(slots) else None
 
     def _memories_of(self, slots: Array, views: Array) -> list[SeatMemory]:
         return self._memories.of(self, slots, views) if self._memories else [BLANK] * len(slots)
 
 
 def play(
-    roster: Roster,
-    schedule: Schedule,
-    heartbeat: Heartbeat | None = None,
-    observer: Observer | None = None,
+    roster: Roster, schedule: Schedule, heartbeat: Heartbeat | None = None
 ) -> tuple[Array, Array]:
     """Play games to their ends. Returns a row for each game, and one for each of its seats."""
-    watched = heartbeat is not None and roster.has_users_code
-    if roster.uncompiled or watched or observer:
+    if roster.uncompiled or (heartbeat is not None and roster.has_users_code):
         size = roster.slots_for(len(schedule))
-        return play_with_pauses(SeatedGames(roster, size, heartbeat, observer), schedule)
+        return play_with_pauses(lambda: SeatedGames(roster, size, heartbeat), schedule)[:2]
     return _play_in_loop(roster, schedule)
 
 
@@ -235,10 +261,32 @@ def _empty_rows(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
     return games, _rows.seats.lend((len(schedule), tables.players, columns), games.dtype)
 
 
-def play_with_pauses(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Array]:
+Seated = TypeVar("Seated", bound=SeatedGames)
+
+
+def play_with_pauses(seat: Callable[[], Seated], schedule: Schedule) -> tuple[Array, Array, Seated]:
+    """Play in the slots that `seat` makes, with the global generators seeded for those who draw.
+
+    Reading the generators is slow, so they are read once for all of these games. If they have
+    moved, the games are played again with a look after each answer, to find out who draws.
+    """
+    looks_for_draws = False
+    while True:
+        seated = seat()
+        seated._seeds_generators, seated._looks_for_draws = True, looks_for_draws
+        with contextlib.suppress(_DrewUnseeded), seated.roster.watched(seated._task):
+            if not seated.roster.uncompiled:
+                return *_play_out(seated, schedule), seated
+            with generators_restored() as drawn_from:
+                games, seats = _play_out(seated, schedule)
+            if looks_for_draws or not drawn_from:
+                return games, seats, seated
+        looks_for_draws = True
+
+
+def _play_out(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Array]:
     """Whenever a game ends, the next takes its slot, so that agents get full batches."""
     games, seats = _empty_rows(seated.roster, schedule)
-    seated.generators = seated.roster.generators
     free, rows = np.arange(len(seated.states)), np.empty(len(seated.states), np.int64)
     slots, answers, dealt = free[:0], free[:0], 0
     while len(slots) or dealt < len(schedule):
@@ -253,7 +301,6 @@ def play_with_pauses(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Ar
         advanced, (slots, answers) = slots, seated.round(slots, answers)
         free = advanced[seated.stops[advanced] == loop.FINISHED]
         seated.write_rows(free, rows, games, seats)
-    seated.generators.turn_to(None)
     seated.dismiss()
     return games, seats
 
@@ -264,9 +311,10 @@ def _play_in_loop(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
     state.keeps_clues, state.keeps_tells = roster.keeps_clues, roster.keeps_tells
     deals = schedule.seed, schedule.deals, schedule.lineups
     try:
-        stop = loop.play_through(
-            state, roster.context.tables, roster.players, *deals, games, seats, reached
-        )
+        with roster.watched(lambda: roster.task_of(state)):
+            stop = loop.play_through(
+                state, roster.context.tables, roster.players, *deals, games, seats, reached
+            )
     except Exception as raised:
         if reached[0] < 0:
             raise

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cardsim.agents.hand_ins import log_not_entered
 from cardsim.agents.loading import expand_folders
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT
 from cardsim.analysis.review import MAX_REVIEWED, review
@@ -46,7 +47,8 @@ class Feedback:
 
 def review_each(folder: str, out: str | os.PathLike[str], **options: Any) -> Iterator[Feedback]:
     """Each agent gets a subfolder of `out`, under the name that a league gives it."""
-    entries, top = expand_folders([folder], Path()), user_path(out)
+    (entries, not_entered), top = expand_folders([folder], Path()), user_path(out)
+    log_not_entered(not_entered)
     _try_the_options(options)
     if not options.get("scheduler"):
         options.setdefault("move_timeout", DEFAULT_TIMEOUT)

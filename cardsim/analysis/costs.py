@@ -79,8 +79,10 @@ class ReviewJob(Job):
 
     def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
         size = min(self.roster.games_at_once, len(schedule))
-        seated = _ReviewedGames(self.roster, size, heartbeat, self.rollouts, self._repeats)
-        games, seats = play_with_pauses(seated, schedule)
+        games, seats, seated = play_with_pauses(
+            lambda: _ReviewedGames(self.roster, size, heartbeat, self.rollouts, self._repeats),
+            schedule,
+        )
         rows = np.concatenate(seated.decisions)
         rows = rows[np.argsort(rows["game"], kind="stable")]
 

@@ -13,7 +13,7 @@ from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext
 from cardsim.games.view import View
 from cardsim.results.review.departures import Rows
-from cardsim.runs.playing.schedule import schedule_deals
+from cardsim.runs.playing.schedule import schedule_games
 from cardsim.runs.playing.stalling import is_slow
 
 
@@ -54,12 +54,11 @@ def _views_at(job: ReviewJob, rows: Rows, chosen: Array) -> list[View]:
     numbers, context = np.unique(rows["game"][chosen]).astype(np.int64), job.roster.context
     if not len(numbers):
         return []
-    one_deal = schedule_deals(job.layout, 0, 1)
-    deals, rotations = np.divmod(numbers, len(one_deal))
+    games = schedule_games(job.layout, numbers)
     seated = SeatedGames(Roster(context, [None, job.agents[RIVAL]]), len(numbers), logged=True)
     slots, at, views = np.arange(len(numbers)), np.searchsorted(rows["game"], numbers), {}
     last = chosen[np.searchsorted(rows["game"][chosen], numbers, "right") - 1]
-    seated.seat(slots, one_deal.seed, deals, one_deal.lineups[rotations])
+    seated.seat(slots, games.seed, games.deals, games.lineups)
     seated.advance(slots)
     while len(slots := slots[seated.stops[slots] == loop.WAITING]):
         for slot in slots[np.isin(at[slots], chosen)].tolist():

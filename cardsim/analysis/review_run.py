@@ -32,6 +32,7 @@ from cardsim.runs.planning.entrants import changes_to, describe
 from cardsim.runs.planning.options import count_workers
 from cardsim.runs.planning.plan import Plan, ReviewSettings
 from cardsim.runs.planning.request import Request
+from cardsim.runs.playing.chunker import Chunker
 from cardsim.runs.playing.stalling import TRIAL_GAMES, is_slow, mostly_capped
 from cardsim.runs.playing.workers import WorkerPool
 from cardsim.runs.run import Run
@@ -71,7 +72,6 @@ class ReviewRun(Run):
         settings = ReviewSettings(
             reference=describe([self._reference])[0],
             rollouts=self.rollouts,
-            reference_is_unseeded=self._reference._is_unseeded,
         )
         plan = self.plan.model_copy(update={"review": settings})
         self.plan = plan.model_copy(update={"command": command_for_review(plan)})
@@ -112,7 +112,7 @@ class ReviewRun(Run):
             stored = self._released.review
         else:
             return
-        if not (stored.warnings or self._costs_alike(record, stored, pool)):
+        if not self._costs_alike(record, stored, pool):
             raise self.refusal("its decisions now have other costs, as if an agent had changed")
 
     def play(self) -> list[CellRecord]:
@@ -171,6 +171,6 @@ class ReviewRun(Run):
         job, rows = self.job(record), stored._decisions
         deals = 1 if any(map(is_slow, job.agents)) else _DEALS_COSTED_AGAIN
         deals = min(deals, stored.games // record.cell.players)
-        with contextlib.closing(pool.play(job, 0, deals)) as pieces:
+        with contextlib.closing(pool.play(Chunker(job, 0, deals))) as pieces:
             lost = pa.concat_tables([piece.rows for piece in pieces])["lost"].to_numpy()
         return np.array_equal(self.plan.measure.sign * lost, rows["cost"][rows["deal"] < deals])

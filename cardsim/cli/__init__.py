@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import cardsim
+from cardsim.agents import lookout
 from cardsim.cli import asking, describing, guiding, playing, reviewing, strength, watching
 from cardsim.support.errors import CardsimError, frames_on_a_crash
 
@@ -88,7 +89,8 @@ def main() -> NoReturn:
         resumes |= "league" in sys.argv[1:2]
         with contextlib.suppress(OSError):
             advice = " The same command goes on from here." if resumes else ""
-            print(f"cardsim: Stopped.{advice}", file=sys.stderr, flush=True)
+            stuck = "".join(f" {sentence}" for sentence in lookout.whereabouts())
+            print(f"cardsim: Stopped.{stuck}{advice}", file=sys.stderr, flush=True)
         os._exit(status)  # Without waiting for threads that are inside a kernel.
     try:
         sys.stdout.flush()

@@ -81,3 +81,11 @@ def known_outside(view: ViewRecord, seat: int, cards: int) -> int:
         if view.clue_cards[seat, i] & cards == cards:
             known = max(known, widen(view.clue_sizes[seat, i]))
     return known
+
+
+@inline
+def decision_seed(view: ViewRecord) -> int:
+    """A 32-bit seed that is this decision's own. The seat's stream doesn't move."""
+    key = rng.derive(rng.derive(view.rng, view.turns), view.phase)
+    key = rng.derive(rng.derive(key, view.legal), view.sizes[view.seat])
+    return rng.derive(key, view.gifts) & 0xFFFFFFFF

@@ -150,6 +150,11 @@ class Result:
         return {name: "\n".join(dict.fromkeys(each)) for name, each in reasons.items()}
 
     @property
+    def not_entered(self) -> dict[str, str]:
+        """What a folder of hand-ins held besides the entrants, with the reasons."""
+        return dict(self._record.plan.not_entered)
+
+    @property
     def per_game(self) -> pd.DataFrame:
         """A row for each game and seat, if the run was made with `per_game=True`."""
         table: pd.DataFrame = self._record.per_game().to_pandas()
@@ -274,7 +279,9 @@ class Result:
         if cell.has_alternatives:
             summary["paired_differences"] = self.paired_differences
         dropped = [{"agent": name, "reason": why} for name, why in self.disqualified.items()]
-        summary |= {"disqualified": dropped, "notable": self.notable, "command": self.command}
+        left_out = [{"path": path, "reason": why} for path, why in self.not_entered.items()]
+        summary |= {"disqualified": dropped, "not_entered": left_out}
+        summary |= {"notable": self.notable, "command": self.command}
         return dict(jsonable(summary))
 
     def __repr__(self) -> str:
@@ -284,13 +291,13 @@ class Result:
             plain_table(wording.main_table(record), wording.label_columns(record)),
             "\n".join([*wording.conclusion(record), *self._remarks]),
             wording.lengths(record),
-            "\n".join(wording.disqualified(record)),
+            "\n".join(wording.absentees(record)),
         ]
         return "\n\n".join(part for part in parts if part)
 
     def _repr_html_(self) -> str:
         record = self._record
-        notes = [self.conclusion, wording.lengths(record), *wording.disqualified(record)]
+        notes = [self.conclusion, wording.lengths(record), *wording.absentees(record)]
         title = record.plan.title if record.plan.league else None
         heading = ": ".join(filter(None, [title, wording.heading(record)]))
         return html.sheet(heading, wording.main_table(record), notes)

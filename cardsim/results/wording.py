@@ -11,10 +11,7 @@ from cardsim.rules import Rules
 from cardsim.rules.measures import MEASURES, PLACE, Measure
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
-from cardsim.runs.sums.tally import PLAYED_DIFFERENTLY, USES_GLOBAL_GENERATOR
 from cardsim.support.text import counted, figure, interval, listing, plural, share, span
-
-_WONT_REPEAT = "These figures won't repeat with the same seed:"
 
 
 def heading(record: CellRecord) -> str:
@@ -63,27 +60,27 @@ def conclusion(record: CellRecord) -> list[str]:
 
 
 def unrepeatable(records: Sequence[CellRecord]) -> list[str]:
-    """A warning for each way in which some agents were found not to repeat their games."""
-    flags: dict[str, int] = {}
-    for record in records:
-        for entrant, flag in zip(record.cell.entrants, record.tally.unrepeatable, strict=True):
-            flags[entrant.agent] = flags.get(entrant.agent, 0) | int(flag)
-    warnings = []
-    if names := [name for name, flag in flags.items() if flag & USES_GLOBAL_GENERATOR]:
-        warnings.append(on_global_generator(names))
-    if names := [name for name, flag in flags.items() if flag == PLAYED_DIFFERENTLY]:
-        warnings.append(
-            f"{_WONT_REPEAT} {listing(names, 'or', most=10)} played the same deals in different "
-            "ways. `cardsim check` says why."
-        )
-    return warnings
+    """A sentence on the agents that don't repeat their games."""
+    entrants = [entrant for record in records for entrant in record.unrepeatable]
+    if not (names := list(dict.fromkeys(entrant.agent for entrant in entrants))):
+        return []
+    if any(entrant.deal_seed is None for entrant in entrants):
+        return [wont_repeat(names)]
+    deed, own = (
+        ("doesn't repeat its", "its") if len(names) == 1 else ("don't repeat their", "their")
+    )
+    return [
+        f"{listing(names, most=10)} {deed} games, as happens with a memory between games or a "
+        f"random generator of {own} own, so each of {own} games had a new deal, and the same seed "
+        "will give other figures."
+    ]
 
 
-def on_global_generator(names: Sequence[str]) -> str:
+def wont_repeat(names: Sequence[str]) -> str:
+    """For a folder of an earlier release, which gave such agents the same deals as any other."""
     return (
-        f"{_WONT_REPEAT} {listing(names, most=10)} drew on the global generator of random or "
-        "NumPy. Take all randomness from the view: view.rng, views.random and views.sample, or in "
-        "a compiled agent pick, below and uniform."
+        f"These figures won't repeat with the same seed: {listing(names, most=10)} did not take "
+        "all randomness from the view."
     )
 
 
@@ -136,8 +133,9 @@ def _paired_finding(record: CellRecord) -> Iterator[str]:
         yield f"By {measure.name}, {first} can't be told from {second} yet."
     else:
         yield f"By {measure.name}, {first} is {row['verdict']} than {second}."
+    against = "Against" if record.unrepeatable else "On the same deals against"
     yield (
-        f"On the same deals against {rivals(rival, cell.players)}, "
+        f"{against} {rivals(rival, cell.players)}, "
         f"its {measure.label} is {figure(means[0], measure.is_rate)} and the other's "
         f"{figure(means[1], measure.is_rate)}: a difference of "
         f"{figure(size, measure.is_rate, True)} {interval(low, high, measure.is_rate, True)}."
@@ -282,18 +280,21 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
     return columns
 
 
-def disqualified(record: CellRecord) -> list[str]:
+def absentees(record: CellRecord) -> list[str]:
+    """A line for each agent that failed, and for each hand-in that was not entered."""
     return [
         f"Disqualified {failure_title(record, failure.agent)}: {line}"
         for failure in record.plan.disqualified
         for line in failure.reason.splitlines()[:1]
-    ]
+    ] + [f"Not entered: {path}. {reason}" for path, reason in record.plan.not_entered.items()]
 
 
 def failure_title(record: CellRecord, agent: str) -> str:
     """In a league, a member whose new version has failed is still in the standings."""
-    is_member = record.plan.league and agent in record.cell.names
-    return f"{agent} (its last good version stays)" if is_member else agent
+    league = record.plan.league
+    if league and any(entrant.name == agent for entrant, _ in league.benched):
+        return f"{agent} (its games are kept until it can play again)"
+    return f"{agent} (its last good version stays)" if league and agent in league.members else agent
 
 
 def label_columns(record: CellRecord) -> int:

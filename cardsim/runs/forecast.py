@@ -8,7 +8,7 @@ from cardsim.runs.planning.entrants import AgentLoader
 from cardsim.runs.planning.options import count_workers
 from cardsim.runs.planning.request import Request
 from cardsim.runs.playing.chunker import Chunker
-from cardsim.runs.playing.job import Job
+from cardsim.runs.playing.job import Job, Task
 from cardsim.runs.sums.layout import Layout
 
 _SECONDS_IN_ALL = 2.0
@@ -22,10 +22,10 @@ def forecast(request: Request) -> pd.DataFrame:
     for index, (cell, agents) in enumerate(zip(plan.cells, seated, strict=True)):
         layout = Layout(plan, index)
         job = Job(layout, agents, per_game=False)
-        job.play(0, 1)  # Compiling and loading don't count.
+        job.play(Task(0, 1))  # Compiling and loading don't count.
         chunker, spent = Chunker(job, 0, layout.deals), 0.0
-        while spent < budget and chunker.next < chunker.last:
-            chunk = job.play(*chunker.take(budget))
+        while spent < budget and chunker.has_deals:
+            chunk = job.play(chunker.take(budget))
             chunker.note(chunk)
             spent += chunk.seconds
         cost = {

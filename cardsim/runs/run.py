@@ -1,9 +1,11 @@
 """A run: its plan, what its folder holds, the games that are left, and disqualifications."""
 
+import copy
 import logging
 from collections.abc import Iterator, Sequence
 
 from cardsim.agents.interface import Agent
+from cardsim.agents.repeating import NotRepeating, dont_repeat
 from cardsim.agents.user.processes import Processes
 from cardsim.rules.words import unit
 from cardsim.runs.planning.builder import build_plan
@@ -14,6 +16,7 @@ from cardsim.runs.playing.job import Job
 from cardsim.runs.playing.workers import WorkerPool, open_pool
 from cardsim.runs.storing import audit, differences
 from cardsim.runs.storing.checkpoints import play_cell
+from cardsim.runs.storing.folder import Manifest
 from cardsim.runs.storing.lifecycle import Lifecycle, Summaries
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.layout import Layout
@@ -38,7 +41,8 @@ class Run(Lifecycle):
     def __init__(self, request: Request, write_summaries: Summaries) -> None:
         super().__init__(request, write_summaries)
         self.loader = AgentLoader(request, self.stored.plan if self.stored else None)
-        self._found_a_warning = False
+        self._not_repeating: set[str] = set()
+        self._as_found: list[tuple[Layout, Tally]] = []
         self._earlier = None
         """The stored run, unless it ended before its first checkpoint and has nothing to lose."""
         if self.folder and self.stored and (self.stored.finished or self.folder.has_sums()):
@@ -56,6 +60,8 @@ class Run(Lifecycle):
             if was.mode == now.mode == "tournament" and set(was.names) != set(now.names):
                 advice += " For a field that changes, use `cardsim league`."
             raise self.refusal(difference, advice)
+        if names := [e.agent for c in stored.cells for e in c.entrants if e.deal_seed is not None]:
+            raise self._cannot_go_on(names)
         self.refuse_unknown_counts()
         self.plan = self.plan.with_cells(map(_going_on, stored.cells, self.plan.cells))
 
@@ -68,21 +74,26 @@ class Run(Lifecycle):
                     advice = "keeps its earlier games. To go on without it, use a new --out."
                     raise reworded(error, f"{error}\n{self.options.out} {advice}") from None
                 self.loader.disqualify_or_raise(error, self.plan)
-                self.make_plan()
-                if self.folder:
-                    for index in range(len(self.plan.cells)):
-                        self.folder.rewind(index, 0)
+            except NotRepeating as found:
+                if self._earlier:
+                    self._restore_the_folder(self._earlier)
+                    raise self._cannot_go_on(found.names) from None
+                _log.warning("%s Starting again, with a new deal for each of those games.", found)
+                self._not_repeating.update(found.names)
+            self.make_plan()
+            if self.folder:
+                for index in range(len(self.plan.cells)):
+                    self.folder.rewind(index, 0)
 
     def seated(self) -> Iterator[tuple[Entrant, Agent]]:
         for cell, agents in zip(self.plan.cells, self.agents, strict=True):
             yield from zip(cell.entrants, agents, strict=True)
 
-    def outdates_summaries(self, plan: Plan) -> bool:
-        return self._found_a_warning or super().outdates_summaries(plan)
-
     def make_plan(self) -> None:
         with each_logged_once():
             self.plan, self.agents = build_plan(self.request, self._seed, self.loader)
+        if self._not_repeating:
+            self.plan = self.plan.with_cells(map(self._with_fresh_deals, self.plan.cells))
 
     def differences(self, stored: Plan) -> Iterator[str]:
         return differences.between_plans(stored, self.plan, self.agents)
@@ -106,14 +117,39 @@ class Run(Lifecycle):
             message = "%s was played by another engine, so its games can't be checked against this."
             _log.warning(message, self.folder.name)
             return
-        flags = [record.tally.unrepeatable.copy() for record in played]
         for record in played:
             if change := audit.audit(record, pool, audit.SECONDS / len(played)):
-                raise self.refusal(change, "Restore that, or use another --out.")
-        for record, before in zip(played, flags, strict=True):
-            if (record.tally.unrepeatable != before).any():
-                self.folder.checkpoint(record.layout, record.tally)
-                self._found_a_warning = True
+                raise self.refusal(
+                    change, f"Restore that, or use another --out. {self._still_shown}"
+                )
+
+    @property
+    def _still_shown(self) -> str:
+        return f"`cardsim report {self.options.out}` still shows what is stored."
+
+    def _cannot_go_on(self, names: Sequence[str]) -> NotRepeating:
+        names = list(dict.fromkeys(names))
+        return NotRepeating(
+            names,
+            f"{self.options.out} can't be continued: {dont_repeat(names)}, so the stored games "
+            f"can't be shown to be those of the same play. Use another --out. {self._still_shown}",
+        )
+
+    def _restore_the_folder(self, earlier: Manifest) -> None:
+        """Take back the games of this call, which were played before the agent was found out."""
+        assert self.folder is not None
+        for layout, tally in self._as_found:
+            if tally.deals:
+                self.folder.checkpoint(layout, tally)
+            self.folder.rewind(layout.index, tally.deals)
+        if self._as_found:
+            self.folder.store_manifest(earlier)
+
+    def _with_fresh_deals(self, cell: Cell) -> Cell:
+        entrants = (
+            e.with_fresh_deals() if e.agent in self._not_repeating else e for e in cell.entrants
+        )
+        return cell.model_copy(update={"entrants": tuple(entrants)})
 
     def _play_plan(self) -> list[CellRecord]:
         records, options = self._take_up(), self.options
@@ -136,6 +172,8 @@ class Run(Lifecycle):
         noun, played = unit(self.plan.cells[0].rules), sum(each.games for each in records)
         with open_pool(options) as pool, progress_bar(total, noun, options.progress, played) as bar:
             self.audit(records, pool)
+            if self._earlier:
+                self._as_found = [(each.layout, copy.deepcopy(each.tally)) for each in unplayed]
             self.begin(self.plan)
             for done, record in enumerate(unplayed, 1):
                 to_follow = len(unplayed) - done
@@ -156,6 +194,8 @@ class Run(Lifecycle):
             record.tally = folder.tally(record.layout, earlier.finished)
             if plan.keeps_rows:
                 folder.rows(record.layout, record.tally.deals)  # Refuses a folder that lacks some.
+        if names := [entrant.agent for record in records for entrant in record.unrepeatable]:
+            raise self._cannot_go_on(names)
         within = [each for each in records if not overshoots(plan, each.layout, each.tally)]
         if len(within) == len(records):
             return records

@@ -20,6 +20,7 @@ from cardsim.agents.builtin.network.weights import shipped_for
 from cardsim.agents.builtin.registry import BUILT_IN, LEARNED, as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, listed, load_agent
+from cardsim.agents.repeating import NotRepeating
 from cardsim.agents.seating import Roster
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
@@ -228,7 +229,8 @@ def _check_rivals(setup: TrainingSetup, folder: Path) -> None:
     options = RunOptions(
         _GAMES_A_RIVAL, setup.seed, out=folder / "rivals", workers=1, progress=False
     )
-    Run(Request([cell], options), lambda records, folder: None).carry_out()
+    with contextlib.suppress(NotRepeating):  # Such a rival is known by its code and data alone.
+        Run(Request([cell], options), lambda records, folder: None).carry_out()
 
 
 def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) -> pd.DataFrame:

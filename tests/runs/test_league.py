@@ -13,7 +13,7 @@ import pytest
 import cardsim
 from cardsim import AgentError, CardsimError
 from cardsim.results.result import Result
-from cardsim.runs.playing.job import Job
+from cardsim.runs.playing.job import Job, Task
 from cardsim.runs.storing import folder
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.tally import Tally
@@ -77,7 +77,7 @@ def test_with_more_players_each_sits_against_a_table_of_the_other_both_ways():
     league = start("greedy", "heuristic", "random", players=3, games=300)
     record = league._record
     direct = Tally.empty(record.layout)
-    for piece in Job(record.layout, record.agents, False).play(0, 100).pieces:
+    for piece in Job(record.layout, record.agents, False).play(Task(0, 100)).pieces:
         direct.extend(piece.tally, piece.positions)
     assert np.array_equal(direct.folds, record.tally.folds)
     at_once = Result(CellRecord(record.plan, record.layout, direct))

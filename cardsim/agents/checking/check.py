@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from cardsim.agents.checking.trials import Trial, play_trial, put_on_trial, try_table
+from cardsim.agents.checking.trials import SECONDS_A_TABLE, games_a_second, put_on_trial, try_games
+from cardsim.agents.hand_ins import log_not_entered
 from cardsim.agents.loading import AgentLike, expand_folders, listed
+from cardsim.agents.repeating import Trials
 from cardsim.agents.user.packing import pack
 from cardsim.agents.user.processes import HASH_SEEDS, Processes
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT, check_timeout
-from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
 from cardsim.engine.state import DECISIONS
 from cardsim.games.context import GameContext
@@ -40,11 +39,19 @@ _MORE: list[tuple[str, int, dict[str, Any]]] = [
 ]
 _FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
 """Problems that would only come up again at every other table."""
+_DIFFERS = (
+    "doesn't repeat: one deal, played again, went another way. Does it remember earlier games, or "
+    "have a random generator of its own? Keep what it knows on `self` in a class, and take "
+    "randomness from view.rng or from the functions of `random`."
+)
 _DIFFERS_BY_PROCESS = (
     "doesn't repeat: one seed gave different games in another process. The order of a set of "
     "names differs between processes, so sort it: max(sorted(set(suits)), key=suits.count). "
-    "Or does the file draw random numbers as it loads?"
+    "Or does the file make a generator of its own as it loads?"
 )
+
+
+_Table = tuple[GameContext, Trials]
 
 
 @dataclass
@@ -96,7 +103,9 @@ def check(
     """
     games, seed = whole_number("games", games, 2, 100_000), settle_seed(seed)
     tables = list(_tables(game))
-    if not (entries := expand_folders(listed(agents), Path())):
+    entries, not_entered = expand_folders(listed(agents), Path())
+    log_not_entered(not_entered)
+    if not entries:
         raise CardsimError("Name an agent to check, or a folder of them.")
     timeout = None if move_timeout is None else check_timeout(move_timeout)
     with Processes(1, timeout, HASH_SEEDS[0]) as one, Processes(1, timeout, HASH_SEEDS[1]) as other:
@@ -128,9 +137,22 @@ def _check_one(
     def run(sandbox: Processes | None, context: GameContext | None, *task: Any) -> Any:
         return sandbox.run(name, context, *task) if sandbox else task[0](*task[1:], None)
 
+    def try_out(sandbox: Processes | None, table: _Table, new_deals: int) -> float:
+        """Play a table's next trial, and return the seconds that a game took."""
+        context, trials = table
+        schedule = trials.next(new_deals)
+        results, seconds, notices = run(sandbox, context, try_games, packed, context, schedule)
+        for file, line, text in notices:
+            noticed.setdefault(file, f"{Path(file).name}, line {line}: {text}")
+        if not trials.agree(schedule, results):
+            problem = _DIFFERS if sandbox is sandboxes[0] else _DIFFERS_BY_PROCESS
+            raise AgentError(f"{name} {problem}", name, Fault.UNREPEATABLE)
+        return float(seconds)
+
     result, kinds = Check(name), set()
     decks = [context.rules for context, _ in tables]
-    played: list[tuple[GameContext, Trial, Array]] = []
+    passed: list[_Table] = []
+    noticed: dict[str, str] = {}
     try:
         packed = pack(agent)
     except Exception as error:
@@ -142,11 +164,17 @@ def _check_one(
     except CardsimError as error:
         result.problems.append(str(error))
         return result
-    noticed: dict[str, str] = {}
     for context, changes in tables:
-        trial = Trial(packed, context.rules, context.players, seed)
+        table = context, Trials(context.players, seed)
         try:
-            rows, rate, notices = run(sandboxes[0], context, try_table, trial, games, not played)
+            try_out(sandboxes[0], table, 1)
+            seconds = try_out(sandboxes[0], table, 1)
+            more = min(games - 2, int(SECONDS_A_TABLE / seconds))
+            for new_deals in (more, 0) if more else ():
+                try_out(sandboxes[0], table, new_deals)
+            if not passed:
+                timed = packed, context, Trials(context.players, seed).next(2 + more)
+                result.games_per_second = run(sandboxes[0], context, games_a_second, *timed)
         except CardsimError as error:
             kind = (error._fault, error._raised) if isinstance(error, AgentError) else (None, "")
             if kind not in kinds:
@@ -157,19 +185,14 @@ def _check_one(
             if kind[0] in _FINAL:
                 break
         else:
-            played.append((context, trial, rows))
-            noticed = {
-                n.file: f"{Path(n.file).name}, line {n.line}: {n.text}" for n in notices
-            } | noticed
-            result.tables, result.games = len(played), result.games + len(rows)
-            result.games_per_second = result.games_per_second or rate
+            passed.append(table)
+            result.tables, result.games = len(passed), result.games + 2 + more
     result.warnings += noticed.values()
     try:
         for sandbox in sandboxes[1:] if result.passed and not is_compiled else ():
             run(sandbox, None, put_on_trial, packed, decks)
-            for context, trial, rows in played:
-                if not np.array_equal(rows, run(sandbox, context, play_trial, trial, len(rows))):
-                    raise AgentError(f"{name} {_DIFFERS_BY_PROCESS}")
+            for table in passed:
+                try_out(sandbox, table, 0)
     except CardsimError as error:
         result.problems.append(str(error))
     return result

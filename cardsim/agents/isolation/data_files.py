@@ -24,25 +24,37 @@ class DataFiles:
     """The files that one agent's file has opened, named by their paths from its folder."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._roots = folder, (folder, Path.cwd())
+        self.folder, self._roots = folder, (folder, Path.cwd())
         self._opened: set[tuple[str, bool]] = set()
         """Each full path, and whether it was opened for writing."""
-        self._unseen: list[tuple[str, bool]] = []
         self._digests: dict[str, str] = {}
+        self._stats: dict[str, object] = {}
+        """Each file's size and time, when it was last seen to have its digest."""
+        self._differ_in_a_worker: set[str] = set()
+        self.outdated: set[str] = set()
+        """The full paths that `accept_changes` has excused."""
 
     def note(self, path: str, is_written: bool) -> None:
+        self.outdated.discard(path)
         if (path, is_written) not in self._opened:
             self._opened.add((path, is_written))
-            self._unseen.append((path, is_written))
+            if self._is_data(Path(path), is_written):
+                name = relative_path(Path(path), self.folder)
+                if is_written:
+                    self._digests[name] = WRITTEN
+                else:
+                    self._digests = self.on_disk([name]) | self._digests
 
     def note_from_worker(self, digests: Mapping[str, str]) -> None:
         """Take in the files that the same agent has opened in another process."""
         for name, digest in digests.items():
-            self.note(os.path.normpath(self._folder / name), digest == WRITTEN)
+            self.note(self.path_of(name), digest == WRITTEN)
+            if self._digests.get(name, digest) != digest:
+                self._differ_in_a_worker.add(name)
 
     def note_module(self, path: Path) -> None:
         """A module that is imported by a name made at run time is no helper, so it counts here."""
-        self._digests |= self.on_disk([relative_path(path, self._folder)])
+        self._digests |= self.on_disk([relative_path(path, self.folder)])
 
     def share_with_running_agents(self) -> None:
         """An agent that loads this one depends on the same files."""
@@ -51,30 +63,49 @@ class DataFiles:
                 files.note(path, is_written)
 
     def digests(self) -> dict[str, str]:
-        """A digest of each file so far. It is taken once, at the first call after its opening."""
-        unseen, self._unseen = self._unseen, []
-        for path, is_written in unseen:
-            if self._is_data(Path(path)):
-                name = relative_path(Path(path), self._folder)
-                if is_written:
-                    self._digests[name] = WRITTEN
-                elif name not in self._digests:
-                    self._digests |= self.on_disk([name])
+        """The digest that each file had when it was first opened."""
         return dict(sorted(self._digests.items()))
+
+    def changed(self) -> list[str]:
+        """The files that have had other contents since. One that has only gone has not."""
+        return [
+            name
+            for name, digest in self.digests().items()
+            if digest != WRITTEN and self.path_of(name) not in self.outdated
+            if name in self._differ_in_a_worker or self._differs_on_disk(name)
+        ]
+
+    def accept_changes(self) -> None:
+        """An agent that was loaded earlier keeps what it read then, unless it reads that again."""
+        self.outdated.update(map(self.path_of, self.changed()))
+
+    def path_of(self, name: str) -> str:
+        return os.path.normpath(self.folder / name)
+
+    def _differs_on_disk(self, name: str) -> bool:
+        try:
+            stat = os.stat(self.path_of(name))
+        except OSError:
+            return False
+        if self._stats.get(name) != (now := (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)):
+            if self.on_disk([name]).get(name, self._digests[name]) != self._digests[name]:
+                return True
+            self._stats[name] = now
+        return False
 
     def on_disk(self, names: Iterable[str]) -> dict[str, str]:
         """The digests that these files have now. One that can't be read is left out."""
         digests = {}
         for name in names:
-            path = os.path.normpath(self._folder / name)
-            if os.path.isfile(path):
+            if os.path.isfile(path := self.path_of(name)):
                 with contextlib.suppress(OSError), open(path, "rb") as file:
                     digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
         return digests
 
-    def _is_data(self, path: Path) -> bool:
+    def _is_data(self, path: Path, is_written: bool) -> bool:
         """Code is not, and nor is what libraries read: the system's files, settings and caches."""
-        if path.suffix in _CODE or not os.path.isfile(path) or is_installed_path(path):
+        exists = is_written or os.path.isfile(path)
+        if path.suffix in _CODE or not exists or is_installed_path(path):
             return False
         roots = [root for root in self._roots if path.is_relative_to(root)]
         folders = path.relative_to(roots[0]).parent.parts if roots else path.parent.parts

@@ -1,7 +1,6 @@
 """A list of tips as an agent, and the TOML file that holds one."""
 
 import hashlib
-import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,13 +18,12 @@ from cardsim.games.context import GameContext
 from cardsim.games.traits.declaring import CHOICES, CLUES, DECLINING
 from cardsim.rules import Rules
 from cardsim.support.errors import AgentError, CardsimError, brief, located, unknown
-from cardsim.support.files import plain_keys, read_text, toml_in
+from cardsim.support.files import plain_keys, toml_in
 from cardsim.support.text import counted
 
 FORMAT = 1
 FILE_NAME = "strategy.toml"
 _ON_TIPS = 'Write tips = [{ least = "wild" }, { most = "points" }], with its quotes and commas.'
-_HAS_TIPS = re.compile(r"""^[^\S\n]*(?:\[\[[^\S\n]*)?["']?tips["']?\s*[=\]]""", re.I | re.M)
 
 
 class Strategy(Agent):
@@ -108,17 +106,3 @@ def as_file(tips: Sequence[Tip], rules: Rules, heading: str) -> str:
         )
         lines += [comment, f"    {tip},"]
     return "\n".join([*lines, "]\n"])
-
-
-def has_tips(path: Path) -> bool:
-    """Whether a file is meant as a strategy. It may still have mistakes."""
-    if path.suffix.lower() != ".toml":
-        return False
-    try:
-        text = read_text(path)
-    except CardsimError:
-        return False
-    try:
-        return "tips" in plain_keys(toml_in(text, path))
-    except CardsimError:
-        return bool(_HAS_TIPS.search(text))

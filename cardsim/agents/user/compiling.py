@@ -1,12 +1,12 @@
 """Agents that users write as functions for Numba to compile."""
 
 from collections.abc import Hashable
+from typing import Any
 from weakref import WeakKeyDictionary
 
-from cardsim.agents.isolation.imports import FILE_PREFIX
-from cardsim.agents.user.frozen import frozen_parts
+from cardsim.agents.user.frozen import compiled_helpers, frozen_parts
 from cardsim.agents.user.functions import FunctionAgent, Hook
-from cardsim.engine.choosing import known_outside
+from cardsim.engine.choosing import decision_seed, known_outside
 from cardsim.engine.native.survey import Survey
 from cardsim.engine.native.user_code import compile_policy, reason_for
 from cardsim.engine.players import MAX_PARAMETERS, POLICY_DTYPES, Player, Policy
@@ -15,17 +15,17 @@ from cardsim.support.errors import AgentError, Fault
 
 _CLUES = {known_outside, "clue_cards", "clue_sizes"}
 _policies: dict[tuple[Hashable, str], tuple[Policy, Survey]] = {}
-"""Every policy compiled so far, by its key and arguments. The loop holds only addresses."""
-_keys: WeakKeyDictionary[Hook, Hashable] = WeakKeyDictionary()
+"""Every policy compiled so far, by what it froze and its arguments. The loop holds addresses."""
+_helpers: WeakKeyDictionary[Any, Hashable] = WeakKeyDictionary()
+"""What each of the users' own compiled helpers had frozen when it was last compiled."""
 
 
-def _key_of(function: Hook) -> Hashable:
-    """Each run of a file makes new functions, so those go by what they were when first used."""
-    if not str(function.__module__).startswith(FILE_PREFIX):
-        return function
-    if function not in _keys:
-        _keys[function] = frozen_parts(function)
-    return _keys[function] or function
+def _refresh_helpers(function: Hook) -> None:
+    """Numba never compiles a function again by itself, whatever becomes of the globals it read."""
+    for helper in compiled_helpers(function):
+        if _helpers.get(helper) != (parts := frozen_parts(helper)):
+            helper.recompile()
+            _helpers[helper] = parts
 
 
 class CompiledAgent(FunctionAgent):
@@ -52,11 +52,12 @@ class CompiledAgent(FunctionAgent):
             f", {key}={self._cast(key)}(me.parameters[{names.index(key)}])"
             for key in self._arguments(phase)
         )
-        key = _key_of(function), arguments
+        key = frozen_parts(function), arguments
         if key not in _policies:
             try:
                 with self._environment.active(waits=False):
-                    compiled = compile_policy(function, arguments, POLICY_DTYPES)
+                    _refresh_helpers(function)
+                    compiled = compile_policy(function, arguments, POLICY_DTYPES, decision_seed)
                 _policies[key] = compiled
             except Exception as error:
                 raise AgentError(
@@ -68,7 +69,6 @@ class CompiledAgent(FunctionAgent):
                 ) from None
         policy, survey = _policies[key]
         self._reads_clues |= not survey.only_reads or bool(survey.uses & _CLUES)
-        self._is_unseeded |= survey.draws_on_global_generator
         return policy
 
     def _cast(self, key: str) -> str:

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cardsim.agents import lookout
 from cardsim.agents.failures import is_our_stop, summary, user_frames
 from cardsim.agents.identity import changed_files
 from cardsim.agents.interface import Agent
 from cardsim.agents.isolation.data_files import DataFiles
 from cardsim.agents.isolation.environment import LOCK, Environment, an_agent_is_running
-from cardsim.agents.isolation.generators import generators_restored, read_generators
 from cardsim.agents.isolation.imports import FILE_PREFIX, Imports, compile_text
+from cardsim.agents.isolation.seeding import GENERATORS, generators_restored, seed_generators
 from cardsim.agents.user.decorators import agent
 from cardsim.agents.user.packing import pack, unpack
 from cardsim.agents.user.sources import Source
 from cardsim.support.errors import AgentError, CardsimError, unknown
-from cardsim.support.notices import Notice, warn_once
 
 _alive: "weakref.WeakValueDictionary[str, LoadedFile]" = weakref.WeakValueDictionary()
 _recent: dict[Source, "LoadedFile"] = {}
@@ -31,25 +31,8 @@ def load_file(source: Source) -> "LoadedFile":
     file = _recent.get(source)
     if file is None:
         file = _recent[source] = LoadedFile(source)
-        file.is_unseeded = _draws_unseeded(file)
     file.data.share_with_running_agents()
     return file
-
-
-def _draws_unseeded(file: "LoadedFile") -> bool:
-    """Whether what it drew from the global generators as it loaded will be different next time.
-
-    Seeding moves a generator too. So a file that may have seeded them is run once more: if it has,
-    they end where they did.
-    """
-    source = file.source
-    may_seed = any("seed" in text for text in (source.text, *dict(source.helpers).values()))
-    if not (file.moved_generators and may_seed):
-        return file.moved_generators
-    with generators_restored():
-        again = LoadedFile(source)
-    sys.modules[file.module.__name__] = file.module
-    return again.moved_generators
 
 
 def forget_files() -> None:
@@ -74,9 +57,12 @@ class LoadedFile:
         with LOCK:
             self._imports = Imports(self.module, folder, dict(source.helpers), self.data)
         self.environment = Environment(self._imports, source.workdir, self.data)
-        self.is_unseeded = False
-        with self.environment.active(loading=True):
-            generators = read_generators()
+        with (
+            self.environment.active(loading=True),
+            generators_restored(),
+            lookout.watching(lambda: lookout.Task(source.path, self._token, source.path)),
+        ):
+            seed_generators(GENERATORS, 0)
             try:
                 if shared:
                     unpack(shared)
@@ -89,14 +75,14 @@ class LoadedFile:
                     f"{source.path} doesn't load: {summary(error)}. Mend the file."
                     f"{user_frames(error)}"
                 ) from None
-            self.moved_generators = read_generators() != generators
         self.data_at_loading = self.data.digests()
         _alive[self._token] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
         shared = pack(self._imports.shared) if self._imports.shared else b""
-        found = self.data_at_loading, self.is_unseeded
-        return _load_again, (self.source, self._token, shared, *found)
+        if self.data.outdated:
+            raise _other_data(self.source, min(self.data.outdated))
+        return _load_again, (self.source, self._token, shared, self.data_at_loading)
 
     def agent_names(self) -> list[str]:
         """The file's own agents, each under the first name that it has."""
@@ -122,23 +108,24 @@ class LoadedFile:
         return own or names
 
 
-def _load_again(
-    source: Source, token: str, shared: bytes, data: dict[str, str], is_unseeded: bool
-) -> LoadedFile:
-    """The same file in another process, where other data may make it another agent."""
+def _load_again(source: Source, token: str, shared: bytes, data: dict[str, str]) -> LoadedFile:
+    """The same file in another process, where other data would make it another agent."""
     if known := _alive.get(token):
         return known
     file = LoadedFile(source, token, shared)
-    file.is_unseeded = is_unseeded
     read_twice = data.keys() & file.data_at_loading.keys()
-    for path in sorted(read_twice.intersection(changed_files(data, file.data_at_loading))):
-        text = (
-            f"In another process this file read other contents in {path} than at first. "
-            "If its moves depend on that, these figures are not of one agent. Load it again, "
-            "change no data during a run, and give every machine the same files."
-        )
-        warn_once(Notice(source.location, 1, text))
+    if changed := read_twice.intersection(changed_files(data, file.data_at_loading)):
+        del _alive[token]
+        raise _other_data(source, min(changed))
     return file
+
+
+def _other_data(source: Source, name: str) -> CardsimError:
+    return CardsimError(
+        f"{name} has changed since {source.path} read it, so a worker would get another agent. "
+        "Load the agent again, leave its data alone during a run, and give every machine the "
+        "same files."
+    )
 
 
 @dataclass(frozen=True)
@@ -161,7 +148,7 @@ class FileOrigin:
             raise AgentError(f"{self.file.source.path}: {error}") from None
         if not isinstance(made._origin, FileOrigin):  # One from another file keeps that file's.
             made._environment = self.file.environment
-        made._origin, made._is_unseeded = self, made._is_unseeded or self.file.is_unseeded
+        made._origin = self
         return made
 
     def __str__(self) -> str:

@@ -1,6 +1,7 @@
 """What the compiler freezes of a function: its code, and the values of the globals that it names.
 
-Machine code is never freed, so a file that is run again must not be compiled again for nothing.
+A function is compiled again when any of that has changed, and only then, since machine code is
+never freed.
 """
 
 import hashlib
@@ -14,16 +15,16 @@ import numpy as np
 from cardsim.support.installed import is_installed_path
 
 
-class _Unknown(Exception):
-    """A value of a kind whose contents can't be told."""
+def frozen_parts(function: Any) -> Hashable:
+    """A value that is equal for functions that compile alike."""
+    return tuple(_parts(function, frozenset(), {}))
 
 
-def frozen_parts(function: Any) -> Hashable | None:
-    """A value that is equal for functions that compile alike; None where that can't be told."""
-    try:
-        return tuple(_parts(function, frozenset(), set()))
-    except (_Unknown, RecursionError):
-        return None
+def compiled_helpers(function: Any) -> list[Any]:
+    """The functions under `numba.njit` that a function reaches, each before those that call it."""
+    seen: dict[Hashable, Any] = {}
+    list(_parts(function, frozenset(), seen))
+    return [value for value in seen.values() if hasattr(value, "recompile")]
 
 
 def names_in(code: types.CodeType) -> set[str]:
@@ -32,7 +33,7 @@ def names_in(code: types.CodeType) -> set[str]:
     return set(code.co_names).union(*map(names_in, inner))
 
 
-def _parts(value: Any, names: frozenset[str], seen: set[Hashable]) -> Iterator[Hashable]:
+def _parts(value: Any, names: frozenset[str], seen: dict[Hashable, Any]) -> Iterator[Hashable]:
     """`names` are those by which the function that uses this value may reach into it."""
     if value is None or type(value) in (bool, int, float, str) or isinstance(value, np.generic):
         yield type(value).__name__, repr(value)
@@ -49,21 +50,24 @@ def _parts(value: Any, names: frozenset[str], seen: set[Hashable]) -> Iterator[H
     elif hasattr(value, "py_func"):
         yield repr(getattr(value, "targetoptions", None))
         yield from _parts(value.py_func, names, seen)
+        seen.setdefault(id(value), value)
     elif inspect.ismodule(value):
-        seen.add((id(value), names))
+        seen[id(value), names] = value
         yield from _named(vars(value), names, seen)
     elif inspect.isfunction(value):
-        seen.add((id(value), names))
+        seen[id(value), names] = value
         names = frozenset(names_in(value.__code__))
         closure = tuple(cell.cell_contents for cell in value.__closure__ or ())
         yield value.__code__
         yield from _parts((value.__defaults__, closure), names, seen)
         yield from _named(value.__globals__ | (value.__kwdefaults__ or {}), names, seen)
     else:
-        raise _Unknown
+        yield id(value)
 
 
-def _named(scope: dict[str, Any], names: frozenset[str], seen: set[Hashable]) -> Iterator[Hashable]:
+def _named(
+    scope: dict[str, Any], names: frozenset[str], seen: dict[Hashable, Any]
+) -> Iterator[Hashable]:
     for name in sorted(names & scope.keys()):
         yield name
         yield from _parts(scope[name], names, seen)

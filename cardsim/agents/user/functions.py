@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import count
 from types import MappingProxyType
 from typing import Any, Self
@@ -13,9 +14,12 @@ from cardsim.agents.failures import BadAnswer
 from cardsim.agents.heartbeat import beat
 from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent, Question
+from cardsim.agents.isolation.seeding import seed_generators
 from cardsim.agents.user.digests import digest_of_code
 from cardsim.agents.user.packing import reduce_by_value
 from cardsim.engine import state
+from cardsim.engine.choosing import decision_seed
+from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.engine.state import CHALLENGE, DECISIONS, GIVE, PLAY, RULE, SUIT, SWAP
@@ -132,6 +136,8 @@ class PythonAgent(FunctionAgent):
     def _answer_outside(self, question: Question) -> Array:
         context, phase, views = self._as_it_sees(question.context), question.phase, question.views
         decide, watched, options = self._decider(phase), question.heartbeat.watched, []
+        if question.generators:
+            decide = _seeded(decide, question)
         columns, known = ViewFields(context, views), context.options_by_identity[phase]
         try:
             for row, legal, memory in zip(count(), columns["legal"], question.memories):
@@ -149,6 +155,28 @@ class PythonAgent(FunctionAgent):
         finally:
             question.heartbeat.row = len(options)
         return np.array(options, np.int64)
+
+
+@kernel
+def _find_seeds(views: Array, seeds: Array) -> None:
+    for row in range(len(views)):
+        seeds[row] = decision_seed(views[row])
+
+
+def _seeds_of(views: Array) -> list[int]:
+    seeds = np.empty(len(views), np.int64)
+    _find_seeds(views, seeds)
+    return list(seeds.tolist())
+
+
+def _seeded(decide: Callable[[View], object], question: Question) -> Callable[[View], object]:
+    seeds = _seeds_of(question.views)
+
+    def seed_and_decide(view: View) -> object:
+        seed_generators(question.generators, seeds[view._row])
+        return decide(view)
+
+    return seed_and_decide
 
 
 def _hint(move: object, phase: int) -> str:
@@ -210,6 +238,21 @@ class BatchAgent(FunctionAgent):
         views._options(views.sample(views.legal))
 
     def _answer_outside(self, question: Question) -> Array:
+        """One that draws from a global generator gets one view at a time, each with its seed."""
+        if not question.generators:
+            return self._answer_at_once(question)
+        options: list[Array] = []
+        try:
+            for row, seed in enumerate(_seeds_of(question.views)):
+                seed_generators(question.generators, seed)
+                one = slice(row, row + 1)
+                alone = replace(question, views=question.views[one], games=question.games[one])
+                options.append(self._answer_at_once(alone))
+        finally:
+            question.heartbeat.row = len(options)
+        return np.concatenate(options)
+
+    def _answer_at_once(self, question: Question) -> Array:
         context, heartbeat = self._as_it_sees(question.context), question.heartbeat
         if heartbeat.watched:
             beat(heartbeat, question.views, question.games, 0)

@@ -1,6 +1,7 @@
 """The watchdog, which names the agent that hangs a worker process or crashes it."""
 
 import contextlib
+import math
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from cardsim.agents import lookout
 from cardsim.agents.failures import place_of
 from cardsim.agents.heartbeat import DECIDING, IDLE, LOADING, Heartbeat
 from cardsim.games.context import GameContext
@@ -42,7 +44,18 @@ class HeartbeatSlot:
     index: int
 
     def open(self) -> Heartbeat:
-        return np.asarray(np.memmap(self.path, Heartbeat.dtype, "r+"))[self.index]  # type: ignore[no-any-return]
+        """In a worker: take this heartbeat, and have the lookout report to it."""
+        heartbeat: Heartbeat = np.asarray(np.memmap(self.path, Heartbeat.dtype, "r+"))[self.index]
+
+        def tell_parent(thread: object, sighting: lookout.Sighting | None) -> None:
+            if sighting:
+                text = f"{sighting.who}\n{sighting.place}".encode(errors="replace")
+                size = len(heartbeat.sighting)
+                heartbeat.sighting[:] = list(text[:size].ljust(size))
+            heartbeat.seconds_stuck = sighting.seconds if sighting else 0
+
+        lookout.reporter = tell_parent
+        return heartbeat
 
 
 @contextlib.contextmanager
@@ -82,18 +95,25 @@ class Watchdog:
 
     def result(self, future: Future[T], names: Sequence[str], context: GameContext | None) -> T:
         """Wait for a task. If it breaks the pool with several agents at work, that is raised."""
-        looked = time.monotonic()
-        while self._timeout and not wait([future], min(0.05, self._timeout / 5)).done:
+        looked, timeout = time.monotonic(), self._timeout or math.inf
+        while not wait([future], min(0.05, timeout / 5)).done:
             earlier, looked = looked, time.monotonic()
             for index, heartbeat in enumerate(np.array(self._heartbeats)):
                 beat, seconds = self._waited[index]
                 stands = heartbeat.beat == beat and heartbeat.activity != IDLE
                 seconds = seconds + min(looked - earlier, _LONGEST_LOOK) if stands else 0
                 self._waited[index] = heartbeat.beat, seconds
-                allowed = self._timeout + (LOADING_GRACE if heartbeat.activity == LOADING else 0)
+                allowed = timeout + (LOADING_GRACE if heartbeat.activity == LOADING else 0)
                 if seconds > allowed:
+                    lookout.report(index, None)
                     deed = f"timed out after {allowed:g} {'second' if allowed == 1 else 'seconds'}"
                     raise _blame(heartbeat, Fault.TIMED_OUT, deed, names, context)
+                sighting = _sighting(heartbeat)
+                if sighting and self._timeout:  # The time limit will speak, so it needs no notice.
+                    sighting = sighting._replace(seconds=0)
+                lookout.report(index, sighting)
+        for index in range(len(self._heartbeats)):
+            lookout.report(index, None)
         try:
             return future.result()
         except BrokenExecutor:
@@ -105,12 +125,21 @@ class Watchdog:
             raise _blame(busy[0], Fault.CRASHED, "crashed its process", names, context) from None
 
 
+def _sighting(heartbeat: Heartbeat) -> lookout.Sighting | None:
+    if not heartbeat.seconds_stuck:
+        return None
+    who, _, place = heartbeat.sighting.tobytes().decode(errors="replace").partition("\n")
+    return lookout.Sighting(who, place.rstrip(), float(heartbeat.seconds_stuck))
+
+
 def _blame(
     heartbeat: Heartbeat, fault: Fault, deed: str, names: Sequence[str], context: GameContext | None
 ) -> AgentError:
-    name = names[heartbeat.agent]
+    name, sighting = names[heartbeat.agent], _sighting(heartbeat)
+    line = f"\nIt was at {sighting.place}." if sighting else ""
     if heartbeat.activity == DECIDING and heartbeat.watched and context:
         view = view_of_record(context, heartbeat.shown)
-        return AgentError(f"{place_of(heartbeat.game, view)}, {name} {deed}.\n{view}", name, fault)
+        message = f"{place_of(heartbeat.game, view)}, {name} {deed}.{line}\n{view}"
+        return AgentError(message, name, fault)
     when = "loading" if heartbeat.activity == LOADING else "choosing a move"
-    return AgentError(f"{name} {deed} while {when}.", name, fault)
+    return AgentError(f"{name} {deed} while {when}.{line}", name, fault)

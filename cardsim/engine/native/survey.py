@@ -24,8 +24,6 @@ class Survey:
     """It is sure to change nothing, so it may be shown the live game's own records."""
     uses: set[Any] = field(default_factory=set)
     """The functions that it calls, and the names of the fields that it reads."""
-    draws_on_global_generator: bool = False
-    """It uses `random` or `np.random`, for which Numba has a generator in each thread."""
 
     def read(self, dispatcher: Any) -> None:
         self.uses.add(dispatcher)

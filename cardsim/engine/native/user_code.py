@@ -1,5 +1,6 @@
 """Compiling a function that a user wrote into one that the loop can call."""
 
+import random
 import re
 from collections.abc import Callable
 from typing import Any
@@ -12,13 +13,14 @@ from cardsim.engine.native.jit import ENABLED
 from cardsim.engine.native.records import assign, scratch
 from cardsim.engine.native.survey import Survey
 
-_GENERATOR = re.compile("numba_get_(np|py)_random_state")
 _DIRECT = """
 def policy(view, rules, me):
+    {seeding}
     return np.int64(decide(view, rules{arguments}))
 """
 _ON_COPIES = """
 def policy(view, rules, me):
+    {seeding}
     own_view, own_rules = scratch(VIEW), scratch(TABLES)
     assign(own_view, view)
     assign(own_rules, rules)
@@ -26,22 +28,31 @@ def policy(view, rules, me):
     view.rng = own_view.rng
     return move
 """
+_SEEDING = {
+    "numba_get_py_random_state": "random.seed(seed_of(view))",
+    "numba_get_np_random_state": "np.random.seed(seed_of(view))",
+}
+"""How Numba's own global generators show in machine code, and what seeds each."""
 
 
 def compile_policy(
-    function: Callable[..., Any], arguments: str, dtypes: tuple[Any, ...]
+    function: Callable[..., Any],
+    arguments: str,
+    dtypes: tuple[Any, ...],
+    seed_of: Callable[[Any], int],
 ) -> tuple[Any, Survey]:
     """Wrap a user's function in one that takes the `dtypes` of a view, the rules and a player.
 
-    The view is the live game's own, so a function that might change it is given copies.
+    The view is the live game's own, so a function that might change it is given copies. One that
+    draws from a global generator has that seeded from the view.
     """
     function = getattr(function, "py_func", function)
     decide = numba.njit(boundscheck=True, forceinline=True, no_cfunc_wrapper=True)(function)
 
-    def wrap(source: str) -> Any:
+    def wrap(source: str, seeding: str = "") -> Any:
         names: dict[str, Any] = {"decide": decide, "np": np, "assign": assign, "scratch": scratch}
-        names |= {"VIEW": dtypes[0], "TABLES": dtypes[1]}
-        exec(source.format(arguments=arguments), names)
+        names |= {"VIEW": dtypes[0], "TABLES": dtypes[1], "random": random, "seed_of": seed_of}
+        exec(source.format(arguments=arguments, seeding=seeding), names)
         return numba.njit(no_cfunc_wrapper=True)(names["policy"])
 
     if not ENABLED:
@@ -56,9 +67,10 @@ def compile_policy(
                     f"{function.__name__} must always return a whole number, not {result}."
                 )
     survey.read(decide)
-    survey.draws_on_global_generator = bool(_GENERATOR.search(policy.inspect_llvm(survey.records)))
-    if not survey.only_reads:
-        policy = wrap(_ON_COPIES)
+    code = policy.inspect_llvm(survey.records)
+    seeding = "; ".join(line for mark, line in _SEEDING.items() if mark in code)
+    if seeding or not survey.only_reads:
+        policy = wrap(_DIRECT if survey.only_reads else _ON_COPIES, seeding)
         policy.compile(survey.records)
     return policy, survey
 

@@ -16,6 +16,10 @@ def paragraphs(records: Sequence[CellRecord]) -> list[str]:
     }[cell.mode]
     if cell.mode != "simulate":
         seating += " Each deal was played in every rotation of the seats."
+    if any(entrant.deal_seed is not None for each in plan.cells for entrant in each.entrants):
+        seating += (
+            " The exception is an agent that doesn't repeat: each of its games had a new deal."
+        )
     if any(each.rules.is_match for each in plan.cells):
         seating += " Where the rules call for matches, a match is what is counted, won and rotated."
     text = [

@@ -65,6 +65,7 @@ def render(records: Sequence[CellRecord]) -> str:
         conclusion=conclusion,
         sections=list(sections),
         disqualified=list(_failures(first)),
+        not_entered=plan.not_entered,
         notable={_NOTABLE[kind]: game for kind, game in _notable(records).items()},
         agents=by_description(entrant for cell in plan.cells for entrant in cell.entrants),
         method=method.paragraphs(records),

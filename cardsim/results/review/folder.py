@@ -37,7 +37,7 @@ def review_of(record: CellRecord, rows: dict[str, Any]) -> Review:
     cell, measure, own = record.cell, record.plan.measure, tables.entrants(record).iloc[0]
     warnings = wording.unrepeatable([record])
     if record.plan.review.reference_is_unseeded:
-        warnings.append(wording.on_global_generator([record.plan.review.reference.agent]))
+        warnings.append(wording.wont_repeat([record.plan.review.reference.agent]))
     findings = Findings(
         win_rate=float(own["win_rate"]),
         reference_win_rate=float(own["win_rate"]) + float(rows["wins_lost"].sum()) / record.games,

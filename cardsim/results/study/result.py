@@ -185,7 +185,7 @@ class StudyResult:
         return f"{self._plan.title}: {size}, {played}, seed {self.seed}"
 
     def _notes(self) -> list[str]:
-        dropped = wording.disqualified(self._records[0])
+        dropped = wording.absentees(self._records[0])
         return [*sweep.conclusion(self._records), *sweep.warnings(self._records), *dropped]
 
     def __repr__(self) -> str:

@@ -54,8 +54,3 @@ def member_of(agent: Agent, folder: RunFolder, workdir: Path) -> Member:
 
 def path_of(agent: Agent) -> Path | None:
     return Path(source.location) if (source := source_of(agent)) else None
-
-
-def student_of(name: str) -> str:
-    """A student with several agents in their folder has them entered as `student/file`."""
-    return name.partition("/")[0]

@@ -13,8 +13,12 @@ from cardsim.stats.intervals import paired_difference, ratio
 
 
 def changes_between(old: Plan, new: Plan, folder: RunFolder) -> Iterator[Change]:
-    before = {entrant.name: entrant for entrant in old.cells[0].entrants}
-    stayed = [(before[e.name], e) for e in new.cells[0].entrants if e.name in before]
+    """A member that doesn't repeat shares no deals, so it has no part in this."""
+    before, after = (
+        {each.name: each for each in plan.cells[0].entrants if each.deal_seed is None}
+        for plan in (old, new)
+    )
+    stayed = [(before[name], entrant) for name, entrant in after.items() if name in before]
     changed = [now.name for was, now in stayed if old.member(was).key != new.member(now).key]
     same = [
         now.name

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cardsim.agents.interface import Agent
-from cardsim.runs.league.entries import Entry, path_of, student_of
+from cardsim.runs.league.entries import Entry, path_of
 
 
 def member_for(agent: Agent, entries: Iterable[Entry], replace: bool) -> Entry | None:
@@ -21,12 +21,10 @@ def member_for(agent: Agent, entries: Iterable[Entry], replace: bool) -> Entry |
     namesakes = [entry for entry in eligible if entry.entrant.agent == agent.name]
     if path is None:
         return next(iter(sorted(namesakes, key=lambda entry: entry.file is not None)), None)
-    of_its_student = [e for e in eligible if student_of(e.entrant.agent) == student_of(agent.name)]
     for candidates in (
         [entry for entry in namesakes if entry.file == path],
         [entry for entry in free if entry.file == path and _is_it_unnamed(agent, entry)],
         [entry for entry in namesakes if _has_the_file_name(entry, path)],
-        [entry for entry in of_its_student if _was_renamed_by_its_folder(agent, entry, path)],
         namesakes,
     ):
         if candidates:
@@ -42,10 +40,3 @@ def _is_it_unnamed(agent: Agent, entry: Entry) -> bool:
 
 def _has_the_file_name(entry: Entry, path: Path) -> bool:
     return Path(entry.member.file or "").name == path.name
-
-
-def _was_renamed_by_its_folder(agent: Agent, entry: Entry, path: Path) -> bool:
-    """`ann` is `ann/bot` once her folder has a second agent, and `ann` again when that is gone."""
-    is_alone_on_one_side = ("/" in agent.name) != ("/" in entry.entrant.agent)
-    is_unchanged = entry.entrant.digest == agent._digest()
-    return is_alone_on_one_side and (_has_the_file_name(entry, path) or is_unchanged)

@@ -9,7 +9,7 @@ from cardsim.agents.builtin.registry import BUILT_IN, as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import is_folder, source_of
 from cardsim.agents.user.sources import Source
-from cardsim.runs.league.entries import Entry, member_of, path_of, stored_entry, student_of
+from cardsim.runs.league.entries import Entry, member_of, path_of, stored_entry
 from cardsim.runs.league.matching import member_for
 from cardsim.runs.planning.entrants import AgentLoader, Guard, describe, free_name
 from cardsim.runs.planning.plan import Disqualification, Plan
@@ -25,10 +25,16 @@ class Field:
     """The members, from those that are stored and those that a call names or drops."""
 
     def __init__(self, request: Request, folder: RunFolder, stored: Plan | None) -> None:
-        self._request, self._folder, self._stored = request, folder, stored
-        entrants = stored.cells[0].entrants if stored else ()
-        self._stored_entrants = {entrant.name: entrant for entrant in entrants}
+        self._request, self._folder = request, folder
+        members = (
+            [(each, stored.member(each)) for each in stored.cells[0].entrants] if stored else []
+        )
+        members += stored.league.benched if stored and stored.league else ()
+        self._stored_entrants = {entrant.name: (entrant, member) for entrant, member in members}
         self._entries = {name: self._as_stored(name) for name in self._stored_entrants}
+        self.benched: list[Entry] = []
+        self.not_entered = stored.not_entered if stored else {}
+        """From the latest call that named a folder of hand-ins."""
         self._earlier_failures = list(stored.disqualified if stored else ())
         self._failures: list[Disqualification] = []
         self._updates_all = False
@@ -44,11 +50,11 @@ class Field:
         tried = [entry for entry in self._entries.values() if entry.is_named]
         files = {each.member.file for each in tried} | {each.file for each in self._failures}
         names = [e.name for e in tried if e.is_new_version or not self._updates_all]
-        students = {student_of(name) for name in (*names, *(f.agent for f in self._failures))}
+        names += [failure.agent for failure in self._failures]
         standing = (
             failure
             for failure in self._earlier_failures
-            if student_of(failure.agent) not in students and failure.file not in files - {None}
+            if failure.agent not in names and failure.file not in files - {None}
         )
         return tuple(sorted([*standing, *self._failures], key=lambda failure: failure.agent))
 
@@ -64,6 +70,8 @@ class Field:
         for agent in loader.load(others, asked.rules, asked.players):
             self._enter(agent, replace)
         self._failures += loader.not_loaded
+        if any(map(is_folder, others)):
+            self.not_entered = loader.not_entered
         with loader.guarding(asked.rules, asked.players) as guard:
             for entry in [entry for entry in self.entries if not entry.is_named]:
                 is_gone = entry.member.file and not entry.file
@@ -71,20 +79,28 @@ class Field:
                 self._load(entry, guard)
 
     def disqualify(self, entry: Entry, reason: str) -> None:
-        """A new version gives way to the last good one. Any other member leaves the league."""
-        is_stored = entry.name in self._stored_entrants
+        """A newcomer is left out, and a new version gives way to the last good one.
+
+        If that is the one that failed, it keeps its games, and plays no more in this call.
+        """
+        is_another_version = entry.is_named and (entry.is_new_version or not entry.is_settled)
         self._list_failure(entry, reason)
-        if is_stored and entry.is_named and (entry.is_new_version or not entry.is_settled):
-            self._entries[entry.name] = last_good = self._as_stored(entry.name)
+        if entry.name not in self._stored_entrants:
+            del self._entries[entry.name]
+            return
+        self._entries[entry.name] = last_good = self._as_stored(entry.name)
+        if is_another_version:
             with contextlib.suppress(CardsimError):
                 last_good.agent = self._stored_agent(last_good)
-        else:
-            del self._entries[entry.name]
+
+    def bench(self, entry: Entry) -> None:
+        """Leave a member that lacks games, and can't play them, out of the standings."""
+        self.benched.append(self._entries.pop(entry.name))
 
     def has_failed(self, entry: Entry) -> bool:
         """Whether something that was handed in for it has failed in this call."""
         return any(
-            student_of(failure.agent) == student_of(entry.name)
+            failure.agent == entry.name
             or (failure.file is not None and failure.file == entry.member.file)
             for failure in self._failures
         )
@@ -94,9 +110,7 @@ class Field:
         self._failures.append(failure)
 
     def _as_stored(self, name: str) -> Entry:
-        assert self._stored is not None
-        entrant = self._stored_entrants[name]
-        return stored_entry(entrant, self._stored.member(entrant), self._folder)
+        return stored_entry(*self._stored_entrants[name], self._folder)
 
     def _drop(self, name: str) -> None:
         failed = [failure.agent for failure in self._earlier_failures]

@@ -7,29 +7,32 @@ import shutil
 from collections.abc import Iterator, Sequence
 
 from cardsim.agents.interface import Agent
+from cardsim.agents.repeating import NotRepeating
 from cardsim.rules.words import unit
 from cardsim.runs.league import pairings, totals
 from cardsim.runs.league.entries import Entry
 from cardsim.runs.league.history import changes_between
 from cardsim.runs.league.members import Field
 from cardsim.runs.league.options import LeagueOptions
-from cardsim.runs.league.versions import VersionGone, Versions
+from cardsim.runs.league.versions import Versions
 from cardsim.runs.planning.command import command_for
 from cardsim.runs.planning.counts import counts_for
-from cardsim.runs.planning.entrants import with_data_read
+from cardsim.runs.planning.entrants import absentees, with_data_read
 from cardsim.runs.planning.options import DEFAULT_GAMES
 from cardsim.runs.planning.plan import MAX_ROUND_ROBIN, Cell, Entrant, LeagueState, Plan
 from cardsim.runs.planning.request import Request
 from cardsim.runs.playing.workers import WorkerPool, open_pool
 from cardsim.runs.storing import differences
 from cardsim.runs.storing.checkpoints import play_cell
+from cardsim.runs.storing.copies import DATA, keep_data
 from cardsim.runs.storing.folder import RunFolder
 from cardsim.runs.storing.lifecycle import Lifecycle, Summaries
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.layout import Layout
+from cardsim.runs.sums.tally import Tally
 from cardsim.support.errors import AgentError, CardsimError, reworded
+from cardsim.support.files import remove
 from cardsim.support.progress import progress_bar
-from cardsim.support.text import listing
 
 _PART = re.compile(f"[0-9a-f]{{{pairings.NAME_LENGTH}}}")
 
@@ -37,6 +40,13 @@ _PART = re.compile(f"[0-9a-f]{{{pairings.NAME_LENGTH}}}")
 class _MemberFailed(Exception):
     def __init__(self, entry: Entry, reason: str) -> None:
         self.entry, self.reason = entry, reason
+
+
+class _LacksGames(Exception):
+    """A member that has failed has games to play."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
 
 
 class LeagueUpdate(Lifecycle):
@@ -80,6 +90,12 @@ class LeagueUpdate(Lifecycle):
             while True:
                 try:
                     return [self._play_field(versions, pool)]
+                except NotRepeating as found:
+                    for entry in self._field.entries:
+                        if entry.entrant.agent in found.names and entry.agent:
+                            versions.deal_afresh(entry)
+                except _LacksGames as lacking:
+                    self._field.bench(lacking.entry)
                 except _MemberFailed as failed:
                     self._field.disqualify(failed.entry, failed.reason)
                     message = (
@@ -97,7 +113,13 @@ class LeagueUpdate(Lifecycle):
         return plan.model_copy(update={"league": self._old.league}) != self._old
 
     def tidy(self, plan: Plan) -> None:
+        if self._field.benched:  # Their games and files wait for them.
+            return
         wanted = {*pairings.paths_of(plan), totals.total_path(plan, self.folder)}
+        read = {digest for each in plan.cells[0].entrants for digest in each.files.values()}
+        for path in (self.folder.path / DATA).glob("?" * 64):
+            if path.name not in read:
+                remove(path)
         for kind in (pairings.PAIRINGS, pairings.SAMPLES, totals.TOTALS):
             for path in (self.folder.path / kind).glob("*"):
                 if _PART.fullmatch(path.name) and (kind, path.name) not in wanted:
@@ -113,9 +135,7 @@ class LeagueUpdate(Lifecycle):
             )
         if not 2 <= len(entries) <= MAX_ROUND_ROBIN:
             change = "more" if len(entries) < 2 else "fewer"
-            failures = "".join(
-                f"\nDisqualified {f.agent}: {f.reason}" for f in self._field.failures
-            )
+            failures = absentees(self._field.failures, self._field.not_entered)
             raise CardsimError(
                 f"A league has 2 to {MAX_ROUND_ROBIN} members, and {self.folder.name} would have "
                 f"{len(entries)}. Name {change} agents after the folder.{failures}"
@@ -134,6 +154,7 @@ class LeagueUpdate(Lifecycle):
         old, options = self._old, self.options
         state = LeagueState(
             members={entry.name: entry.member for entry in self._field.entries},
+            benched=tuple((entry.entrant, entry.member) for entry in self._field.benched),
             history=old.league.history if old and old.league else (),
             on_error="disqualify" if self._own.disqualifies else "stop",
             move_timeout=self._own.move_timeout,
@@ -144,6 +165,7 @@ class LeagueUpdate(Lifecycle):
             title=self._own.title,
             rank_by=options.measure.name,
             disqualified=self._field.failures,
+            not_entered=self._field.not_entered,
             league=state,
         )
         return plan.model_copy(update={"command": command_for(plan, self.request)})
@@ -151,25 +173,18 @@ class LeagueUpdate(Lifecycle):
     def _play_field(self, versions: Versions, pool: WorkerPool) -> CellRecord:
         for entry in self._field.entries:
             if entry.agent and not entry.is_settled:
-                self._settle(versions, entry, entry.agent)
+                with self._blaming([entry]):
+                    versions.settle(entry, entry.agent)
         plan = self._plan()
         if not self._was_finished:  # A new league remembers its field at once.
             self.begin(plan)
         versions.save_samples()
-        if (record := totals.kept_total(plan, self.folder)) is None:
+        record = totals.kept_total(plan, self.folder)
+        if record is None or record.tally.unrepeatable.any():
             self._play_pairings(plan, pool)
             record = totals.add_up(plan, self.folder)
             totals.keep_total(record, self.folder)
         return self._with_the_news(record)
-
-    def _settle(self, versions: Versions, entry: Entry, agent: Agent) -> None:
-        try:
-            with self._blaming([entry]):
-                versions.settle(entry, agent)
-        except VersionGone:
-            if not self._field.has_failed(entry):
-                raise
-            entry.agent = None  # Its failed version has changed the files that it read.
 
     def _play_pairings(self, plan: Plan, pool: WorkerPool) -> None:
         entries, left = self._field.entries, {}
@@ -198,20 +213,17 @@ class LeagueUpdate(Lifecycle):
             fewer = plan.cells[0].model_copy(update={"games": self._old.cells[0].games})
             shorter = pairings.pairing(plan.with_cells([fewer]), self.folder, pair)
             record.tally = pairings.as_stored(shorter, required=False).tally
+        if record.tally.unrepeatable.any() and all(self._field.entries[n].agent for n in pair):
+            record.tally = Tally.empty(record.layout)
         return record
 
     def _cannot_play(self, entry: Entry) -> Exception:
-        if entry.entrant.spec is None:
-            return CardsimError(
-                f"{entry.name} came from no file, and has games to play. "
-                "Give it again with the others, or drop it."
-            )
-        reason = "Its last good version can't play any more, so it is out."
-        if entry.entrant.files:
-            reason += (
-                f" It read {listing(list(entry.entrant.files), most=3)}, which must stay as it was."
-            )
-        return _MemberFailed(entry, reason)
+        if self._field.has_failed(entry):
+            return _LacksGames(entry)
+        return CardsimError(
+            f"{entry.name} came from no file, and has games to play. "
+            "Give it again with the others, or drop it."
+        )
 
     @contextlib.contextmanager
     def _blaming(self, players: Sequence[Entry]) -> Iterator[None]:
@@ -234,6 +246,7 @@ class LeagueUpdate(Lifecycle):
         for entry in entries:
             if entry.agent:
                 entry.entrant = with_data_read(entry.entrant, entry.agent)
+                keep_data(self.folder, entry.entrant, entry.agent)
         plan = self._plan()
         assert plan.league is not None
         old = self._old if self._was_finished else None

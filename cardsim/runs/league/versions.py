@@ -9,6 +9,7 @@ from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.isolation.data_files import WRITTEN
 from cardsim.agents.loading import spec_of
+from cardsim.agents.repeating import NotRepeating
 from cardsim.runs.league import pairings
 from cardsim.runs.league.entries import Entry
 from cardsim.runs.planning.entrants import changes_to, describe, with_data_read
@@ -18,13 +19,9 @@ from cardsim.runs.storing import audit
 from cardsim.runs.storing.checkpoints import play_cell
 from cardsim.runs.storing.folder import RunFolder
 from cardsim.runs.storing.record import CellRecord
-from cardsim.support.errors import AgentError, CardsimError
+from cardsim.support.errors import AgentError
 
 _log = logging.getLogger("cardsim")
-
-
-class VersionGone(CardsimError):
-    """A member that was not named no longer plays as its stored games were played."""
 
 
 class Versions:
@@ -36,24 +33,26 @@ class Versions:
         self._unsaved: dict[str, CellRecord] = {}
 
     def settle(self, entry: Entry, agent: Agent) -> None:
-        """Describe it anew if it has changed, which only a member that was named may have."""
-        sample = pairings.as_stored(self._sample(entry), required=False)
-        before = sample.tally.deals, sample.tally.unrepeatable.tolist()
-        change = self._change(entry, agent, sample)
-        if change and not entry.is_named:
-            raise VersionGone(
-                f"{self._folder.name} can't play its version of {entry.name} any more: {change}. "
-                f"Restore that, or name {entry.name} too, to enter the new version."
+        """Describe it anew if it has changed. Only a member that was named may have other code."""
+        changes = changes_to(entry.entrant, agent) if entry.member.key else ["it is new"]
+        if changes and not entry.is_named:
+            raise AgentError(
+                f"{self._folder.name} can't play its version of {entry.name} any more: "
+                f"{changes[0]}. Restore that, or name {entry.name} too, to enter the new version.",
+                entry.name,
             )
-        entry.is_settled, entry.is_new_version = True, change is not None
-        if change:
+        if changes or self._plays_differently(entry, agent):
             self._enter_new_version(entry, agent)
-            return
-        _describe_again(entry, agent)
-        if not agent._is_built_in:
-            self._fill(sample)
-            if (sample.tally.deals, sample.tally.unrepeatable.tolist()) != before:
-                self._unsaved[entry.name] = sample
+        else:
+            _describe_again(entry, agent)
+        if entry.entrant.deal_seed is not None:
+            self.deal_afresh(entry)
+        entry.is_settled = True
+
+    def deal_afresh(self, entry: Entry) -> None:
+        """For a member that doesn't repeat. None of its stored games counts any more."""
+        entry.entrant = entry.entrant.with_fresh_deals()
+        self._unsaved.pop(entry.name, None)
 
     def save_samples(self) -> None:
         while self._unsaved:
@@ -65,44 +64,42 @@ class Versions:
         sample = pairings.sample(self._league, self._folder, entry.entrant, entry.member)
         return replace(sample, agents=[entry.agent, BUILT_IN["random"]] if entry.agent else None)
 
-    def _fill(self, sample: CellRecord) -> None:
+    def _fill(self, entry: Entry, sample: CellRecord) -> None:
         """Play what a sample lacks, as it does once the league has more games."""
         if not sample.reason_to_stop:
             play_cell(replace(sample, folder=None), self._pool)
+            self._unsaved[entry.name] = sample
 
-    def _change(self, entry: Entry, agent: Agent, sample: CellRecord) -> str | None:
-        if not entry.member.key:
-            return "it is a new member"
-        if changes := changes_to(entry.entrant, agent):
-            return changes[0]
-        if agent._is_built_in:
-            return None
-        if not sample.tally.deals:
-            return "the sample of its games is missing"
+    def _plays_differently(self, entry: Entry, agent: Agent) -> bool:
+        if agent._is_built_in or entry.entrant.deal_seed is not None:
+            return False
+        sample = pairings.as_stored(self._sample(entry), required=False)
         try:
-            change = audit.audit(sample, self._pool, self._seconds)
-        except AgentError as error:
-            if entry.is_named:
-                raise
-            return f"it now fails in a game that it played before ({str(error).splitlines()[0]})"
-        if not change and sample.tally.unrepeatable[0]:
-            _log.warning(
-                "%s doesn't repeat its games, so only a change to its code, or to files that it "
-                "reads, is noticed. After any other, drop it and enter it again.",
-                entry.name,
-            )
-        return change
+            if not sample.tally.deals or sample.unrepeatable:
+                change: str | None = f"{entry.name} can't be shown to play as it did"
+            elif not (change := audit.audit(sample, self._pool, self._seconds)):
+                self._fill(entry, sample)
+        except NotRepeating:
+            self.deal_afresh(entry)
+            return False
+        if change and not entry.is_named:
+            _log.warning("%s. Its pairings are played again.", change)
+        return bool(change)
 
     def _enter_new_version(self, entry: Entry, agent: Agent) -> None:
         """Its key covers its play too, for a change that its identity doesn't show."""
         identity = agent._identity(entry.entrant).model_dump()
         key = hashlib.sha256(json.dumps(identity, sort_keys=True).encode())
-        entry.entrant = describe([agent])[0].model_copy(update={"name": entry.name})
-        sample = self._sample(entry)
-        if not agent._is_built_in:
-            self._fill(sample)
-            key.update(sample.tally.fingerprints.astype("<i8").tobytes())
-            key.update(sample.tally.sums.astype("<f8").tobytes())
+        spec = spec_of(agent) if entry.is_named else entry.entrant.spec
+        entry.entrant = describe([agent])[0].model_copy(update={"name": entry.name, "spec": spec})
+        entry.is_new_version, sample = True, self._sample(entry)
+        try:
+            if not agent._is_built_in:
+                play_cell(replace(sample, folder=None), self._pool)
+                key.update(sample.tally.fingerprints.astype("<i8").tobytes())
+                key.update(sample.tally.sums.astype("<f8").tobytes())
+        except NotRepeating:
+            self.deal_afresh(entry)
         entry.member = entry.member.model_copy(update={"key": (key.hexdigest(),)})
         entry.entrant = with_data_read(entry.entrant, agent)
         if sample.tally.deals:

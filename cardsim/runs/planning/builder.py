@@ -6,7 +6,7 @@ from typing import Any
 from cardsim.agents.interface import Agent
 from cardsim.runs.planning.command import command_for
 from cardsim.runs.planning.counts import counts_for
-from cardsim.runs.planning.entrants import AgentLoader, describe
+from cardsim.runs.planning.entrants import AgentLoader, absentees, describe
 from cardsim.runs.planning.options import RunOptions
 from cardsim.runs.planning.plan import MAX_ENTRANTS, MAX_ROUND_ROBIN, Cell, Plan, check_size
 from cardsim.runs.planning.request import CellRequest, Request
@@ -25,7 +25,7 @@ def build_plan(request: Request, seed: int, loader: AgentLoader) -> tuple[Plan, 
                 agents.append(seated)
                 check_size(cells)
     except CardsimError as error:
-        reasons = "".join(f"\nDisqualified {d.agent}: {d.reason}" for d in loader.disqualified)
+        reasons = absentees(loader.disqualified, loader.not_entered)
         raise reworded(error, f"{error}{reasons}") from None
     plan = Plan(
         cells=tuple(cells),
@@ -38,6 +38,7 @@ def build_plan(request: Request, seed: int, loader: AgentLoader) -> tuple[Plan, 
         margin=options.margin,
         per_game=bool(options.per_game),
         disqualified=loader.disqualified,
+        not_entered=loader.not_entered,
     )
     return plan.model_copy(update={"command": command_for(plan, request)}), agents
 

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from cardsim.agents.builtin.registry import as_it_was
@@ -57,6 +57,12 @@ def with_data_read(entrant: Entrant, agent: Agent) -> Entrant:
     return entrant if data == entrant.data else entrant.model_copy(update={"data": data})
 
 
+def absentees(disqualified: Iterable[Disqualification], not_entered: Mapping[str, str]) -> str:
+    """Lines to add to an error about too few agents."""
+    lines = [f"\nDisqualified {failure.agent}: {failure.reason}" for failure in disqualified]
+    return "".join(lines + [f"\nNot entered: {path}. {why}" for path, why in not_entered.items()])
+
+
 def _unique(names: Iterable[str]) -> list[str]:
     taken: dict[str, None] = {}
     for name in names:
@@ -83,6 +89,7 @@ class AgentLoader:
         self._options, self._base = request.options, request.base
         self._failed = [each for each in earlier if each.identity and self._options.disqualifies]
         self.not_loaded: list[Disqualification] = []
+        self.not_entered: dict[str, str] = {}
         self._kept_out: list[Disqualification] = []
         self._loaded: dict[str, list[Agent]] = {}
         has_a_field = request.cells[0].mode in ("tournament", "league")
@@ -141,7 +148,8 @@ class AgentLoader:
         return bool(found)
 
     def _load_each(self, given: Sequence[AgentLike], rules: Rules, players: int) -> Iterator[Agent]:
-        entries = expand_folders(given, self._base)
+        entries, not_entered = expand_folders(given, self._base)
+        self.not_entered |= not_entered
         if len(entries) > MAX_ENTRANTS:
             raise CardsimError(
                 f"A run is limited to {MAX_ENTRANTS:,} agents, not {len(entries):,}."
@@ -151,6 +159,8 @@ class AgentLoader:
                 try:
                     guard(name, named, self._base)
                     agent = resolve(named, self._base)
+                    if file := file_of(agent):
+                        file.data.accept_changes()
                     if self._options.disqualifies:
                         Roster(GameContext(rules, players), [agent])
                     yield agent
@@ -160,9 +170,9 @@ class AgentLoader:
                         raise
                     if not self._options.disqualifies:
                         raise self._with_a_hint(error) from None
-                    file = source_file_in(named)
+                    path = source_file_in(named)
                     self.not_loaded.append(
-                        Disqualification(agent=name, reason=str(error), file=file)
+                        Disqualification(agent=name, reason=str(error), file=path)
                     )
 
     def _with_a_hint(self, error: CardsimError) -> CardsimError:

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import secrets
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal, Self
 
@@ -37,6 +38,12 @@ class Entrant(Identity):
     spec: str | None
     """The text that loads it again, if there is one."""
     description: str
+    deal_seed: int | None = None
+    """Set if it doesn't repeat its games. It then never meets a deal twice; see `schedule`."""
+
+    def with_fresh_deals(self) -> Self:
+        """It may remember any deal that it has ever played, so these don't follow from the seed."""
+        return self.model_copy(update={"deal_seed": secrets.randbits(48)})
 
 
 class Cell(Stored):
@@ -115,6 +122,7 @@ class Cell(Stored):
         entrants = [
             (each.name, each.digest, _comparable(each.parameters)) for each in self.entrants
         ]
+        deal_seeds = [each.deal_seed for each in self.entrants if each.deal_seed is not None]
         parts = (
             self.mode,
             _unlike_the_defaults(self.rules),
@@ -123,7 +131,7 @@ class Cell(Stored):
             self.seed,
             entrants,
         )
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).digest()
+        return hashlib.sha256(json.dumps([*parts, *deal_seeds], sort_keys=True).encode()).digest()
 
 
 @functools.lru_cache(maxsize=64)
@@ -192,6 +200,8 @@ class Change(Stored):
 
 class LeagueState(Stored):
     members: dict[str, Member]
+    benched: tuple[tuple[Entrant, Member], ...] = ()
+    """Members that lack games and can't play them. The folder keeps those that they have."""
     history: tuple[Change, ...] = ()
     changed: Annotated[int, Field(ge=0)] = 0
     """How many of the history's changes the latest call made."""
@@ -205,6 +215,7 @@ class ReviewSettings(Stored):
     reference: Entrant
     rollouts: Annotated[int, Field(ge=1)]
     reference_is_unseeded: bool = False
+    """Only releases up to 0.3.0 set this, as they didn't seed the global generators."""
 
 
 class Plan(Stored):
@@ -222,6 +233,8 @@ class Plan(Stored):
     """Set when the run stops as soon as it is decided."""
     per_game: bool = False
     disqualified: tuple[Disqualification, ...] = ()
+    not_entered: dict[Text, Text] = Field(default_factory=dict)
+    """What its folders of hand-ins held besides the entrants, with the reasons."""
     command: str = ""
     league: LeagueState | None = None
     review: ReviewSettings | None = None

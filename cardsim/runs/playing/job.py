@@ -1,15 +1,17 @@
 """One chunk of deals, as a worker plays it: in a thread, in a process or on a cluster."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 
 from cardsim.agents.heartbeat import Heartbeat
 from cardsim.agents.interface import Agent
+from cardsim.agents.repeating import play_trial, trial_roster
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.agents.user.files import file_of, forget_files
 from cardsim.agents.user.packing import pack, unpack
@@ -21,8 +23,8 @@ from cardsim.runs.playing.schedule import schedule_deals
 from cardsim.runs.playing.signature import signature
 from cardsim.runs.sums.counting import tally_games
 from cardsim.runs.sums.layout import Layout, next_milestone
-from cardsim.runs.sums.tally import USES_GLOBAL_GENERATOR, Tally
-from cardsim.support.errors import CardsimError
+from cardsim.runs.sums.tally import Tally
+from cardsim.support.errors import AgentError, CardsimError
 from cardsim.support.notices import Notice, held_back
 
 Played = tuple[Array, Array, Callable[[slice], Any]]
@@ -40,6 +42,21 @@ class Piece:
     """What the job keeps of these games, such as an Arrow table of each game and seat."""
 
 
+class Trial(NamedTuple):
+    """Some games of the entrant at this index against `random`; see `repeating`."""
+
+    agent: int
+    schedule: Schedule
+
+
+class Task(NamedTuple):
+    """What a worker is sent: the deals from `first` up to `last`, and any trials after them."""
+
+    first: int
+    last: int
+    trials: Sequence[Trial] = ()
+
+
 @dataclass(frozen=True)
 class Chunk:
     """What a worker sends back."""
@@ -47,6 +64,8 @@ class Chunk:
     pieces: list[Piece]
     seconds: float
     notices: list[Notice]
+    trials: list[tuple[Trial, list[int], float]]
+    """Each with its results and its seconds."""
     data_files: dict[int, dict[str, str]] = field(default_factory=dict)
     """From another process: the files that each agent has opened there."""
 
@@ -73,12 +92,20 @@ class Job:
 
         return games, seats, rows_of
 
-    def play(self, first: int, last: int, heartbeat: Heartbeat | None = None) -> Chunk:
-        """Play the deals from `first` up to `last`."""
-        started, layout = time.perf_counter(), self.layout
-        schedule = schedule_deals(layout, first, last)
+    def play(self, task: Task, heartbeat: Heartbeat | None = None) -> Chunk:
+        started, trials = time.perf_counter(), []
         with held_back() as notices:
-            games, seats, rows_of = self._play_games(schedule, heartbeat)
+            has_deals = task.first < task.last
+            pieces = self._play_deals(task.first, task.last, heartbeat) if has_deals else []
+            seconds = time.perf_counter() - started
+            for trial in task.trials:
+                with contextlib.suppress(AgentError):  # Only the run's own games count against it.
+                    trials.append(self._play_trial(trial, heartbeat))
+        return Chunk(pieces, seconds, [*notices.values()], trials)
+
+    def _play_deals(self, first: int, last: int, heartbeat: Heartbeat | None) -> list[Piece]:
+        layout, schedule = self.layout, schedule_deals(self.layout, first, last)
+        games, seats, rows_of = self._play_games(schedule, heartbeat)
         pieces, start = [], first
         while start < last:
             stop = min(next_milestone(start), last)
@@ -88,12 +115,15 @@ class Job:
             tally, positions = tally_games(layout, schedule[part], games[part], seats[part])
             pieces.append(Piece(tally, positions, rows_of(part)))
             start = stop
-        self._flag_generators(pieces[0].tally)
-        return Chunk(pieces, time.perf_counter() - started, [*notices.values()])
+        return pieces
 
-    def _flag_generators(self, tally: Tally) -> None:
-        users = [n for n in self.roster.generators.users() if n < len(self.layout.cell.entrants)]
-        tally.unrepeatable[users] = USES_GLOBAL_GENERATOR
+    def _play_trial(
+        self, trial: Trial, heartbeat: Heartbeat | None
+    ) -> tuple[Trial, list[int], float]:
+        agent = _renamed(self.agents[trial.agent], self.names[trial.agent])
+        roster, started = trial_roster(self.roster.context, agent, trial.agent), time.perf_counter()
+        results = play_trial(roster, trial.schedule, heartbeat)
+        return trial, results, time.perf_counter() - started
 
     def pack(self) -> bytes:
         """This job as bytes for `play_packed`, with its agents' files in them."""
@@ -101,6 +131,8 @@ class Job:
         for name, agent in zip(self.names, self.agents, strict=True):
             try:
                 agents.append((pack(agent), agent._identity() if agent._is_built_in else None))
+            except CardsimError:
+                raise
             except Exception as error:
                 raise CardsimError(
                     f"{name} can't be sent to another process ({error}). Put it in a file."
@@ -120,12 +152,12 @@ _unpacked: dict[bytes, Job] = {}
 _UNPACKING = threading.Lock()
 
 
-def play_packed(packed: bytes, first: int, last: int, slot: HeartbeatSlot | None = None) -> Chunk:
+def play_packed(packed: bytes, task: Task, slot: HeartbeatSlot | None = None) -> Chunk:
     """`Job.play` in another process, which keeps its last job for the next chunk."""
     heartbeat = slot.open() if slot else None
     with held_back() as notices, _UNPACKING:
         job = _unpacked.get(packed) or _unpack_job(packed, heartbeat)
-    chunk = job.play(first, last, heartbeat)
+    chunk = job.play(task, heartbeat)
     chunk.notices.extend(notices.values())
     for index, agent in enumerate(job.agents):
         if (file := file_of(agent)) and (opened := file.data.digests()):
@@ -149,7 +181,6 @@ def _unpack_job(packed: bytes, heartbeat: Heartbeat | None) -> Job:
                 "one. Install this cardsim there."
             )
     job: Job = kind(layout, agents, *settings)
-    job.roster.generators.is_crowded = heartbeat is None  # The process is not one of ours.
     _unpacked.clear()
     _unpacked[packed] = job
     return job

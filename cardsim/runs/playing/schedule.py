@@ -2,6 +2,8 @@
 
 A deal is played at each of the cell's tables, and at each table in every rotation of the seats.
 Games are numbered in that order. The cells of a study take turns in one numbering.
+
+A game with an agent that doesn't repeat has a deal of its own, which no other game shares.
 """
 
 import numpy as np
@@ -10,7 +12,10 @@ from cardsim.agents.seating import Schedule
 from cardsim.engine import rng
 from cardsim.engine.native.jit import inline, kernel
 from cardsim.engine.native.records import Array
+from cardsim.runs.planning.plan import Cell
 from cardsim.runs.sums.layout import Layout
+
+_BEYOND_SHARED_DEALS = 1 << 48
 
 
 def schedule_deals(layout: Layout, first: int, last: int) -> Schedule:
@@ -25,7 +30,7 @@ def schedule_deals(layout: Layout, first: int, last: int) -> Schedule:
     start, stop = (layout.number(deal * layout.games_a_deal) for deal in (first, last))
     numbers = np.arange(start, stop, layout.cells)
     deals = deals.repeat(layout.games_a_deal) if layout.games_a_deal > 1 else deals
-    return Schedule(cell.seed, numbers, deals, np.ascontiguousarray(lineups))
+    return _schedule(cell, numbers, deals, np.ascontiguousarray(lineups))
 
 
 def schedule_games(layout: Layout, indexes: Array) -> Schedule:
@@ -34,7 +39,15 @@ def schedule_games(layout: Layout, indexes: Array) -> Schedule:
     table, rotation = np.divmod(within, len(layout.rotations))
     tables = _mixed_tables(layout, deals) if layout.seatings is None else layout.seatings[table]
     lineups = np.take_along_axis(tables, layout.rotations[rotation], axis=1)
-    return Schedule(layout.cell.seed, indexes * layout.cells + layout.index, deals, lineups)
+    return _schedule(layout.cell, indexes * layout.cells + layout.index, deals, lineups)
+
+
+def _schedule(cell: Cell, numbers: Array, deals: Array, lineups: Array) -> Schedule:
+    needs_fresh_deals = np.array([entrant.deal_seed is not None for entrant in cell.entrants])
+    if needs_fresh_deals.any():
+        first_fresh = _BEYOND_SHARED_DEALS + int.from_bytes(cell.stamp()[:6])
+        deals = np.where(needs_fresh_deals[lineups].any(axis=1), first_fresh + numbers, deals)
+    return Schedule(cell.seed, numbers, deals, lineups)
 
 
 def _mixed_tables(layout: Layout, deals: Array) -> Array:

@@ -12,7 +12,8 @@ from cardsim.agents.user.processes import Processes, can_start_processes
 from cardsim.runs.planning.options import RunOptions, count_workers
 from cardsim.runs.playing import cluster
 from cardsim.runs.playing.chunker import Chunker
-from cardsim.runs.playing.job import Chunk, Job, Piece, play_packed
+from cardsim.runs.playing.job import Chunk, Job, Piece, Task, play_packed
+from cardsim.runs.playing.trials import RepeatCheck
 from cardsim.support.errors import AgentError, CardsimError, Fault
 
 _SECONDS_IN_THREAD = 0.05
@@ -27,37 +28,35 @@ class WorkerPool:
 
     def __init__(self, processes: Processes, executor: Executor | None = None) -> None:
         self.processes, self._executor = processes, executor
+        self.repeat_check = RepeatCheck(processes.count)
 
-    def play(
-        self, job: Job, first: int, last: int, jobs_to_follow: int = 0
-    ) -> Generator[Piece, None, None]:
-        """Play the deals from `first` up to `last`. Close the generator to stop early.
+    def play(self, chunker: Chunker, jobs_to_follow: int = 0) -> Generator[Piece, None, None]:
+        """Play a chunker's deals and trials. Close the generator to give up on both.
 
         Jobs like it that are to follow count as work left, for the choice of starting processes.
         """
-        chunker = Chunker(job, first, last)
         if self._executor is not None:
-            yield from self._in_executor(self._executor, job, chunker)
-        elif self.processes.timeout or self.processes.hash_seed:
-            yield from self._in_processes(job, job.pack(), chunker)
-        elif job.roster.uncompiled:
-            yield from self._here_or_in_processes(job, chunker, 1 + jobs_to_follow)
+            yield from self._in_executor(self._executor, chunker)
+        elif self.processes.timeout:
+            yield from self._in_processes(chunker.job.pack(), chunker)
+        elif chunker.job.roster.uncompiled:
+            yield from self._here_or_in_processes(chunker, 1 + jobs_to_follow)
         else:
-            yield from self._in_threads(job, chunker)
+            yield from self._in_threads(chunker)
 
-    def _in_threads(self, job: Job, chunker: Chunker) -> Iterator[Piece]:
+    def _in_threads(self, chunker: Chunker) -> Iterator[Piece]:
         pool = ThreadPoolExecutor(self.processes.count)
-        submit = _submitter(pool, job.play)
+        submit = _submitter(pool, chunker.job.play)
         try:
             # The first deal sets the pace. Not in this thread: a kernel would hold up Ctrl-C.
-            yield from chunker.note(submit(*chunker.take(0)).result())
+            yield from chunker.note(submit(chunker.take(0)).result())
             yield from self._in_order(chunker, _SECONDS_IN_THREAD, submit)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _here_or_in_processes(self, job: Job, chunker: Chunker, jobs: int) -> Iterator[Piece]:
-        chunks, may_move = 0, self.processes.count > 1 and can_start_processes()
-        while chunker.next < chunker.last:
+    def _here_or_in_processes(self, chunker: Chunker, jobs: int) -> Iterator[Piece]:
+        job, chunks, may_move = chunker.job, 0, self.processes.count > 1 and can_start_processes()
+        while chunker.has_deals:
             worth = max(
                 _SECONDS_IN_PROCESS, 0 if self.processes.are_running else _WORTH_PROCESSES / jobs
             )
@@ -67,20 +66,24 @@ class WorkerPool:
                 except CardsimError:  # What can't be sent is played here.
                     may_move = False
                 else:
-                    yield from self._in_processes(job, packed, chunker)
+                    yield from self._in_processes(packed, chunker)
+                    return
             else:
-                yield from chunker.note(job.play(*chunker.take(_SECONDS_IN_PROCESS)))
+                yield from chunker.note(job.play(chunker.take(_SECONDS_IN_PROCESS)))
                 chunks += 1
+        for task in chunker.closing_tasks(workers=1):
+            chunker.note(job.play(task))
 
-    def _in_processes(self, job: Job, packed: bytes, chunker: Chunker) -> Iterator[Piece]:
-        processes, names, done = self.processes, job.names, chunker.next
+    def _in_processes(self, packed: bytes, chunker: Chunker) -> Iterator[Piece]:
+        processes, job, done, is_finished = self.processes, chunker.job, chunker.next, False
         submit = functools.partial(processes.submit, play_packed, packed)
-        result = functools.partial(processes.result, names=names, context=job.roster.context)
-        while done < chunker.last:
+        result = functools.partial(processes.result, names=job.names, context=job.roster.context)
+        while not is_finished:
             try:
                 for piece in self._in_order(chunker, _SECONDS_IN_PROCESS, submit, result):
                     done += piece.tally.deals
                     yield piece
+                is_finished = True
             except BrokenExecutor:
                 processes.close()
                 if processes.count == 1:
@@ -88,11 +91,12 @@ class WorkerPool:
                 # With one process, the agent that crashed will be the only one at work.
                 processes.count, chunker.next = 1, done
             finally:
-                if done < chunker.last and processes.timeout:  # Running chunks hold heartbeats.
+                if not is_finished and processes.timeout:  # Running chunks hold heartbeats.
                     processes.close()
 
-    def _in_executor(self, executor: Executor, job: Job, chunker: Chunker) -> Iterator[Piece]:
-        submit, done = _submitter(executor, play_packed, job.pack()), chunker.next
+    def _in_executor(self, executor: Executor, chunker: Chunker) -> Iterator[Piece]:
+        job, done = chunker.job, chunker.next
+        submit = _submitter(executor, play_packed, job.pack())
         try:
             for piece in self._in_order(chunker, _SECONDS_IN_PROCESS, submit):
                 done += piece.tally.deals
@@ -107,18 +111,26 @@ class WorkerPool:
         self,
         chunker: Chunker,
         seconds: float,
-        submit: Callable[[int, int], Future[Chunk]],
+        submit: Callable[[Task], Future[Chunk]],
         result: Callable[[Future[Chunk]], Chunk] = lambda future: future.result(),
     ) -> Iterator[Piece]:
-        """Keep two chunks in flight for each worker, which bounds the memory."""
+        """Keep two tasks in flight for each worker, which bounds the memory."""
         flying: deque[Future[Chunk]] = deque()
         workers = self.processes.count
+
+        def tasks() -> Iterator[Task]:
+            while chunker.has_deals:
+                yield chunker.take(min(seconds, max(chunker.seconds_left / workers, seconds / 10)))
+
         try:
-            while flying or chunker.next < chunker.last:
-                while chunker.next < chunker.last and len(flying) < 2 * workers:
-                    share = max(chunker.seconds_left / workers, seconds / 10)
-                    flying.append(submit(*chunker.take(min(seconds, share))))
-                yield from chunker.note(result(flying.popleft()))
+            # The closing trials are sized by the pace, and wait until every worker is free.
+            for stage in (tasks, lambda: chunker.closing_tasks(workers)):
+                for task in stage():
+                    flying.append(submit(task))
+                    if len(flying) == 2 * workers:
+                        yield from chunker.note(result(flying.popleft()))
+                while flying:
+                    yield from chunker.note(result(flying.popleft()))
         finally:
             if not self.processes.are_running:  # Killing ours, at the end, needs their futures.
                 for future in flying:
@@ -135,8 +147,8 @@ def open_pool(options: RunOptions) -> Iterator[WorkerPool]:
         yield WorkerPool(stack.enter_context(Processes(workers, options.move_timeout)), executor)
 
 
-def _submitter(executor: Executor, *task: Any) -> Callable[[int, int], Future[Chunk]]:
-    return lambda first, last: executor.submit(*task, first, last)
+def _submitter(executor: Executor, *call: Any) -> Callable[[Task], Future[Chunk]]:
+    return lambda task: executor.submit(*call, task)
 
 
 def _post_mortem(job: Job, first: int, last: int, is_this_jobs: bool) -> CardsimError:
@@ -146,7 +158,7 @@ def _post_mortem(job: Job, first: int, last: int, is_this_jobs: bool) -> Cardsim
     if suspects:
         try:
             with Processes(1, timeout=math.inf) as processes:
-                deque(WorkerPool(processes).play(job, first, last), maxlen=0)
+                deque(WorkerPool(processes).play(Chunker(job, first, last)), maxlen=0)
         except CardsimError as error:
             return error
     if not (suspects and is_this_jobs):

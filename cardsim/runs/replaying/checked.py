@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from cardsim.agents.loading import AgentLike
+from cardsim.agents.repeating import dont_repeat
 from cardsim.agents.user.processes import Processes
-from cardsim.engine.native.records import Array
 from cardsim.rules.words import unit
 from cardsim.runs.planning.options import count_workers
+from cardsim.runs.playing.chunker import Chunker
 from cardsim.runs.playing.schedule import schedule_games
 from cardsim.runs.playing.workers import WorkerPool
 from cardsim.runs.replaying.jobs import ReplayJob
@@ -22,7 +23,6 @@ from cardsim.runs.sums.layout import MILESTONES
 from cardsim.runs.sums.tally import Tally
 from cardsim.support.errors import CardsimError
 from cardsim.support.progress import progress_bar
-from cardsim.support.text import listing
 
 
 def replay_rows(
@@ -34,7 +34,7 @@ def replay_rows(
 ) -> Iterator[tuple[Part, Any]]:
     """The rows that a job of this kind makes of these parts of a run, piece by piece."""
     for part in parts:
-        _refuse_unrepeatable(part, part.record.tally.unrepeatable)
+        refuse_unrepeatable(part)
     originals, games = Originals(whole, given), sum(map(len, parts))
     with (
         Processes(1 if kind.stays_here else count_workers(workers), None) as processes,
@@ -58,7 +58,6 @@ class _Replay:
         self._part, self._originals, self._stored = part, originals, part.record.tally
         is_whole = part.chosen is None
         agents = originals.of(part.record) if is_whole else originals.audited(part.record, seconds)
-        _refuse_unrepeatable(part, self._stored.unrepeatable)
         self._job = kind(part.record.layout, agents, part.chosen)
         self._again, self._done = Tally.empty(part.record.layout), 0
 
@@ -66,9 +65,8 @@ class _Replay:
         """How many games each piece has, and its rows."""
         chosen, games_a_deal = self._part.chosen, self._job.layout.games_a_deal
         last = self._stored.deals if chosen is None else len(chosen)
-        with contextlib.closing(pool.play(self._job, 0, last, to_follow)) as pieces:
+        with contextlib.closing(pool.play(Chunker(self._job, 0, last), to_follow)) as pieces:
             for piece in pieces:
-                _refuse_unrepeatable(self._part, piece.tally.unrepeatable)
                 if chosen is None:
                     self._again.extend(piece.tally, piece.positions)
                     is_alike = self._has_the_stored_sums()
@@ -93,23 +91,20 @@ class _Replay:
         record = self._part.record
         record.audited = False
         self._originals.audited(record)
-        _refuse_unrepeatable(self._part, record.tally.unrepeatable)
         return CardsimError(
             f"{REFUSAL}: played again, they don't give the run's stored totals. An agent may "
             "remember earlier games, or its data may have changed. `cardsim check` can tell."
         )
 
 
-def _refuse_unrepeatable(part: Part, flags: Array) -> None:
+def refuse_unrepeatable(part: Part) -> None:
     """An agent that doesn't repeat spoils only the games at which it sat."""
-    if not flags.any():
-        return
-    culprits = np.flatnonzero(flags)
-    if part.chosen is not None:
-        culprits = np.intersect1d(culprits, schedule_games(part.record.layout, part.chosen).lineups)
-    if names := list(dict.fromkeys(part.record.cell.entrants[n].agent for n in culprits)):
+    record, culprits = part.record, part.record.unrepeatable
+    if culprits and part.chosen is not None:
+        seated = np.unique(schedule_games(record.layout, part.chosen).lineups)
+        culprits = [each for each in culprits if record.cell.entrants.index(each) in seated]
+    if names := list(dict.fromkeys(each.agent for each in culprits)):
         raise CardsimError(
-            f"{REFUSAL}: {listing(names, 'or', most=10)} doesn't repeat its play, so they would be "
-            "other games than the run's. Have it take all of its randomness from the view, as in "
-            "view.rng, and make the run again. `cardsim check` says more."
+            f"{REFUSAL}: {dont_repeat(names)}, so they would be other games than the run's. "
+            "`cardsim check` says why."
         )

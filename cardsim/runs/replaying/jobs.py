@@ -1,6 +1,5 @@
 """Jobs that play games again, and keep what happened in them."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,21 +8,20 @@ from typing import Any
 import numpy as np
 
 from cardsim.agents.heartbeat import Heartbeat
-from cardsim.agents.interface import Agent
-from cardsim.agents.seating import Roster, Schedule, SeatedGames, play, play_with_pauses
+from cardsim.agents.interface import Agent, Question
+from cardsim.agents.seating import Roster, Schedule, SeatedGames, play_with_pauses
 from cardsim.engine.native.records import Array
 from cardsim.games.context import Move
 from cardsim.games.event_columns import event_columns
 from cardsim.games.logs import Logs
 from cardsim.games.seat_counts import seat_counts
 from cardsim.games.view import View
-from cardsim.runs.playing.job import Chunk, Job, Piece, Played
+from cardsim.runs.playing.job import Job, Piece, Played
 from cardsim.runs.playing.rows import per_game_columns
 from cardsim.runs.playing.schedule import schedule_games
 from cardsim.runs.sums.counting import fingerprints_of
 from cardsim.runs.sums.layout import Layout
 from cardsim.runs.sums.tally import Tally
-from cardsim.support.notices import held_back
 
 _COMPILED_AT_ONCE = 256
 """Games in play where no agent is asked from Python. Their logs stay in the processor's cache."""
@@ -42,20 +40,14 @@ class ReplayJob(Job):
         super().__init__(layout, agents, per_game=False)
         self._chosen, self._settings = chosen, (chosen,)
 
-    def play(self, first: int, last: int, heartbeat: Heartbeat | None = None) -> Chunk:
+    def _play_deals(self, first: int, last: int, heartbeat: Heartbeat | None) -> list[Piece]:
         if self._chosen is None:
-            return super().play(first, last, heartbeat)
-        started, schedule = (
-            time.perf_counter(),
-            schedule_games(self.layout, self._chosen[first:last]),
-        )
-        with held_back() as notices:
-            games, seats, rows_of = self._play_games(schedule, heartbeat)
+            return super()._play_deals(first, last, heartbeat)
+        schedule = schedule_games(self.layout, self._chosen[first:last])
+        games, seats, rows_of = self._play_games(schedule, heartbeat)
         tally = Tally.empty(self.layout, ratios=1)
         tally.counts[0], tally.fingerprints = len(schedule), fingerprints_of(games, seats)
-        self._flag_generators(tally)
-        piece = Piece(tally, slice(0), rows_of(slice(0, len(schedule))))
-        return Chunk([piece], time.perf_counter() - started, [*notices.values()])
+        return [Piece(tally, slice(0), rows_of(slice(0, len(schedule))))]
 
 
 class CountsJob(ReplayJob):
@@ -103,10 +95,7 @@ class DecisionsJob(ReplayJob):
     stays_here = True
 
     def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
-        choices: defaultdict[int, list[tuple[View, Move]]] = defaultdict(list)
-        games, seats = play(
-            self.roster, schedule, heartbeat, lambda game, *choice: choices[game].append(choice)
-        )
+        games, seats, choices = play_recorded(self.roster, schedule, heartbeat)
         replayed = [
             Replayed(number, [self.names[n] for n in lineup], choices[number], row, seat_rows)
             for number, lineup, row, seat_rows in zip(
@@ -116,12 +105,38 @@ class DecisionsJob(ReplayJob):
         return games, seats, replayed.__getitem__
 
 
+def play_recorded(
+    roster: Roster, schedule: Schedule, heartbeat: Heartbeat | None = None
+) -> tuple[Array, Array, dict[int, list[tuple[View, Move]]]]:
+    """Also returns each game's decisions, by its number."""
+    size = roster.slots_for(len(schedule))
+    games, seats, seated = play_with_pauses(
+        lambda: _RecordedGames(roster, size, heartbeat), schedule
+    )
+    return games, seats, seated.choices
+
+
+class _RecordedGames(SeatedGames):
+    def __init__(self, roster: Roster, size: int, heartbeat: Heartbeat | None) -> None:
+        super().__init__(roster, size, heartbeat, logged=True)
+        self.players["code"] = self.players["preferred_cards"] = 0  # So all games pause for all.
+        self.choices: defaultdict[int, list[tuple[View, Move]]] = defaultdict(list)
+
+    def _note_answers(self, question: Question, options: Array) -> None:
+        for row, (game, option) in enumerate(
+            zip(question.games.tolist(), options.tolist(), strict=True)
+        ):
+            move = question.context.move(question.phase, option)
+            self.choices[game].append((question.view(row)._kept(), move))
+
+
 def _play_logged(
     roster: Roster, schedule: Schedule, heartbeat: Heartbeat | None
 ) -> tuple[Array, Array, Logs]:
     size = roster.slots_for(len(schedule)) if roster.uncompiled else _COMPILED_AT_ONCE
-    seated = _LoggedGames(roster, min(size, len(schedule)), heartbeat, len(schedule))
-    games, seats = play_with_pauses(seated, schedule)
+    games, seats, seated = play_with_pauses(
+        lambda: _LoggedGames(roster, min(size, len(schedule)), heartbeat, len(schedule)), schedule
+    )
     return games, seats, Logs(np.concatenate(seated.finished), seated.starts, seated.lengths)
 
 

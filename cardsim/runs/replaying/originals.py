@@ -47,11 +47,13 @@ class Originals:
         """The same, once they have been seen to play the cell's first games as they did."""
         agents = self.of(record)
         has_users_code = not all(agent._is_built_in for agent in agents)
-        if has_users_code or not (record.audited or record.agents):
+        is_testable = not record.unrepeatable  # Or the games asked for have their fingerprints.
+        if is_testable and (has_users_code or not (record.audited or record.agents)):
             # Built-in agents can't change within a process. Others get a short check at every call.
             with Processes(1, timeout=None) as processes:
                 seated, pool = replace(record, agents=agents), WorkerPool(processes)
-                if change := audit.audit(seated, pool, 0 if record.audited else seconds):
+                seconds = 0 if record.audited else seconds
+                if change := audit.audit(seated, pool, seconds, on_trial=False):
                     raise CardsimError(f"{REFUSAL}: {change}. Restore that.")
             record.audited = True
         if not self._given:

@@ -2,12 +2,14 @@
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
-from cardsim.runs.playing.job import Job
+from cardsim.runs.playing.chunker import Chunker
+from cardsim.runs.playing.job import Job, Piece
 from cardsim.runs.playing.workers import WorkerPool
 from cardsim.runs.storing.record import CellRecord
+from cardsim.support.errors import AgentError
 from cardsim.support.files import unless_in_use
 
 CHECKPOINT_SECONDS = 0.5
@@ -32,7 +34,8 @@ def play_cell(
     due_at, most_rows = time.monotonic() + CHECKPOINT_SECONDS, _ROWS_IN_A_PART
     if folder:
         folder.rewind(layout.index, saved)
-    with contextlib.closing(pool.play(job, saved, layout.deals, cells_to_follow)) as pieces:
+    chunker = Chunker(job, saved, layout.deals, pool.repeat_check.for_job(job, cells_to_follow))
+    with contextlib.closing(_pieces(pool, chunker, cells_to_follow)) as pieces:
         for piece in pieces:
             record.tally.extend(piece.tally, piece.positions)
             if piece.rows is not None:
@@ -40,14 +43,28 @@ def play_cell(
             if bar is not None:
                 bar.update(piece.tally.deals * layout.games_a_deal)
             after_a_piece(record)
-            over = record.reason_to_stop is not None
+            chunker.is_stopped = record.reason_to_stop is not None
             now, rows = time.monotonic(), sum(map(len, record.rows))
-            if folder and (over or now >= due_at or rows >= most_rows):
+            if folder and not chunker.is_stopped and (now >= due_at or rows >= most_rows):
                 due_at, most_rows = now + _AFTER_A_REFUSAL, rows + _ROWS_IN_A_PART
-                with contextlib.nullcontext() if over else unless_in_use("The run goes on."):
+                with unless_in_use("The run goes on."):
                     folder.checkpoint(layout, record.tally, record.rows, saved)
                     slowness = 1 if rows else max(1, (time.monotonic() - now) / _SLOW_CHECKPOINT)
                     due_at, most_rows = now + CHECKPOINT_SECONDS * slowness, _ROWS_IN_A_PART
                     record.rows, saved = [], record.tally.deals
-            if over:
-                break
+    if folder:  # Only now, when the last trials have agreed.
+        folder.checkpoint(layout, record.tally, record.rows, saved)
+        record.rows = []
+
+
+def _pieces(pool: WorkerPool, chunker: Chunker, to_follow: int) -> Generator[Piece, None, None]:
+    """After the last piece, the workers go on only if there are trials to play."""
+    try:
+        with contextlib.closing(pool.play(chunker, to_follow)) as pieces:
+            for piece in pieces:
+                yield piece
+                if chunker.is_stopped and not chunker.trials and not pool.processes.timeout:
+                    return
+    except AgentError:
+        if not chunker.is_stopped:  # A game beyond the stop is no part of the run.
+            raise

@@ -1,26 +1,37 @@
-"""The copies of its agents' code that a run's folder keeps, so that its games outlive an edit."""
+"""The copies of its agents' code that a run's folder keeps, so that its games outlive an edit.
 
+A league's folder also keeps their data files, each under its digest.
+"""
+
+import atexit
 import contextlib
 import functools
 import hashlib
 import json
+import logging
 import os
-from collections.abc import Iterable, Sequence
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from cardsim.agents.interface import Agent
+from cardsim.agents.isolation.data_files import DataFiles
 from cardsim.agents.isolation.environment import Environment
 from cardsim.agents.loading import resolve, source_file_in, source_of
+from cardsim.agents.user.files import file_of
 from cardsim.agents.user.sources import Source
 from cardsim.runs.planning.plan import Entrant
 from cardsim.runs.storing.folder import RunFolder
 from cardsim.support.errors import CardsimError
-from cardsim.support.files import read_json, write_whole
+from cardsim.support.files import read_bytes, read_json, write_whole
 from cardsim.support.stored import Stored
 
 _FORMAT = 1
 _MAX_BYTES = 64 << 20
+DATA, MAX_DATA_BYTES = "data", 50 << 20
+"""The folder of the data files, and the most that is copied for one agent."""
 
 
 class Copy(Stored):
@@ -51,6 +62,24 @@ def keep_copies(folder: RunFolder, seated: Iterable[tuple[Entrant, Agent | None]
             write_whole(path, json.dumps(copy.model_dump(), indent=1).encode())
 
 
+def keep_data(folder: RunFolder, entrant: Entrant, agent: Agent) -> None:
+    if (file := file_of(agent)) is None:
+        return
+    read = {digest: file.data.path_of(name) for name, digest in entrant.files.items() if digest}
+    paths = {digest: Path(path) for digest, path in read.items() if os.path.isfile(path)}
+    if sum(path.stat().st_size for path in paths.values()) > MAX_DATA_BYTES:
+        message = (
+            "%s reads over %d MB of data, which is not copied. Leave those files where they are."
+        )
+        logging.getLogger("cardsim").warning(message, entrant.name, MAX_DATA_BYTES >> 20)
+        return
+    for digest, path in paths.items():
+        if not (copy := folder.path / DATA / digest).exists():
+            contents = read_bytes(path, MAX_DATA_BYTES)
+            if hashlib.sha256(contents).hexdigest() == digest:
+                write_whole(copy, contents)
+
+
 def _stored_copy(folder: RunFolder, path: str, digest: str) -> Copy | None:
     file = _copy_path(folder, path, digest)
     if not file.exists():
@@ -74,7 +103,7 @@ def load_again(
     """Load an entrant that has a spec: from the folder's copy or, if `latest`, from its file."""
     assert entrant.spec is not None
     if source_file_in(entrant.spec):
-        read = functools.partial(_read, folder, workdirs, entrant.digest, latest)
+        read = functools.partial(_read, folder, workdirs, entrant, latest)
         return resolve(entrant.spec, Path(), read)
     with contextlib.suppress(CardsimError), Environment(workdir=str(workdirs[0])).active():
         if workdirs[0].is_dir():
@@ -86,14 +115,36 @@ def load_again(
 
 
 def _read(
-    folder: RunFolder, workdirs: Sequence[Path], digest: str, latest: bool, path: Path
+    folder: RunFolder, workdirs: Sequence[Path], entrant: Entrant, latest: bool, path: Path
 ) -> Source:
     """An entrant's code as the run had it, or else as it is now. It runs as if at its path."""
-    copy = _stored_copy(folder, path.as_posix(), digest)
+    copy = _stored_copy(folder, path.as_posix(), entrant.digest)
     with_file = [each for each in workdirs if os.path.isfile(each / path)]
     with_folder = [each for each in workdirs if os.path.isdir((each / path).parent)]
     workdir = (with_file or with_folder or workdirs)[0]
     if copy is None or (latest and with_file):
         return replace(Source.read(workdir / path), path=path.as_posix(), workdir=str(workdir))
     location, helpers = str((workdir / path).resolve()), tuple(sorted(copy.helpers.items()))
-    return Source(copy.path, location, copy.text, helpers, str(workdir))
+    source = Source(copy.path, location, copy.text, helpers, str(workdir))
+    return _with_its_data(source, entrant.files, folder)
+
+
+def _with_its_data(source: Source, files: Mapping[str, str], folder: RunFolder) -> Source:
+    """If its data files have changed or gone, it runs in a temporary tree that has the copies."""
+    data, read = DataFiles(Path(source.location).parent), {n: d for n, d in files.items() if d}
+    kept = {path.name for path in (folder.path / DATA).glob("*")}
+    if not kept.issuperset(read.values()) or data.on_disk(read) == read:
+        return source
+    root = Path(tempfile.mkdtemp(prefix="cardsim-")).resolve()
+    atexit.register(shutil.rmtree, root, ignore_errors=True)
+
+    def mirrored(path: str) -> Path:
+        return root.joinpath(*Path(os.path.abspath(path)).parts[1:])
+
+    for name, digest in read.items():
+        contents = read_bytes(folder.path / DATA / digest, MAX_DATA_BYTES)
+        write_whole(mirrored(data.path_of(name)), contents)
+    location, workdir = mirrored(source.location), mirrored(source.workdir or "")
+    for each in (location.parent, workdir):
+        each.mkdir(parents=True, exist_ok=True)
+    return replace(source, location=str(location), workdir=str(workdir))

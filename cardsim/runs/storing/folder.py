@@ -36,7 +36,7 @@ from cardsim.support.files import (
 from cardsim.support.stored import Stored
 from cardsim.support.version import __version__
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, REPORT = "manifest.json", "report.html"
 _MAX_MANIFEST_BYTES = 64 << 20
 _MAX_BINS = 4096
@@ -114,8 +114,13 @@ class RunFolder:
             finished=finished,
             plan=plan,
         )
-        unused = {"plan": {"league", "review"} - {plan.kind}}
-        text = json.dumps(manifest.model_dump(mode="json", exclude=unused), indent=1)
+        self.store_manifest(manifest)
+
+    def store_manifest(self, manifest: Manifest) -> None:
+        unused = {"plan": {"league", "review"} - {manifest.plan.kind}}
+        text = json.dumps(
+            manifest.model_dump(mode="json", exclude=unused) | {"format": FORMAT}, indent=1
+        )
         write_whole(self.path / MANIFEST, text.encode())
 
     def sums_file(self, index: int) -> Path:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from cardsim.runs.planning.plan import Cell, Plan
+from cardsim.runs.planning.plan import Cell, Entrant, Plan
 from cardsim.runs.storing.folder import RunFolder
 from cardsim.runs.sums import estimates, stopping
 from cardsim.runs.sums.layout import Layout
@@ -39,6 +39,12 @@ class CellRecord:
     @property
     def games(self) -> int:
         return self.tally.deals * self.layout.games_a_deal
+
+    @property
+    def unrepeatable(self) -> list[Entrant]:
+        """The entrants that don't repeat their games."""
+        flagged = zip(self.cell.entrants, self.tally.unrepeatable, strict=True)
+        return [entrant for entrant, flag in flagged if flag or entrant.deal_seed is not None]
 
     @property
     def reason_to_stop(self) -> str | None:

@@ -63,7 +63,7 @@ def tally_games(
     """Tally whole deals. Also returns the positions in the layout of the ratios that it holds."""
     positions, pair_of = _ratios_in_use(layout, schedule)
     shape = _as_record(layout)
-    shape.first_deal = schedule.deals[0]
+    shape.first_deal = schedule.numbers[0] // layout.cells // layout.games_a_deal
     shape.ratios = count = layout.ratios if isinstance(positions, slice) else len(positions)
 
     tally = Tally.empty(layout, _bin(games[:, loop.TURNS].max()) + 1, _bin(seats.max()) + 1, count)

@@ -16,8 +16,6 @@ EXACT_BELOW = 2048
 BINS_AN_OCTAVE = 64
 """A histogram has a bin for each value below EXACT_BELOW, and then this many for each doubling."""
 FINGERPRINTS = 4096
-USES_GLOBAL_GENERATOR, PLAYED_DIFFERENTLY = 1, 2
-"""Flags for the ways in which an entrant was found not to repeat its games."""
 
 
 def bin_values(bins: int) -> Array:
@@ -51,7 +49,7 @@ class Tally:
     fingerprints: Array
     """A number for the result of each of the cell's first games, to tell whose have changed."""
     unrepeatable: Array
-    """Each entrant's flags."""
+    """Not zero for an entrant that release 0.3.0 or earlier found not to repeat its games."""
 
     @classmethod
     def empty(
@@ -94,7 +92,6 @@ class Tally:
         self.causes += later.causes
         is_better = later.notable[:, :1] > self.notable[:, :1]
         self.notable = np.where(is_better, later.notable, self.notable)
-        self.unrepeatable |= later.unrepeatable
         if self.deals in MILESTONES:
             reached = self.sums[None, :, : self.running.shape[2]]
             self.running = np.concatenate([self.running, reached])
