@@ -135,7 +135,7 @@ class _Listing:
             if used and "load_agent" in used
             if file not in makers
         ]
-        """These hold a variant of another agent, unless they are scripts that try one."""
+        """These load or import another agent, and give it a name."""
         self._of_agents = {name for file in makers + broken for name in read[file][1]}
         self._helpers = self._of_agents.union(*(read[file][1] for file in self.variants))
         self.agent_files = makers + [file for file in broken if not self.is_helper(file)]
@@ -162,11 +162,15 @@ def _read(file: Path) -> tuple[set[str] | None, set[str]]:
     except CardsimError:
         return None, set()
     used, helpers = _names_used(source.text), {name.partition("/")[0] for name, _ in source.helpers}
-    if used is not None and any(
-        _MAKERS & (_names_used(text) or set()) for _, text in source.helpers
-    ):
-        used.add("load_agent")  # To import an agent is to load one.
-    return used, helpers
+    if used is None or used & _MAKERS:
+        return used, helpers
+    imports_one = any(_MAKERS & (_names_used(text) or set()) for _, text in source.helpers)
+    is_a_variant = ("load_agent" in used or imports_one) and any(
+        isinstance(node, ast.Assign)
+        or (isinstance(node, ast.ImportFrom) and node.module in helpers)
+        for node in ast.parse(source.text).body
+    )
+    return {"load_agent"} if is_a_variant else set(), helpers
 
 
 def _names_used(text: str) -> set[str] | None:

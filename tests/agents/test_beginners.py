@@ -9,6 +9,7 @@ import pytest
 
 import cardsim
 from cardsim.agents.checking.comparisons import impossible_comparisons
+from cardsim.results.report import render
 from cardsim.support import notices
 from tests.running import scratch  # noqa: F401
 
@@ -101,12 +102,12 @@ def test_check_says_which_decisions_are_made_and_points_out_near_misses(write, c
     assert "Its own decisions: play, give_drink. By default: name_suit, pick_rule, swap" in said
 
 
-def entrants(caplog, **options):
+def entrants(**options):
     result = cardsim.tournament("class", games=2, seed=1, **options)
-    return sorted(result.standings["agent"]), caplog.text
+    return sorted(result.standings["agent"]), result.not_entered
 
 
-def test_a_subfolder_for_each_student(write, caplog):
+def test_a_subfolder_for_each_student(write):
     write("class/ann/bot.py", f"import tools, base\n{SOUND}")
     write("class/ann/tools.py", "")
     write("class/ann/base.py", SOUND)
@@ -118,19 +119,35 @@ def test_a_subfolder_for_each_student(write, caplog):
     write("class/marking.py", "print(cardsim.load_agent('class/ann/bot.py'))")
     write("class/.git/hook.py", SOUND)
     Path("class/eve").mkdir()
-    names, said = entrants(caplog)
-    assert names == ["ann", "bob/one", "bob/two"]
-    for line in (
-        "marking.py, ann/test_bot.py: No agent in it.",
-        "ann/base.py, ann/tools.py: Imported by an agent",
-        "cy/bot.py.txt: Rename it",
-        "dee/work.ipynb: A notebook.",
-        "eve/: Empty.",
-    ):
-        assert line in said
+    write("class/fay.py", SOUND)
+    write("class/gus.py", "calm = cardsim.load_agent('heuristic', voids=0)")
+    names, left_out = entrants()
+    assert names == ["ann", "fay", "gus"]
+    assert {path: reason.split(".")[0] for path, reason in left_out.items()} == {
+        "class/bob": "It has several agents: one",
+        "class/cy/bot.py.txt": "Rename it, so that it ends in ",
+        "class/dee/work.ipynb": "It is a notebook",
+        "class/eve": "It is empty",
+        "class/marking.py": "It has no agent",
+    }
 
 
-def test_an_agent_is_found_however_deep_it_lies_and_an_archive_is_listed(write, caplog):
+def test_a_strategy_is_never_lost_or_doubled_in_silence(write):
+    tips = '# Caf\xe9\ntips = [{ least = "wild" }]'
+    for name in ("ann/strategy", "ann/strategy - Copy", "bob/strategy", "cy/mine", "dee/Strategy"):
+        Path(write(f"class/{name}.toml", "")).write_text(tips, "utf-8")
+    cardsim.league("club", "class", games=2, seed=1)
+    for name in ("bob/strategy", "cy/mine"):
+        Path(f"class/{name}.toml").write_text(tips, "cp1252")
+    result = cardsim.league("club", "class", on_error="disqualify")
+    assert sorted(result.standings["agent"]) == ["ann", "bob", "cy", "dee"]
+    assert all("Save it as UTF-8" in result.disqualified[name] for name in ("bob", "cy"))
+    (spare,) = result.to_dict()["not_entered"]
+    assert spare["path"] == "class/ann/strategy - Copy.toml" and spare["reason"] in str(result)
+    assert spare["path"] in render([result._record])
+
+
+def test_an_agent_is_found_however_deep_it_lies_and_an_archive_is_listed(write):
     write("class/ann/project/src/bot.py", f"import tools\n{SOUND}")
     write("class/ann/project/src/tools.py", "")
     write("class/ann/project/src/old/bot.py", SOUND)
@@ -141,10 +158,8 @@ def test_an_agent_is_found_however_deep_it_lies_and_an_archive_is_listed(write, 
     write("class/bob/a/bot.py", SOUND)
     write("class/bob/b/c/bot.py", SOUND)
     write("class/cy/Homework.ZIP", "")
-    names, said = entrants(caplog)
-    assert names == ["ann", "bob/a/bot", "bob/b/c/bot"]
-    assert "cy/Homework.ZIP: An archive. Unpack it" in said
-    assert "ann/project/src/old/: Not searched" in said
+    names, left_out = entrants()
+    assert names == ["ann", "bob"] and "Unpack it" in left_out["class/cy/Homework.ZIP"]
 
 
 @pytest.mark.parametrize(
@@ -178,34 +193,32 @@ def test_check_warns_of_them_but_not_of_a_compiled_agents_numbers(write):
     assert not list(impossible_comparisons(cardsim.load_agent("b.py"), [cardsim.load_rules()]))
 
 
-def test_a_folder_with_agents_of_its_own_leaves_its_subfolders_and_helpers_out(write, caplog):
+def test_files_and_subfolders_are_entered_side_by_side_and_helpers_are_not(write):
     write("class/ann.py", f"import tools\nfrom lib import more\n{SOUND}")
     write("class/bob.py", f"import ann\n{SOUND}")
     write("class/tools.py", "agent = 1")
     write("class/lib/more.py", "")
     write("class/old/cy.py", SOUND)
     write("class/dee.py.txt", SOUND)
-    names, said = entrants(caplog)
-    assert names == ["ann", "bob"]
-    assert "lib/, tools.py: Imported by an agent" in said
-    assert "dee.py.txt: Rename it" in said and "old/: Not searched" in said
+    names, left_out = entrants()
+    assert (names, list(left_out)) == (["ann", "bob", "old"], ["class/dee.py.txt"])
 
 
 def test_a_folder_with_nothing_to_enter_says_what_it_holds(write):
     write("class/ann.py.txt", SOUND)
-    with pytest.raises(cardsim.CardsimError, match=r"no .py files.*\n  ann.py.txt"):
+    with pytest.raises(cardsim.CardsimError, match=r"no .py files.*\n  class/ann.py.txt"):
         cardsim.tournament("class")
 
 
 def test_broken_work_is_stopped_at_with_a_hint_or_listed_in_a_csv(write, cli):
     write("class/ann/bot.py", SOUND)
-    write("class/=bob/bot.py", "def bot(view): return view.playable[0]")
+    write("class/=bob/bot.py", "def bot(view) return view.playable[0]")
     command = ["tournament", "class", "random", "--games", 2, "--seed", 1]
     assert "add --on-error disqualify" in cli(*command).err
     assert "--on-error" not in cli("compare", "class/=bob/bot.py", "random").err
     assert cli(*command, "--on-error", "disqualify", "--out", "out").status == 0
     ((name, reason),) = pd.read_csv("out/disqualified.csv")[["agent", "reason"]].to_numpy()
-    assert name == "'=bob" and "has no agent" in reason
+    assert name == "'=bob" and "SyntaxError" in reason
     Path("class/=bob/bot.py").unlink()
     assert cli(*command, "--out", "out").status == 0
     assert not Path("out/disqualified.csv").exists()

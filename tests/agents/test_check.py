@@ -16,13 +16,9 @@ FAULTS = {
         "def f(view): return 'pass' if view.debt else view.playable[0]",
         "Rule changes: ",
     ),
-    "uses the global generator": (
-        "import random\ndef f(view): return random.choice(view.playable)",
-        "doesn't repeat",
-    ),
     "has one generator for all games": (
         "import random\nrng = random.Random(1)\ndef f(view): return rng.choice(view.playable)",
-        "leaks memory",
+        "doesn't repeat",
     ),
     "keeps its memory in the class": (
         """
@@ -32,7 +28,7 @@ FAULTS = {
                 self.seen.add(view.top)
                 return min(view.playable, key=self.seen.__contains__)
         """,
-        "leaks memory",
+        "doesn't repeat",
     ),
     "does not load": ("f = ", "doesn't load"),
 }

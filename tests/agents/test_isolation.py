@@ -59,7 +59,7 @@ def test_a_class_of_thirty_is_ranked_as_if_its_three_broken_agents_had_never_ent
 
 def test_an_agent_that_kills_its_process_or_cannot_be_read_is_disqualified(write):
     write("class/crashes.py", CRASHES)
-    write("class/exits.py", "import sys; sys.exit()")
+    write("class/exits.py", "import sys; sys.exit(); cardsim.agent")
     Path("latin.py").write_bytes(b"# caf\xe9")
     options = {"games": 20, "seed": 1, "workers": 1}
     result = cardsim.tournament(

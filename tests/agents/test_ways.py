@@ -182,6 +182,7 @@ def test_a_class_plays_game_50_alone_as_it_does_within_a_batch():
 @pytest.mark.parametrize("rules", [{}, {"hands": 3}], ids=["games", "matches"])
 def test_each_seat_of_each_hand_has_an_instance_of_its_own(rules, monkeypatch):
     monkeypatch.setattr(Diarist, "askers", defaultdict(set))
+    monkeypatch.setattr("cardsim.runs.playing.trials.JobTrials.__bool__", lambda self: False)
     played(Diarist, Diarist, Diarist, games=20, rules=rules)
     assert all(len(askers) == 1 for askers in Diarist.askers.values())
     assert len(set().union(*Diarist.askers.values())) == len(Diarist.askers)

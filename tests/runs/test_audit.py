@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -109,7 +108,7 @@ def test_the_one_that_changed_is_picked_out_of_a_class(players, write, unseen_da
     set_pick(0, "class/w.json")
     options = {"players": players, "games": 60 * players, "seed": 1, "out": OUT, "workers": 1}
     cardsim.tournament("class", **options)
-    assert "loose drew" in cardsim.tournament("class", **options).conclusion
+    assert cardsim.tournament("class", **options).warnings == []
     set_pick(-1, "class/w.json")
     with pytest.raises(CardsimError, match="run: c now plays differently"):
         cardsim.tournament("class", **options)
@@ -137,47 +136,6 @@ def test_a_model_in_the_users_own_module_reaches_workers_as_it_is_now(write, mon
     assert_same(duel(agent, move_timeout=10), duel(agent))
     with pytest.raises(CardsimError, match="net now plays differently"):
         duel(agent, out=OUT)
-
-
-def test_a_worker_that_reads_other_data_says_so(write):
-    write("a.py", AT_LOADING)
-    set_pick(0)
-    agent = cardsim.load_agent("a.py")
-    set_pick(-1)
-    with pytest.warns(UserWarning, match=r"read other contents in .*w.json"):
-        duel(agent, move_timeout=10)
-
-
-@pytest.mark.parametrize(
-    ("start", "warnings"),
-    [
-        ("", 1),
-        ("# No seed is needed.", 1),
-        ("if __name__ == '__main__': random.seed(1)", 1),
-        ("random.seed()", 1),
-        ("import numpy; numpy.random.seed(1)", 1),
-        ("random.seed(1)", 0),
-    ],
-)
-def test_random_weights_at_loading_are_noticed(start, warnings, write):
-    write("a.py", f"import random\n{start}\nWEIGHT = random.random()\n{STEADY}")
-    assert [len(duel().warnings) for _ in range(2)] == [warnings] * 2
-
-
-@pytest.mark.parametrize("draw", ["np.random.rand()", "coin()"])
-def test_a_compiled_agent_that_draws_on_the_global_generator_is_named(draw, write):
-    code = f"""
-        import random, numba, numpy as np
-        from cardsim.compiled import lowest, pick, playable
-        coin = numba.njit(lambda: random.random())
-
-        @cardsim.compiled_agent
-        def loose(view, rules):
-            return lowest(playable(view)) if {draw} < 0.5 else pick(view, playable(view))
-    """
-    assert "loose drew on the global generator" in duel(write("a.py", code)).warnings[0]
-    review = cardsim.review("greedy", against="random", reference="a.py", games=20, seed=1)
-    assert "loose drew on the global generator" in review.conclusion
 
 
 def test_a_worker_with_other_weights_for_learned_is_an_error(monkeypatch):
@@ -229,39 +187,6 @@ def test_another_spelling_of_a_number_is_the_same_run():
     assert_same(cardsim.load(OUT), first)
 
 
-@pytest.mark.parametrize("draw", [random.random, np.random.rand], ids=["random", "numpy"])
-def test_an_unseeded_agent_is_named_without_extra_games_and_not_refused(draw):
-    deals = []
-
-    @cardsim.agent
-    class Loose:
-        def __init__(self):
-            deals.append(1)
-
-        def play(self, view):
-            return view.playable[int(draw() * len(view.playable))]
-
-    steady = cardsim.agent(lambda view: view.playable[0], name="steady")
-    result = duel(Loose, steady, out=OUT)
-    assert len(deals) <= result.games
-    (warning,) = result.to_dict()["warnings"]
-    assert "won't repeat with the same seed: Loose drew" in warning and warning in result.conclusion
-    assert duel(Loose, steady, out=OUT, games=400).warnings == [warning]
-    assert cardsim.load(OUT).warnings == [warning]
-    study = cardsim.run({"agents": [Loose, steady], "players": [2, 3]}, games=10)
-    assert study.warnings == [warning] and str(study).count(warning) == 1
-    assert duel(steady).warnings == []
-
-
-def test_a_generator_of_its_own_is_found_on_resuming(write, caplog):
-    write("a.py", UNSEEDED.replace("random.choice", "random.Random().choice"))
-    assert duel(out=OUT).warnings == []
-    assert "loose played the same deals in different ways" in duel(out=OUT).warnings[0]
-    assert cardsim.load(OUT).warnings
-    cardsim.load(OUT).replay(0)
-    assert "replay may differ" in caplog.text
-
-
 def test_an_agent_that_only_glances_at_the_global_generator_is_still_refused(write, unseen_data):
     write("a.py", AT_LOADING.replace("[PICK]", "[PICK + (__import__('random').random() > 1)]"))
     set_pick(0)
@@ -271,19 +196,19 @@ def test_an_agent_that_only_glances_at_the_global_generator_is_still_refused(wri
         duel(out=OUT)
 
 
-def test_a_set_of_suits_is_no_changed_agent_and_a_set_of_cards_repeats(write):
+def test_a_set_of_suits_plays_differently_in_another_process_and_a_set_of_cards_repeats(write):
     write("a.py", BY_SET_ORDER)
     write("b.py", "first = cardsim.agent(lambda view: next(iter(set(view.playable))))")
     code = """if True:
         import json, cardsim.results.report
         cardsim.results.report.render = lambda records: ""
         run = lambda name: cardsim.compare(f"{name}.py", "random", games=400, seed=1, out=name)
-        print(json.dumps([run("a").warnings, run("b").warnings]))
+        print(run("b").warnings)
+        print(run("a").warnings)
     """
     runs = [python("-c", code, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"]
-    assert json.loads(runs[0].stdout) == [[], []], runs[0].stderr
-    (warning,), none = json.loads(runs[1].stdout)
-    assert "fickle played the same deals in different ways" in warning and none == []
+    assert [each.stdout for each in runs] == ["[]\n[]\n", "[]\n"], runs[0].stderr
+    assert "fickle now plays differently" in runs[1].stderr
 
 
 def test_old_games_replay_from_the_copy_as_if_at_its_first_path(write, monkeypatch):

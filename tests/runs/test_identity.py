@@ -1,5 +1,6 @@
 """An agent is the same while its code, parameters, data and revision are."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,8 @@ def test_in_a_league_it_is_a_new_version(data):
     cardsim.league("club", "bots/a.py", "random", "greedy", games=20, seed=1)
     assert cardsim.league("club").pairings_played == 0
     data.write_text("two")
+    assert cardsim.league("club", "greedy").pairings_played == 0
+    shutil.rmtree("club/data")
     with pytest.raises(CardsimError, match=r"t.txt, which bot reads.*name bot too"):
         cardsim.league("club", "heuristic")
     updated = cardsim.league("club")

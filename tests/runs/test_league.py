@@ -127,10 +127,9 @@ def test_a_changed_data_file_is_a_new_version_from_any_folder(write, monkeypatch
     Path("wilds.txt").write_text("save")
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
-    with pytest.raises(CardsimError, match="name reader too"):
-        cardsim.league("../league", "greedy")
+    assert counts(cardsim.league("../league", "greedy")) == (3, 3)
     updated = cardsim.league("../league")
-    assert counts(updated) == (2, 1) and list(updated.history.agent) == ["reader"]
+    assert counts(updated) == (3, 3) and list(updated.history.agent) == ["reader"]
     assert cardsim.load("../league").replay(5).is_over
 
 
@@ -298,11 +297,11 @@ def test_a_stored_league_of_format_1_opens_and_grows():
     assert counts(cardsim.league("old/league", "save-the-eight")) == (3, 3)
 
 
-def test_an_agent_that_does_not_repeat_changes_with_the_data_that_it_loads(write, caplog):
+def test_an_agent_that_draws_changes_with_the_data_that_it_loads(write):
     Path("wilds.txt").write_text("spend")
     unsteady = "import random" + READS.replace("== WILDS)", "== WILDS and random.random())")
     start(write("reader.py", unsteady), "random")
-    assert counts(cardsim.league("league")) == (0, 1) and "doesn't repeat its games" in caplog.text
+    assert counts(cardsim.league("league")) == (0, 1)
     Path("wilds.txt").write_text("save")
     assert counts(cardsim.league("league")) == (1, 0)
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim import CardsimError
 from tests.running import assert_same, contents, scratch  # noqa: F401
 
 FIRST = "@cardsim.agent\ndef bot(view):\n    return view.playable[0]\n"
@@ -82,7 +81,7 @@ def test_one_that_hangs_or_crashes_does_not_either_and_the_league_remembers_how(
     assert cli("league", "club", "--on-error", "stop", "--move-timeout", 0).status == 1
 
 
-def test_a_version_whose_data_broke_keeps_its_games_until_it_must_play(write, league, unguarded):
+def test_a_version_whose_data_broke_gives_way_to_the_last_good_one(write, league, unguarded):
     hand_in(write, "day1", ann=READS, bob=LAST, cy=FIRST)
     Path("day1/ann/n.txt").write_text("0")
     before = league("day1", on_error="disqualify")
@@ -91,7 +90,7 @@ def test_a_version_whose_data_broke_keeps_its_games_until_it_must_play(write, le
         assert_same(after := league(), before)
         assert list(after.disqualified) == ["ann"]
     grown = league("random")
-    assert members(grown) == ["bob", "cy", "random"] and "it is out" in grown.disqualified["ann"]
+    assert members(grown) == ["ann", "bob", "cy", "random"] and "ann" in grown.disqualified
     assert league(drop="ann").disqualified == {}
 
 
@@ -122,11 +121,13 @@ def test_replace_makes_versions_of_what_has_changed_and_of_nothing_else(write, l
 @pytest.mark.parametrize("day", ["day1", "day2"])
 def test_a_second_file_never_enters_the_first_one_twice(day, write, league):
     league(hand_in(write, "day1", ann=FIRST, bob=LAST))
-    write(f"{hand_in(write, day, ann=FIRST)}/ann/another.py", LAST)
+    write(f"{hand_in(write, day, ann=FIRST, bob=LAST)}/ann/another.py", LAST)
     both = league(day, replace=day == "day2")
-    assert (members(both), len(both.history)) == (["ann", "ann/another", "bob"], 0)
-    Path(day, "ann/bot.py").unlink()
-    assert league(day, replace=day == "day2").pairings_played == 0
+    assert (members(both), len(both.history)) == (["ann", "bob"], 0)
+    assert "several agents" in both.not_entered[f"{day}/ann"] and league().not_entered
+    Path(day, "ann/another.py").unlink()
+    mended = league(day, replace=day == "day2")
+    assert (mended.pairings_played, mended.not_entered) == (0, {})
 
 
 @pytest.mark.parametrize("code", [FIRST, READS.replace("__file__[:-6] + ", "")])
@@ -137,13 +138,7 @@ def test_another_file_is_never_taken_for_a_members(code, write, league, monkeypa
     before = league("bot.py", "random", folder="../club")
     monkeypatch.chdir("../other")
     (tmp_path / "mine").rename(tmp_path / "renamed")
-    if code == FIRST:
-        assert_same(league(folder="../club"), before)
-    else:
-        stored = contents(tmp_path / "club")
-        with pytest.raises(CardsimError, match="can't play its version of bot"):
-            league(folder="../club")
-        assert contents(tmp_path / "club") == stored
+    assert_same(league(folder="../club"), before)
 
 
 def test_the_sample_grows_with_the_games(write, league):
@@ -186,17 +181,3 @@ def test_a_call_with_nothing_to_play_reads_no_pairing(league, monkeypatch):
 def test_equal_members_share_the_better_rank(league):
     standings = league("random", "heuristic", "heuristic(name='twin')").standings
     assert list(standings["rank"]) == [1, 1, 3]
-
-
-def test_a_member_whose_data_has_moved_is_not_expelled(write, league, unguarded):
-    reads_in_play = FIRST.replace("[0]", "[int(open(__file__[:-6] + 'n.txt').read())]")
-    hand_in(write, "day1", ann=reads_in_play, bob=LAST)
-    Path("day1/ann/n.txt").write_text("0", "utf-8")
-    league("day1", on_error="disqualify")
-    before = contents(Path("club"))
-    shutil.move("day1", "old")
-    with pytest.raises(CardsimError, match="can't play its version of ann"):
-        league("heuristic")
-    assert contents(Path("club")) == before
-    shutil.move("old", "day1")
-    assert members(league("heuristic")) == ["ann", "bob", "heuristic"]

@@ -278,7 +278,7 @@ DAMAGE = {
     "cut manifest": lambda: spoil("manifest.json", lambda data: data[:200]),
     "no plan": lambda: edit_manifest(lambda manifest: manifest.pop("plan")),
     "bad rule": lambda: edit_manifest(lambda m: m["plan"]["cells"][0]["rules"].update(decks=0)),
-    "newer": lambda: edit_manifest(lambda manifest: manifest.update(format=3)),
+    "newer": lambda: edit_manifest(lambda manifest: manifest.update(format=99)),
     "cut sums": lambda: spoil("sums/*", lambda data: data[:-30]),
     "flipped sums": lambda: spoil("sums/*", lambda data: flip(data, data.index(b"folds") + 99)),
     "no sums": lambda: shutil.rmtree(OUT / "sums"),

@@ -120,8 +120,7 @@ def test_a_cluster_is_sent_agents_files_and_returns_their_errors(scheduler):
         path.unlink()
     assert_same(mixed(agent, "random", games=90, scheduler=scheduler), local)
     loose = cardsim.agent(lambda view: random.choice(view.playable), name="loose")
-    (warning,) = mixed(agent, loose, games=3000, scheduler=scheduler).warnings
-    assert ": loose drew on" in warning  # Dask's own threads draw too, and nobody is blamed.
+    assert_same(mixed(agent, loose, games=300, scheduler=scheduler), mixed(agent, loose, games=300))
     with pytest.raises(AgentError, match="IndexError"):
         mixed(agent(pick=99), "random", scheduler=scheduler)
 

@@ -14,7 +14,7 @@ import cardsim
 from cardsim.results import tables as frames
 from cardsim.results.study import sweep
 from cardsim.rules.measures import MEASURES, measures_of
-from cardsim.runs.playing.job import Job
+from cardsim.runs.playing.job import Job, Task
 from cardsim.runs.sums import estimates
 from cardsim.runs.sums.layout import MILESTONES
 from cardsim.runs.sums.tally import Tally
@@ -69,7 +69,7 @@ def short_runs(long_run):
     record = long_run._record
     job = Job(record.layout, record.agents, per_game=False)
     for first in range(DEALS * 10**6, DEALS * (10**6 + TRIALS), DEALS):
-        tallies = [piece.tally for piece in job.play(first, first + DEALS).pieces]
+        tallies = [piece.tally for piece in job.play(Task(first, first + DEALS)).pieces]
         whole = Tally.empty(record.layout)
         for tally in tallies:
             whole.extend(tally)

@@ -1,6 +1,7 @@
 """Running an agent's file, and running it again in a worker."""
 
 import hashlib
+import os
 import sys
 import types
 import uuid
@@ -81,7 +82,7 @@ class LoadedFile:
     def __reduce__(self) -> tuple[Any, ...]:
         shared = pack(self._imports.shared) if self._imports.shared else b""
         if self.data.outdated:
-            raise _other_data(self.source, min(self.data.outdated))
+            raise _other_data(self.source, os.path.basename(min(self.data.outdated)))
         return _load_again, (self.source, self._token, shared, self.data_at_loading)
 
     def agent_names(self) -> list[str]:

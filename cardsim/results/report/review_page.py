@@ -43,6 +43,7 @@ def render_review(review: Review) -> str:
     return fill_page(
         "page.html",
         folds=False,
+        not_entered={},
         repeats=not review.warnings,
         title=f"Review of {cell.entrants[0].agent}",
         subtitle=f"{wording.heading(record)}. Costs are in {unit}.",

@@ -186,7 +186,8 @@ class Field:
         elif entry.file and entry.agent and not self.has_failed(entry):
             with contextlib.suppress(CardsimError):
                 stored = source_of(entry.agent)
-                if stored and Source.read(entry.file).digest() != stored.digest():
+                now = Source.read(entry.file)
+                if stored and (now.digest(), now.location) != (stored.digest(), stored.location):
                     message = "%s has been edited, but plays as it was. To update it, name %s."
                     _log.warning(message, name, path)
 

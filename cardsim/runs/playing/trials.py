@@ -43,13 +43,7 @@ class RepeatCheck:
         cell, watches = job.layout.cell, {}
         for index, (entrant, agent) in enumerate(zip(cell.entrants, job.agents, strict=False)):
             if not agent._is_built_in and entrant.deal_seed is None:
-                key = (
-                    entrant.agent,
-                    entrant.digest,
-                    repr(entrant.parameters),
-                    cell.rules,
-                    cell.players,
-                )
+                key = agent, cell.rules, cell.players
                 # The deals are new each time, as an agent may remember those of an earlier run.
                 fresh = _Watch(Trials(cell.players, secrets.randbits(62)))
                 watches[index] = self._watches.setdefault(key, fresh)

@@ -41,8 +41,8 @@ def audit(
     blamed = np.flatnonzero(sittings == sittings.max())
     names = list(dict.fromkeys(record.cell.entrants[index].agent for index in blamed))
     return (
-        f"{listing(names, 'or')} now plays the same deals differently, as if a setting, a data "
-        "file or a model had changed"
+        f"{listing(names, 'or')} now plays differently, as if a setting, a data file or a model "
+        "had changed (`cardsim check` can find other causes)"
     )
 
 
