@@ -71,6 +71,7 @@ def changed_files(before: Mapping[str, str], now: Mapping[str, str]) -> list[str
     edited = {name for name in before.keys() & now.keys() if before[name] != now[name]}
     gone = {name for name in before.keys() - now.keys() if before[name] not in now.values()}
     new = {name for name in now.keys() - before.keys() if now[name] not in before.values()}
+    new = {name for name in new if not name.endswith(".py")}  # Older folders list no loaded agents.
     return sorted((edited | gone | new) - written)
 
 

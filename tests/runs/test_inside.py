@@ -179,7 +179,7 @@ def test_estimate_takes_counts_functions_and_arrays():
 
 @pytest.mark.parametrize("method", ["events", "counts", "decisions"])
 def test_an_agent_that_does_not_repeat_is_refused(write, method):
-    code = "import random\n@cardsim.agent\ndef dice(view): return random.Random().choice(view.playable)"
+    code = "import random\n@cardsim.agent\ndef dice(v): return random.Random().choice(v.playable)"
     result = cardsim.tournament(write("dice.py", code), "greedy", "random", games=40, seed=1)
     with pytest.raises(cardsim.CardsimError, match="dice doesn't repeat"):
         getattr(result, method)(range(result.games))

@@ -6,7 +6,7 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,12 +53,15 @@ class DataFiles:
                 self._differ_in_a_worker.add(name)
 
     def note_module(self, path: Path) -> None:
-        """A module that is imported by a name made at run time is no helper, so it counts here."""
-        self._digests |= self.on_disk([relative_path(path, self.folder)])
+        """Code that no import statement names is no helper, so it counts here."""
+        if (name := relative_path(path, self.folder)) not in self._digests:
+            self._digests |= self.on_disk([name])
 
-    def share_with_running_agents(self) -> None:
-        """An agent that loads this one depends on the same files."""
+    def share_with_running_agents(self, code: Sequence[Path]) -> None:
+        """An agent that loads this one depends on the same files, and on its `code`."""
         for files in running.files:
+            for module in code:
+                files.note_module(module)
             for path, is_written in list(self._opened):
                 files.note(path, is_written)
 

@@ -32,7 +32,8 @@ def load_file(source: Source) -> "LoadedFile":
     file = _recent.get(source)
     if file is None:
         file = _recent[source] = LoadedFile(source)
-    file.data.share_with_running_agents()
+    helpers = [file.data.folder / f"{helper}.py" for helper, _ in source.helpers]
+    file.data.share_with_running_agents([Path(source.location), *helpers])
     return file
 
 
