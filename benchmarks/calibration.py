@@ -147,17 +147,22 @@ def _advised(name: str) -> np.ndarray:
         for view, move in [each for each in _decisions(game) if random.random() < 0.15]:
             if view.decision == "play" and getattr(move, "is_wild", False):
                 continue  # It is judged with its suit, at the next decision.
-            table = chances(view, LEARNED, LEARNED, False, 100, deal).set_index("move")
+            # The estimate that picks a position is too extreme by luck, so another is scored.
+            tables = (chances(view, LEARNED, LEARNED, False, 100, 2 * deal + n) for n in range(2))
+            said, picked_by = (table.set_index("move")["win_rate"][str(move)] for table in tables)
             size = view.hand_sizes[1 - view.seat]
-            rows.append((table["win_rate"][str(move)], game.winner == view.seat, size, deal))
+            rows.append((said, picked_by, game.winner == view.seat, size, deal))
     return np.array(rows)
 
 
 def advice(_: str | None) -> None:
     for name in ("crazy-eights", "uno-official"):
-        said, won, sizes, deals = _advised(name).T
+        said, picked_by, won, sizes, deals = _advised(name).T
         groups = {"all": sizes > 0, "the rival has two cards or fewer": sizes <= 2}
-        groups |= {"advice says under 35%": said < 0.35, "advice says over 65%": said > 0.65}
+        groups |= {
+            "advice says under 35%": picked_by < 0.35,
+            "advice says over 65%": picked_by > 0.65,
+        }
         for group, chosen in groups.items():
             by_deal = np.bincount(deals[chosen].astype(int), (said - won)[chosen])
             error = 196 * np.sqrt((by_deal**2).sum()) / chosen.sum()

@@ -57,26 +57,30 @@ class HandIns:
 
     def _enter_subfolder(self, folder: Path) -> None:
         levels = list(_levels(folder))
-        files = [file for each in levels[-1] for file in each.main_files()]
+        by_level = [[file for each in level for file in each.main_files()] for level in levels]
+        nearest = next(filter(None, by_level), [])
         usual = (FILE_NAME, "agent.py", f"{folder.name}.py", f"{folder.name}.toml")
-        named = [file for file in files if file.name.casefold() in map(str.casefold, usual)]
-        if len(chosen := named or files) == 1:
-            self.entered.append((folder.name, chosen[0]))
-            for spare in (file for file in files if file != chosen[0]):
-                self._leave_out(
-                    spare, f"{folder.name} enters one agent, which is {chosen[0].name}."
-                )
-        elif chosen:
+        named = [file for file in nearest if file.name.casefold() in map(str.casefold, usual)]
+        if len(chosen := named or nearest) > 1:
             names = listing([file.relative_to(folder).as_posix() for file in chosen], most=5)
-            self._leave_out(
-                folder, f"It has several agents: {names}. Keep one, or call it agent.py."
-            )
-        else:
-            found = [path for level in levels for each in level for path in each.entries]
-            near_misses = {path: reason for path in found if (reason := _why_no_agent(path))}
-            reason = "It has no .py or .toml file." if found else "It is empty."
-            for path, why in (near_misses or {folder: reason}).items():
-                self._leave_out(path, why)
+            advice = "Keep one." if named else "Keep one, or call it agent.py."
+            self._leave_out(folder, f"It has several agents: {names}. {advice}")
+            return
+        found = [(path, each) for level in levels for each in level for path in each.entries]
+        reasons = {}
+        for path, each in found:
+            if path in each.agent_files + each.variants:
+                entered = chosen[0].relative_to(folder).as_posix()
+                reasons[path] = f"{folder.name} enters one agent, which is {entered}."
+            elif reason := _why_no_agent(path):
+                reasons[path] = reason
+            if path in chosen or each.is_helper(path):
+                reasons.pop(path, None)
+        self.entered += [(folder.name, file) for file in chosen]
+        if not (chosen or reasons):
+            reasons[folder] = "It has no .py or .toml file." if found else "It is empty."
+        for path, reason in reasons.items():
+            self._leave_out(path, reason)
 
     def _leave_out(self, path: Path, reason: str) -> None:
         self.not_entered[
@@ -103,16 +107,13 @@ def _why_no_agent(path: Path) -> str | None:
 
 
 def _levels(folder: Path) -> Iterator[list["_Listing"]]:
-    """A folder, then its subfolders, and so on down to the first level that has an agent."""
+    """A folder, then its subfolders, and so on. Packages of helpers are left out."""
     folders, allowed = [folder], _MOST_FOLDERS
     while folders:
         yield (level := [_Listing(each) for each in folders])
-        if any(each.main_files() for each in level):
-            return
         allowed -= len(level)
-        folders = [path for each in level for path in each.subfolders if not path.is_symlink()][
-            :allowed
-        ]
+        deeper = (path for each in level for path in each.subfolders if not each.is_helper(path))
+        folders = [path for path in deeper if not path.is_symlink()][:allowed]
 
 
 class _Listing:

@@ -1,6 +1,7 @@
 """From the way that an agent is named to the agent."""
 
 import ast
+import logging
 import os
 import re
 from collections.abc import Callable, Iterable
@@ -117,7 +118,12 @@ def _from_file(path: Path, name: str | None, read: Reader) -> Agent:
     if path.suffix.lower() == ".toml":
         if name:
             raise CardsimError(f"{path} holds one strategy. Leave out :{name}.")
-        return StrategyOrigin(read(path)).load()
+        strategy = StrategyOrigin(read(path)).load()
+        for number, tip in enumerate(strategy._tips, 1):
+            if not tip.can_apply:
+                message = "%s: tip %d can never act, as its condition never holds: %s"
+                logging.getLogger("cardsim").warning(message, path, number, tip)
+        return strategy
     file = load_file(read(path))
     names = [name] if name else file.agent_names()
     if len(names) > 1:

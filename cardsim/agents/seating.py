@@ -92,7 +92,9 @@ class Roster:
         if not agent or agent._is_built_in or not (hook := agent._hooks.get(view.phase)):
             return None
         code = getattr(getattr(hook, "py_func", hook), "__code__", None)
-        start = lookout.place_of_line(code.co_filename, code.co_firstlineno) if code else "its move"
+        start = "its move"
+        if code:
+            start = f"a line after {lookout.place_of_line(code.co_filename, code.co_firstlineno)}"
         return lookout.Task(agent.name, (state.key, view.games, view.turns), start)
 
     def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:

@@ -26,7 +26,7 @@ from cardsim.rules.measures import usual_measure
 from cardsim.rules.positions import GOOD, PLAIN, Mark
 from cardsim.runs.planning.options import count_workers
 from cardsim.runs.playing.stalling import mostly_capped
-from cardsim.stats.intervals import mean_interval, rate_interval, sums_of
+from cardsim.stats.intervals import ALPHA, mean_interval, rate_interval, sums_of
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, whole_number
 
@@ -98,10 +98,10 @@ def advise(
         for_match = scores is not None
         tables, card = view._context.tables, view.top.id
         if not view.debt and (tables.answers[card] or tables.challenged >> card & 1):
-            fix = "owed" if view.top.draws else "a View"
-            assumed = [f"This assumes that you owe nothing for {view.top}. If you do, give {fix}."]
+            fix = " If you do, give `owed`." if view.top.draws else ""
+            assumed = [f"This assumes that you owe nothing for {view.top}.{fix}"]
         if view.rules.is_match and view.rules.scoring == "penalty" and not for_match:
-            assumed.append("This ignores what your cards would cost you. For that, give scores.")
+            assumed.append("This ignores what your cards would cost you. For that, give `scores`.")
     player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
     rival = player if against is None else compiled_only(against, "against")
     table = chances(view, player, rival, for_match, simulations, settle_seed(seed))
@@ -165,9 +165,9 @@ def chances(
 
 def _ranks(results: Array) -> list[int]:
     """For moves from the best down. One that isn't shown to trail a rank's first shares it."""
-    ranks = [1]
+    ranks, alpha = [1], ALPHA / max(results.shape[1] - 1, 1)
     for move in range(1, results.shape[1]):
         lead = results[:, ranks[-1] - 1] - results[:, move]
-        is_behind = mean_interval(sums_of(lead, np.ones_like(lead))).low > 0
+        is_behind = mean_interval(sums_of(lead, np.ones_like(lead)), alpha=alpha).low > 0
         ranks.append(move + 1 if is_behind else ranks[-1])
     return ranks

@@ -41,8 +41,9 @@ class Feedback:
     def __str__(self) -> str:
         if self.review is None:
             return f"{self.agent}: Not reviewed. {(self.fault or '?').splitlines()[0]}"
+        rival = self.review._record.cell.entrants[1].agent
         advice = "".join(f" First tip: {tip}" for tip in self.review.suggestions["sentence"][:1])
-        return f"{self.agent}: Wins {self.review.win_rate:.1%}.{advice}"
+        return f"{self.agent}: Wins {self.review.win_rate:.1%} against {rival}.{advice}"
 
 
 def review_each(folder: str, out: str | os.PathLike[str], **options: Any) -> Iterator[Feedback]:

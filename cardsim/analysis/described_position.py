@@ -15,6 +15,7 @@ from cardsim.rules import Rules
 from cardsim.rules.cards import Card
 from cardsim.rules.limits import MAX_CARDS
 from cardsim.support.errors import CardsimError, brief, located, whole_number
+from cardsim.support.text import listing
 
 
 def view_of_position(
@@ -55,12 +56,19 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
     if not top.draws:
         sources = [card for card in sources if contains(tables.answers[card.id], top.id)]
         if not (sources and top.passes_on):
-            raise CardsimError(f"{top} makes nobody draw, so nothing can be owed. Leave owed out.")
+            raise CardsimError(
+                f"{top} makes nobody draw, so nothing can be owed. Leave `owed` out."
+            )
         view.passed_on = sources[0].id
     source = top if top.draws else sources[0]
     may_be_answered = tables.answers[source.id] != 0
-    most = MAX_CARDS if may_be_answered or game.rules.lay_several else source.draws
-    view.debt = whole_number(f"For {top}, owed", owed or source.draws, source.draws, most)
+    if (owed := owed or source.draws) not in (debts := _possible_debts(game)):
+        shown = [*map(str, debts[:3]), "..."] if len(debts) > 5 else list(map(str, debts[:-1]))
+        raise CardsimError(
+            f"With {top} on top, `owed` can be {listing([*shown, str(debts[-1])], 'or')}, and "
+            f"not {brief(owed)}. Add up the cards of the stack."
+        )
+    view.debt = int(owed)
     view.debt_drinks = tables.next_drinks[source.id] * (view.debt // source.draws)
     view.laid_by = neighbour(view, tables, view.seat, -1)
     if suit_before is not None:
@@ -79,6 +87,29 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
     game._advance()
 
 
+def _possible_debts(game: Game) -> list[int]:
+    """What a stack that ends in the top card can come to, with the cards that you don't hold."""
+    view, answers = game.view(0), game._context.tables.answers
+    stack = [view.top]
+    for later in stack:  # The list grows by every card that one in it may be laid on.
+        for card in game.rules.cards:
+            is_laid_with = game.rules.lay_several and card.face == later.face
+            is_answered = contains(answers[card.id], later.id) or (
+                later.passes_on and card == later
+            )
+            if (
+                (card.draws or card.passes_on)
+                and (is_laid_with or is_answered)
+                and card not in stack[1:]
+            ):
+                stack.append(card)
+    debts = {view.top.draws}
+    for card in position.remaining(game._context, [*view.hand, view.top]):
+        if card in stack[1:]:
+            debts |= {debt + card.draws for debt in debts}
+    return sorted(debts - {0}) or [stack[-1].draws]
+
+
 def _tell_who_named(game: Game) -> None:
     """That is the player before, or the one before that if the wild has cost somebody a turn."""
     view, tables = game._state.public, game._context.tables
@@ -93,9 +124,9 @@ def _tell_who_named(game: Game) -> None:
 def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
     rules, record = view.rules, view._records[0]
     if not rules.is_match:
-        raise CardsimError("scores belong to a match. Add the rule target or hands.")
+        raise CardsimError("`scores` is for a match. Add the rule target or hands.")
     if isinstance(scores, str) or not hasattr(scores, "__len__") or len(scores) != view.players:
-        raise CardsimError(f"scores takes {view.players} numbers: yours, and then each rival's.")
+        raise CardsimError(f"`scores` takes {view.players} numbers: yours, and then each rival's.")
     record.scores[: view.players] = [whole_number("A score", each, 0, 10**9) for each in scores]
     record.games = whole_number("hands_played", hands_played, 0, rules.max_hands - 1)
     if rules.hands and any(scores) and not hands_played:
@@ -105,22 +136,24 @@ def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
         max(view.scores) >= rules.target if rules.target else hands_played >= (rules.hands or 0)
     )
     if is_due and view.scores.count(best) == 1:
-        raise CardsimError("By now the match is over. Check scores and hands_played.")
+        raise CardsimError("By now the match is over. Check `scores` and hands_played.")
 
 
 def tell_draws(view: View, draws: str | Sequence[str]) -> None:
     """Each is [RIVAL:]ON[:CARDS]: so many of that rival's cards didn't fit on a suit or a card."""
     if view.rules.voluntary_draw:
-        raise CardsimError("With voluntary_draw, a draw says nothing about a hand. Leave drew out.")
+        raise CardsimError(
+            "With voluntary_draw, a draw says nothing about a hand. Leave `drew` out."
+        )
     clues: dict[int, list[tuple[int, int]]] = {}
     for text in draws if isinstance(draws, list | tuple) else [draws]:
-        with located(f"drew {brief(text)}"):
+        with located(f"`drew` {brief(text)}"):
             seat, cards, size = _read_draw(view, str(text))
         clues.setdefault(seat, []).append((size, cards))
     record = view._records[0]
     for seat, told in clues.items():
         if len(told) > CLUES:
-            raise CardsimError(f"drew takes at most {CLUES} draws of one rival. Keep the latest.")
+            raise CardsimError(f"`drew` takes at most {CLUES} draws of one rival. Keep the latest.")
         ruled_out = 0  # The fewest cards are the oldest, and were held through all later draws.
         for index, (size, cards) in enumerate(sorted(told, reverse=True)):
             ruled_out |= cards

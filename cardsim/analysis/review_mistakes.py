@@ -11,8 +11,12 @@ from cardsim.analysis.rollouts import RIVAL
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext
+from cardsim.games.game import Game
+from cardsim.games.replay.page import around_the_note
 from cardsim.games.view import View
+from cardsim.results.review import wording
 from cardsim.results.review.departures import Rows
+from cardsim.results.review.examples import Replay
 from cardsim.runs.playing.schedule import schedule_games
 from cardsim.runs.playing.stalling import is_slow
 
@@ -67,3 +71,33 @@ def _views_at(job: ReviewJob, rows: Rows, chosen: Array) -> list[View]:
         at[slots] += 1
         slots = slots[at[slots] <= last[slots]]
     return [views[row] for row in chosen.tolist()]
+
+
+def replays_of(mistakes: pd.DataFrame, job: ReviewJob, rows: Rows) -> list[Replay]:
+    """Each mistake's game around it, from the agent's recorded moves."""
+    cell, replays = job.layout.cell, []
+    for mistake in mistakes.to_dict("records"):
+        schedule = schedule_games(job.layout, np.array([mistake["game"]]))
+        game = Game(cell.rules, cell.players, seed=cell.seed, deal=schedule.deals.item())
+        game.names = [
+            f"{cell.entrants[n].agent} (seat {s})" for s, n in enumerate(schedule.lineups[0])
+        ]
+        options = iter(rows["option"][rows["game"] == mistake["game"]].tolist())
+        at, moment = None, _moment(mistake["view"])
+        while not game.is_over:
+            move, *others = game.legal_moves
+            if others and game.seat != mistake["seat"]:
+                move = job.agents[RIVAL](game.view())
+            elif others:
+                move = game._context.move((view := game.view())._get("phase"), next(options))
+                at = len(game._stops) if at is None and _moment(view) == moment else at
+            game.step(move)
+        assert at is not None
+        note = wording.at_the_mistake(mistake, job.rollouts.measure, cell.rules)
+        frames, start = around_the_note(game._frames({at: note}))
+        replays.append(Replay(frames, game.names, start, mistake["seat"]))
+    return replays
+
+
+def _moment(view: View) -> object:
+    return view._get("games"), view.turn, view.decision, view.hand, view.drinks

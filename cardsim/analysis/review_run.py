@@ -1,6 +1,8 @@
 """A review as a run: a duel whose rows are the agent's decisions, with their costs."""
 
 import contextlib
+import functools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from cardsim.agents.builtin.registry import as_it_was
+from cardsim.agents.builtin.registry import LEARNED, as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.analysis.costs import ReviewJob
-from cardsim.analysis.review_mistakes import mistakes_in
+from cardsim.analysis.review_mistakes import mistakes_in, replays_of
 from cardsim.analysis.review_tips import tips_for
 from cardsim.games.context import GameContext
 from cardsim.results import tables
@@ -33,15 +35,17 @@ from cardsim.runs.planning.options import count_workers
 from cardsim.runs.planning.plan import Plan, ReviewSettings
 from cardsim.runs.planning.request import Request
 from cardsim.runs.playing.chunker import Chunker
-from cardsim.runs.playing.stalling import TRIAL_GAMES, is_slow, mostly_capped
+from cardsim.runs.playing.stalling import TRIAL_GAMES, capped_share, is_slow, mostly_capped
 from cardsim.runs.playing.workers import WorkerPool
 from cardsim.runs.run import Run
 from cardsim.runs.storing import differences
 from cardsim.runs.storing.record import CellRecord
+from cardsim.support.errors import CardsimError
 from cardsim.support.memory import refuse_unless_it_fits, usable_bytes
 from cardsim.support.text import counted, was_and_is
 
 _DEALS_COSTED_AGAIN = 16
+_GAMES_OF_THE_REFERENCE, _CAPPED_TOO_OFTEN = 1000, 0.01
 _BYTES_A_DECISION = 1000
 """At the peak, when the rows become a table."""
 
@@ -96,10 +100,30 @@ class ReviewRun(Run):
         if not self._is_known_to_fit and record.games >= TRIAL_GAMES:
             self._refuse_what_will_not_fit(record)
         if record.games >= min(TRIAL_GAMES, record.layout.games):
-            outcomes, hands = tables.outcomes(record), tables.unfinished_hands(record)
-            are_hands_capped = hands and hands["capped"] > hands["played"] / 2
-            if outcomes["capped"] > record.games / 2 or are_hands_capped:
-                raise mostly_capped(record.cell.names)
+            self._refuse_capped_games(record)
+
+    def _refuse_capped_games(self, record: CellRecord) -> None:
+        """A capped game is a win for nobody, so a reference that plays longer would look weak."""
+        of_games = tables.outcomes(record)["capped"] / record.games
+        hands = tables.unfinished_hands(record)
+        own = hands["capped"] / hands["played"] if hands else of_games
+        if max(own, of_games) > 0.5:
+            raise mostly_capped(record.cell.names)
+        usual = self._reference_capped
+        noise = math.sqrt(usual * (1 - usual) * (1 / record.games + 1 / _GAMES_OF_THE_REFERENCE))
+        if usual - own > _CAPPED_TOO_OFTEN + 3 * noise:
+            raise CardsimError(
+                f"Under these rules about {usual:.0%} of the games of {self._reference.name} are "
+                f"capped, and {own:.0%} of those of {record.cell.names[0]}. The gap would be about "
+                "the cap, and not about play. Raise max_turns, or use another reference."
+            )
+
+    @functools.cached_property
+    def _reference_capped(self) -> float:
+        cell, pair = self.plan.cells[0], [self._reference, self.agents[0][1]]
+        if any(map(is_slow, pair)):
+            pair = [LEARNED if is_slow(agent) else agent for agent in pair]
+        return capped_share(pair, cell.rules, cell.players, _GAMES_OF_THE_REFERENCE)
 
     def audit(self, records: Sequence[CellRecord], pool: WorkerPool) -> None:
         """The reference has no seat, so a change in it shows only in the costs."""
@@ -121,6 +145,7 @@ class ReviewRun(Run):
         review = self.result = review_of(record, rows)
         if not load_highlights(review):
             review._mistakes = mistakes_in(self.job(record), rows, workers)
+            review._replays = replays_of(review._mistakes, self.job(record), rows)
             review._tips = tips_for(record, review._departures(), self.agents[0][0], workers)
             if self.folder:
                 store_highlights(review)

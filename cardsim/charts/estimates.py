@@ -1,7 +1,9 @@
 """Estimates as dots with their intervals, and as heat maps."""
 
+import itertools
 import math
 import re
+import string
 from collections.abc import Mapping
 
 import numpy as np
@@ -104,14 +106,16 @@ def matrix(
 
 
 def _grid(ax: Axes | None, rows: list[str], columns: list[str]) -> Axes:
-    """Axes with named rows and columns. Columns whose names don't fit are numbered or slanted."""
+    """Axes with named rows and columns. Columns whose names don't fit are lettered or slanted."""
     space = room_of(ax := style.axes(ax))
     room = max(space.letters_between(_LETTERS_ACROSS) // len(columns), 1)
     crowded = any(len(text.wrap(name, room)) > (2 if room > 6 else 1) for name in columns)
     crowded |= rows == columns and any(len(w) > room for n in columns for w in re.split(r"\W", n))
     if crowded and rows == columns:
-        columns, crowded = [str(n + 1) for n in range(len(rows))], False
-        rows = [f"{number}. {name}" for number, name in zip(columns, rows, strict=True)]
+        # Letters, since numbers would be taken for ranks.
+        keys = (a + b for a in ["", *string.ascii_uppercase] for b in string.ascii_uppercase)
+        columns, crowded = list(itertools.islice(itertools.cycle(keys), len(rows))), False
+        rows = [f"{key}: {name}" for key, name in zip(columns, rows, strict=True)]
     letters = space.letters(26) if crowded else max(room, 4)
     heads = text.labels(columns, letters, 1 if crowded and space.lines < 30 else 3)
     pitch = 0.42 if len(rows) <= _MOST_ANNOTATED else 0.22

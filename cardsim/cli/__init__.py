@@ -41,8 +41,11 @@ def _start(
         raise typer.Exit
 
 
-def run_command(arguments: list[str]) -> int:
-    """Run a command, and return its exit status."""
+def run_command(arguments: list[str] | None = None) -> int:
+    """Run a command, and return its exit status.
+
+    Only when it reads the arguments itself does Typer expand `*.py`, which Windows leaves to it.
+    """
     try:
         status = int(app(arguments, prog_name="cardsim", standalone_mode=False) or 0)
         sys.stdout.flush()
@@ -78,7 +81,7 @@ def main() -> NoReturn:
     _keep_stdout_for_results()
     try:
         with frames_on_a_crash():
-            status = run_command(sys.argv[1:])
+            status = run_command()
     except (KeyboardInterrupt, typer.Abort):
         status = 130
     except BrokenPipeError:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 import cardsim
 from cardsim.cli import flags
 from cardsim.cli.advice_text import advice_as_text, assumptions
-from cardsim.cli.calling import call, house_rules, whole_numbers
+from cardsim.cli.calling import call, house_rules, whole_numbers, with_flags
 from cardsim.cli.watching import check_page, write_page
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import user_path
@@ -67,7 +67,7 @@ def advise(
     print(f"{advice_as_text(table)}\n\n{assumptions(table)}")
     print("Each move was tried {simulations:,} times, with the seed {seed}.".format(**table.attrs))
     for warning in table.attrs["warnings"]:
-        print(warning)
+        print(with_flags(warning, given))
     if not drew and not cardsim.load_rules(game, **house_rules(rule)).voluntary_draw:
         print("It knows of no draws. If a rival had to draw, say so with --drew.")
 

@@ -4,11 +4,11 @@ import contextlib
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from cardsim.cli.ahead import compiling_ahead
-from cardsim.support.errors import CardsimError, brief
+from cardsim.support.errors import CardsimError, brief, reworded
 
 
 def house_rules(pairs: list[str] | None) -> dict[str, Any]:
@@ -23,7 +23,19 @@ def call(function: Callable[..., Any], /, *arguments: Any, **flags: Any) -> Any:
         flags["rules"] = house_rules(flags.pop("rule"))
     given = {name: flag for name, flag in flags.items() if name != "as_json" and flag is not None}
     with contextlib.redirect_stdout(sys.stderr), compiling_ahead(given.get("workers")):
-        return function(*arguments, **given)
+        try:
+            return function(*arguments, **given)
+        except CardsimError as error:
+            raise reworded(error, with_flags(str(error), flags)) from None
+
+
+def with_flags(text: str, arguments: Iterable[str]) -> str:
+    """Spell arguments as flags, where a message has them in backticks or with an underscore."""
+    first, newline, rest = text.partition("\n")  # The further lines quote users' own code.
+    for name in arguments:
+        bare = rf"|(?<![\w'\"/.-]){name}(?![\w=(/]|\.\w)" if "_" in name else ""
+        first = re.sub(f"`{name}`{bare}", f"--{name.replace('_', '-')}", first)
+    return first + newline + rest
 
 
 def show(result: Any, as_json: bool) -> None:

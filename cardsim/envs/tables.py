@@ -61,7 +61,7 @@ class Tables(Batch):
 
 
 class OneSeat(Tables):
-    """Only one seat waits for moves. Unless it is fixed, it goes round."""
+    """Only one seat waits for moves. Unless it is fixed, the seed picks it, and it goes round."""
 
     def __init__(
         self,
@@ -122,7 +122,9 @@ class OneSeat(Tables):
         if self._pool or isinstance(self._choice_of_seat, str):
             _draw_table(self._seeds[slots], deals, self._pool, drawn)
         if self._choice_of_seat is None:
-            own = np.add(*np.divmod(deals, self._strides[slots]))
+            first = np.zeros_like(drawn)
+            _draw_table(self._seeds[slots], np.zeros_like(deals), 0, first)
+            own = first[:, 0] + np.add(*np.divmod(deals, self._strides[slots]))
         else:
             own = (
                 drawn[:, 0]

@@ -26,7 +26,7 @@ from cardsim.games.history import (
 )
 from cardsim.games.memory import SeatMemory
 from cardsim.games.replay import page
-from cardsim.games.replay.frames import Stop, frames_of
+from cardsim.games.replay.frames import Frame, Stop, frames_of
 from cardsim.games.view import View
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
@@ -299,10 +299,14 @@ class Game:
         scores = scores_by_row(self.history, self.players) if self.rules.is_match else {}
         return hand_sizes(sizes, pd.DataFrame(scores).T if scores else None, ax=ax)
 
-    def _page(self, turn: int | None = None, hand: int | None = None) -> str:
+    def _frames(self, notes: Mapping[int, str]) -> list[Frame]:
+        """`notes` are shown before some of the moves, which are counted from 0."""
         stops = [Stop(*each) for each in (*self._stops, self._stop())]
         last = {"places": self.places, "ending": " ".join(self._totals(with_drinks=False))}
-        frames = frames_of(self.history, stops, self.names, self.rules, last)
+        return frames_of(self.history, stops, self.names, self.rules, last, notes)
+
+    def _page(self, turn: int | None = None, hand: int | None = None) -> str:
+        frames = self._frames({})
         return page.render(frames, self.names, self.rules, page.frame_at(frames, turn, hand))
 
     def _totals(self, with_drinks: bool = True) -> list[str]:
@@ -312,6 +316,10 @@ class Game:
         if self.rules.is_match:
             end = "is capped" if self.winner is None else f"goes to {self.names[self.winner]}"
             end = "goes to you" if end == f"goes to {YOU}" else end
+            if self.winner is not None:
+                end += (
+                    f", with the {'lowest' if self.rules.scoring == 'penalty' else 'highest'} total"
+                )
             scores = (f"{name} {n}" for name, n in zip(self.names, self.scores, strict=True))
             totals.append(f"The match {end}. Points: {', '.join(scores)}.")
         if self.rules.play_on:

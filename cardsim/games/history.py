@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cardsim.engine.events import (
     CHALLENGED,
@@ -64,6 +65,20 @@ class Event(NamedTuple):
     """The suit named, the cause of a drink, the rule made, or how a challenge or game ended."""
 
 
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The first events of a list that only grows."""
+
+    events: list[Event]
+    length: int
+
+    def __call__(self) -> tuple[Event, ...]:
+        return tuple(self.events[: self.length])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Snapshot, (self.events[: self.length], self.length)
+
+
 class History:
     """A game's log, read into events as far as anyone asks for it.
 
@@ -71,7 +86,17 @@ class History:
     as that seat has seen it.
     """
 
-    __slots__ = ("_events", "_games", "_read", "_rules", "_slot", "_so_far", "_unread", "_viewer")
+    __slots__ = (
+        "_events",
+        "_games",
+        "_given",
+        "_read",
+        "_rules",
+        "_slot",
+        "_so_far",
+        "_unread",
+        "_viewer",
+    )
 
     def __init__(
         self, rules: Rules, games: GameSlots, slot: int, viewer: int | None = None
@@ -79,11 +104,23 @@ class History:
         self._rules, self._slot, self._viewer = rules, slot, viewer
         self._games: GameSlots | None = games
         self._read, self._unread = 0, b""
-        self._events: tuple[Event, ...] = ()
+        self._events: list[Event] = []
+        self._given: tuple[Event, ...] | None = None
         self._so_far: tuple[int, bool, Card | None, str | None] = 0, False, None, None
         """The turn, whether it is still going on, and the top card and suit."""
 
     def __call__(self) -> tuple[Event, ...]:
+        self._catch_up()
+        if self._given is None:
+            self._given = tuple(self._events)
+        return self._given
+
+    def snapshot(self) -> "Snapshot":
+        """The events so far, at no cost however many they are."""
+        self._catch_up()
+        return Snapshot(self._events, len(self._events))
+
+    def _catch_up(self) -> None:
         if self._games is None:
             rows, self._unread = self._unread, b""
         else:
@@ -91,7 +128,6 @@ class History:
         if rows:
             self._read += len(rows) // ROW.size
             self._take_in(rows)
-        return self._events
 
     def close(self) -> None:
         """Keep the rest of the log, before the slot goes to another game."""
@@ -102,7 +138,7 @@ class History:
         """Most of a reading agent's time goes here, so the usual kinds come first."""
         cards, viewer, new = self._rules.cards, self._viewer, tuple.__new__
         turn, in_turn, top, suit = self._so_far
-        events: list[Event] = []
+        events, self._given = self._events, None
         for kind, seat, what, amount in ROW.iter_unpack(rows):
             if kind in _PRIVATE_KINDS:
                 if kind == DREW:
@@ -119,13 +155,12 @@ class History:
                 if kind == NEW_DEAL:
                     turn, top, suit = 0, None, None
                     if viewer is not None:
-                        self._events, events = (), []
+                        events = self._events = []
                 elif kind == PASSED:
                     turn, in_turn = turn + (not in_turn), False
                 detail, who = self._detail(kind, what), seat if seat >= 0 else None
                 events.append(new(Event, (KINDS[kind], who, turn, None, top, suit, amount, detail)))
                 suit = detail if kind == NAMED else suit
-        self._events += tuple(events)
         self._so_far = turn, in_turn, top, suit
 
     def _detail(self, kind: int, what: int) -> str | None:
@@ -196,11 +231,11 @@ def narrate(
             if run[0].kind == "call":
                 detail = "drinky" if rules.drinks else "last card"
             if run[0].kind == "end" and run[0].detail == "won" and rules.scoring == "penalty":
-                sentences.append(f"{who} wins the game.")
+                sentences.append(f"{who} wins the {'hand' if rules.is_match else 'game'}.")
             elif run[0].kind == "end" and run[0].detail == "won" and rules.play_on:
                 sentences.append(f"{who} wins and scores {run[0].amount}, counted on going out.")
             elif run[0].kind != "scored" or run[0].amount:
-                sentences.append(_sentence(run, who, shown, text(detail or "")))
+                sentences.append(_sentence(run, who, shown, text(detail or ""), rules.is_match))
         told = " ".join(sentences)
         yield (0 if apart else turn), _in_the_second_person(told) if YOU in names else told
 
@@ -226,16 +261,17 @@ def _sentence_of(event: Event) -> tuple[object, ...]:
     return ("call",) if event.detail == "call" else (id(event),)
 
 
-def _sentence(run: list[Event], who: str, cards: str, detail: str) -> str:
+def _sentence(run: list[Event], who: str, cards: str, detail: str, is_match: bool) -> str:
     event = run[0]
     if event.kind == "drink":
         takes = "takes" if len(run) == 1 else "each take"
         return f"{who} {takes} {counted(event.amount, 'drink')} ({_REASONS[detail]})."
     if event.kind == "end":
         won = f"{who} wins and scores {event.amount}."
-        return won if event.detail == "won" else f"The game is {detail}, and nobody wins."
+        unfinished = f"The {'hand' if is_match else 'game'} is {detail}, and nobody wins."
+        return won if event.detail == "won" else unfinished
     return {
-        "deal": f"Game {event.amount + 1} is dealt." if event.amount else "The cards are dealt.",
+        "deal": f"Hand {event.amount + 1} is dealt." if event.amount else "The cards are dealt.",
         "dealt": f"{who} holds {cards}.",
         "starter": f"The starter is {cards}.",
         "play": f"{who} plays {cards}.",

@@ -1,7 +1,6 @@
 """What one seat knows, in plain Python terms."""
 
 import copy
-import functools
 import random
 from collections.abc import Sequence
 from html import escape
@@ -274,7 +273,7 @@ class View:
         """A view that holds this moment alone, and nothing of the game that goes on."""
         history = self._memory.history
         if isinstance(history, History):
-            history = functools.partial(tuple, history())
+            history = history.snapshot()
         records = self._records[[self._row]]
         return View(ViewFields(self._context, records), 0, SeatMemory(0, history))
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,9 @@ class Table:
         return pd.DataFrame(self.columns(record))
 
     def stacked(self, records: Sequence[CellRecord]) -> pd.DataFrame:
-        """The table of each of a study's cells; see `stack`."""
+        """The table of each of a study's cells, with verdicts that allow for them all."""
+        if len(records) > 1 and "verdict" in self.columns(records[0]):
+            records = [replace(each, alpha=each.alpha / len(records)) for each in records]
         return stack(records, list(map(self.columns, records)))
 
 

@@ -1,5 +1,7 @@
 """The mean of a user's own statistic over rows of a run's games, with an interval by deal."""
 
+import ast
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -55,6 +57,7 @@ def estimate(
     sums = terms.groupby(level=list(range(len(keys))), observed=True).sum()
     critical = max((each.multiplier for each in records if each.multiplier), default=None)
     table = pd.DataFrame(method(sums.to_numpy().T, critical)._asdict(), sums.index)
+    table["count"] = sums["y"].astype(int)
     return table.reset_index(allow_duplicates=True)
 
 
@@ -85,9 +88,31 @@ def _deals(rows: pd.DataFrame, records: Sequence[CellRecord]) -> "pd.Series[Any]
     return rows["game"] // cells // (rows["game"] % cells).map(sizes)
 
 
+def _evaluated(statistic: Statistic, rows: pd.DataFrame) -> Any:
+    """Compute as on paper: narrow integers don't wrap round, and true plus true is 2."""
+    whole = [name for name in rows if pd.api.types.is_integer_dtype(rows[name])]
+    if not isinstance(statistic, str):
+        narrow = [name for name in whole if str(rows[name].dtype)[-2:] != "64"]
+        return statistic(rows.astype({n: "Int64" if rows[n].hasnans else "int64" for n in narrow}))
+    rows = rows.astype({name: float for name in whole if str(name) in statistic})
+    with contextlib.suppress(SyntaxError):  # Only pandas reads a name in backticks.
+        tree = ast.parse(statistic.strip(), mode="eval")
+        for node in list(ast.walk(tree)):
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+                node.left, node.right = map(_as_a_number, (node.left, node.right))
+            elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+                node.operand = _as_a_number(node.operand)
+        statistic = ast.unparse(tree)
+    return rows.eval(statistic)
+
+
+def _as_a_number(node: ast.expr) -> ast.expr:
+    return node if isinstance(node, ast.Constant) else ast.BinOp(node, ast.Mult(), ast.Constant(1))
+
+
 def _values(statistic: Statistic, rows: pd.DataFrame) -> "pd.Series[float]":
     try:
-        found: Any = rows.eval(statistic) if isinstance(statistic, str) else statistic(rows)
+        found: Any = _evaluated(statistic, rows)
         if np.ndim(found) != 1:
             raise ValueError("it is not one value for each row")
         values = pd.Series(found, index=rows.index).astype(float)

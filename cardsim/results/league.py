@@ -10,7 +10,8 @@ from cardsim.results.columns import Columns, Table, from_rows, take
 from cardsim.runs.planning.plan import LeagueState
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.estimates import in_a_word, side_of
-from cardsim.stats.intervals import ALPHA, Estimate
+from cardsim.runs.sums.layout import FOLDS
+from cardsim.stats.intervals import ALPHA, Estimate, critical_value
 from cardsim.support.text import counted, figure, interval, listing, span
 
 OF_THE_MIXTURE = ("weight", "v. mixture")
@@ -44,7 +45,9 @@ def history(record: CellRecord) -> Columns:
         (g.before, g.after, g.after - g.before, g.low, g.high) if g else [None] * 5 for g in gains
     )
     figures = from_rows(("before", "after", *tables.DIFFERENCE), rows, labels=0)
-    sides = side_of(Estimate(*(figures[name] for name in tables.DIFFERENCE)))
+    gain, low, high = (figures[name] for name in tables.DIFFERENCE)
+    widening = critical_value(FOLDS, ALPHA / max(len(listed), 1)) / critical_value(FOLDS)
+    sides = side_of(Estimate(gain, *(gain + widening * (end - gain) for end in (low, high))))
     return {
         "agent": np.array([change.agent for change in listed], object),
         "version": np.array([change.version for change in listed], int),
@@ -73,10 +76,12 @@ def on_the_changes(record: CellRecord) -> Iterator[str]:
         verdict = (
             "can't be told from" if row["verdict"] == "undecided" else f"is {row['verdict']} than"
         )
+        is_nearly_shown = row["verdict"] == "undecided" and (low > 0 or high < 0)
+        allowing = ", allowing for the number of changes" if is_nearly_shown else ""
         rivals = "rival" if row["rivals"] == 1 else counted(row["rivals"], "rival")
         yield (
-            f"{start} {verdict} the one before. Against the same {rivals} on the same deals, its "
-            f"{measure.label} went from {figure(row['before'], is_rate)} to "
+            f"{start} {verdict} the one before{allowing}. Against the same {rivals} on the same "
+            f"deals, its {measure.label} went from {figure(row['before'], is_rate)} to "
             f"{figure(row['after'], is_rate)}: {figure(size, is_rate, True)} "
             f"{interval(low, high, is_rate, True)}."
         )

@@ -42,7 +42,7 @@ def _groups(record: CellRecord, groups: Array, measure: Measure) -> Columns:
     edge = estimates.edge(*test)
     table["fair_share"] = table[measure.columns[0]] - edge.value
     table["edge"], table["edge_low"], table["edge_high"] = edge
-    table["verdict"] = estimates.verdicts(*test)
+    table["verdict"] = estimates.verdicts(*test, record.alpha)
     if PLACE in layout.cell.measures:
         table["last_rate"] = intervals.ratio(tally.sums[:, groups + layout.group[CAME_LAST]])
     return table
@@ -84,21 +84,31 @@ def standings(record: CellRecord) -> Columns:
     return take(table, order) | {"rank": 1 + np.searchsorted(behind[order], behind[order])}
 
 
-def gaps_to_the_first(record: CellRecord) -> intervals.Estimate:
-    """The mean of each later row of the standings less that of the first, deal by deal."""
+def in_order_of(record: CellRecord, measure: Measure) -> list[str]:
+    """The names in the standings, from the best by any measure."""
+    table = (entrants if record.cell.is_duel else contenders).columns(record)
+    return list(
+        table["agent"][np.argsort(-measure.sign * table[measure.columns[0]], kind="stable")]
+    )
+
+
+def gaps_to_the_first(record: CellRecord, measure: Measure) -> intervals.Estimate:
+    """The mean of each later agent in that order less that of the first, deal by deal."""
     index_of = {name: index for index, name in enumerate(record.cell.names)}
-    groups = record.layout.entrant_groups[[index_of[name] for name in standings(record)["agent"]]]
-    folds = record.tally.folds[..., groups + record.layout.mean(record.plan.measure)]
-    return intervals.paired_difference(folds[..., 1:], folds[..., :1], record.tally.deals)
+    groups = record.layout.entrant_groups[[index_of[n] for n in in_order_of(record, measure)]]
+    folds = record.tally.folds[..., groups + record.layout.mean(measure)]
+    return intervals.paired_difference(
+        folds[..., 1:], folds[..., :1], record.tally.deals, critical=record.multiplier
+    )
 
 
-def level_with_the_first(record: CellRecord) -> list[str]:
-    """The contenders that the first in the standings is not shown to be ahead of.
+def level_with_the_first(record: CellRecord, measure: Measure) -> list[str]:
+    """The agents that the first is not shown to be ahead of.
 
     It must be ahead of every one of them to lead, so their number needs no correction.
     """
-    sides = estimates.side_of(gaps_to_the_first(record)) * record.plan.measure.sign
-    return list(standings(record)["agent"][1:][sides >= 0])
+    sides = estimates.side_of(gaps_to_the_first(record, measure)) * measure.sign
+    return [n for n, side in zip(in_order_of(record, measure)[1:], sides, strict=True) if side >= 0]
 
 
 @Table
@@ -116,7 +126,7 @@ def paired_differences(record: CellRecord) -> Columns:
             intervals.paired_difference(
                 folds[..., first], folds[..., second], tally.deals, alpha, record.multiplier
             )
-            for alpha in (ALPHA, ALPHA / max(len(first), 1))
+            for alpha in (ALPHA, record.alpha / max(len(first), 1))
         )
     return (
         {"agent": names[first], "other": names[second]}
@@ -144,7 +154,9 @@ def pairs(record: CellRecord) -> Columns:
     if critical is not None:
         p_values = sequential.always_valid_p_value(p_values, record.tally.deals)
     adjusted = ratings.holm(p_values)
-    side = np.where((adjusted < ALPHA) & ((low > 0.5) | (high < 0.5)), np.sign(share - 0.5), 0)
+    side = np.where(
+        (adjusted < record.alpha) & ((low > 0.5) | (high < 0.5)), np.sign(share - 0.5), 0
+    )
     return {
         "agent": names[layout.pairs[:, 0]],
         "rival": names[layout.pairs[:, 1]],

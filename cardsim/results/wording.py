@@ -8,7 +8,7 @@ import pandas as pd
 
 from cardsim.results import league, tables
 from cardsim.rules import Rules
-from cardsim.rules.measures import MEASURES, PLACE, Measure
+from cardsim.rules.measures import DRINKS, MEASURES, PLACE, Measure
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.text import counted, figure, interval, listing, plural, share, span
@@ -45,15 +45,25 @@ def _against_share(row: Any, measure: Measure) -> str:
     if measure is PLACE:
         fair = f"the table's mean ({figure(row['fair_share'], False)})"
     if row["verdict"] == "undecided":
-        return f"which can't be told from {fair} yet"
-    if measure is PLACE:
-        return f"which is {row['verdict']} than {fair}"
-    return f"which is {'above' if row['edge'] > 0 else 'below'} {fair}"
+        seems_clear = row["edge_low"] > 0 or row["edge_high"] < 0
+        allowing = (
+            ", allowing for the number of agents" if seems_clear and row["rivals"] > 1 else ""
+        )
+        return f"which can't be told from {fair} yet{allowing}"
+    side = "above" if row["edge"] > 0 else "below"
+    if measure.is_rate:
+        return f"which is {side} {fair}"
+    # Whole deals are long or short, so this interval is much narrower than that of the mean.
+    low, high = sorted((abs(row["edge_low"]), abs(row["edge_high"])))
+    side = f"{row['verdict']} than" if measure is PLACE else side
+    return (
+        f"which is {side} {fair} by {figure(abs(row['edge']), False)} {interval(low, high, False)}"
+    )
 
 
 def conclusion(record: CellRecord) -> list[str]:
     """What the run found, the main thing first."""
-    found = list(finding(record))
+    found = [*finding(record), *on_other_measures(record)]
     if record.plan.league:
         found = [*league.on_the_changes(record), *found, *league.on_the_mixture(record)]
     return [*found, *caveats(record), *unrepeatable([record])]
@@ -86,7 +96,7 @@ def wont_repeat(names: Sequence[str]) -> str:
 
 def finding(record: CellRecord) -> Iterator[str]:
     cell, measure = record.cell, record.plan.measure
-    noun, table = unit(cell.rules), tables.standings(record)
+    noun, table = unit(cell.rules), tables.standings(record).assign(rivals=len(cell.names) - 1)
     if not tables.outcomes(record)["won"] and measure.sign > 0:  # Only winners get those.
         yield f"Nobody won any {noun}, so the agents can't be told apart by {measure.name}."
     elif cell.mode != "simulate" and tables.never_differed(record):
@@ -94,7 +104,10 @@ def finding(record: CellRecord) -> Iterator[str]:
     elif cell.mode == "against":
         yield from _paired_finding(record)
     elif cell.is_duel:
-        row, rival = tables.entrants(record).iloc[0], rivals(cell.names[1], cell.players)
+        row, rival = (
+            table.set_index("agent", drop=False).loc[cell.names[0]],
+            rivals(cell.names[1], cell.players),
+        )
         yield (
             f"Against {rival}, {row['agent']} {_result_of(row, measure, noun)}, "
             f"{_against_share(row, measure)}."
@@ -104,7 +117,7 @@ def finding(record: CellRecord) -> Iterator[str]:
     else:
         row = table.iloc[0]
         result = f"{_result_of(row, measure, noun)}, {_against_share(row, measure)}."
-        if level := tables.level_with_the_first(record):
+        if level := tables.level_with_the_first(record, measure):
             yield (
                 f"By {measure.name}, no agent is shown to be ahead: {row['agent']} can't be told "
                 f"from {listing(level, 'or', most=3)} yet."
@@ -118,6 +131,26 @@ def finding(record: CellRecord) -> Iterator[str]:
             yield "The seats were fixed, so this mixes skill with the advantage of a seat."
         elif not cell.panel:
             yield from _pairwise(record, row["agent"], list(table["agent"]))
+
+
+def on_other_measures(record: CellRecord) -> Iterator[str]:
+    """In a drinking game, who drinks least, whatever the run is ranked by."""
+    if DRINKS not in record.cell.measures or record.plan.measure is DRINKS:
+        return
+    first, *others = tables.in_order_of(record, DRINKS)
+    mean = tables.entrants(record).set_index("agent")[DRINKS.columns[0]][first]
+    drinks = f"{figure(mean, False)} drinks a {unit(record.cell.rules)}"
+    if level := tables.level_with_the_first(record, DRINKS):
+        yield (
+            f"Nobody is shown to drink least: {first} takes {drinks}, and can't be told from "
+            f"{listing(level, 'or', most=3)} yet."
+        )
+    elif others:
+        gap, low, high = (part[0] for part in tables.gaps_to_the_first(record, DRINKS))
+        yield (
+            f"{first} drinks least: {drinks}, which is {figure(gap, False)} fewer than "
+            f"{others[0]} {interval(low, high, False)}."
+        )
 
 
 def _paired_finding(record: CellRecord) -> Iterator[str]:
@@ -275,7 +308,7 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
     if record.plan.league:
         columns |= league.mixture_columns(record, list(table["agent"]))
     if cell.has_alternatives and not cell.has_one_verdict:
-        gaps = zip(*tables.gaps_to_the_first(record), strict=True)
+        gaps = zip(*tables.gaps_to_the_first(record, record.plan.measure), strict=True)
         columns["less the first"] = ["", *(change(*gap, record.plan.measure) for gap in gaps)]
     return columns
 

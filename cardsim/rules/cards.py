@@ -152,10 +152,12 @@ class Pack:
         if not isinstance(text, str):
             if not isinstance(text, Iterable):
                 raise CardsimError(f'Write cards as text, such as "8S KH", not {brief(text)}.')
-            text = ",".join(map(str, text))
+            text = ", ".join(map(str, text))
         if len(text) > _MAX_TEXT:
             raise CardsimError(f"A list of cards is limited to {_MAX_TEXT:,} characters.")
-        return [card for part in re.split("[,;]", text) for card in self._read(part.split())]
+        is_in_a_name = any(mark in str(card) for card in self.cards for mark in ",;")
+        parts = [text] if is_in_a_name else re.split("[,;]", text)
+        return [card for part in parts for card in self._read(part.split())]
 
     def _read(self, words: list[str]) -> Iterator[Card]:
         start = 0
@@ -170,12 +172,12 @@ class Pack:
 
     def _names_at(self, words: list[str], start: int) -> dict[int, Card]:
         """The cards whose names begin at this word, by where they end."""
-        ends = range(start + 1, min(start + _MAX_WORDS_IN_A_NAME, len(words)) + 1)
+        ends = range(start + 1, min(start + self._most_words, len(words)) + 1)
         names = {end: squeeze("".join(words[start:end])) for end in ends}
         return {
             end: card
             for end, name in names.items()
-            if (card := self.find(name))
+            if (card := self.find(name) or self.find(name.rstrip(",;")))
             and not (start and name in _ONLY_AT_THE_START and name != squeeze(card))
         }
 
@@ -185,6 +187,10 @@ class Pack:
         if sum(squeeze(other)[0] == name[0] for other in self.suits) == 1:
             spellings.add(name[0])
         return spellings
+
+    @cached_property
+    def _most_words(self) -> int:
+        return max(_MAX_WORDS_IN_A_NAME, *(len(str(card).split()) + 1 for card in self.cards))
 
     @cached_property
     def _faces(self) -> dict[str, str]:

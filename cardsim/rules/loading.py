@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from cardsim.rules.futile import tell_of_futile_settings
 from cardsim.rules.model import Rules
 from cardsim.support.errors import CardsimError, brief, located, unknown
 from cardsim.support.files import parse_toml, plain_key, plain_keys, read_toml, user_path
@@ -92,4 +93,6 @@ def _from_file(path: Path) -> Rules:
             return preset.change(**options)
         if not isinstance(options.get("deck"), list):
             raise CardsimError(f'Start with preset = "NAME", one of: {", ".join(PRESETS)}.')
-        return Rules._checked(options)
+        rules = Rules._checked(options)
+        tell_of_futile_settings(None, rules)
+        return rules

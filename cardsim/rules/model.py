@@ -1,6 +1,5 @@
 """The rules of one game, and the checks that they hold together."""
 
-import logging
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -9,6 +8,7 @@ from pydantic import model_validator
 from cardsim.rules import limits, words
 from cardsim.rules.cards import Card, squeeze
 from cardsim.rules.decks import changed_deck
+from cardsim.rules.futile import tell_of_futile_settings, tell_of_futile_skips
 from cardsim.rules.options import HouseRules, pack_of
 from cardsim.support.errors import CardsimError, brief, unknown, whole_number
 from cardsim.support.files import plain_keys
@@ -24,6 +24,12 @@ class Rules(HouseRules):
         `deck={"Q": {"skip": True}, "QS": {"draw": 5}}` changes or adds faces, and changes single
         cards. A list of faces replaces the deck.
         """
+        rules = self._changed(options)
+        tell_of_futile_settings(self, rules)
+        return rules
+
+    def _changed(self, options: Mapping[str, Any]) -> "Rules":
+        """For cardsim's own variants, which may well have an option that can't act."""
         current, changes = self.model_dump(), plain_keys(options)
         if not isinstance(changes.get("deck"), Mapping):
             return Rules._checked(current | changes)
@@ -32,7 +38,7 @@ class Rules(HouseRules):
             suits = HouseRules._checked(current | {"suits": changes["suits"]}).suits
         changes["deck"], made = changed_deck(current["deck"], changes["deck"], suits)
         rules = Rules._checked(current | changes)
-        _notice_futile_skips(rules, made)
+        tell_of_futile_skips(rules, made)
         return rules
 
     def describe(self) -> str:
@@ -195,21 +201,3 @@ def _check_passing_on(rules: Rules, card: Card) -> None:
             f"deck: {card} has passes_on, but no answers. "
             "List in answers the cards whose penalty it passes on."
         )
-
-
-def _notice_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any]) -> None:
-    """Whether a draw penalty costs the turn is one option for all cards, whatever their `skip`."""
-    named = [entry for entry, change in made.items() if "skip" in change]
-    for card in rules.cards:
-        name = card if (card.face, card.suit) in named else card.face
-        if (
-            (name is card or (card.face, None) in named)
-            and card.draws
-            and card.skips != rules.penalty_ends_turn
-        ):
-            outcome, value = ("keeps", "yes") if card.skips else ("loses", "no")
-            logging.getLogger("cardsim").warning(
-                "deck: whoever must draw for %s still %s the turn, whatever its skip says. "
-                "To change that, set penalty_ends_turn = %s.", name, outcome, value,
-            )  # fmt: skip
-            return

@@ -60,6 +60,8 @@ class Example(NamedTuple):
     figures: str
     position: Position | None
     command: str = ""
+    replay: str = ""
+    """A whole page that shows its game."""
 
 
 def drawn_list(title: str, examples: Sequence[Example], above: str = "") -> str:

@@ -1,5 +1,6 @@
 """The rules in plain words."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from html import escape
@@ -29,6 +30,18 @@ def sections(rules: HouseRules) -> list[tuple[str, str]]:
     }
     paragraphs = [(heading, " ".join(sentences)) for heading, sentences in parts.items()]
     return [(heading, text) for heading, text in paragraphs if text]
+
+
+def difference_in_words(before: HouseRules, after: HouseRules) -> str:
+    """The sentences that are new in `after`, or else those that no longer hold."""
+    old, new = (
+        [each for _, text in sections(rules) for each in re.split(r"(?<=\.) (?=\S)", text)]
+        for rules in (before, after)
+    )
+    if added := [sentence for sentence in new if sentence not in old]:
+        return " ".join(added)
+    gone = [sentence for sentence in old if sentence not in new]
+    return f"This no longer holds: {' '.join(gone)}" if gone else "This changes nothing here."
 
 
 def as_text(rules: HouseRules) -> str:

@@ -19,11 +19,12 @@ _CARD = (
     "font-family:system-ui,sans-serif;font-weight:700;line-height:1.05;overflow-wrap:anywhere;"
     "white-space:normal;print-color-adjust:exact;-webkit-print-color-adjust:exact"
 )
-_FACE_SIZES = {2: 1.15, 3: 0.9, 4: 0.72, 6: 0.56}
+_FACE_SIZES = {2: 1.15, 3: 0.9, 4: 0.78, 6: 0.63}
 """In em, by the most letters that a word of the face may have."""
 _SMALLEST = 0.48
 _AS_PRINTED = {
     "draw-2": "+2", "d2": "+2", "wild-draw-4": "wild +4", "drink-4-wild": "wild +4", "reverse": "⇄",
+    "u-turn": "⇄", "uturn": "⇄",
 }  # fmt: skip
 """Faces whose names are too long for a small card."""
 

@@ -64,7 +64,7 @@ def random_rules(random: np.random.Generator, players: int, like: Rules | None =
         if needs_a_match or (not changes.get("play_on") and random.random() < _CHANCE_OF_A_MATCH):
             changes |= one_of(_MATCHES)
         with contextlib.suppress(CardsimError):  # Some contradict each other, or lack cards.
-            rules = base.change(**changes)
+            rules = base._changed(changes)
             can_end = sum(card.draws for card in rules.cards) < len(rules.cards)
             if can_end and not _answers_a_challenged_wild(rules):
                 check_table(rules, players)

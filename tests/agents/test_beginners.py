@@ -124,6 +124,7 @@ def test_a_subfolder_for_each_student(write):
     names, left_out = entrants()
     assert names == ["ann", "fay", "gus"]
     assert {path: reason.split(".")[0] for path, reason in left_out.items()} == {
+        "class/ann/test_bot.py": "It has no agent",
         "class/bob": "It has several agents: one",
         "class/cy/bot.py.txt": "Rename it, so that it ends in ",
         "class/dee/work.ipynb": "It is a notebook",
@@ -160,6 +161,7 @@ def test_an_agent_is_found_however_deep_it_lies_and_an_archive_is_listed(write):
     write("class/cy/Homework.ZIP", "")
     names, left_out = entrants()
     assert names == ["ann", "bob"] and "Unpack it" in left_out["class/cy/Homework.ZIP"]
+    assert "which is project/src/bot.py" in left_out["class/ann/project/src/old/bot.py"]
 
 
 @pytest.mark.parametrize(

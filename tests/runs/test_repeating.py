@@ -323,7 +323,7 @@ def test_ctrl_c_names_the_agent_that_loops(kind, write):
             said = process.communicate(timeout=60)[1]
         finally:
             process.kill()
-    line = "line 5 of a.py (`while" if kind == "agent" else "line 3 of a.py"
+    line = "line 5 of a.py (`while" if kind == "agent" else "a line after line 3 of a.py"
     assert notice.startswith("spinner has been busy") and line in notice
     assert f"Stopped. spinner was at {line}" in said
 

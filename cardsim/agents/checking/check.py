@@ -121,7 +121,7 @@ def _tables(game: GameLike | None) -> Iterator[tuple[GameContext, str]]:
         players = min(players, base.max_players) if game else players
         with contextlib.suppress(CardsimError):  # Not every variant suits a user's game.
             changes = ", ".join(f"{key}={value}" for key, value in options.items())
-            yield GameContext(base.change(**options), players), changes
+            yield GameContext(base._changed(options), players), changes
 
 
 def _check_one(

@@ -31,6 +31,16 @@ class Clause(NamedTuple):
     def __str__(self) -> str:
         return f"{self.quantity} {self.operator} {self.other}"
 
+    def may_hold(self, values: Mapping[str, int]) -> bool:
+        """Whether it holds for these quantities, or names one that they lack."""
+        left = values.get(self.quantity)
+        right = values.get(self.other) if isinstance(self.other, str) else self.other
+        if left is None or right is None:
+            return True
+        return bool(
+            OPERATORS[self.operator] & (LESS if left < right else MORE if left > right else EQUAL)
+        )
+
 
 @dataclass(frozen=True)
 class Tip:
@@ -51,6 +61,24 @@ class Tip:
     @property
     def effort(self) -> int:
         return self.trait.effort + len(self.when)
+
+    @property
+    def can_apply(self) -> bool:
+        """Whether any numbers meet all of its comparisons. Those near its own are enough to try."""
+        sides = [side for clause in self.when for side in (clause.quantity, clause.other)]
+        names = sorted(
+            {side for side in sides if isinstance(side, str)}, key=sides.count, reverse=True
+        )
+        numbers = [0, *(side for side in sides if isinstance(side, int))]
+        near = {max(number + step, 0) for number in numbers for step in range(-3, 5)}
+
+        def can_be_completed(values: dict[str, int]) -> bool:
+            if not all(clause.may_hold(values) for clause in self.when):
+                return False
+            name = next((name for name in names if name not in values), None)
+            return not name or any(can_be_completed(values | {name: value}) for value in near)
+
+        return can_be_completed({})
 
     def __str__(self) -> str:
         when = f', when = "{" and ".join(map(str, self.when))}"' if self.when else ""

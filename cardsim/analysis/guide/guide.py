@@ -26,7 +26,7 @@ from cardsim.runs.planning.command import command_for_guide
 from cardsim.runs.planning.options import count_workers
 from cardsim.runs.playing.stalling import is_slow, refuse_stalling
 from cardsim.support.errors import CardsimError, whole_number
-from cardsim.support.files import claim_folder, user_path
+from cardsim.support.files import claim_folder, remove, user_path, write_whole
 from cardsim.support.progress import progress_bar
 
 MAX_TIPS, MAX_GAMES = 20, 10_000_000
@@ -37,6 +37,8 @@ _SLOWER = {"python": 12, "network": 4, "voluntary_draw": 2.2}
 _TO_MEASURE = 2
 """The games behind each figure, over those of the search's largest trials."""
 _LAST_STEPS = 3
+_UNFINISHED = ".unfinished"
+"""Marks a folder that has only some of its files, and that the same command may write again."""
 
 
 def guide(
@@ -79,12 +81,14 @@ def guide(
         "seed": trials.seed,
     }
     command = command_for_guide(played, settings)
-    with contextlib.nullcontext() if out is None else claim_folder(user_path(out)):
+    with contextlib.nullcontext() if out is None else claim_folder(user_path(out), _UNFINISHED):
         usual = _usual_games(trials)
         findings = _find(trials, most, counting, asked or usual, progress)
         found = Guide(context.rules, context.players, rival.name, trials.seed, command, findings)
         if out is not None:
+            write_whole(user_path(out) / _UNFINISHED, b"")
             write_guide(found, user_path(out))
+            remove(user_path(out) / _UNFINISHED)
             found.agent = load_agent(user_path(out) / FILE_NAME)
     return found
 

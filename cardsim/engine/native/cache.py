@@ -95,7 +95,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     """A cache whose damage, or a full disk, costs only the time to compile."""
 
     class _impl_class(caching.CompileResultCacheImpl):  # type: ignore[misc]
-        _locator_classes = (_Locator,)
+        def __init__(self, function: Callable[..., Any]) -> None:
+            """Numba's own would let NUMBA_CACHE_LOCATOR_CLASSES choose a folder with no digest."""
+            code = function.__code__
+            self._lineno = code.co_firstlineno
+            self._locator = _Locator.from_function(function, code.co_filename)
+            self._filename_base = self.get_filename_base(function.__qualname__, "")
 
     def __init__(self, function: Callable[..., Any], part: str | None) -> None:
         super().__init__(function)

@@ -1,6 +1,6 @@
 """A game's record as frames: the table at each decision, and what has led to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cardsim.engine.state import OVER, PLAY, SUIT
@@ -75,6 +75,8 @@ class _Follower:
             "mover": None if is_over else stop.seat,
             "turn": stop.turns + (stop.phase == PLAY and not stop.going_on),
         }
+        if stop.phase == SUIT:
+            self.now["suit"] = None
 
     def end_hand(self, event: Event) -> None:
         """A match goes straight on to its next deal, so there is no stop here."""
@@ -86,11 +88,20 @@ class _Follower:
 
 
 def frames_of(
-    events: Sequence[Event], stops: Sequence[Stop], names: Sequence[str], rules: Rules, last: Frame
+    events: Sequence[Event],
+    stops: Sequence[Stop],
+    names: Sequence[str],
+    rules: Rules,
+    last: Frame,
+    notes: Mapping[int, str],
 ) -> list[Frame]:
-    """`last` has what the game itself says of the present moment, such as its places."""
+    """`last` has what the game itself says of the present moment, such as its places.
+
+    `notes` are by the number of a stop, and each of those gets a frame of its own.
+    """
     table, frames, shown, told = _Follower(len(names)), [], dict[str, Any](), 0
-    for end, stop in _cuts(events, stops):
+    noted = {stops[number]: text for number, text in notes.items()}
+    for end, stop in _cuts(events, stops, noted):
         for event in events[told:end]:
             table.follow(event)
         if stop:
@@ -98,13 +109,16 @@ def frames_of(
         else:
             table.end_hand(events[end - 1])
         whole = table.whole() | _sentences(events[told:end], names, rules)
+        whole["note"] = noted.get(stop) if stop else None
         whole |= last if stop is stops[-1] else {}
         frames.append({key: value for key, value in whole.items() if shown.get(key, ...) != value})
         shown, told = whole, end
     return frames
 
 
-def _cuts(events: Sequence[Event], stops: Sequence[Stop]) -> Iterator[tuple[int, Stop | None]]:
+def _cuts(
+    events: Sequence[Event], stops: Sequence[Stop], noted: Iterable[Stop]
+) -> Iterator[tuple[int, Stop | None]]:
     """A wild and its suit share a frame, and so do the cards that are drawn in one turn."""
     deals = [(n, None) for n, event in enumerate(events) if n and event.kind == "deal"]
     cuts: list[tuple[int, Stop | None]] = [*deals, (stops[-1].events, stops[-1])]
@@ -113,6 +127,7 @@ def _cuts(events: Sequence[Event], stops: Sequence[Stop]) -> Iterator[tuple[int,
         is_drawing_on = len(around) == 1 and events[stop.events - 1].kind == "draw"
         if stop.phase != SUIT and not is_drawing_on and stop.events < stops[-1].events:
             cuts.append((stop.events, stop))
+    cuts += [(stop.events, stop) for stop in noted]
     return iter(sorted(dict(cuts).items()))
 
 

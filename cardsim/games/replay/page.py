@@ -1,5 +1,6 @@
 """The page that shows a game's frames."""
 
+import functools
 import itertools
 import math
 import operator
@@ -13,9 +14,13 @@ from cardsim.support import drawing, html
 from cardsim.support.errors import whole_number
 
 _TEMPLATE = Path(__file__).with_name("page.html")
+_FRAMES_AROUND_A_NOTE = 200
 
 
-def render(frames: Sequence[Frame], names: Sequence[str], rules: Rules, start: int) -> str:
+def render(
+    frames: Sequence[Frame], names: Sequence[str], rules: Rules, start: int, seat: int | None = None
+) -> str:
+    """The page opens at the frame `start`, as `seat` sees it, unless its address says otherwise."""
     totals = {
         "scores": rules.is_match,
         "drinks": rules.drinks,
@@ -26,17 +31,33 @@ def render(frames: Sequence[Frame], names: Sequence[str], rules: Rules, start: i
         _TEMPLATE,
         title=rules.name,
         names=list(map(str, names)),
+        seats=[_in_the_menu(str(name), seat) for seat, name in enumerate(names)],
         cards=[card._repr_html_() for card in rules.cards],
         suits=[drawing.suit(suit, number) for number, suit in enumerate(rules.suits)],
         back=drawing.back(),
         game={
             "frames": frames,
             "start": start,
+            "seat": seat,
             "suits": rules.suits,
             "order": [by_suit.index(card) for card in rules.cards],
             "shows": totals,
         },
     )
+
+
+def _in_the_menu(name: str, seat: int) -> str:
+    """The seat comes first, since a narrow menu cuts the end off."""
+    name = name.removesuffix(f" (seat {seat})")
+    return name if name == f"Seat {seat}" else f"Seat {seat}: {name}"
+
+
+def around_the_note(frames: Sequence[Frame]) -> tuple[list[Frame], int]:
+    """The frames near the one with a note, and that one's place among them."""
+    at = next(n for n, frame in enumerate(frames) if frame.get("note"))
+    first = max(at - _FRAMES_AROUND_A_NOTE, 0)
+    whole = functools.reduce(operator.or_, frames[: first + 1])
+    return [whole, *frames[first + 1 : at + _FRAMES_AROUND_A_NOTE]], at - first
 
 
 def frame_at(frames: Sequence[Frame], turn: int | None, hand: int | None) -> int:

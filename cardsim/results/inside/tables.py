@@ -14,6 +14,7 @@ from cardsim.engine.native.records import Array
 from cardsim.games.event_columns import labels_of
 from cardsim.results.columns import with_cells
 from cardsim.results.inside.growing import GrowingColumns
+from cardsim.rules.measures import SEAT_COUNTS
 from cardsim.rules.words import unit
 from cardsim.runs.planning.plan import Cell
 from cardsim.runs.playing.rows import per_game_labels
@@ -53,8 +54,8 @@ COUNTS = Kind(
     CountsJob,
     per_game_labels,
     rows_a_game=lambda record: record.cell.players,
-    bytes_a_row=110,
-    widened=("rotation", "seat", "turns", "hands"),
+    bytes_a_row=160,
+    widened=("rotation", "seat", "turns", "hands", *SEAT_COUNTS),
 )
 EVENTS = Kind(
     "events",

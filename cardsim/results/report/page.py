@@ -1,6 +1,5 @@
 """What goes on a run's page, and in which order."""
 
-import datetime
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,11 +25,13 @@ from cardsim.runs.storing.record import CellRecord
 from cardsim.support.text import figure, listing, span
 
 _MOST_ROWS_IN_A_CHART = 60
-_MOST_PAIRS = 500
+_MOST_PAIRS = 100
+"""In one table. With more, each agent has its own lists."""
 _WORTH_A_CHART = 0.001
 """The share of games without a winner."""
 _DRINKS_TITLE = " and ".join(measure.name for measure in OF_DRINKS).capitalize()
 _OPPOSITE = {"better": "worse", "worse": "better", "undecided": "undecided"}
+_MET = {"better": "Beat", "worse": "Lost to", "undecided": "Too close to call with"}
 _NOTABLE = {
     "longest": "The longest that was won",
     "highest_score": "The highest score",
@@ -53,8 +54,8 @@ def render(records: Sequence[CellRecord]) -> str:
         title, subtitle = plan.title or _title(first), wording.heading(first)
         conclusion, sections = wording.conclusion(first), _of_cell(first)
     if plan.league:
-        today = datetime.date.today()
-        subtitle = f"Standings of {today.day} {today:%B %Y}. {subtitle}."
+        day = plan.league.date
+        subtitle = f"Standings of {day.day} {day:%B %Y}. {subtitle}." if day else f"{subtitle}."
         conclusion, sections = [], _of_league(first)
     return fill_page(
         "page.html",
@@ -120,7 +121,9 @@ def _of_league(record: CellRecord) -> Iterator[Section]:
     failed = dict.fromkeys(wording.failure_title(record, f.agent) for f in record.plan.disqualified)
     yield replace(standings, table=ranking, pictures=[])
     yield Section("Hand-ins that failed", sentences=[f"{listing(list(failed))}."] if failed else [])
-    yield Section("In short", "", standings.pictures, sentences=list(wording.finding(record)))
+    yield _wins_and_losses(record)
+    in_short = [*wording.finding(record), *wording.on_other_measures(record)]
+    yield Section("In short", "", standings.pictures, sentences=in_short)
     warnings = [*wording.caveats(record), *wording.unrepeatable([record])]
     equilibrium = Section(
         "Equilibrium",
@@ -157,6 +160,8 @@ def _of_cell(record: CellRecord) -> Iterator[Section]:
         _pairs(record) if len(record.layout.pairs) <= _MOST_PAIRS else None,
         2,
     )
+    if len(record.layout.pairs) > _MOST_PAIRS and not record.plan.league:
+        yield _wins_and_losses(record)
     if cell.rules.play_on:
         means = [] if plots.default_kind(record) == "place" else ["place"]
         yield Section("Places", "", pictures(*means, "places"))
@@ -190,12 +195,35 @@ def _pairs(record: CellRecord) -> dict[str, list[str]]:
     }
 
 
+def _wins_and_losses(record: CellRecord) -> Section:
+    found: dict[str, dict[str, list[tuple[float, str]]]] = {
+        name: {verdict: [] for verdict in _MET}
+        for name in sorted(record.cell.names, key=str.casefold)
+    }
+    for row in tables.pairs(record).dropna().to_dict("records"):
+        found[row["agent"]][row["verdict"]].append((row["share"], row["rival"]))
+        found[row["rival"]][_OPPOSITE[row["verdict"]]].append((1 - row["share"], row["agent"]))
+    picker = {
+        name: {
+            f"{_MET[verdict]} {len(rivals)}": ", ".join(
+                f"{rival} ({share:.0%})" for share, rival in sorted(rivals, reverse=True)
+            )
+            for verdict, rivals in met.items()
+            if rivals
+        }
+        for name, met in found.items()
+    }
+    text = "Each figure is the chosen agent's share of the wins between the two."
+    return Section("Who beat whom", text, picker=picker)
+
+
 def _history(record: CellRecord) -> Iterator[Section]:
     table = league.history(record)
     fits = 0 < table.dropna()["agent"].isin(record.cell.names).sum() <= _MOST_ROWS_IN_A_CHART
     pictures = [draw_picture(partial(plots.plot, record, "history"))] if fits else []
     if len(table):
-        text = "Each version's gain on the one before, with the same rivals and deals."
+        text = "Each version's gain on the one before, with the same rivals and deals. "
+        text += "Verdicts are corrected for their number."
         columns = _differences(table, ("agent", "version", "rivals"), record.plan.measure)
         news = list(league.on_the_changes(record))
         yield Section("Changes", text, pictures, columns, sentences=news)
@@ -230,7 +258,8 @@ def _of_study(records: Sequence[CellRecord]) -> Iterator[Section]:
         main = pictures(rows / along, "sweep", "edge", *rated) + main
     if axes > 1 or rows > cells:
         main += pictures(max(rows / along, along), "heatmap", None)
-    yield Section("Across the sweep", "", main, table, axes + 1)
+    yield Section("Across the sweep", sweep.rivals(records), main, table, axes + 1)
+    yield Section("What the changes mean", terms=sweep.meanings(records))
     text = f"The baseline cell: {sweep.label(plan.cells[plan.baseline].coordinates)}."
     yield Section("Against the baseline", text, pictures(rows, "differences", None))
     worst = sweep.estimates.stacked(records).groupby("measure")["value"].max()

@@ -25,7 +25,7 @@ def render_review(review: Review) -> str:
     record = review._record
     cell, unit = record.cell, review_wording.unit_of(record)
     first, *later = review._sentences()
-    on_mistakes = "Each cost is that of one move, in its own position. FOLDER holds this page."
+    on_mistakes = "Each cost is that of one move, in its own position."
     sections = [
         Section("What to change", examples=review._what_to_change()),
         Section("The worst mistakes", on_mistakes, examples=review._worst_mistakes()),

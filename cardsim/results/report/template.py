@@ -13,6 +13,9 @@ from cardsim.rules.positions import Example
 from cardsim.runs.planning.plan import Entrant
 from cardsim.support import html
 
+_INCHES = 4.8
+"""The width of a chart. A phone can then show its labels at a size that can be read."""
+
 
 @dataclass
 class Picture:
@@ -31,10 +34,17 @@ class Section:
     examples: Sequence[Example] = ()
     sentences: Sequence[str] = ()
     is_folded: bool = False
+    terms: Mapping[str, str] | None = None
+    picker: Mapping[str, Mapping[str, str]] | None = None
+    """Terms for each of some names, of which the reader picks one."""
 
 
 def draw_picture(draw: Callable[[Axes], Axes]) -> Picture:
-    content, ax = charts.saved(draw, "svg", metadata={"Date": None, "Creator": None})
+    def narrow(ax: Axes) -> Axes:
+        ax.figure.figure.set_figwidth(_INCHES)
+        return draw(ax)
+
+    content, ax = charts.saved(narrow, "svg", metadata={"Date": None, "Creator": None})
     source = f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"
     return Picture(source, f"Chart: {ax.get_ylabel()} {ax.get_xlabel()}".replace("\n", " "))
 

@@ -1,7 +1,7 @@
 """A review's suggestions and mistakes as positions to draw."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -13,6 +13,15 @@ from cardsim.runs.storing.record import CellRecord
 
 if TYPE_CHECKING:
     from cardsim.results.review.suggestions import Suggestion
+
+
+class Replay(NamedTuple):
+    """A mistake's game, as a replay page shows it."""
+
+    frames: list[dict[str, Any]]
+    names: list[str]
+    start: int
+    seat: int
 
 
 def of_suggestions(suggestions: "Sequence[Suggestion]", record: CellRecord) -> list[Example]:
@@ -27,18 +36,22 @@ def of_suggestions(suggestions: "Sequence[Suggestion]", record: CellRecord) -> l
     ]
 
 
-def of_mistakes(mistakes: pd.DataFrame, record: CellRecord, can_replay: bool) -> list[Example]:
+def of_mistakes(
+    mistakes: pd.DataFrame, record: CellRecord, replays: Sequence[Replay]
+) -> list[Example]:
+    from cardsim.games.replay.page import render
+
     measure, rules, examples = record.plan.measure, record.cell.rules, []
-    for row in mistakes.to_dict("records"):
-        hand = f" --hand {row['hand_number'] + 1}" if can_replay and rules.is_match else ""
-        command = f"cardsim replay FOLDER {row['game']}{hand} --turn {row['turn']} --out game.html"
+    for number, row in enumerate(mistakes.to_dict("records")):
         cost = f"It cost {wording.cost_of(row, measure)} {wording.scale_of(measure, rules)}"
         headline = (
             f"{wording.moment(row, rules)}: {row['better_move']} was better than {row['move']}."
         )
-        examples.append(
-            Example(headline, cost, _position(row, rules), command if can_replay else "")
-        )
+        example = Example(headline, cost, _position(row, rules))
+        if replays:  # The folders of earlier releases have none.
+            frames, names, start, seat = replays[number]
+            example = example._replace(replay=render(frames, names, rules, start, seat))
+        examples.append(example)
     return examples
 
 
@@ -48,5 +61,5 @@ def _position(row: Any, rules: Rules) -> Position:
     notes = [f"The agent is in seat {row['seat']}. Others' cards: {row['others']}."]
     notes += view._owed_in_words() if view else []
     notes += [f"The last moves: {row['last_moves']}"] if row["last_moves"] else []
-    hand, (top,) = pack.parse(row["hand"]), pack.parse([row["top"]])
+    hand, (top,) = view.hand if view else pack.parse(row["hand"]), pack.parse(row["top"])
     return Position(rules, hand, top, wording.named_suit(row, rules), marks, notes)

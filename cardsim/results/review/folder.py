@@ -12,6 +12,7 @@ import pandas as pd
 from cardsim.results import tables, wording
 from cardsim.results.formats import jsonable
 from cardsim.results.review.details import Details
+from cardsim.results.review.examples import Replay
 from cardsim.results.review.positions import MISTAKE_COLUMNS
 from cardsim.results.review.result import Findings, Review
 from cardsim.runs.storing.folder import FORMAT
@@ -63,6 +64,7 @@ def store_highlights(review: Review) -> None:
         fields = row["view"]._records[row["view"]._row]
         row["view"] = {name: fields[name].tolist() for name in fields.dtype.names}
     kept = {"mistakes": jsonable(rows), "tips": [[str(tip), place] for tip, place in review._tips]}
+    kept["replays"] = json.loads(json.dumps(review._replays))
     body = {"format": FORMAT, "checksum": _checksum(record, kept), "games": record.games} | kept
     write_whole(record.folder.path / _MISTAKES, json.dumps(body).encode())
 
@@ -82,7 +84,7 @@ def load_highlights(review: Review) -> bool:
     if body.get("games") != record.games:
         return False
     if body.get("checksum") != _checksum(
-        record, {key: body.get(key) for key in ("mistakes", "tips")}
+        record, {key: body[key] for key in ("mistakes", "tips", "replays") if key in body}
     ):
         raise record.folder.damaged(f"{_MISTAKES} has been changed, or belongs to another review")
     context = GameContext(record.cell.rules, record.cell.players)
@@ -92,6 +94,7 @@ def load_highlights(review: Review) -> bool:
             fields[name] = row["view"][name]
         row["view"] = view_of_record(context, fields[0])
     review._mistakes = mistakes_table(body["mistakes"])
+    review._replays = [Replay(*each) for each in body.get("replays", ())]
     review._tips = [
         PlacedTip(read_tip(tomllib.loads(f"tip = {text}")["tip"]), place)
         for text, place in body["tips"]

@@ -83,6 +83,8 @@ class Review:
         self._decisions, self._mistakes, self._details = decisions, mistakes, details
         self._tips: Sequence[PlacedTip] = ()
         """Those that it suggests."""
+        self._replays: Sequence[examples.Replay] = ()
+        """One for each mistake."""
         self._tables: dict[str, pd.DataFrame] = {}
 
     @property
@@ -283,7 +285,7 @@ class Review:
         return examples.of_suggestions(self._suggestions, self._record)
 
     def _worst_mistakes(self) -> list[Example]:
-        return examples.of_mistakes(self._mistakes, self._record, self._details is not None)
+        return examples.of_mistakes(self._mistakes, self._record, self._replays)
 
     def __repr__(self) -> str:
         record = self._record

@@ -165,6 +165,12 @@ def moment(row: Any, rules: Rules, with_game: bool = True) -> str:
     return ", ".join([*parts, f"turn {row['turn']}"]).capitalize()
 
 
+def at_the_mistake(row: Any, measure: Measure, rules: Rules) -> str:
+    made = _MOVES.get(row["decision"], "{}").format(row["move"])
+    cost = f"{cost_of(row, measure)} {scale_of(measure, rules)}"
+    return f"The move made here: {made}. Better: {row['better_move']}. It cost {cost}."
+
+
 def mistakes_as_text(
     mistakes: pd.DataFrame, measure: Measure, rules: Rules, games: bool = True
 ) -> str:

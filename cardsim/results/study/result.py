@@ -186,7 +186,8 @@ class StudyResult:
 
     def _notes(self) -> list[str]:
         dropped = wording.absentees(self._records[0])
-        return [*sweep.conclusion(self._records), *sweep.warnings(self._records), *dropped]
+        found = [*sweep.conclusion(self._records), *sweep.warnings(self._records)]
+        return [sweep.rivals(self._records), *found, *dropped]
 
     def __repr__(self) -> str:
         if len(self._records) == 1:

@@ -9,11 +9,13 @@ import pandas as pd
 from cardsim.results import tables, wording
 from cardsim.results.columns import Columns, Table, from_rows, stack, take
 from cardsim.rules.measures import OF_DRINKS, PLACE, WINS
+from cardsim.rules.words import difference_in_words
 from cardsim.runs.planning.plan import Cell
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.estimates import edge, side_of
-from cardsim.stats.intervals import ALPHA, paired_difference
-from cardsim.support.text import counted, figure, in_words, interval, share, span
+from cardsim.runs.sums.tally import Array
+from cardsim.stats.intervals import ALPHA, X, Y, paired_difference
+from cardsim.support.text import counted, figure, in_words, interval, listing, share, span
 
 Records = Sequence[CellRecord]
 
@@ -25,6 +27,7 @@ _OF_THE_TABLE = {
 }
 _OF_HANDS = {"blocked_hand_rate": "blocked_hands", "capped_hand_rate": "capped_hands"}
 """Measures of the whole table, each with the name of its count."""
+_UNFINISHED_MATTER = 0.005
 _OPENS_A_CHOICE = {"voluntary_draw": True, "wild_optional": True, "play_drawn": "may"}
 
 
@@ -135,37 +138,82 @@ def conclusion(records: Records) -> list[str]:
         tables.outcomes(record)[o] for record in records for o in ("blocked", "capped")
     )
     if unfinished:
-        sentences.append(f"{unfinished:,} ended blocked or capped, with no winner.")
+        sentences.append(f"In all, {unfinished:,} ended blocked or capped, with no winner.")
     return [*sentences, *wording.on_unfinished_hands(records), *wording.unrepeatable(records)]
 
 
 def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
     plan = baseline.plan
-    measure, is_rate = plan.measure.columns[0], plan.measure.is_rate
+    measure, others = plan.measure, [record for record in records if record is not baseline]
+    no_winner = [1 - tables.outcomes(record)["won"] / record.games for record in records]
+    # Where only winners score, a rule that leaves games unfinished would seem to harm everybody.
+    is_of_won_games = measure.sign > 0 and max(no_winner) - min(no_winner) > _UNFINISHED_MATTER
+    pairs = [(each, *pair) for each in others for pair in _counterparts(each.cell, baseline.cell)]
 
-    def changes(alpha: float) -> pd.DataFrame:
-        table = differences(records, baseline, alpha)
-        return table[table["measure"] == measure]
+    def change(record: CellRecord, own: int, base: int, alpha: float) -> list[float]:
+        here, there = _folds(record, own, is_of_won_games), _folds(baseline, base, is_of_won_games)
+        deals = min(record.tally.deals, baseline.tally.deals)
+        return [float(part) for part in paired_difference(here, there, deals, alpha)]
 
-    table = changes(ALPHA)
-    strict = changes(ALPHA / max(len(table), 1))  # Bonferroni: a large grid has flukes.
-    clear = table[(strict["low"] > 0) | (strict["high"] < 0)]
+    strict = [change(*pair, ALPHA / len(pairs)) for pair in pairs]  # A large grid has flukes.
+    clear = [
+        (size, pair)
+        for (size, low, high), pair in zip(strict, pairs, strict=True)
+        if low > 0 or high < 0
+    ]
+    what = f"{measure.label} in the games that had a winner" if is_of_won_games else measure.label
+    changed = len({record.layout.index for _, (record, _, _) in clear})
     of_its_size = " of its table size" if len(records) < len(plan.cells) else ""
     yield (
-        f"Against the baseline ({label(baseline.cell.coordinates)}), a change in "
-        f"{plan.measure.label} is shown in {clear['cell'].nunique()} of "
-        f"{counted(len(records) - 1, 'other cell')}{of_its_size}."
+        f"Against the baseline ({label(baseline.cell.coordinates)}), the {what} clearly changes "
+        f"in {changed or 'none'} of {counted(len(others), 'other cell')}{of_its_size}."
     )
-    for word, side in (
-        ("rise", clear[clear["difference"] > 0]),
-        ("fall", clear[clear["difference"] < 0]),
-    ):
-        for row in side.loc[side["difference"].abs().nlargest(1).index].to_dict("records"):
+    for word, sign in (("rise", 1), ("fall", -1)):
+        if side := [each for each in clear if sign * each[0] > 0]:
+            _, (record, own, base) = max(side, key=lambda each: abs(each[0]))
+            size, low, high = change(record, own, base, ALPHA)
             yield (
-                f"The largest {word} is for {row['agent']}{_where(plan.cells[row['cell']])}: "
-                f"{figure(row['difference'], is_rate, True)} "
-                f"{interval(row['low'], row['high'], is_rate, True)}."
+                f"The largest {word} is for {record.cell.names[own]}{_where(record.cell)}: "
+                f"{figure(size, measure.is_rate, True)} "
+                f"{interval(low, high, measure.is_rate, True)}."
             )
+    if is_of_won_games:
+        worst = records[int(np.argmax(no_winner))].cell.coordinates
+        yield f"With {label(worst)}, {share(max(no_winner))} of the games have no winner."
+
+
+def _folds(record: CellRecord, entrant: int, is_of_won_games: bool) -> Array:
+    """An entrant's total and its seats by fold; if asked, only its seats in games that were won."""
+    layout, folds = record.layout, record.tally.folds
+    group = layout.entrant_groups[entrant]
+    found = folds[..., group + layout.mean(record.plan.measure)].copy()
+    if is_of_won_games:
+        wins, edges = (folds[:, X, group + at] for at in (layout.mean(WINS), layout.edge(WINS)))
+        found[:, Y] = record.cell.players * wins - edges
+    return np.asarray(found)
+
+
+def rivals(records: Records) -> str:
+    """A sentence on whom the figures are against."""
+    cells, what = [record.cell for record in records], records[0].plan.measure.label
+    panels = {tuple(cell.names[cell.contenders :]) for cell in cells}
+    if panels == {()}:
+        return f"Each agent's {what} is against the other agents of its cell."
+    if len(panels) > 1:
+        return f"Each agent's {what} is against the rivals of its cell."
+    rest = " in every other seat" if any(cell.players > 2 for cell in cells) else ""
+    return f"Each {what} is against {listing(panels.pop(), most=5)}{rest}."
+
+
+def meanings(records: Records) -> dict[str, str]:
+    """Under each swept change to the rules, the sentences of the rules that it alters."""
+    plan, found = records[0].plan, {}
+    baseline = plan.cells[plan.baseline]
+    for cell in plan.cells:
+        moved = {k: v for k, v in cell.coordinates.items() if v != baseline.coordinates[k]}
+        if len(moved) == 1 and "game" not in moved and cell.rules != baseline.rules:
+            found[label(moved)] = difference_in_words(baseline.rules, cell.rules)
+    return found
 
 
 def _across_sizes(records: Records) -> Iterator[str]:

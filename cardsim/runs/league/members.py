@@ -71,7 +71,10 @@ class Field:
             self._enter(agent, replace)
         self._failures += loader.not_loaded
         if any(map(is_folder, others)):
-            self.not_entered = loader.not_entered
+            self.not_entered = {
+                path: reason + self._if_it_plays_on(path)
+                for path, reason in loader.not_entered.items()
+            }
         with loader.guarding(asked.rules, asked.players) as guard:
             for entry in [entry for entry in self.entries if not entry.is_named]:
                 is_gone = entry.member.file and not entry.file
@@ -105,6 +108,10 @@ class Field:
             for failure in self._failures
         )
 
+    def _if_it_plays_on(self, hand_in: str) -> str:
+        entry = self._entries.get(Path(hand_in).parts[1].partition(".")[0])
+        return f" The earlier {entry.name} plays on." if entry and not entry.is_named else ""
+
     def _list_failure(self, entry: Entry, reason: str) -> None:
         failure = Disqualification(agent=entry.name, reason=reason, file=entry.member.file)
         self._failures.append(failure)
@@ -136,7 +143,11 @@ class Field:
             _log.warning(message, agent.name, member.file or "this one", name)
         elif replace and self._stored_entrants:
             alike = nearest(name, self._stored_entrants, 0.8)
-            advice = f" If it is {alike}, drop it, and rename its folder." if alike else ""
+            advice = (
+                f" If it is {alike}, use --drop {name}, and rename its folder to {alike}."
+                if alike
+                else ""
+            )
             _log.warning("%s is new to the league.%s", name, advice)
         entrant = describe([agent])[0].model_copy(update={"name": name})
         self._entries[name] = Entry(entrant, member, path_of(agent), agent, is_named=True)

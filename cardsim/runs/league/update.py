@@ -1,6 +1,7 @@
 """One call on a league: the field, the pairings that it lacks, and the new manifest."""
 
 import contextlib
+import datetime
 import logging
 import re
 import shutil
@@ -252,7 +253,11 @@ class LeagueUpdate(Lifecycle):
         old = self._old if self._was_finished else None
         changes = tuple(changes_between(old, plan, self.folder)) if old else ()
         kept = {name for _, name in pairings.paths_of(plan)} if self._played else set()
+        is_as_it_was = old and old.cells[0].names == plan.cells[0].names and not self._played
         news = {
+            "date": old.league.date
+            if old and old.league and is_as_it_was
+            else datetime.date.today(),
             "history": plan.league.history + changes,
             "changed": len(changes),
             "played": len(self._played & kept),

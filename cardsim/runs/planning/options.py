@@ -93,4 +93,6 @@ def count_workers(workers: int | None) -> int:
     """Check a number of workers. None and 0 mean one for each core."""
     if workers is not None and (asked := whole_number("workers", workers, 0, MAX_WORKERS)):
         return asked
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    import loky  # It heeds a container's quota, and the cores that this process may use.
+
+    return int(loky.cpu_count())

@@ -1,5 +1,6 @@
 """What a run plays: its cells, each with rules, a table size, entrants and a seating design."""
 
+import datetime
 import functools
 import hashlib
 import json
@@ -207,6 +208,8 @@ class LeagueState(Stored):
     """How many of the history's changes the latest call made."""
     played: Annotated[int, Field(ge=0)] = 0
     """How many pairings it played."""
+    date: datetime.date | None = None
+    """The day on which its standings last changed."""
     on_error: Literal["stop", "disqualify"] = "stop"
     move_timeout: Annotated[float, Field(gt=0)] | None = None
 

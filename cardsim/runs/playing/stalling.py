@@ -19,15 +19,17 @@ def is_slow(agent: Agent) -> bool:
     return agent._is_built_in and "simulations" in agent.parameters
 
 
-def capped_share(pair: Sequence[Agent], rules: Rules, players: int) -> float:
+def capped_share(
+    pair: Sequence[Agent], rules: Rules, players: int, games: int = TRIAL_GAMES
+) -> float:
     """About how many games of the first agent against a table of the second are capped."""
     context = GameContext(
         rules.change(target=None, hands=None) if rules.is_match else rules, players
     )
-    deals = np.arange(TRIAL_GAMES)
+    deals = np.arange(games)
     is_rival = np.arange(players) != deals[:, None] % players
-    games, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
-    return float(np.mean(games[:, loop.CAPPED_HANDS]))
+    rows, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
+    return float(np.mean(rows[:, loop.CAPPED_HANDS]))
 
 
 def stalls(pair: Sequence[Agent], rules: Rules, players: int) -> bool:

@@ -8,6 +8,7 @@ from cardsim.runs.storing.folder import RunFolder
 from cardsim.runs.sums import estimates, stopping
 from cardsim.runs.sums.layout import Layout
 from cardsim.runs.sums.tally import Tally
+from cardsim.stats.intervals import ALPHA
 from cardsim.support.errors import CardsimError
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ class CellRecord:
     """Whether they have been seen to play these games again."""
     rows: list[Any] = field(default_factory=list)
     """Arrow tables of the rows that are not in the folder."""
+    alpha: float = ALPHA
+    """The chance of a false verdict in one of its tables. Cells in one table share it out."""
     computed: dict[object, Any] = field(default_factory=dict, init=False)
     """The tables that have been made of its figures since play ended."""
 

@@ -56,10 +56,20 @@ def in_a_word(side: Array) -> Array:
 
 
 def verdicts(
-    layout: Layout, sums: Array, groups: Array, measure: Measure, critical: float | None
+    layout: Layout,
+    sums: Array,
+    groups: Array,
+    measure: Measure,
+    critical: float | None,
+    alpha: float = ALPHA,
 ) -> Array:
-    """For each group, "better" or "worse" than its fair share, or "undecided"."""
-    gap = edge(layout, sums, groups, measure, critical)
+    """For each group, "better" or "worse" than its fair share, or "undecided".
+
+    `alpha` is the chance that any of them is wrong. Of two groups, each mirrors the other.
+    """
+    gap = edge(
+        layout, sums, groups, measure, critical, alpha / (len(groups) if len(groups) > 2 else 1)
+    )
     side = side_of(gap)
     if measure.is_rate:  # Never declare what the win rate's own interval would seem to deny.
         rate = level(layout, sums, groups, measure, critical)

@@ -7,7 +7,7 @@ from cardsim.runs.sums.estimates import difference, edge, level, multiplier, sid
 from cardsim.runs.sums.layout import MILESTONES, Layout
 from cardsim.runs.sums.tally import Array, Tally
 from cardsim.stats import sequential
-from cardsim.stats.intervals import standard_error
+from cardsim.stats.intervals import least_half_width, standard_error
 
 
 def reason_to_stop(plan: Plan, layout: Layout, tally: Tally) -> str | None:
@@ -40,9 +40,12 @@ def _rule_met(plan: Plan, layout: Layout, deals: int, sums: Array) -> str | None
         )
         gap = edge(layout, sums, groups, measure, critical)
         is_decided = "undecided" not in verdicts(layout, sums, groups, measure, critical)
-    # Without variance there is nothing to go by: rare deals may yet differ.
-    if not standard_error(sums[:, tested]).any():
-        return None
+    if not standard_error(sums[:, tested]).any():  # A deal that differs could change this much.
+        unseen = least_half_width(
+            np.max(level(layout, sums, layout.entrant_groups, measure, None).value), deals
+        )
+        if unseen >= max(plan.margin or 0, plan.precision or 0):
+            return None
     if plan.margin is not None and is_decided:
         return "decided"
     if plan.margin is not None and max(-gap.low.min(), gap.high.max()) < plan.margin:
