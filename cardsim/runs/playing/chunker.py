@@ -75,5 +75,6 @@ class Chunker:
                     raise CardsimError(
                         f"{changed[0]} has changed since {agent.name} read it, so the run has "
                         "stopped. No game that was played after the change is counted. Leave an "
-                        "agent's data alone during a run. Restore the file to go on, or start a new run."
+                        "agent's data alone during a run. Restore the file to go on, or start "
+                        "a new run."
                     )
