@@ -92,7 +92,7 @@ def test_the_command_line_speaks_of_flags(cli):
 @pytest.mark.parametrize(
     ("change", "need"),
     [
-        ({"deck": {"Q": {"gives": 1}}}, "drinks = yes"),
+        ({"deck": {"7": {"gives": 1}}}, "drinks = yes"),
         ({"stacking": True}, "makes the next player draw"),
         ({"call_penalty": 4}, "forget_call"),
     ],

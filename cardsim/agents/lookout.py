@@ -23,7 +23,7 @@ SECONDS_UNTIL_A_NOTICE = 10.0
 _TICK = 0.25
 
 
-class Task(NamedTuple):
+class Activity(NamedTuple):
     """What a thread is busy with."""
 
     who: str
@@ -39,7 +39,7 @@ class Sighting(NamedTuple):
     seconds: float
 
 
-Probe = Callable[[], Task | None]
+Probe = Callable[[], Activity | None]
 
 _probes: dict[int, Probe] = {}
 _stuck: dict[Hashable, Sighting] = {}

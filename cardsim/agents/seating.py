@@ -85,7 +85,7 @@ class Roster:
     def watched(self, probe: lookout.Probe) -> contextlib.AbstractContextManager[None]:
         return lookout.watching(probe) if self.has_users_code else contextlib.nullcontext()
 
-    def task_of(self, state: State) -> lookout.Task | None:
+    def task_of(self, state: State) -> lookout.Activity | None:
         """For the lookout: the decision that a user's agent is making in this game."""
         view = state.public
         agent = self.agents[state.lineup[view.seat]]
@@ -95,7 +95,7 @@ class Roster:
         start = "its move"
         if code:
             start = f"a line after {lookout.place_of_line(code.co_filename, code.co_firstlineno)}"
-        return lookout.Task(agent.name, (state.key, view.games, view.turns), start)
+        return lookout.Activity(agent.name, (state.key, view.games, view.turns), start)
 
     def failure_in_loop(self, state: State, game: int, error: BaseException | None) -> AgentError:
         """The error for a compiled agent that raised, or whose move the loop refused."""
@@ -229,7 +229,7 @@ class SeatedGames(GameSlots):
             raise _DrewUnseeded
         return options
 
-    def _task(self) -> lookout.Task | None:
+    def _task(self) -> lookout.Activity | None:
         asked = self._asked
         slots = np.flatnonzero(self.stops == loop.RUNNING) if asked is None else asked
         return self.roster.task_of(self.states[slots[0]]) if len(slots) else None

@@ -10,7 +10,7 @@ from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip, plain_tips
-from cardsim.analysis.guide.racing import Tips, Trials
+from cardsim.analysis.guide.racing import Races, Tips
 from cardsim.engine.players import MAX_TIPS
 from cardsim.games.context import GameContext
 from cardsim.results.review.costs import costs_by
@@ -85,7 +85,7 @@ def _gains_in_play(
     """Those that are shown to help against `save-the-eight`, with how much."""
     cell = record.cell
     context = GameContext(cell.rules, cell.players)
-    trials = Trials(context, BUILT_IN["save-the-eight"], record.plan.measure, cell.seed, workers)
+    trials = Races(context, BUILT_IN["save-the-eight"], record.plan.measure, cell.seed, workers)
     length = 4 if cell.rules.is_match else 1
     heat = _gains(trials, [a for a in additions if not trials.stalls(a.made())], _HEAT / length)
     ranked = sorted(heat, key=lambda each: -heat[each][0])
@@ -95,7 +95,7 @@ def _gains_in_play(
 
 
 def _gains(
-    trials: Trials, additions: list[_Addition], games: float
+    trials: Races, additions: list[_Addition], games: float
 ) -> dict[_Addition, tuple[float, float]]:
     """Each with the lower end of its interval."""
     gains: dict[_Addition, tuple[float, float]] = {}

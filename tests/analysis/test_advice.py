@@ -81,12 +81,12 @@ def test_scores_make_the_chances_those_of_the_match(cli):
 @pytest.mark.parametrize(
     ("told", "message"),
     [
-        ({"drew": "stars"}, "drew 'stars'"),
+        ({"drew": "stars"}, "`drew` 'stars'"),
         ({"drew": "hearts:9"}, "CARDS"),
         ({"drew": "8S"}, "give the suit that was named"),
         ({"drew": "hearts", "rivals": [3, 3]}, "RIVAL:SUIT"),
         ({"drew": "hearts", "rules": {"voluntary_draw": True}}, "says nothing"),
-        ({"scores": [1, 2]}, "belong to a match"),
+        ({"scores": [1, 2]}, "is for a match"),
         ({"scores": [1], "rules": {"target": 50}}, "2 numbers"),
         ({"scores": [60, 2], "rules": {"target": 50}}, "is over"),
         ({"scores": [6, 2], "hands_played": 3, "rules": {"hands": 3}}, "is over"),

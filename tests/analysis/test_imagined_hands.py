@@ -154,7 +154,7 @@ def test_a_penalty_can_be_answered_taken_or_challenged():
     assert moves("wild-draw-4", suit_before="blue", **wild) == {"accept", "challenge"}
     for top, told, message in [
         ("blue-5", stacking | {"owed": 2}, "makes nobody draw"),
-        ("blue-draw-2", stacking | {"owed": 1}, "from 2"),
+        ("blue-draw-2", stacking | {"owed": 1}, "can be 2, 4, 6"),
         ("blue-draw-2", {"game": "uno-official", "owed": 2}, "can't be answered"),
         ("wild-draw-4", wild, "Add suit_before"),
     ]:

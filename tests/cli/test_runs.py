@@ -126,7 +126,7 @@ def test_report_and_replay_in_a_path_with_spaces(cli, monkeypatch):
         ("tournament --out full/notes.txt", "is a file"),
         ("tournament --out full/notes.txt/out", "Can't write"),
         ("tournament --out " + "x" * 300, "Can't write"),
-        ("compare greedy random --margin 0.1", "until_decided"),
+        ("compare greedy random --margin 0.1", "--until-decided"),
         ("run none.toml", "Can't read"),
         ("run full/notes.txt", "not valid TOML"),
         ("report full", "has no manifest.json"),

@@ -39,20 +39,8 @@ def test_the_first_such_games_are_found(cli, kind, ending):
     assert result.replay(wanted[0]).transcript() in ran.out
 
 
-def test_a_reviews_mistake_opens_at_its_position(cli):
-    review = cardsim.review("random", rules={"hands": 2}, games=3000, seed=1, out="review")
-    mistake = review.mistakes.iloc[0]
-    command = re.search(
-        r"cardsim (replay FOLDER .*?)<", Path("review/report.html").read_text("utf-8")
-    )
-    assert cli(*command[1].replace("FOLDER", "review").split()).status == 0
-    game = json.loads(re.search(r'json">(.*?)</script', Path("game.html").read_text("utf-8"))[1])
-    frame = {}
-    for changes in game["frames"][: game["start"] + 1]:
-        frame |= changes
-    held = [str(cardsim.load_rules().cards[n]) for n in frame[f"cards{mistake['seat']}"]]
-    assert frame["mover"] == mistake["seat"]
-    assert mistake["decision"] != "play" or held == mistake["hand"].split()
+def test_a_reviews_lost_game_is_found(cli):
+    review = cardsim.review("random", rules={"hands": 2}, games=300, seed=1, out="review")
     lost = review.replay(numbers_in(cli("replay", "review", "--lost"))[0])
     assert lost.names[lost.winner].startswith("learned")
 

@@ -100,7 +100,7 @@ def test_the_cache_is_named_after_every_file_that_compiled_code_reads():
             )
     kernels = [each.py_func for each in gc.get_objects() if type(each) is CPUDispatcher]
     for function in [*kernels, *OFFERED]:
-        if function.__module__.startswith("cardsim."):
+        if str(function.__module__).startswith("cardsim."):
             used = inspect.getclosurevars(function).globals.values()
             code = [each for each in used if inspect.ismodule(each) or inspect.isfunction(each)]
             files = {Path(inspect.getfile(each)) for each in [function, *code]}

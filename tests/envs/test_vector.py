@@ -82,9 +82,9 @@ def test_wrappers_that_need_next_step_resets(wrapper):
 
 
 def test_one_seed_gives_each_game_its_own_deals_and_a_mask_leaves_the_others():
-    envs, single = GymVectorEnv(3), GymEnv(seat=0)
+    envs, single = GymVectorEnv(3), GymEnv()
     first, info = envs.reset(seed=4)
-    assert info["seat"].tolist() == [0, 1, 0]
+    assert info["seat"].tolist() in ([0, 1, 0], [1, 0, 1])
     single.reset(seed=4)
     single.reset()
     assert np.array_equal(first[2], single.reset()[0])

@@ -10,9 +10,6 @@ from tests.samples import sample
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
 FIREFOX = os.environ.get("CARDSIM_FIREFOX")
 """The path of a recent Firefox, to run these tests in that instead."""
-NO_EMULATION = dict.fromkeys(
-    ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-)
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -46,7 +43,7 @@ def browser():
 @pytest.fixture
 def open_page(browser):
     """Open a file. By the test's end it must have logged, asked and fetched nothing."""
-    page, noise, opened = browser.new_page(**NO_EMULATION), [], []
+    page, noise, opened = browser.new_page(), [], []
     page.on("console", lambda message: noise.append(message.text))
     page.on("pageerror", lambda error: noise.append(error.message))
     page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))

@@ -1,4 +1,4 @@
-"""The report in headless Chromium."""
+"""The report in a headless browser."""
 
 import random
 
@@ -7,12 +7,14 @@ import pytest
 import cardsim
 from cardsim.agents.tips.tip import Tip, plain_tips, read_condition
 from cardsim.agents.tips.wording import sentence
+from tests.report.conftest import FIREFOX
 from tests.samples import MARKUP, sample
 
 REPORTS = ["two", "twelve", "grid", "rules", "markup"]
 BEYOND_THE_EDGE = """selector => [...document.querySelectorAll(selector)]
     .filter(each => each.getBoundingClientRect().right > innerWidth + 0.5)
     .map(each => each.outerHTML.slice(0, 80))"""
+on_paper = pytest.mark.skipif(bool(FIREFOX), reason="Playwright can't put Firefox in print mode")
 
 
 @pytest.fixture
@@ -21,13 +23,18 @@ def visit(open_page, report):
 
 
 @pytest.mark.parametrize("name", REPORTS)
-def test_it_fits_a_phone_and_a_sheet_of_paper(visit, name):
+def test_it_fits_a_phone(visit, name):
     page = visit(name, 390)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.evaluate(BEYOND_THE_EDGE, "main *:not(.scroll *)") == []
     assert page.evaluate("[...document.images].every(each => each.naturalWidth && each.alt)")
     assert page.locator("img").count() >= 3
 
+
+@on_paper
+@pytest.mark.parametrize("name", REPORTS)
+def test_it_fits_a_sheet_of_paper(visit, name):
+    page = visit(name, 390)
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 700, "height": 1000})
     assert page.evaluate(BEYOND_THE_EDGE, "main *") == []
@@ -80,6 +87,7 @@ def test_markup_stays_text(visit):
     assert page.title() == page.locator("h1").inner_text() == MARKUP
 
 
+@on_paper
 def test_a_guide_of_ten_tips_prints_on_one_sheet(open_page, tmp_path):
     guide = cardsim.guide("uno-official", players=4, games=3000, tips=2, seed=1)
     tips = guide._examples()
@@ -107,7 +115,7 @@ def test_a_review_shows_its_positions_on_a_phone(open_page, tmp_path):
 def test_a_leagues_page_opens_with_its_standings(open_page, tmp_path):
     @cardsim.agent
     def careless(view):
-        return random.choice(view.playable)
+        return random.SystemRandom().choice(view.playable)
 
     field = careless, "greedy", "heuristic"
     cardsim.league(tmp_path, *field, games=200, seed=1, title="Spring term", workers=1)
@@ -116,4 +124,4 @@ def test_a_leagues_page_opens_with_its_standings(open_page, tmp_path):
     assert shown.startswith("Spring term\n\nStandings of ") and "repeat" not in shown
     assert page.locator("tbody tr").first.inner_text().split()[:2] == ["1", "heuristic"]
     everything = page.locator("main").text_content()
-    assert "won't repeat" in everything and "gives the same figures" not in everything
+    assert "doesn't repeat" in everything and "gives the same figures" not in everything

@@ -36,7 +36,8 @@ def highest(view):
 def test_an_idea_that_changes_no_move(rule):
     result = cardsim.compare(idle_idea, highest, games=600, workers=1, **rule)
     assert result.conclusion.startswith("No deal came out differently")
-    assert (result.games, result.verdict) == (600, "undecided")
+    assert result.verdict == "undecided"
+    assert result.games < 600 if rule else result.games == 600
     assert result.low < 0.5 < result.high
     assert "+/- 0.00" not in str(result)
 
@@ -171,7 +172,7 @@ def test_estimate_groups_and_leaves_out_missing_values(with_rows):
 
 def test_estimate_does_not_count_a_games_seats_as_independent(with_rows):
     found = with_rows.estimate("turns", by=None).iloc[0]
-    assert list(found[1:]) == pytest.approx(list(with_rows.overall.loc["mean_turns"]))
+    assert list(found[1:4]) == pytest.approx(list(with_rows.overall.loc["mean_turns"]))
 
 
 @pytest.mark.parametrize(

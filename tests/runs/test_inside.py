@@ -170,7 +170,7 @@ def test_estimate_takes_counts_functions_and_arrays():
     pd.testing.assert_frame_equal(without_deals, expected)
 
     own = result.estimate("won", rows=counts).set_index("agent").loc["greedy"]
-    assert list(own) == pytest.approx([result.win_rate, result.low, result.high])
+    assert list(own) == pytest.approx([result.win_rate, result.low, result.high, 400])
     on_one = result.estimate("hand_size == 1", None, rows=result.events().query("kind == 'play'"))
     assert on_one["value"][0] == counts["times_on_one_card"].sum() / counts["plays"].sum()
     with pytest.raises(cardsim.CardsimError, match="deal or game"):

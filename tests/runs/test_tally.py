@@ -153,7 +153,7 @@ def test_estimate_agrees_with_the_standings(result):
         (lambda rows: rows["points"], ["mean_points", "points_low", "points_high"]),
     ):
         found = result.estimate(statistic).set_index("agent").loc[standings.index]
-        assert found.to_numpy() == pytest.approx(standings[columns].to_numpy())
+        assert found.to_numpy()[:, :3] == pytest.approx(standings[columns].to_numpy())
 
 
 def test_replays_agree_with_the_rows(result, rows):

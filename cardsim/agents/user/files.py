@@ -62,7 +62,7 @@ class LoadedFile:
         with (
             self.environment.active(loading=True),
             generators_restored(),
-            lookout.watching(lambda: lookout.Task(source.path, self._token, source.path)),
+            lookout.watching(lambda: lookout.Activity(source.path, self._token, source.path)),
         ):
             seed_generators(GENERATORS, 0)
             try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip, plain_tips, read_condition
-from cardsim.analysis.guide.racing import Tips, Trials, without_each
+from cardsim.analysis.guide.racing import Races, Tips, without_each
 from cardsim.analysis.guide.survey import PositionSurvey
 from cardsim.engine.native.records import Array
 from cardsim.games.traits.declaring import HAND
@@ -45,7 +45,7 @@ class TipChange(NamedTuple):
 
 class Changes:
     def __init__(
-        self, trials: Trials, counting: bool, beaten: Container[tuple[Tip, Tip | None]]
+        self, trials: Races, counting: bool, beaten: Container[tuple[Tip, Tip | None]]
     ) -> None:
         """Changes whose keys are in `beaten` are not offered."""
         self._trials, self._beaten, self._additions = trials, beaten, plain_tips(counting)

@@ -7,7 +7,7 @@ from cardsim.agents.tips.policy import trace_tips
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import Tip
 from cardsim.agents.tips.wording import why
-from cardsim.analysis.guide.racing import Tips, Trials
+from cardsim.analysis.guide.racing import Races, Tips
 from cardsim.engine import loop
 from cardsim.engine.bits import lowest
 from cardsim.engine.native.records import Array
@@ -20,7 +20,7 @@ from cardsim.rules.positions import BAD, GOOD, Mark, Position
 _GAMES, _DECISIONS_A_GAME = 400, 40
 
 
-def examples_for(trials: Trials, tips: Tips) -> list[Position | None]:
+def examples_for(trials: Races, tips: Tips) -> list[Position | None]:
     """None stands for a tip that decided nothing in these games."""
     records, choices = _decisions(trials, tips)
     examples: list[Position | None] = []
@@ -37,7 +37,7 @@ def examples_for(trials: Trials, tips: Tips) -> list[Position | None]:
     return examples
 
 
-def _decisions(trials: Trials, tips: Tips) -> tuple[Array, Array]:
+def _decisions(trials: Races, tips: Tips) -> tuple[Array, Array]:
     """Views from the list's games, with the moves that it would choose from after each tip."""
     context, slots = trials.context, np.arange(_GAMES)
     me = Roster(context, [Strategy("tips", tips)]).players[0]

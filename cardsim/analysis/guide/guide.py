@@ -13,7 +13,7 @@ from cardsim.agents.loading import AgentLike, load_agent, spec_of
 from cardsim.agents.tips.strategy import FILE_NAME
 from cardsim.agents.tips.tip import KEEP_WILDS
 from cardsim.analysis.guide.examples import examples_for
-from cardsim.analysis.guide.racing import Tips, Trials, without_each
+from cardsim.analysis.guide.racing import Races, Tips, without_each
 from cardsim.analysis.guide.search import Search, rounds_for
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
@@ -69,7 +69,7 @@ def guide(
         raise CardsimError(
             f"A guide takes millions of games, and {rival.name} is too slow for that. Use learned."
         )
-    trials = Trials(context, rival, measure, settle_seed(seed), count_workers(workers))
+    trials = Races(context, rival, measure, settle_seed(seed), count_workers(workers))
     refuse_stalling([BUILT_IN["save-the-eight"], trials.compiled_rival], played, context.players)
     settings = {
         "against": spec_of(rival) or f"FILE.py:{rival.name}",
@@ -93,7 +93,7 @@ def guide(
     return found
 
 
-def _usual_games(trials: Trials) -> int:
+def _usual_games(trials: Races) -> int:
     turns = trials.play([(KEEP_WILDS,)], 200).overall["value"]["mean_turns"]
     slower = _SLOWER["voluntary_draw"] if trials.context.rules.voluntary_draw else 1
     if not trials.rival._is_compiled:
@@ -105,7 +105,7 @@ def _usual_games(trials: Trials) -> int:
 
 
 def _find(
-    trials: Trials, most: int, counting: bool, games: int, progress: bool | None
+    trials: Races, most: int, counting: bool, games: int, progress: bool | None
 ) -> GuideFindings:
     with progress_bar(rounds_for(most) + _LAST_STEPS, "round", progress) as bar:
         tips = Search(trials, most, counting, games // _TO_MEASURE).best_list(bar.update)
@@ -121,7 +121,7 @@ def _find(
     return GuideFindings(tips, worths, figures, examples, trials.measure, each, result.warnings)
 
 
-def _those_shown_to_help(trials: Trials, tips: Tips, games: int) -> tuple[Tips, pd.DataFrame]:
+def _those_shown_to_help(trials: Races, tips: Tips, games: int) -> tuple[Tips, pd.DataFrame]:
     """With the loss from leaving each out. Whenever some are dropped, the rest get new deals.
 
     Two tips that do the same both look worthless, so only the weaker half goes at a time.

@@ -24,7 +24,7 @@ _MORE_CAPPED = 0.05
 
 
 @dataclass
-class Trials:
+class Races:
     context: GameContext
     rival: Agent
     measure: Measure

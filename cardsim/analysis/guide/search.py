@@ -7,7 +7,7 @@ import numpy as np
 
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip
 from cardsim.analysis.guide.changes import Changes, TipChange
-from cardsim.analysis.guide.racing import Tips, Trials, without_each
+from cardsim.analysis.guide.racing import Races, Tips, without_each
 from cardsim.rules.measures import usual_measure
 
 _HEATS = ((24, 0.1), (7, 0.3), (2, 1.0))
@@ -26,7 +26,7 @@ def rounds_for(most: int) -> int:
 
 
 class Search:
-    def __init__(self, trials: Trials, most: int, counting: bool, games: int) -> None:
+    def __init__(self, trials: Races, most: int, counting: bool, games: int) -> None:
         """`games` are those that each list plays in the largest heats."""
         self._trials, self._most, self._games = trials, most, games
         self._beaten: set[tuple[Tip, Tip | None]] = set()

@@ -21,7 +21,7 @@ from cardsim.agents.seating import Roster
 from cardsim.agents.tips.policy import TRAIT, as_row, finalists, holds, keep_best, suit_to_name
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import Clause, Tip
-from cardsim.analysis.guide.racing import Trials
+from cardsim.analysis.guide.racing import Races
 from cardsim.analysis.rollouts import AGENT, REFERENCE, RIVAL, STATE, column_of, hand_over, roll_out
 from cardsim.engine import exchanges, loop
 from cardsim.engine.bits import contains, count, lowest, only, rest
@@ -56,7 +56,7 @@ _DECISION = _Decision.dtype
 class PositionSurvey:
     def __init__(
         self,
-        trials: Trials,
+        trials: Races,
         additions: Sequence[Tip],
         conditions: Sequence[tuple[Clause, ...]],
     ) -> None:
@@ -83,7 +83,7 @@ class PositionSurvey:
         return np.asarray(found.sum(axis=0) * (1 if by_learned else trials.measure.sign) / games)
 
 
-def pausing_roster(trials: Trials, tips: Sequence[Tip], *more: Agent) -> Array:
+def pausing_roster(trials: Races, tips: Sequence[Tip], *more: Agent) -> Array:
     """The games pause at each decision of the AGENT, for which the REFERENCE has the tips."""
     agents = [None, trials.compiled_rival, Strategy("tips", tips), *more]
     return Roster(trials.context, agents).players
