@@ -102,18 +102,14 @@ def against_yardstick(program: str | None) -> None:
 
 
 def agents(program: str | None) -> None:
-    called = BuiltIn(
-        "called", "", {PLAY: baselines.plain_card_first}, revision=1, reads_clues=False
-    )
+    called = BuiltIn("called", "", {PLAY: baselines.plain_card_first}, reads_clues=False)
     entrants = {
         "Python function": in_python,
         "NumPy function": in_numpy,
         "compiled function": compiled,
         "built-in, the same policy and call": called,
     }
-    entrants |= {
-        name: name for name in ("random", "save-the-eight", "heuristic", "learned-1", "learned")
-    }
+    entrants |= {name: name for name in ("random", "save-the-eight", "heuristic", "learned")}
     players = {name: simulating(agent, "random") for name, agent in entrants.items()}
     players["learned, in both seats"] = simulating("learned", "learned")
     players["OpenSpiel, a Python loop"] = peers.open_spiel_python

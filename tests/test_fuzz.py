@@ -19,7 +19,7 @@ from hypothesis import HealthCheck, example, given, settings, strategies as st
 
 import cardsim
 from cardsim import CardsimError
-from cardsim.agents.builtin.network.weights import SHIPPED
+from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.results.exports import csv_files
 from cardsim.rules import Rules, parse_options
 from cardsim.rules.options import pack_of
@@ -298,7 +298,7 @@ STEPS = st.lists(st.integers(0, 30), min_size=1, max_size=4)
 @fuzz
 @given(STEPS, VALUES | st.none())
 def test_weights(steps, value):
-    document = json.loads((SHIPPED / "1/crazy-eights.json").read_text())
+    document = json.loads((RELEASED_WEIGHTS / "crazy-eights-0.1.json").read_text())
     Path("net.json").write_text(mutated(document, steps, value))
     with read_or_refused():
         cardsim.load_agent("net.json")._digest()

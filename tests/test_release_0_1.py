@@ -8,27 +8,20 @@ from pathlib import Path
 from platform import python_version_tuple
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cardsim
 from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.runs.playing import signature
 from cardsim.training import checkpoint
-from tests.running import assert_same, scratch  # noqa: F401
+from tests.running import assert_same, contents, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.1"
 CALLS = runpy.run_path(str(STORED / "calls.py"))
-RENAMED = {
-    "stopped": ("learned-1(name='learned')", "save-the-eight", 600, 2),
-    "search": (
-        "search-1(simulations=50, name='search(simulations=50)')",
-        "learned-1(name='learned')",
-        4,
-        4,
-    ),
-}
-"""Calls whose agents have since got stronger, under the names that those agents have now."""
-GAMES = {"tournament": 120, "stopped": 108, "study": 320, "search": 4, "notebook": 20}
+FIRST_WEIGHTS = RELEASED_WEIGHTS / "crazy-eights-0.1.json"
+GAMES = {"tournament": 120, "stopped": 108, "study": 320, "notebook": 20}
 
 
 @pytest.fixture(params=GAMES)
@@ -45,10 +38,10 @@ def folders(scratch):  # noqa: F811
 
 
 def afresh(run, games=None):
-    if run not in RENAMED:
+    if run != "stopped":
         return CALLS[run](**{"games": games} if games else {})
-    *agents, usual, seed = RENAMED[run]
-    return cardsim.compare(*agents, games=games or usual, seed=seed)
+    learned = cardsim.load_agent(FIRST_WEIGHTS, name="learned")
+    return cardsim.compare(learned, "save-the-eight", games=games or 600, seed=2)
 
 
 def test_a_run_loads_with_the_figures_of_a_fresh_one(run):
@@ -65,14 +58,25 @@ def test_a_run_replays_the_games_that_it_played(run, caplog):
         game = loaded.replay(result.notable["highest_score"], CALLS["IN_MEMORY"])
         assert max(game.scores) == result.distributions.query("measure == 'points'")["value"].max()
     assert "changed" not in caplog.text
-    assert ("which is now learned-1" in caplog.text) == (run in RENAMED)
 
 
 def test_a_run_goes_on_to_the_figures_of_an_unbroken_one(run, caplog):
     more = {} if run == "stopped" else {"games": 2 * GAMES[run]}
     assert_same(CALLS[run](out=run, **more), afresh(run, **more))
-    assert ("which is now learned-1" in caplog.text) == (run in RENAMED)
+    assert ("begun with other weights for learned" in caplog.text) == (run == "stopped")
     assert cardsim.load(run).games > GAMES[run]
+    assert len(list(Path(run).glob("weights/*.json"))) == (run == "stopped")
+
+
+def test_an_earlier_search_keeps_its_figures_and_names_the_release_that_can_play_it(folders):
+    loaded, then = cardsim.load("search"), pd.read_csv("search/standings.csv")
+    pd.testing.assert_frame_equal(loaded.standings[list(then)], then, check_dtype=False)
+    assert cardsim.write_report(loaded, "page.html").exists()
+    before = contents(Path("search"))
+    for action in (lambda: loaded.replay(0), lambda: CALLS["search"](out="search", games=8)):
+        with pytest.raises(cardsim.CardsimError, match=r"earlier search, .* cardsim 0\.3\.0"):
+            action()
+    assert contents(Path("search")) == before
 
 
 def test_a_checkpoint_trains_on(folders):
@@ -120,32 +124,44 @@ TABLES = [
     ("uno", 2, {"max_turns": 200}),
 ]
 PLAY = {
-    ("random", 1): "3c475d0bfcb975c3",
-    ("greedy", 1): "efe794ba0c949cae",
-    ("save-the-eight", 1): "b714e24e68dd1e84",
-    ("heuristic", 1): "17bd4b9d0715b19c",
-    ("learned", 1): "0e073ab3409035a4",
-    ("search", 1): "9bf6b0f83a0d15cb",
-    ("learned", 2): "48048dadc48d0163",
-    ("search", 2): "6b6911ab77a4440d",
-    ("search", 3): "10076acfc658bbeb",
+    "random": "3c475d0bfcb975c3",
+    "greedy": "efe794ba0c949cae",
+    "save-the-eight": "b714e24e68dd1e84",
+    "heuristic": "17bd4b9d0715b19c",
+    "learned": "48048dadc48d0163",
+    "search": "10076acfc658bbeb",
+    "first weights": "0e073ab3409035a4",
 }
-"""A digest of each revision's games at those tables. Add lines, and never change one."""
+"""A digest of each agent's games at those tables."""
 
 
-@pytest.mark.parametrize("agent", BUILT_IN.values(), ids=lambda agent: agent.name)
-def test_a_built_in_agent_plays_as_its_revision_did(agent):
-    key, games, digest = (agent._lineage()[0], agent._revision), 600, hashlib.sha256()
-    if "simulations" in agent.parameters:
-        agent, games = agent(simulations=30), 12
+@pytest.mark.parametrize("name", [*BUILT_IN, "first weights"])
+def test_a_built_in_agent_plays_as_it_was_released(name):
+    digest = hashlib.sha256()
     for game, players, rules in TABLES:
+        deck = "crazy-eights" if "eights" in game else "last-card"
+        agent = BUILT_IN.get(name) or cardsim.load_agent(RELEASED_WEIGHTS / f"{deck}-0.1.json")
+        agent, games = (agent(simulations=30), 12) if name == "search" else (agent, 600)
         table = {"game": game, "players": players, "rules": rules}
         result = cardsim.compare(agent, "random", games=games, seed=1, per_game=True, **table)
         digest.update(result.per_game[["won", "points", "turns"]].to_numpy("<i8").tobytes())
-    assert PLAY.get(key) == digest.hexdigest()[:16], "Other play needs a new revision and line."
+    assert PLAY.get(name) == digest.hexdigest()[:16]
 
 
-def test_a_new_revision_does_not_go_on_with_the_games_of_the_old(folders, monkeypatch):
-    monkeypatch.setattr(cardsim.load_agent("save-the-eight"), "_revision", 2)
-    with pytest.raises(cardsim.CardsimError, match="save-the-eight has changed"):
+def test_a_built_in_agent_that_plays_otherwise_does_not_go_on(folders, monkeypatch):
+    cardsim.league("league", "greedy", "save-the-eight", "heuristic", games=200, seed=1)
+    monkeypatch.setattr(BUILT_IN["save-the-eight"], "_prefers", lambda rules: rules.deck)
+    with pytest.raises(cardsim.CardsimError, match="not those of the games that these agents"):
         CALLS["stopped"](out="stopped")
+    assert cardsim.league("league").pairings_played == 2
+
+
+def test_a_folder_keeps_the_weights_that_it_played_with(folders):
+    shutil.copy(FIRST_WEIGHTS, "mine.json")
+    played = cardsim.compare("mine.json", "learned", games=40, seed=1, out="run")
+    assert len(list(Path("run/weights").iterdir())) == 2
+    shutil.copy("training/weights.json", "mine.json")
+    with pytest.raises(cardsim.CardsimError, match="the weights of mine have changed"):
+        cardsim.compare("mine.json", "learned", games=80, out="run")
+    Path("mine.json").unlink()
+    assert cardsim.load("run").replay(3).transcript() == played.replay(3).transcript()

@@ -94,7 +94,6 @@ def test_the_review_has_the_figures_and_rows_of_a_fresh_one():
         assert fresh.to_dict()[key] == then[key]
     rows = pd.read_parquet("review/decisions.parquet")
     pd.testing.assert_frame_equal(fresh.decisions[rows.columns], rows)
-    assert CALLS["review"](out="review").gap == then["gap"]
 
 
 def test_the_review_opens_with_what_it_holds(cli):
@@ -103,7 +102,8 @@ def test_the_review_opens_with_what_it_holds(cli):
     assert now.pop("suggestions") == []
     for mistake in now["mistakes"]:
         assert (mistake.pop("hand_number"), mistake.pop("last_moves")) == (None, "")
-    assert now == {key: then[key] for key in then.keys() - {"format", "identity"}}
+    assert now.pop("conclusion").split(". ")[:-1] == then["conclusion"].split(". ")[:-1]
+    assert now == {key: then[key] for key in then.keys() - {"format", "identity", "conclusion"}}
     pd.testing.assert_frame_equal(loaded.decisions, pd.read_parquet("review/decisions.parquet"))
     assert loaded._record.cell.rules == cardsim.load_rules("uno-official", hand_size=5)
     assert loaded.mistakes["view"].isna().all()
@@ -114,20 +114,10 @@ def test_the_review_opens_with_what_it_holds(cli):
     assert then["command"] in cli("replay", "review", "--lost").err
 
 
-def test_the_review_is_extended_and_then_replays():
-    extended, fresh = CALLS["review"](games=200, out="review"), CALLS["review"](games=200)
-    assert extended.to_dict() == fresh.to_dict() == cardsim.load("review").to_dict()
-    assert cardsim.load("review").replay(7).transcript() == fresh.replay(7).transcript()
-
-
-@pytest.mark.parametrize("change", ["fewer games", "rollouts", "source"])
-def test_the_review_is_not_overwritten_by_another(change):
-    if change == "source":
-        Path("class/bob/worth.py").write_text("def of(card):\n    return card.id\n")
-    options = {"fewer games": {"games": 60}, "rollouts": {"rollouts": 2}}.get(change, {})
+def test_the_review_is_not_overwritten():
     before = contents(Path("review"))
-    with pytest.raises(cardsim.CardsimError, match="holds another review"):
-        CALLS["review"](out="review", **options)
+    with pytest.raises(cardsim.CardsimError, match="Give a new or empty folder"):
+        CALLS["review"](out="review")
     assert contents(Path("review")) == before
 
 

@@ -6,9 +6,10 @@ It is blind to some things, such as a model in memory. For those, games are play
 import hashlib
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from cardsim.agents.isolation.data_files import WRITTEN
 from cardsim.support.stored import Stored
@@ -16,16 +17,19 @@ from cardsim.support.text import was_and_is
 
 
 class Identity(Stored):
-    """A part that is None is unknown, as in an earlier release's folder, and is not compared."""
+    """A part that is None is unknown, and is not compared."""
 
     digest: str
-    """Of its code. For a built-in agent it stands for the revision and the weights."""
+    """Of its code. A built-in agent has none."""
+    is_digest_comparable: bool = True
+    """False if cardsim has since changed how such a digest is worked out."""
     parameters: dict[str, Any] | None
     function: str | None = None
     """Which of its file's agents it is, or which built-in agent."""
-    revision: int | None = None
-    data: dict[str, str] | str | None = None
-    """A digest of each file that it reads. The leagues of release 0.2.0 have one for them all."""
+    weights: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+    """The checksum of its network."""
+    data: dict[str, str] | None = None
+    """A digest of each file that it reads."""
 
     def differences(self, now: "Identity", name: str) -> list[str]:
         """A clause for each way in which the agent of that name is no longer this one."""
@@ -43,26 +47,19 @@ class Identity(Stored):
     def _in_code(self, now: "Identity", name: str) -> Iterator[str]:
         if self.function and now.function and self.function != now.function:
             yield was_and_is(name, self.function, now.function)
-        elif self.digest != now.digest and now.revision is None:
+        elif self.is_digest_comparable and now.digest and self.digest != now.digest:
             yield f"the source of {name} has changed"
-        elif self.digest != now.digest:
-            if self.revision in (None, now.revision):
-                yield f"{name} has changed its revision or its weights"
-            else:
-                yield was_and_is(f"the revision of {name}", self.revision, now.revision)
+        elif self.weights and now.weights and self.weights != now.weights:
+            yield f"the weights of {name} have changed"
 
     def other_data(self, now: "Identity") -> list[str]:
         """The data files that differ."""
-        if self.data is None or not isinstance(now.data, dict):
-            return []
-        if isinstance(self.data, str):
-            return [] if self.data == _digest_of_all(now.data) else ["a file"]
-        return changed_files(self.data, now.data)
+        return [] if self.data is None or now.data is None else changed_files(self.data, now.data)
 
     @property
     def files(self) -> dict[str, str]:
         """The data files that are known by name."""
-        return self.data if isinstance(self.data, dict) else {}
+        return self.data or {}
 
 
 def changed_files(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
@@ -73,11 +70,6 @@ def changed_files(before: Mapping[str, str], now: Mapping[str, str]) -> list[str
     new = {name for name in now.keys() - before.keys() if now[name] not in before.values()}
     new = {name for name in new if not name.endswith(".py")}  # Older folders list no loaded agents.
     return sorted((edited | gone | new) - written)
-
-
-def _digest_of_all(data: Mapping[str, str]) -> str:
-    read = sorted(digest for digest in data.values() if digest != WRITTEN)
-    return hashlib.sha256(repr(read).encode()).hexdigest() if read else ""
 
 
 def plain_value(value: Any) -> Any:

@@ -21,6 +21,7 @@ from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext, Move
 from cardsim.games.memory import SeatMemory
 from cardsim.games.view import View
+from cardsim.rules import Rules
 from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import AgentError, CardsimError, Fault, brief, unknown
 from cardsim.support.text import is_a_printable_name
@@ -169,10 +170,9 @@ class Agent:
             elif policy := self._policy(phase):
                 player.code[phase] = address_of(policy)
 
-    def _as_it_sees(self, context: GameContext) -> GameContext:
-        """Masks and observations are wider only for an agent that makes an added decision."""
-        is_wide = not self._hooks.keys().isdisjoint(ADDED_DECISIONS.values())
-        return context.narrow if context.is_wide and not is_wide else context
+    def _at_table(self, rules: Rules, players: int) -> Self:
+        """This agent with all settled that depends on the table, so that its identity is whole."""
+        return self
 
     def _policy(self, phase: int) -> Policy | None:
         """The compiled function for a decision that this agent speaks to, if it has one."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardsim.agents.builtin.registry import BUILT_IN, UNLISTED
+from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.hand_ins import HandIns
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.tips.strategy import StrategyOrigin
@@ -29,7 +29,7 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 
 def list_agents() -> list[Agent]:
     """The built-in agents."""
-    return [agent for name, agent in BUILT_IN.items() if name not in UNLISTED]
+    return list(BUILT_IN.values())
 
 
 def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:

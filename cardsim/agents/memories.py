@@ -16,7 +16,7 @@ class Memories:
     """A seat gets a new one when it is first asked in a game, or in a hand of a match."""
 
     def __init__(self, context: GameContext, size: int) -> None:
-        self._rules, self._players = context.rules, context.players
+        self._labels, self._players = context.labels, context.players
         self._all = [BLANK] * (size * context.players)
         self._made_in = np.full((size, context.players), _NO_GAME)
 
@@ -28,7 +28,7 @@ class Memories:
         for index, number in zip(indexes[stale].tolist(), numbers[stale].tolist(), strict=True):
             history = memories[index].history
             if made_in.item(index) == _NO_GAME:
-                history = History(self._rules, games, *divmod(index, self._players))
+                history = History(self._labels, games, *divmod(index, self._players))
             memories[index] = SeatMemory(number, history)
         made_in[indexes] = numbers
         return list(map(memories.__getitem__, indexes.tolist()))

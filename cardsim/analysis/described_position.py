@@ -52,6 +52,8 @@ def view_of_position(
 def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
     """The player before has laid the top card, whose penalty is yet to be taken."""
     view, tables, top = game._state.public, game._context.tables, game.view().top
+    if suit_before is not None and not contains(tables.challenged, top.id):
+        raise CardsimError(f"{top} can't be challenged here. Leave suit_before out.")
     sources = [card for card in game.rules.cards if card.draws]
     if not top.draws:
         sources = [card for card in sources if contains(tables.answers[card.id], top.id)]
@@ -72,8 +74,6 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
     view.debt_drinks = tables.next_drinks[source.id] * (view.debt // source.draws)
     view.laid_by = neighbour(view, tables, view.seat, -1)
     if suit_before is not None:
-        if not contains(tables.challenged, top.id):
-            raise CardsimError(f"{top} can't be challenged here. Leave suit_before out.")
         view.phase, view.suit_before = CHALLENGE, game._context.pack.suit_number(suit_before)
     elif contains(tables.challenged, top.id) and not may_be_answered:
         raise CardsimError(
@@ -124,7 +124,8 @@ def _tell_who_named(game: Game) -> None:
 def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
     rules, record = view.rules, view._records[0]
     if not rules.is_match:
-        raise CardsimError("`scores` is for a match. Add the rule target or hands.")
+        given = "`scores`" if len(scores) else "hands_played"
+        raise CardsimError(f"{given} is for a match. Add the rule target or hands.")
     if isinstance(scores, str) or not hasattr(scores, "__len__") or len(scores) != view.players:
         raise CardsimError(f"`scores` takes {view.players} numbers: yours, and then each rival's.")
     record.scores[: view.players] = [whole_number("A score", each, 0, 10**9) for each in scores]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from cardsim.agents.builtin.registry import LEARNED, as_it_was
+from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.analysis.costs import ReviewJob
@@ -20,26 +20,25 @@ from cardsim.games.context import GameContext
 from cardsim.results import tables
 from cardsim.results.folders import write_review
 from cardsim.results.review.folder import (
-    SUMMARY,
     load_highlights,
     review_of,
     rows_of,
     store_highlights,
 )
-from cardsim.results.review.format_1 import ReleasedReview, released_review
 from cardsim.results.review.result import Review
 from cardsim.rules.words import unit
 from cardsim.runs.planning.command import command_for_review
 from cardsim.runs.planning.entrants import changes_to, describe
 from cardsim.runs.planning.options import count_workers
-from cardsim.runs.planning.plan import Plan, ReviewSettings
+from cardsim.runs.planning.plan import Entrant, Plan, ReviewSettings
 from cardsim.runs.planning.request import Request
 from cardsim.runs.playing.chunker import Chunker
 from cardsim.runs.playing.stalling import TRIAL_GAMES, capped_share, is_slow, mostly_capped
 from cardsim.runs.playing.workers import WorkerPool
 from cardsim.runs.run import Run
-from cardsim.runs.storing import differences
+from cardsim.runs.storing.copies import with_stored_weights
 from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.layout import MILESTONES
 from cardsim.support.errors import CardsimError
 from cardsim.support.memory import refuse_unless_it_fits, usable_bytes
 from cardsim.support.text import counted, was_and_is
@@ -51,27 +50,20 @@ _BYTES_A_DECISION = 1000
 
 
 class ReviewRun(Run):
-    kind, markers = "review", (SUMMARY,)
+    kind = "review"
     rollouts: int
     result: Review
 
     def __init__(self, request: Request, reference: Agent) -> None:
         super().__init__(request, self._summarise)
         self._reference, self._is_known_to_fit = reference, False
-        self._released = released_review(self.folder) if self.folder else None
-        """Release 0.2.0's review in the folder. It has no sums, so it is played from the start."""
-
-    def seed(self) -> int:
-        if self._released and self.options.seed is None:
-            return self._released.review.seed
-        return super().seed()
 
     def make_plan(self) -> None:
         super().make_plan()
-        cell, earlier = self.plan.cells[0], self._earlier_plan()
-        if earlier and earlier.review:
-            digests = [earlier.review.reference.digest]
-            self._reference = as_it_was(self._reference, digests, str(self.options.out))
+        cell = self.plan.cells[0]
+        self._reference = self._reference._at_table(cell.rules, cell.players)
+        if self.folder and self.stored and (stored := self.stored.plan.review):
+            self._reference = with_stored_weights(self._reference, stored.reference, self.folder)
         Roster(GameContext(cell.rules, cell.players), [self._reference])
         settings = ReviewSettings(
             reference=describe([self._reference])[0],
@@ -80,16 +72,16 @@ class ReviewRun(Run):
         plan = self.plan.model_copy(update={"review": settings})
         self.plan = plan.model_copy(update={"command": command_for_review(plan)})
 
-    def compare(self) -> None:
-        super().compare()
-        if self._released and (difference := next(self._from_released(self._released), None)):
-            raise self.refusal(difference)
-
     def differences(self, stored: Plan) -> Iterator[str]:
         assert stored.review is not None
         yield from super().differences(stored)
         yield from self._in_settings(stored.review)
         yield from changes_to(stored.review.reference, self._reference)
+
+    def seated(self) -> Iterator[tuple[Entrant, Agent]]:
+        assert self.plan.review is not None
+        yield from super().seated()
+        yield self.plan.review.reference, self._reference
 
     def job(self, record: CellRecord) -> ReviewJob:
         agents = [*(record.agents or []), self._reference]
@@ -99,7 +91,8 @@ class ReviewRun(Run):
         super().after_a_piece(record)
         if not self._is_known_to_fit and record.games >= TRIAL_GAMES:
             self._refuse_what_will_not_fit(record)
-        if record.games >= min(TRIAL_GAMES, record.layout.games):
+        is_last = record.tally.deals == record.layout.deals
+        if record.tally.deals in MILESTONES or is_last:  # Pieces end there whatever the timing.
             self._refuse_capped_games(record)
 
     def _refuse_capped_games(self, record: CellRecord) -> None:
@@ -107,7 +100,8 @@ class ReviewRun(Run):
         of_games = tables.outcomes(record)["capped"] / record.games
         hands = tables.unfinished_hands(record)
         own = hands["capped"] / hands["played"] if hands else of_games
-        if max(own, of_games) > 0.5:
+        is_last = record.games == record.layout.games
+        if max(own, of_games) > 0.5 + (0 if is_last else 1.5 / math.sqrt(record.tally.deals)):
             raise mostly_capped(record.cell.names)
         usual = self._reference_capped
         noise = math.sqrt(usual * (1 - usual) * (1 / record.games + 1 / _GAMES_OF_THE_REFERENCE))
@@ -129,13 +123,9 @@ class ReviewRun(Run):
         """The reference has no seat, so a change in it shows only in the costs."""
         super().audit(records, pool)
         (record,) = records
-        if record.tally.deals and self.has_the_same_engine:
-            # A copy, since a record caches its tables.
-            stored = review_of(replace(record), rows_of(record))
-        elif self._released:
-            stored = self._released.review
-        else:
+        if not (record.tally.deals and self.has_the_same_engine):
             return
+        stored = review_of(replace(record), rows_of(record))  # A record caches its tables.
         if not self._costs_alike(record, stored, pool):
             raise self.refusal("its decisions now have other costs, as if an agent had changed")
 
@@ -167,30 +157,11 @@ class ReviewRun(Run):
     def _summarise(self, records: Sequence[CellRecord], folder: Path) -> None:
         write_review(self.result, folder)
 
-    def _earlier_plan(self) -> Plan | None:
-        if self._released:
-            return self._released.review._record.plan
-        return self.stored.plan if self.stored else None
-
     def _in_settings(self, stored: ReviewSettings) -> Iterator[str]:
         if stored.reference.agent != self._reference.name:
             yield was_and_is("the reference", stored.reference.agent, self._reference.name)
         if stored.rollouts != self.rollouts:
             yield was_and_is("rollouts", stored.rollouts, self.rollouts)
-
-    def _from_released(self, released: ReleasedReview) -> Iterator[str]:
-        stored, cell = released.review._record.plan, self.plan.cells[0]
-        assert stored.review is not None
-        yield from differences.in_play(stored.cells[0], cell)
-        yield from self._in_settings(stored.review)
-        if stored.rank_by != self.plan.rank_by:
-            yield was_and_is("rank_by", stored.rank_by, self.plan.rank_by)
-        if stored.review.reference.digest != self._reference._digest():
-            yield "the reference has changed"
-        if released.stamp != cell.stamp().hex():
-            yield "the agent or its rival is another, or has changed"
-        if cell.games + cell.players <= released.review.games:
-            yield f"it has {released.review.games:,} games, which is more than this asks for"
 
     def _costs_alike(self, record: CellRecord, stored: Review, pool: WorkerPool) -> bool:
         job, rows = self.job(record), stored._decisions

@@ -1,6 +1,6 @@
 """The start of a game: dealing it, and turning the starter."""
 
-from cardsim.engine import choices, clues, events, exchanges, rng, tells
+from cardsim.engine import choices, clues, events, exchanges, rng
 from cardsim.engine.bits import contains, only
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import inline, routine
@@ -73,7 +73,6 @@ def open_game(state: State, rules: RuleTables) -> None:
             view.places[seat] = 0
     if state.keeps_clues:
         clues.forget(view, rules)
-        tells.forget(view, rules)
     if state.keeps_tells:
         choices.forget(view, rules)
     if state.handed:

@@ -36,6 +36,18 @@ def show(state: State, seat: int, options: int) -> None:
 
 
 @inline
+def play_to_a_choice(state: State, rules: RuleTables, option: int) -> None:
+    """Make a move and all the forced ones after it, and show the next mover its view."""
+    while True:
+        apply(state, rules, option, None)
+        options = legal(state, rules)
+        if not options or rest(options):
+            show(state, state.public.seat, options)
+            return
+        option = lowest(options)
+
+
+@inline
 def _random_card(state: State, options: int) -> int:
     """A random card, of those that the seat prefers if it can.
 

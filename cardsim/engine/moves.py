@@ -1,6 +1,6 @@
 """The rules of play: which options are `legal`, and what happens when one is applied."""
 
-from cardsim.engine import choices, clues, events, exchanges, tells
+from cardsim.engine import choices, clues, events, exchanges
 from cardsim.engine.bits import contains, lowest, only, rest
 from cardsim.engine.dealing import deal, dealer, name_suit, put_on_top
 from cardsim.engine.effects import (
@@ -202,7 +202,6 @@ def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log |
     if state.keeps_clues:
         clues.played(view, seat, card)
         if state.keeps_tells:
-            tells.laid(view, rules, card)
             choices.laid(view, rules, card, is_answer)
             if state.handed:
                 exchanges.laid(state, seat, card)
@@ -246,9 +245,7 @@ def _draw(state: State, rules: RuleTables, log: Log | None) -> None:
     if state.keeps_clues:
         clues.had_no_play(view, rules)
         if state.keeps_tells:
-            tells.drew(view)
-            if not view.drawn:
-                choices.laid_nothing(view, choices.DREW)
+            choices.drew(view)
     state.just_drawn = draw_card(state, rules, view.seat, events.DREW, log)
     view.drawn += 1
     if view.table_rules:
@@ -292,7 +289,6 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
     view = state.public
     if view.phase == SUIT:
         name_suit(view, rules, move)
-        tells.named(view, move)
         if state.keeps_tells:
             choices.named(view, move)
         note(log, events.NAMED, view.seat, move, 0)

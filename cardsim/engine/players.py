@@ -29,13 +29,14 @@ class Player(Record):
     The loop makes such a choice itself, which saves calling the agent.
     """
     parameters: Array = array("f8", MAX_PARAMETERS)
-    weights_format: int
+    patience: int
+    scored_phases: int
+    """The set of phases in which the network decides. See `Weights` for both."""
     about_rules: Array = array("f4", 16)
     tip_count: int
     may_decline: bool
     """One of the tips may ask for a draw or a pass."""
     tips: Array = array("i8", MAX_TIPS, TIP_FIELDS)
-    has_hand_model: bool
     hand_model: Array = array("f4", MAX_HAND_MODEL)
 
 

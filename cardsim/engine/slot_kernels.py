@@ -126,6 +126,5 @@ def join_logs(logs: Array, slots: Array, rows: Array) -> None:
     written = 0
     for slot in slots:
         log = logs[slot]
-        for row in range(log.length):
-            fill_from(rows[written + row], log.rows[row])
+        fill_from(rows[written : written + log.length], log.rows)
         written += log.length

@@ -6,11 +6,11 @@ import functools
 import numpy as np
 
 from cardsim.engine import loop, slot_kernels
-from cardsim.engine.events import ROW, Log
+from cardsim.engine.events import ROW, Log, Row
 from cardsim.engine.native.records import Array
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import OVER, State, ViewRecord
+from cardsim.engine.state import NO_SUIT, OVER, WIDTH, State, ViewRecord
 from cardsim.rules.limits import MAX_SEATS
 from cardsim.support.buffers import Buffer
 
@@ -29,6 +29,9 @@ class GameSlots:
         self.states = State.many(size)
         self.stops = np.full(size, loop.FINISHED)
         self.logs = Log.many(size) if logged else None
+        if self.logs is not None:
+            is_wild = tables.wilds >> np.arange(WIDTH) & 1
+            self.logs["suit_of"] = np.where(is_wild, NO_SUIT, tables.suit)
         self._spilled: dict[int, bytearray] = {}
         """The earlier rows of the logs that have run full."""
         self._unused = _unused_fields(tables)
@@ -96,10 +99,10 @@ class GameSlots:
         assert self.logs is not None
         if self._spilled:
             logs = [self.events(slot, 0) for slot in slots.tolist()]
-            rows = np.frombuffer(bytearray().join(logs), np.int32).reshape(-1, 4)
+            rows = np.frombuffer(bytearray().join(logs), Row.dtype)
             return rows, np.array([len(log) // ROW.size for log in logs])
         lengths = self.logs["length"][slots]
-        rows = np.empty((lengths.sum(), 4), np.int32)
+        rows = np.empty(lengths.sum(), Row.dtype)
         slot_kernels.join_logs(self.logs, slots, rows)
         return rows, lengths
 

@@ -121,7 +121,7 @@ class ViewRecord(Record):
     clue_sizes: Array = array("i2", MAX_SEATS, CLUES)
     """At least clue_sizes[s, i] of seat s's cards lie outside clue_cards[s, i]; see `clues`."""
     tells: Array = array("i1", MAX_SEATS, TELLS)
-    """What each seat's choices suggest; see `tells`."""
+    """What each seat's choices suggest; see `choices`."""
     places: Array = array("i8", MAX_SEATS)
     """With `play_on`, each seat's place from 1, and 0 until it has one."""
     choices: Array = array("i1", MAX_SEATS, CHOICES, CHOICE_FIELDS)
@@ -146,7 +146,7 @@ class State(Record):
     """How many cards at the end of the stock are drawn in order and not at random."""
     keeps_clues: bool
     keeps_tells: bool
-    """And with them the choices and the cards handed over. Only together with the clues."""
+    """Whether to record rivals' choices, and the cards handed over. Needs `keeps_clues`."""
     handed: int
     """How many entries the `handed_` arrays have; see `exchanges`."""
     outcome: int

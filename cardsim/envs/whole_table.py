@@ -60,7 +60,7 @@ class PettingZooEnv(FixedSettings, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Any]:
         batch, seat = self._batch, self.possible_agents.index(agent)
         records = batch._games.views_for(np.zeros(1, np.int64), np.array([seat]))
-        views = Views(batch.rules, batch.players, records, batch._is_wide)
+        views = Views(batch.rules, batch.players, records)
         return {"observation": views.observation[0], "action_mask": views.legal[0].astype(np.int8)}
 
     def step(self, action: int | None) -> None:

@@ -14,7 +14,6 @@ from cardsim.engine.state import OVER
 from cardsim.games.views import MOVES, Views, whole_moves
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import MEASURES, WINS, Measure, ranked_measure
-from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import CardsimError, one_of, whole_number
 
 MAX_BATCH = 1_000_000
@@ -54,7 +53,7 @@ class Batch:
     ) -> None:
         self.rules = rules_for(game, rules)
         tables = compile_rules(self.rules, players)
-        self.players, self._is_wide = int(players), has_added_decisions(self.rules)
+        self.players = int(players)
         self.seed = settle_seed(seed)
         reward = one_of("reward", reward, [*(n for n, m in MEASURES.items() if m.sign), _WIN_LOSE])
         self._losers_pay, self._auto_reset = reward == _WIN_LOSE, auto_reset
@@ -78,7 +77,7 @@ class Batch:
         """What the seat to move sees in each game."""
         if self._views is None:
             records = self._games.views_for(self._slots, self._viewers())
-            self._views = Views(self.rules, self.players, records, self._is_wide)
+            self._views = Views(self.rules, self.players, records)
         return self._views
 
     @property

@@ -22,9 +22,9 @@ from cardsim.engine.state import (
     SUIT,
     SWAP,
 )
+from cardsim.games.history import Labels
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card
-from cardsim.rules.model import has_added_decisions
 from cardsim.rules.options import pack_of
 from cardsim.support.errors import CardsimError
 
@@ -57,18 +57,13 @@ class GameContext:
             for phase, moves in self._moves.items()
         }
         """A quick way round `option`, for an agent that returns an object that it was given."""
-        self.is_wide = has_added_decisions(rules)
-        """Whether masks and observations have room for the added decisions."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return GameContext, (self.rules, self.players), {"is_wide": self.is_wide}
+        return GameContext, (self.rules, self.players)
 
     @functools.cached_property
-    def narrow(self) -> "GameContext":
-        """The same for an agent that leaves the added decisions to the defaults."""
-        twin = object.__new__(GameContext)
-        vars(twin).update(vars(self), is_wide=False)
-        return twin
+    def labels(self) -> Labels:
+        return Labels.of(self.rules)
 
     @functools.cached_property
     def tables_as_array(self) -> Array:

@@ -22,7 +22,6 @@ from cardsim.games.history import (
     as_seen_by,
     narrate,
     scores_by_row,
-    sizes_by_turn,
 )
 from cardsim.games.memory import SeatMemory
 from cardsim.games.replay import page
@@ -142,7 +141,7 @@ class Game:
         assert games.logs is not None
         games.logs["stepwise"] = True
         self._games = games
-        self._history = History(self.rules, games, 0)
+        self._history = History(self._context.labels, games, 0)
         self._memories: dict[int, SeatMemory] = {}
         self._stops: list[tuple[int, ...]] = []
         """The fields of a `Stop` before each move that has been made."""
@@ -254,7 +253,9 @@ class Game:
         number = int(self._state.public.games) - self.is_over
         memory = self._memories.get(seat)
         if memory is None or memory.game != number:
-            history = memory.history if memory else History(self.rules, self._games, 0, seat)
+            history = (
+                memory.history if memory else History(self._context.labels, self._games, 0, seat)
+            )
             memory = self._memories[seat] = SeatMemory(number, history)
         if memory.stream is not None:
             records["rng"] = memory.stream
@@ -295,7 +296,7 @@ class Game:
 
         from cardsim.charts import hand_sizes
 
-        sizes = pd.DataFrame(sizes_by_turn(self.history, self.players), columns=self.names)
+        sizes = pd.DataFrame(self._history.sizes_by_turn(self.players), columns=self.names)
         scores = scores_by_row(self.history, self.players) if self.rules.is_match else {}
         return hand_sizes(sizes, pd.DataFrame(scores).T if scores else None, ax=ax)
 

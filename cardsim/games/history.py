@@ -6,20 +6,19 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cardsim.engine.events import (
     CHALLENGED,
     DRANK,
-    DREW,
     ENDED,
     KINDS,
     MADE_RULE,
     NAMED,
     NEW_DEAL,
-    PASSED,
-    PLAYED,
-    PLAYED_ON,
     ROW,
-    STARTER,
+    WITH_A_CARD,
+    Row,
 )
 from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
@@ -29,11 +28,11 @@ from cardsim.support.text import counted, ordinal
 
 PRIVATE = ("dealt", "draw", "penalty", "received")
 _PRIVATE_KINDS = frozenset(map(KINDS.index, PRIVATE))
+_WITH_A_CARD = frozenset(kind for kind in range(len(KINDS)) if WITH_A_CARD >> kind & 1)
 YOU = "You"
 """The name of a seat that a person has."""
 _VERB = re.compile(r"\b(You(?: wins and| now)?) (is|passes|\w+s)\b")
 _THEIR = re.compile(r"(\bYou take [^(.]*\()their")
-_LAYING_KINDS = frozenset({STARTER, PLAYED, PLAYED_ON})
 _DETAILS = {DRANK: CAUSES, CHALLENGED: ("wrong", "right"), ENDED: OUTCOMES}
 _REASONS = {
     "match": "their card was matched",
@@ -79,6 +78,18 @@ class Snapshot:
         return Snapshot, (self.events[: self.length], self.length)
 
 
+class Labels(NamedTuple):
+    """What the numbers in a log stand for. The cards and the suits end with None, for -1."""
+
+    cards: Sequence[Card | None]
+    suits: Sequence[str | None]
+    details: dict[int, Sequence[str]]
+
+    @classmethod
+    def of(cls, rules: Rules) -> "Labels":
+        return cls((*rules.cards, None), (*rules.suits, None), details_of(rules))
+
+
 class History:
     """A game's log, read into events as far as anyone asks for it.
 
@@ -90,24 +101,21 @@ class History:
         "_events",
         "_games",
         "_given",
+        "_labels",
         "_read",
-        "_rules",
         "_slot",
-        "_so_far",
         "_unread",
         "_viewer",
     )
 
     def __init__(
-        self, rules: Rules, games: GameSlots, slot: int, viewer: int | None = None
+        self, labels: Labels, games: GameSlots, slot: int, viewer: int | None = None
     ) -> None:
-        self._rules, self._slot, self._viewer = rules, slot, viewer
+        self._labels, self._slot, self._viewer = labels, slot, viewer
         self._games: GameSlots | None = games
         self._read, self._unread = 0, b""
         self._events: list[Event] = []
         self._given: tuple[Event, ...] | None = None
-        self._so_far: tuple[int, bool, Card | None, str | None] = 0, False, None, None
-        """The turn, whether it is still going on, and the top card and suit."""
 
     def __call__(self) -> tuple[Event, ...]:
         self._catch_up()
@@ -135,38 +143,32 @@ class History:
             self._unread, self._games = self._games.events(self._slot, self._read), None
 
     def _take_in(self, rows: bytes) -> None:
-        """Most of a reading agent's time goes here, so the usual kinds come first."""
-        cards, viewer, new = self._rules.cards, self._viewer, tuple.__new__
-        turn, in_turn, top, suit = self._so_far
+        """Most of a reading agent's time goes here."""
+        (cards, suits, details), viewer, new = self._labels, self._viewer, tuple.__new__
         events, self._given = self._events, None
-        for kind, seat, what, amount in ROW.iter_unpack(rows):
-            if kind in _PRIVATE_KINDS:
-                if kind == DREW:
-                    turn, in_turn = turn + (not in_turn), True
-                card = cards[what] if seat == viewer or viewer is None else None
-                events.append(new(Event, (KINDS[kind], seat, turn, card, top, suit, amount, None)))
-            elif kind in _LAYING_KINDS:
-                if kind == PLAYED:
-                    turn += not in_turn
-                card, who, in_turn = cards[what], seat if seat >= 0 else None, False
-                events.append(new(Event, (KINDS[kind], who, turn, card, top, suit, amount, None)))
-                top, suit = card, (suit if card.is_wild else card.suit)
-            else:
-                if kind == NEW_DEAL:
-                    turn, top, suit = 0, None, None
-                    if viewer is not None:
-                        events = self._events = []
-                elif kind == PASSED:
-                    turn, in_turn = turn + (not in_turn), False
-                detail, who = self._detail(kind, what), seat if seat >= 0 else None
-                events.append(new(Event, (KINDS[kind], who, turn, None, top, suit, amount, detail)))
-                suit = detail if kind == NAMED else suit
-        self._so_far = turn, in_turn, top, suit
+        for kind, seat, what, top, suit, _, amount, turn in ROW.iter_unpack(rows):
+            card = detail = None
+            if kind in _WITH_A_CARD:
+                if kind not in _PRIVATE_KINDS or seat == viewer or viewer is None:
+                    card = cards[what]
+            elif kind in details:
+                detail = details[kind][what]
+            elif kind == NEW_DEAL and viewer is not None:
+                events = self._events = []
+            who = seat if seat >= 0 else None
+            fields = KINDS[kind], who, turn, card, cards[top], suits[suit], amount, detail
+            events.append(new(Event, fields))
 
-    def _detail(self, kind: int, what: int) -> str | None:
-        if kind in (NAMED, MADE_RULE):
-            return str((self._rules.suits if kind == NAMED else self._rules.rule_menu)[what])
-        return _DETAILS[kind][what] if kind in _DETAILS else None
+    def sizes_by_turn(self, players: int) -> list[list[int]]:
+        """Every hand's size after the deal and after each turn, game after game."""
+        assert self._games is not None
+        table, sizes = [], [0] * (players + 1)  # The last is for the events of no seat.
+        rows = np.frombuffer(self._games.events(self._slot, 0), Row.dtype)
+        for _, turn in groupby(rows[["turn", "seat", "hand_size"]].tolist(), lambda row: row[0]):
+            for _, seat, size in turn:
+                sizes[seat] = size
+            table.append(sizes[:players])
+        return table
 
 
 def details_of(rules: Rules) -> dict[int, Sequence[str]]:
@@ -176,24 +178,6 @@ def details_of(rules: Rules) -> dict[int, Sequence[str]]:
 
 def as_seen_by(event: Event, seat: int) -> Event:
     return event._replace(card=None) if event.kind in PRIVATE and event.seat != seat else event
-
-
-def sizes_by_turn(events: Sequence[Event], players: int) -> list[list[int]]:
-    """Every hand's size after the deal and after each turn; a match's games follow one another."""
-    rows: list[list[int]] = []
-    sizes = [0] * players
-    for _, turn in groupby(events, lambda event: event.turn):
-        for event in turn:
-            if event.kind == "deal":
-                sizes = [0] * players
-            elif event.kind == "rotate":
-                sizes = [0] * players  # The cards that each seat receives follow.
-            elif event.kind == "swap" and event.seat is not None:
-                sizes[event.seat] = sizes[event.amount] = 0
-            elif event.seat is not None:
-                sizes[event.seat] += (event.kind in PRIVATE) - (event.kind == "play")
-        rows.append(sizes.copy())
-    return rows
 
 
 def scores_by_row(events: Sequence[Event], players: int) -> dict[int, list[int]]:

@@ -279,7 +279,7 @@ class View:
 
     def _as_batch(self) -> Views:
         records = self._records[self._row : self._row + 1]
-        return Views(self.rules, self.players, records, self._context.is_wide)
+        return Views(self.rules, self.players, records)
 
     def _lines(self) -> dict[str, list[Card] | str]:
         lines: dict[str, list[Card] | str] = {

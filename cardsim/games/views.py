@@ -37,6 +37,7 @@ from cardsim.engine.state import (
 )
 from cardsim.rules import Rules
 from cardsim.rules.limits import MAX_MENU, MAX_SEATS
+from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import CardsimError
 
 FIRST_SUIT = PASS + 1
@@ -64,9 +65,9 @@ def _members(sets: Array, width: int) -> Array:
 class Views:
     """The views of several games, a row each. Columns by seat start at the viewer's own."""
 
-    def __init__(self, rules: Rules, players: int, records: Array, wide: bool = False) -> None:
-        self.rules, self.players = rules, players
-        self._records, self._is_wide = records, wide
+    def __init__(self, rules: Rules, players: int, records: Array) -> None:
+        self.rules, self.players, self._records = rules, players, records
+        self._is_wide = has_added_decisions(rules)
 
     def __len__(self) -> int:
         return len(self._records)
@@ -162,7 +163,7 @@ class Views:
     @property
     def fields(self) -> dict[str, slice]:
         """Where each part lies in an observation."""
-        parts = Views(self.rules, self.players, self._records[:0], self._is_wide)._parts()
+        parts = Views(self.rules, self.players, self._records[:0])._parts()
         ends = list(itertools.accumulate(part.shape[1] for part in parts.values()))
         return dict(zip(parts, map(slice, [0, *ends], ends), strict=False))
 

@@ -100,6 +100,8 @@ def _evaluated(statistic: Statistic, rows: pd.DataFrame) -> Any:
         for node in list(ast.walk(tree)):
             if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
                 node.left, node.right = map(_as_a_number, (node.left, node.right))
+            elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
+                raise ValueError("write a power with **, and not with ^")
             elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
                 node.operand = _as_a_number(node.operand)
         statistic = ast.unparse(tree)

@@ -8,8 +8,13 @@ from typing import TYPE_CHECKING, Any
 from cardsim.results.exports import DISQUALIFIED, csv_files
 from cardsim.results.guide import Guide
 from cardsim.results.result import Result, result_of
-from cardsim.results.review.folder import load_highlights, review_of, rows_of, write_tables
-from cardsim.results.review.format_1 import released_review
+from cardsim.results.review.folder import (
+    load_highlights,
+    review_from_its_summary,
+    review_of,
+    rows_of,
+    write_tables,
+)
 from cardsim.results.review.result import Review
 from cardsim.results.study.result import StudyResult
 from cardsim.runs.league.totals import read_league
@@ -27,8 +32,8 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review:
     """The result that a run, a league or a review stored, just as that returned it."""
     stored = RunFolder(folder)
     manifest = stored.manifest()
-    if not (manifest and manifest.finished) and (released := released_review(stored)):
-        return released.review
+    if not (manifest and manifest.finished) and (review := review_from_its_summary(stored)):
+        return review
     if manifest is None:
         within = min((path.parent.name for path in stored.path.glob(f"*/{MANIFEST}")), default=None)
         example = f", such as {Path(stored.name, within)}" if within else ""

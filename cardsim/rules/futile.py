@@ -23,6 +23,7 @@ _NEEDS: dict[str, Need] = {
     "reverse_skips": _a_card(lambda card: card.reverses, "reverses"),
     "wild_draw": _a_card(lambda card: card.is_wild and card.draws, "is wild and draws"),
     "dealer_opens_on_reverse": (lambda rules: rules.starter_acts, "starter_acts = yes"),
+    "max_hands": (lambda rules: rules.is_match, "target or hands"),
     "catch_call": _CALLS,
     "call_penalty": _CALLS,
 }

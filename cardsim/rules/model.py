@@ -1,5 +1,6 @@
 """The rules of one game, and the checks that they hold together."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -40,6 +41,11 @@ class Rules(HouseRules):
         rules = Rules._checked(current | changes)
         tell_of_futile_skips(rules, made)
         return rules
+
+    @functools.cached_property
+    def _has_added_decisions(self) -> bool:
+        challenged = self.wild_draw == "challenge"
+        return any(c.swaps or (challenged and c.is_wild and c.draws) for c in self.cards)
 
     def describe(self) -> str:
         """The rules in plain words."""
@@ -108,8 +114,7 @@ def answers_to(rules: Rules, card: Card) -> list[Card]:
 
 def has_added_decisions(rules: Rules) -> bool:
     """Whether `swap_with` or `challenge` can come up."""
-    challenged = rules.wild_draw == "challenge"
-    return any(c.swaps or (challenged and c.is_wild and c.draws) for c in rules.cards)
+    return rules._has_added_decisions
 
 
 def copies_in_play(rules: Rules, players: int) -> list[int]:

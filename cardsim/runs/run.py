@@ -16,6 +16,7 @@ from cardsim.runs.playing.job import Job
 from cardsim.runs.playing.workers import WorkerPool, open_pool
 from cardsim.runs.storing import audit, differences
 from cardsim.runs.storing.checkpoints import play_cell
+from cardsim.runs.storing.copies import with_stored_weights
 from cardsim.runs.storing.folder import Manifest
 from cardsim.runs.storing.lifecycle import Lifecycle, Summaries
 from cardsim.runs.storing.record import CellRecord
@@ -89,9 +90,13 @@ class Run(Lifecycle):
         for cell, agents in zip(self.plan.cells, self.agents, strict=True):
             yield from zip(cell.entrants, agents, strict=True)
 
+    @each_logged_once()
     def make_plan(self) -> None:
-        with each_logged_once():
-            self.plan, self.agents = build_plan(self.request, self._seed, self.loader)
+        self.plan, self.agents = build_plan(self.request, self._seed, self.loader)
+        if self.folder and self._earlier:
+            for cell, agents in zip(self._earlier.plan.cells, self.agents, strict=False):
+                for n, (entrant, agent) in enumerate(zip(cell.entrants, agents, strict=False)):
+                    agents[n] = with_stored_weights(agent, entrant, self.folder)
         if self._not_repeating:
             self.plan = self.plan.with_cells(map(self._with_fresh_deals, self.plan.cells))
 
@@ -217,12 +222,13 @@ class Run(Lifecycle):
 
 
 def _going_on(stored: Cell, asked: Cell) -> Cell:
-    """A folder goes on counting what it began to, and remembers the files that were read."""
-    entrants = tuple(
-        new.model_copy(update={"data": old.files | new.files}) if old.files else new
-        for old, new in zip(stored.entrants, asked.entrants, strict=True)
-    )
-    return asked.model_copy(update={"counts": stored.counts, "entrants": entrants})
+    """A folder goes on counting what it began to, with the entrants as it knows them."""
+    entrants = []
+    for old, new in zip(stored.entrants, asked.entrants, strict=True):
+        known = {"digest": old.digest, "weights": old.weights or new.weights}
+        data = old.files | new.files if old.files else new.data
+        entrants.append(new.model_copy(update=known | {"data": data}))
+    return asked.model_copy(update={"counts": stored.counts, "entrants": tuple(entrants)})
 
 
 def _with_data_read(cell: Cell, agents: Sequence[Agent]) -> Cell:

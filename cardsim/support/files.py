@@ -121,7 +121,11 @@ def toml_in(text: str, path: Path | str, hint: str = _ON_SETTINGS) -> dict[str, 
 
 def read_json(path: Path, what: str, newest: int, limit: int) -> dict[str, Any]:
     """Read one of our own JSON files, whose format may be `newest` at most."""
-    text = read_text(path, limit)
+    return json_in(read_text(path, limit), path, what, newest)
+
+
+def json_in(text: str, path: Path, what: str, newest: int) -> dict[str, Any]:
+    """The same for a file whose text has been read."""
     try:
         data = json.loads(text)
         _check_sizes(data, MAX_NESTING)
@@ -222,8 +226,8 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 @contextlib.contextmanager
-def claim_folder(path: Path, *markers: str) -> Iterator[None]:
-    """Be the one writer of a folder that is new, is empty, or has one of the files `markers`."""
+def claim_folder(path: Path, marker: str) -> Iterator[None]:
+    """Be the one writer of a folder that is new, is empty, or has the file `marker`."""
     from filelock import FileLock, Timeout
 
     try:
@@ -232,7 +236,7 @@ def claim_folder(path: Path, *markers: str) -> Iterator[None]:
         path.mkdir(parents=True, exist_ok=True)
         names = {entry.name for entry in path.iterdir()}
         foreign = sorted(n for n in names - {LOCK, ".DS_Store"} if not n.endswith(PARTIAL))
-        if foreign and names.isdisjoint(markers):
+        if foreign and marker not in names:
             raise CardsimError(
                 f"{path} holds something else ({brief(foreign[0])}). Give a new or empty folder."
             )

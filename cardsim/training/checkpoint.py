@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.agents.builtin.network.layers import POSITIONS, in_full
+from cardsim.agents.builtin.network.layers import SIZE
+from cardsim.migrations.networks import upgrade_checkpoint
 from cardsim.rules import Rules
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.files import read_json, write_whole
 from cardsim.training.learning import Adam
 from cardsim.training.trainer import TrainingState
 
-FORMAT = 2
+FORMAT = 3
 NAME = "training.json"
 CURVE = ["games", "players", "value", "low", "high"]
 
@@ -46,17 +47,15 @@ def load(folder: Path) -> tuple[dict[str, Any], TrainingState, pd.DataFrame] | N
     if not path.exists():
         return None
     body = read_json(path, "a training checkpoint", FORMAT, 16 << 20)
-    version = body.pop("format")
     try:
-        if body.pop("checksum") != _checksum(body):
+        if body.pop("checksum") != _checksum({k: v for k, v in body.items() if k != "format"}):
             raise ValueError
+        upgrade_checkpoint(body)
         arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4")
-        weights, mean, square, *earlier = in_full(
-            arrays.reshape(-1, len(POSITIONS[version])), version
-        )
+        weights, mean, square, *earlier = arrays.reshape(-1, SIZE).copy()
         optimiser = Adam(mean, square, body["steps"])
-        state = TrainingState(weights, optimiser, earlier, body["rounds"], version)
-        settings = {"variants": []} | body["settings"]
+        state = TrainingState(weights, optimiser, earlier, body["rounds"])
+        settings = body["settings"]
         # Options that are newer than the checkpoint take their defaults, as they did then.
         settings["rules"] = Rules.model_validate(settings["rules"]).model_dump(mode="json")
         return settings, state, pd.DataFrame(body["curve"], columns=CURVE)

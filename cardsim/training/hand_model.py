@@ -6,7 +6,6 @@ noise-contrastive estimation by ranking (Ma and Collins, 2018).
 """
 
 import json
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +20,7 @@ from cardsim.engine.dealing import begin
 from cardsim.engine.imagining import evidence, hand_model
 from cardsim.engine.imagining.evidence import INPUTS, SUBJECTS
 from cardsim.engine.imagining.guess import COUNTS, GUESS, gather_facts
-from cardsim.engine.imagining.hand_model import HEADS, LAYERS, LIMIT, SIZE
+from cardsim.engine.imagining.hand_model import HEADS, LIMIT, SHAPE
 from cardsim.engine.imagining.worlds import imagine
 from cardsim.engine.loop import show
 from cardsim.engine.moves import apply, legal
@@ -106,12 +105,12 @@ def _make_example(
     view, guess, world = scratch(_VIEW), scratch(GUESS), scratch(_STATE)
     assign(view, state.public)
     if rng.uniform(rng.derive(key, 2)) < _FORGETTING:
-        choices.forget(view, rules)
+        choices.forget_moves(view, rules)
         if contains(rules.wilds, view.top) and view.laid_by == seat:
             choices.named_only(view, seat, view.suit)
             if view.phase == CHALLENGE:
                 view.choices[seat, 0, choices.SUIT] = view.suit_before
-    gather_facts(view, rules, True, guess)
+    gather_facts(view, rules, guess)
     subjects = counts[0]
     for subject in range(SUBJECTS):
         subjects[subject] = evidence.cards_of(view, rules, seat, subject)
@@ -124,19 +123,11 @@ def _make_example(
         imagine(world, view, rules, guess, rng.derive(key, 2 + hand))
 
 
-def layers(weights: Array) -> dict[str, Array]:
-    ends = np.cumsum([math.prod(shape) for shape in LAYERS.values()])
-    parts = zip(LAYERS, np.split(weights, ends[:-1]), strict=True)
-    return {name: part.reshape(LAYERS[name]) for name, part in parts}
-
-
 def loss_and_gradient(weights: Array, inputs: Array, counts: Array) -> tuple[float, Array]:
     """For examples as `_collect` gives them: each one's first row of counts is its subjects."""
-    net, is_present, hands = layers(weights), counts[:, 0] != 0, counts[:, 1:]
-    rows = inputs[is_present]
-    first = np.maximum(rows @ net["first"], 0)
-    second = np.maximum(first @ net["second"] + net["second_bias"], 0)
-    outputs = second @ net["heads"]
+    is_present, hands = counts[:, 0] != 0, counts[:, 1:]
+    done = SHAPE.forward(weights, inputs[is_present])
+    outputs = done.heads
     heads = np.zeros((*is_present.shape, HEADS), weights.dtype)
     heads[is_present] = np.clip(outputs, -LIMIT, LIMIT)
 
@@ -155,21 +146,16 @@ def loss_and_gradient(weights: Array, inputs: Array, counts: Array) -> tuple[flo
     by_heads[:, WIDTH:, 1:] = (by_scores @ has_count).reshape(len(heads), -1, COUNTS)
     by_outputs = by_heads[is_present]
     by_outputs *= (abs(outputs) < LIMIT) | (by_outputs * outputs > 0)  # It may come back in.
-    gradient = np.empty_like(weights)
-    slope = layers(gradient)
-    slope["heads"][:] = second.T @ by_outputs
-    by_second = by_outputs @ net["heads"].T * (second > 0)
-    slope["second_bias"][:], slope["second"][:] = by_second.sum(axis=0), first.T @ by_second
-    slope["first"][:] = rows.T @ (by_second @ net["second"].T * (first > 0))
-    return float(loss), gradient
+    return float(loss), SHAPE.gradient(weights, done, by_outputs)
 
 
 def train(steps: int = STEPS, seed: int = SEED) -> Array:
     random = np.random.default_rng(seed)
     usual, others = _tables(random)
-    weights = np.zeros(SIZE, "f4")
-    for name, spread in (("first", 0.2), ("second", 0.2), ("heads", 0.01)):
-        layers(weights)[name][:] = random.normal(0, spread, LAYERS[name])
+    weights = np.zeros(SHAPE.size, "f4")
+    net = SHAPE.layers(weights)
+    for layer, spread in ((net.first, 0.2), (net.second, 0.2), (net.heads, 0.01)):
+        layer[:] = random.normal(0, spread, layer.shape)
     optimiser = Adam(np.zeros_like(weights), np.zeros_like(weights))
     inputs = np.zeros((_TABLES_A_STEP * _EXAMPLES_A_TABLE, SUBJECTS, INPUTS), "f4")
     counts = np.zeros((len(inputs), 1 + _HANDS, SUBJECTS), np.int64)

@@ -8,15 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardsim.agents.builtin.network.layers import (
-    FIRST_1,
-    LAYERS,
-    SCORE,
-    SIZE,
-    VALUE,
-    in_full,
-    layers,
-)
+from cardsim.agents.builtin.network.layers import SCORE, SHAPE, VALUE
 from cardsim.engine.native.records import Array
 
 CLIP = 0.2
@@ -25,39 +17,28 @@ VALUE_WEIGHT = 2.0
 
 def first_weights(random: np.random.Generator) -> Array:
     """He's initialisation, with heads so small that play starts out random."""
-    weights = np.zeros(SIZE, "f4")
-    for name, layer in layers(weights).items():
-        spread = {"heads": 0.01, "second_bias": 0}.get(name, (2 / LAYERS[name][0]) ** 0.5)
+    weights = np.zeros(SHAPE.size, "f4")
+    spreads = (2 / SHAPE.inputs) ** 0.5, 0, (2 / SHAPE.first) ** 0.5, 0.01
+    for layer, spread in zip(SHAPE.layers(weights), spreads, strict=True):
         layer[:] = random.normal(0, spread, layer.shape)
     return weights
 
 
-def widened(values: Array, version: int, random: np.random.Generator) -> Array:
-    """A network that plays as these weights do. Units that they lack are ready to learn."""
-    weights = in_full(values, version)
-    if version == 1:
-        fresh = layers(first_weights(random))["first"]
-        layers(weights)["first"][:, FIRST_1:] = fresh[:, FIRST_1:]
+def ready_to_learn(values: Array, random: np.random.Generator) -> Array:
+    """A network that plays as these weights do. A unit with no weights at all would never learn."""
+    weights = values.copy()
+    net, fresh = SHAPE.layers(weights), SHAPE.layers(first_weights(random))
+    is_unused = ~net.first.any(axis=0) & ~net.second.any(axis=1)
+    net.first[:, is_unused] = fresh.first[:, is_unused]
     return weights
-
-
-def forward(weights: Array, rows: Array) -> tuple[Array, Array, Array]:
-    """The two hidden layers and the heads, for rows of features."""
-    net = layers(weights)
-    first = rows @ net["first"]
-    np.maximum(first, 0, out=first)
-    second = first @ net["second"]
-    second += net["second_bias"]
-    np.maximum(second, 0, out=second)
-    return first, second, second @ net["heads"]
 
 
 def loss_and_gradient(
     weights: Array, steps: Array, rows: Array, advantage_scale: float, entropy_bonus: float
 ) -> tuple[float, Array]:
     """Summed over the steps, whose options' features are `rows`."""
-    first, second, heads = forward(weights, rows)
-    sizes = steps["options"]
+    done = SHAPE.forward(weights, rows)
+    heads, sizes = done.heads, steps["options"]
     starts = np.cumsum(sizes) - sizes
     chosen = starts + steps["choice"]
 
@@ -80,18 +61,7 @@ def loss_and_gradient(
     by_heads[:, SCORE] += entropy_bonus * (negentropy - chances * within_step(np.add, negentropy))
     by_heads[chosen, SCORE] -= push
     by_heads[chosen, VALUE] = 2 * VALUE_WEIGHT * error
-
-    gradient = np.empty_like(weights)
-    net, slope = layers(weights), layers(gradient)
-    slope["heads"][:] = second.T @ by_heads
-    by_second = by_heads @ net["heads"].T
-    by_second *= second > 0
-    slope["second_bias"][:] = np.ones(len(rows), weights.dtype) @ by_second
-    slope["second"][:] = first.T @ by_second
-    by_first = by_second @ net["second"].T
-    by_first *= first > 0
-    slope["first"][:] = rows.T @ by_first
-    return float(loss), gradient
+    return float(loss), SHAPE.gradient(weights, done, by_heads)
 
 
 @dataclass

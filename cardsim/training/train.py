@@ -15,13 +15,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from cardsim import api
-from cardsim.agents.builtin.network.layers import POSITIONS
-from cardsim.agents.builtin.network.weights import shipped_for
-from cardsim.agents.builtin.registry import BUILT_IN, LEARNED, as_it_was
+from cardsim.agents.builtin.network.weights import Weights
+from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, listed, load_agent
 from cardsim.agents.repeating import NotRepeating
 from cardsim.agents.seating import Roster
+from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
 from cardsim.results.formats import as_csv, jsonable
@@ -33,12 +33,14 @@ from cardsim.runs.planning.plan import MAX_GAMES
 from cardsim.runs.planning.request import CellRequest, Request
 from cardsim.runs.playing.stalling import refuse_stalling, stalls
 from cardsim.runs.run import Run
+from cardsim.runs.storing.copies import with_stored_weights
+from cardsim.runs.storing.folder import RunFolder
 from cardsim.support.errors import CardsimError, located, whole_number
 from cardsim.support.files import claim_folder, unless_in_use, user_path, write_whole
 from cardsim.support.progress import progress_bar
 from cardsim.support.text import figure, interval
 from cardsim.training import checkpoint
-from cardsim.training.learning import first_weights, widened
+from cardsim.training.learning import first_weights, ready_to_learn
 from cardsim.training.trainer import GAMES_A_ROUND, TrainingSetup, TrainingState, train_round
 
 if TYPE_CHECKING:
@@ -138,11 +140,11 @@ def train(
 
     folder = None if out is None else user_path(out)
     stored = checkpoint.load(folder) if folder else None
-    if stored:
-        digests = [digest for _, digest in stored[0].get("rivals", ())]
-        opponents = [as_it_was(rival, digests, str(folder)) for rival in opponents]
-        released = shipped_for(played, 1) if first is LEARNED else None
-        origin = released if released and released.checksum() == stored[0].get("start") else origin
+    started_from = origin and origin.checksum
+    if folder and stored:
+        opponents = _as_stored(opponents, played, sizes[0], RunFolder(folder / "rivals"))
+        if first is LEARNED:  # It may have improved since.
+            started_from = stored[0].get("start") or started_from
     else:
         for rival in opponents:
             refuse_stalling([BUILT_IN["heuristic"], rival], played, sizes[0])
@@ -167,9 +169,9 @@ def train(
         ],
         "players": sizes,
         "objective": setup.objective.name,
-        "rivals": [[rival.name, rival._digest()] for rival in opponents],
+        "rivals": [rival.name for rival in opponents],
         "self_play": self_play,
-        "start": origin and origin.checksum(),
+        "start": started_from,
         "seed": setup.seed,
     }
     # Python agents hold the GIL, and a module's own state isn't safe across threads.
@@ -182,7 +184,7 @@ def train(
         else:
             random = np.random.default_rng(setup.seed)
             state = TrainingState(
-                widened(origin.values, origin.format, random) if origin else first_weights(random)
+                ready_to_learn(origin.values, random) if origin else first_weights(random)
             )
             curve = _measure(setup, state, workers)
         curve = _run(setup, state, curve, folder, settings, threads, progress)
@@ -221,6 +223,16 @@ def _run(
                     _check_rivals(setup, folder)
                 saved_at = time.monotonic()
     return curve.astype({"games": int, "players": int})
+
+
+def _as_stored(rivals: list[Agent], rules: Rules, players: int, folder: RunFolder) -> list[Agent]:
+    """The rivals, with the weights that they had when training began."""
+    manifest, found = folder.manifest(), list(rivals)
+    for n, entrant in enumerate(manifest.plan.cells[0].entrants[: len(rivals)] if manifest else ()):
+        seated = rivals[n]._at_table(rules, players)
+        if (earlier := with_stored_weights(seated, entrant, folder)) is not seated:
+            found[n] = earlier
+    return found
 
 
 def _check_rivals(setup: TrainingSetup, folder: Path) -> None:
@@ -271,6 +283,13 @@ def _changes(rules: Rules, variant: Rules | None) -> object:
     }
 
 
+def _holds(path: Path, values: Array) -> bool:
+    try:
+        return np.array_equal(Weights.load(path).values, values)
+    except CardsimError:
+        return False
+
+
 def _finish(
     setup: TrainingSetup, state: TrainingState, curve: pd.DataFrame, folder: Path | None
 ) -> Training:
@@ -280,9 +299,7 @@ def _finish(
     made["self_play"] = setup.self_play
     if setup.variants:
         made["variants"] = [_changes(setup.rules, each) for each in setup.variants]
-    weights = replace(
-        setup.weights(state.weights[POSITIONS[state.format]], made), format=state.format
-    )
+    weights = Weights.of(state.weights, setup.rules.name, setup.objective.name, made)
     agent = LEARNED.with_weights(weights, "trained")
     result = Training(agent, curve, rivals[0], setup.objective.name, games, setup.seed, None)
     if folder is None:
@@ -290,7 +307,8 @@ def _finish(
     from cardsim import charts
 
     path = folder / "weights.json"
-    weights.save(path)
+    if not _holds(path, state.weights):
+        write_whole(path, weights.text.encode())
     with unless_in_use("The weights are saved. For the curve, close it and run this again."):
         write_whole(folder / "curve.csv", as_csv(curve))
         write_whole(folder / "curve.png", charts.saved(result.plot, "png", dpi=150)[0])

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardsim.agents.builtin.network.layers import SIZE, install
-from cardsim.agents.builtin.network.weights import FORMAT, Weights, cards_of
+from cardsim.agents.builtin.network.layers import SIZE
+from cardsim.agents.builtin.network.weights import Weights, checksum_of
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule
@@ -54,9 +54,9 @@ class TrainingSetup:
         """In a round. Where their rules vary, an update should not rest on just a few."""
         return 8 if self.variants else 4
 
-    def weights(self, values: Array, training: dict[str, object] | None = None) -> Weights:
-        about = self.rules.name, cards_of(self.rules), self.objective.name, training or {}
-        return Weights(values.copy(), *about)
+    def weights(self, values: Array) -> Weights:
+        """For play within training, where they need no file."""
+        return Weights(values.copy(), self.objective.name, checksum_of(values), text="")
 
 
 @dataclass
@@ -67,8 +67,6 @@ class TrainingState:
     optimiser: Adam = field(default_factory=lambda: Adam(*np.zeros((2, SIZE), "f4")))
     earlier: list[Array] = field(default_factory=list)
     rounds: int = 0
-    format: int = FORMAT
-    """That of the checkpoint, until it is trained further."""
 
 
 def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -> None:
@@ -77,7 +75,7 @@ def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -
         state.earlier = [*state.earlier, state.weights.copy()][-_EARLIER_VERSIONS:]
     tables = range(state.rounds * setup.tables, (state.rounds + 1) * setup.tables)
     played = list(threads.map(lambda table: _play(setup, state, table), tables))
-    state.rounds, state.format = state.rounds + 1, FORMAT
+    state.rounds += 1
     gains = np.concatenate([each.steps["target"] - each.steps["value"] for each in played])
     if not len(gains):
         return
@@ -117,7 +115,7 @@ def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
     lineups[np.arange(len(deals)), random.integers(players, size=len(deals))] = 0
 
     learner, context = Player.one(), GameContext(_shortened(rules, players), players)
-    install(learner, context.tables, state.weights, FORMAT)
+    setup.weights(state.weights).install(learner, context.tables)
     schedule = Schedule(setup.seed, deals, deals, lineups)
     return collect(Roster(context, pool), learner, schedule, setup.objective)
 
@@ -126,7 +124,9 @@ def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
 def _shortened(rules: Rules, players: int) -> Rules:
     """Cap games far beyond their usual length, or a few endless ones would supply most steps."""
     turns = min(rules.max_turns, 100 + 10 * rules.hand_size * players)
-    return rules.change(max_turns=turns, max_hands=min(rules.max_hands, (rules.hands or 0) + 50))
+    return rules._changed(
+        {"max_turns": turns, "max_hands": min(rules.max_hands, (rules.hands or 0) + 50)}
+    )
 
 
 def _split(episodes: Episodes) -> list[Episodes]:

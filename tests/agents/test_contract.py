@@ -7,7 +7,6 @@ import pytest
 
 import cardsim
 from cardsim import Game, load_rules
-from cardsim.agents.builtin.network.weights import shipped_for
 from cardsim.engine.native.jit import ENABLED
 from tests.random_rules import random_game
 
@@ -28,8 +27,6 @@ def test_it_says_how_it_plays(agent):
 def test_it_moves_legally_under_random_rules(agent):
     for seed in range(25):
         game = random_game(seed)
-        if agent.name == "learned-1" and not shipped_for(game.rules, 1):
-            continue  # Its weights are for two decks.
         for _ in range(60):
             if not game.is_over:
                 game.step(agent(game.view()))

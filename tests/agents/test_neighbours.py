@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 import cardsim
-from cardsim.agents.identity import Identity
 from cardsim.agents.user import compiling
 from cardsim.agents.user.processes import Processes
 from tests.running import assert_same, contents, python, scratch  # noqa: F401
@@ -63,17 +62,6 @@ def test_a_package_travels_with_its_relative_imports(write):
     for path in Path().rglob("*.py"):
         path.unlink()
     assert_same(duel(agent, "random", move_timeout=10), duel(nth(-1, "a"), "random"))
-
-
-def test_a_run_from_before_packages_were_helpers_goes_on(write):
-    write("a.py", "from lib import tuning\nbot = cardsim.agent(lambda v: v.playable[tuning.N])")
-    write("lib/tuning.py", "N = 0")
-    agent = cardsim.load_agent("a.py")
-    released = "345333bb"  # The start of the digest that release 0.1.0 gives this file.
-    earlier = agent._origin.file.source.digest(packages=False)
-    assert earlier.startswith(released) and earlier != agent._digest()
-    stored = Identity(digest=earlier, parameters={})
-    assert not stored.differences(agent._identity(stored), "bot")
 
 
 def test_a_helpers_class_unpickles_and_the_users_own_namesake_stays(write, monkeypatch):

@@ -3,7 +3,6 @@
 import pytest
 
 import cardsim
-from cardsim.agents.builtin.network.weights import shipped
 from cardsim.rules.loading import PRESETS
 from tests.random_rules import random_game
 
@@ -110,13 +109,3 @@ def test_learned_finishes_its_games_where_it_may_draw_for_ever():
     assert (
         cardsim.simulate("learned", "learned", rules=rules, games=60, seed=1).outcomes["won"] == 60
     )
-
-
-def test_the_shipped_weights_for_other_goals_stay_as_they_are():
-    """No digest covers them, so other weights here need a new revision of `learned`."""
-    checksums = {name: each.checksum()[:12] for name, each in shipped("2-other-goals").items()}
-    assert checksums == {
-        "own-points": "3cab7c51f23b",
-        "penalty": "6f9a764f5ec2",
-        "places": "9e59c5e5e8e8",
-    }

@@ -7,6 +7,7 @@ import pytest
 
 import cardsim
 from cardsim.compiled import lowest, playable
+from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.results.review.costs import costs_by
 from cardsim.results.review.positions import position
 from tests.running import contents
@@ -196,8 +197,9 @@ def test_games_that_are_mostly_capped_get_a_message_and_no_figure():
     rules = {"voluntary_draw": True, "max_turns": 60}
     with pytest.raises(cardsim.CardsimError, match="From this position, most games"):
         cardsim.advise("9S JH 2H 3C 4C", "5H", rivals=5, rules={"max_turns": 3})
-    with pytest.raises(cardsim.CardsimError, match="learned-1 against learned-1 are capped"):
-        cardsim.review("greedy", against="learned-1", reference="learned-1", rules=rules)
+    with pytest.raises(cardsim.CardsimError, match="first against first are capped"):
+        first = cardsim.load_agent(RELEASED_WEIGHTS / "crazy-eights-0.1.json", name="first")
+        cardsim.review("greedy", against=first, reference=first, rules=rules)
     idler = cardsim.agent(lambda view: view.legal_moves[-1], name="idler")
     rules |= {"max_turns": 28, "draw_limit": 1, "play_drawn": "may"}
     with pytest.raises(cardsim.CardsimError, match="idler against random are capped"):

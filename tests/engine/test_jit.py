@@ -19,7 +19,7 @@ from cardsim.engine.native.cache import kernel_sources
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.linking import OFFERED
 from cardsim.engine.native.translations import symbol_of
-from cardsim.games.traits.outcome import by_index
+from cardsim.engine.outcome import by_index
 from cardsim.support.files import PACKAGE
 
 PROGRAM = """

@@ -69,7 +69,7 @@ def test_a_member_of_a_large_class_finds_whom_it_beat(tmp_path, open_page):
     cardsim.league(tmp_path, field, games=300, seed=1, game="last-card")
     page = open_page(tmp_path / "report.html", 390, 720)
     page.select_option(".picker", label="r3")
-    assert "Lost to 1\nlearned (" in page.locator(".picked:visible").inner_text()
+    assert "Lost to 1 rival\nlearned (" in page.locator(".picked:visible").inner_text()
     assert page.evaluate(
         "[...document.querySelectorAll('.scroll')].every(s => s.scrollWidth <= s.clientWidth)"
     )

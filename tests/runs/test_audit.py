@@ -11,7 +11,6 @@ import pytest
 
 import cardsim
 from cardsim import CardsimError
-from cardsim.agents.builtin.network import weights
 from cardsim.agents.isolation.data_files import DataFiles
 from cardsim.runs.playing import job
 from tests.running import assert_same, contents, python, scratch  # noqa: F401
@@ -138,14 +137,14 @@ def test_a_model_in_the_users_own_module_reaches_workers_as_it_is_now(write, mon
         duel(agent, out=OUT)
 
 
-def test_a_worker_with_other_weights_for_learned_is_an_error(monkeypatch):
+def test_a_worker_with_another_cardsim_is_an_error(monkeypatch):
     class Elsewhere(ThreadPoolExecutor):
         def submit(self, *task):
-            monkeypatch.setattr(weights.Weights, "checksum", lambda self: "other")
+            monkeypatch.setattr(job, "__version__", "0.0.1")
             return super().submit(*task)
 
     monkeypatch.setattr(job, "_unpacked", {})
-    with Elsewhere(1) as pool, pytest.raises(CardsimError, match="learned has other weights"):
+    with Elsewhere(1) as pool, pytest.raises(CardsimError, match="has another cardsim"):
         duel("learned", executor=pool)
 
 

@@ -1,4 +1,4 @@
-"""An agent is the same while its code, parameters, data and revision are."""
+"""An agent is the same while its code, parameters, data and weights are."""
 
 import shutil
 from pathlib import Path
@@ -103,5 +103,5 @@ def test_each_part_has_its_own_words():
     assert differences(function="g") == ["bot was 'f' and is now 'g'"]
     assert differences(parameters={"x": 2}) == ["x of bot was 1 and is now 2"]
     assert len(differences(data={"t": "2", "u": "1"})) == 2
-    first, second = (cardsim.load_agent(name)._identity() for name in ("learned-1", "learned"))
-    assert first.differences(second, "it") == ["the revision of it was 1 and is now 2"]
+    first, second = (was.model_copy(update={"weights": digit * 64}) for digit in "12")
+    assert first.differences(second, "it") == ["the weights of it have changed"]

@@ -5,11 +5,14 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.agents.builtin.network.layers import POSITIONS, SCORE, SIZE, VALUE
+from cardsim.agents.builtin.network.layers import SCORE, SHAPE, SIZE, VALUE
 from cardsim.agents.builtin.network.weights import SHIPPED, Weights
 from cardsim.agents.builtin.registry import LEARNED
+from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.rules.measures import MEASURES
 from cardsim.training import checkpoint, episodes, learning, train as training, trainer, variants
+
+FIRST_WEIGHTS = RELEASED_WEIGHTS / "crazy-eights-0.1.json"
 
 
 def played(objective="wins", game="uno-party"):
@@ -42,7 +45,7 @@ def test_the_gradient_matches_finite_differences():
 
 def test_the_compiled_network_is_the_one_that_is_trained():
     weights, record = played()
-    heads = learning.forward(weights.astype(float), record.rows)[2]
+    heads = SHAPE.forward(weights.astype(float), record.rows).heads
     for step, part in zip(
         record.steps[:500], np.split(heads, record.steps["options"].cumsum()), strict=False
     ):
@@ -55,7 +58,7 @@ def test_the_compiled_network_is_the_one_that_is_trained():
 def test_exploring_follows_the_softmax():
     weights, record = played()
     scores = np.split(
-        learning.forward(weights, record.rows)[2][:, SCORE], record.steps["options"].cumsum()
+        SHAPE.forward(weights, record.rows).heads[:, SCORE], record.steps["options"].cumsum()
     )[:-1]
     first = np.array([1 / np.exp(part - part[0]).sum() for part in scores])
     error = np.sqrt((first * (1 - first)).sum())
@@ -111,17 +114,13 @@ def test_an_interrupted_run_resumes_to_the_same_weights_on_any_workers(tmp_path,
     assert "damaged" in cli(*command, tmp_path / "whole").err
 
 
-def test_weights_serve_any_deck_unless_they_are_of_format_1(tmp_path):
+def test_weights_serve_any_deck(tmp_path):
     rules = cardsim.load_rules(deck={"K": {"copies": 0}}, target=30)
-    with pytest.raises(cardsim.CardsimError, match="no weights for the deck"):
-        cardsim.compare("learned-1", "random", game=rules)
     rival = cardsim.agent(lambda view: view.playable[0], name="first")
     made = cardsim.train(rules, rivals=[rival], games=4000, seed=1, out=tmp_path)
     search = cardsim.load_agent("search", weights=made.weights, simulations=5)
     assert cardsim.compare(search, made.agent, game=rules, games=4).games == 4
     assert cardsim.compare(made.agent, "random", games=4).games == 4
-    with pytest.raises(cardsim.CardsimError, match="has another"):
-        cardsim.compare(SHIPPED / "1/last-card.json", "random")
 
 
 @pytest.mark.parametrize(
@@ -135,14 +134,14 @@ def test_weights_serve_any_deck_unless_they_are_of_format_1(tmp_path):
     ],
 )
 def test_spoilt_weights_are_refused(tmp_path, cli, spoil, message):
-    (tmp_path / "w.json").write_text(spoil((SHIPPED / "2/crazy-eights.json").read_text()))
+    (tmp_path / "w.json").write_text(spoil((SHIPPED / "crazy-eights.json").read_text()))
     ran = cli("compare", tmp_path / "w.json", "random")
     assert ran.status and message in ran.err and ran.err.count("\n") == 1
 
 
 def test_weights_survive_saving_bit_for_bit(tmp_path):
     values = np.random.default_rng(0).normal(size=SIZE).astype("f4")
-    Weights(values, "game", ["AC"], "wins", {}).save(tmp_path / "w.json")
+    (tmp_path / "w.json").write_text(Weights.of(values, "game", "wins", {}).text)
     assert np.array_equal(Weights.load(tmp_path / "w.json").values, values)
 
 
@@ -173,19 +172,16 @@ def test_format_1_of_weights_and_checkpoints_still_opens():
     folder = Path(__file__).parent.parent / "data" / "training-1"
     settings, progress, curve = checkpoint.load(folder)
     assert (settings["seed"], progress.rounds, curve["games"].tolist()) == (1, 1, [0, 4096])
-    assert np.array_equal(
-        progress.weights[POSITIONS[1]], Weights.load(folder / "weights.json").values
-    )
+    assert np.array_equal(progress.weights, Weights.load(folder / "weights.json").values)
     result = cardsim.compare(folder / "weights.json", "random", games=4000, seed=1)
     assert result.verdict == "better"
 
 
 def test_a_widened_network_plays_as_it_did():
-    old = cardsim.load_agent("learned-1")
-    values = learning.widened(
-        old.weights_for(cardsim.load_rules()).values, 1, np.random.default_rng(0)
-    )
-    wide = LEARNED.with_weights(Weights(values, "any", [], "wins", {}), "wide")
+    old = cardsim.load_agent(FIRST_WEIGHTS)
+    values = learning.ready_to_learn(old._weights.values, np.random.default_rng(0))
+    assert SHAPE.layers(values).first.any(axis=0).all()
+    wide = LEARNED.with_weights(Weights.of(values, "any", "wins", {}), "wide")
     assert (
         "No deal came out differently" in cardsim.compare(wide, old, games=400, seed=1).conclusion
     )
@@ -194,7 +190,7 @@ def test_a_widened_network_plays_as_it_did():
 def test_training_over_variants_and_random_rules(cli, tmp_path):
     words = "train --games 4096 --seed 1 --variant random --variant none --variant target=40 --out"
     assert cli(*words.split(), tmp_path).status == 0
-    made = Weights.load(tmp_path / "weights.json").training
+    made = json.loads((tmp_path / "weights.json").read_text())["training"]
     assert made["variants"] == ["random", {}, {"target": 40}]
     assert "variants was" in cli("train", "--games", 4096, "--out", tmp_path).err
     random = np.random.default_rng(0)
@@ -204,7 +200,7 @@ def test_training_over_variants_and_random_rules(cli, tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"rules": {"voluntary_draw": True}, "start": "learned-1"}, {"rules": {"max_turns": 3}}],
+    [{"rules": {"voluntary_draw": True}, "start": FIRST_WEIGHTS}, {"rules": {"max_turns": 3}}],
 )
 def test_training_on_games_that_are_mostly_capped_is_refused(options):
     with pytest.raises(cardsim.CardsimError, match=r"most games of .* are capped"):

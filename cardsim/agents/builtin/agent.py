@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from cardsim.agents.builtin.revisions import digest_of_revision
 from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent
 from cardsim.engine.players import Player, Policy
@@ -23,12 +22,11 @@ class BuiltIn(Agent):
         policies: Mapping[int, Policy],
         defaults: Mapping[str, Any] | None = None,
         *,
-        revision: int,
         reads_clues: bool = True,
         prefers: Callable[[RuleTables], int] | None = None,
     ) -> None:
         super().__init__(name, description, policies, defaults or {})
-        self._revision, self._reads_clues, self._prefers = revision, reads_clues, prefers
+        self._reads_clues, self._prefers = reads_clues, prefers
 
     def _policy(self, phase: int) -> Policy:
         return self._hooks[phase]
@@ -39,13 +37,9 @@ class BuiltIn(Agent):
         numbers = [value for value in self.parameters.values() if not isinstance(value, str)]
         player.parameters[: len(numbers)] = numbers
 
-    def _lineage(self) -> tuple[str, int]:
-        """The name of its latest revision, and the revision that it plays as."""
-        return self._title, self._revision
-
     def _digest(self) -> str:
-        return digest_of_revision(*self._lineage())
+        """It has none. Whether it still plays a folder's games is found out by playing some."""
+        return ""
 
     def _identity(self, earlier: Identity | None = None) -> Identity:
-        name, revision = self._lineage()
-        return super()._identity().model_copy(update={"function": name, "revision": revision})
+        return super()._identity().model_copy(update={"function": self._title})

@@ -1,11 +1,21 @@
 """The `heuristic` agent: each move gets a score from a few named weights, and the best is made."""
 
-from cardsim.engine.bits import contains, lowest, only, rest
+from cardsim.engine.bits import lowest, only, rest
 from cardsim.engine.choosing import held, known_outside, pick, playable, shortest_hands, unseen
 from cardsim.engine.native.jit import inline, kernel_of, routine
+from cardsim.engine.native.records import scratch
+from cardsim.engine.outcome import (
+    OUTCOME,
+    Outcome,
+    cards_left,
+    cards_shed_by_exchange,
+    costs_a_turn,
+    foresee,
+    remaining,
+)
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import PENALTY, RuleTables
-from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
+from cardsim.engine.seats import others_in, players_in, seat_after
 from cardsim.engine.state import PASS, SUIT, ViewRecord
 
 WEIGHTS = {
@@ -30,24 +40,24 @@ DEAR = 1.0  # For each point that a card would cost me in a match, over the shor
 
 
 @inline
-def _position_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int, face: int) -> float:
-    """How good it is to leave this suit in force, and this set of cards as the face."""
-    weights, cards = me.parameters, rules.suits[suit]
-    rival = seat_after(view, rules, view.seat)
+def _position_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outcome) -> float:
+    """How good the suit and the face are that a move leaves in force."""
+    weights, rival = me.parameters, seat_after(view, rules, view.seat)
+    face = 0 if move.laid & rules.wilds else rules.face[move.card]
     all_unseen = rules.deck_size - view.pile_size - view.sizes[view.seat] - 1
     seen = weights[CARDS_SEEN] * (ONE_DRAW if rules.draw_locks_hand else 1)
     return float(
-        weights[SUIT_LENGTH] * held(view, rules, cards & ~face)
-        + weights[SAME_FACE] * max(held(view, rules, face) - 1, 0)
-        - seen * 10 * unseen(view, rules, cards | face) / all_unseen
-        + weights[VOIDS] * known_outside(view, rival, cards) / view.sizes[rival]
+        weights[SUIT_LENGTH] * remaining(view, rules, move, move.in_suit & ~face)
+        + weights[SAME_FACE] * remaining(view, rules, move, face)
+        - seen * 10 * unseen(view, rules, move.in_suit | face) / all_unseen
+        + weights[VOIDS] * known_outside(view, rival, move.in_suit) / view.sizes[rival]
     )
 
 
 @inline
-def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
+def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outcome) -> float:
     weights, rival = me.parameters, seat_after(view, rules, view.seat)
-    can_follow = held(view, rules, rules.follows[card] & ~rules.wilds) > 1
+    can_follow = held(view, rules, rules.follows[move.card] & ~rules.wilds) > 1
     again = players_in(view, rules) == 2 and can_follow
     return float(weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again)
 
@@ -58,40 +68,43 @@ def _fewest_cards(view: ViewRecord, rules: RuleTables) -> int:
     return int(view.sizes[lowest(shortest_hands(view, others_in(view, rules, view.seat)))])
 
 
-@routine
-def _special_score(view: ViewRecord, rules: RuleTables, card: int) -> float:
+@inline
+def _special_score(view: ViewRecord, rules: RuleTables, move: Outcome) -> float:
     """For laying several cards, going again, a card that can't finish, and moving hands."""
-    left, score = view.sizes[view.seat] - 1, 0.0
-    alike = held(view, rules, rules.face[card]) - 1 if rules.lay_several else 0
-    score -= SET_KEPT * alike
-    if contains(rules.again, card):
-        can_follow = held(view, rules, rules.follows[card] & ~rules.wilds) > 1 + alike
+    alike = remaining(view, rules, move, rules.face[move.card]) if rules.lay_several else 0
+    score = -SET_KEPT * alike
+    if move.laid & rules.again:
+        can_follow = held(view, rules, rules.follows[move.card] & ~rules.wilds) > 1 + alike
         score += AGAIN if can_follow else -AGAIN
-    if left <= 1 and not contains(rules.finishers, card):
+    if cards_left(view, move) <= 1 and not move.laid & rules.finishers:
         score += NO_FINISH
-    if left and contains(rules.swaps, card):
-        score += EXCHANGE * (left - _fewest_cards(view, rules))
-    if left and contains(rules.rotates, card):
-        direction = -view.direction if contains(rules.reverses, card) else view.direction
-        score += EXCHANGE * (left - view.sizes[neighbour(view, rules, view.seat, -direction)])
-    return score
+    return score + EXCHANGE * cards_shed_by_exchange(view, rules, move)
 
 
 @inline
 def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
-    is_attack = contains(skipping_cards(view, rules), card)
-    score = _attack_score(view, rules, me, card) if is_attack else 0.0
+    move = scratch(OUTCOME)
+    foresee(view, rules, card, 0, move)
+    score = _attack_score(view, rules, me, move) if costs_a_turn(view, rules, move) else 0.0
     if rules.scoring == PENALTY and (rules.target or rules.hands):
         score += DEAR * rules.points[card] / _fewest_cards(view, rules)
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
-    if rules.lay_several or contains(special, card):
-        score += _special_score(view, rules, card)
-    if not contains(rules.wilds, card):
-        return score + _position_score(view, rules, me, rules.suit[card], rules.face[card])
-    best = _position_score(view, rules, me, 0, 0)
+    if rules.lay_several or move.laid & special:
+        score += _special_score(view, rules, move)
+    best = _position_score(view, rules, me, move)
+    if not move.laid & rules.wilds:
+        return score + best
     for suit in range(1, 4):
-        best = max(best, _position_score(view, rules, me, suit, 0))
+        foresee(view, rules, card, suit, move)
+        best = max(best, _position_score(view, rules, me, move))
     return float(score + best - me.parameters[HOLD_WILDS])
+
+
+@inline
+def _suit_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int) -> float:
+    move = scratch(OUTCOME)
+    foresee(view, rules, suit, suit, move)
+    return _position_score(view, rules, me, move)
 
 
 @kernel_of("the agent heuristic")
@@ -103,7 +116,7 @@ def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     while options:
         option, options = lowest(options), rest(options)
         if view.phase == SUIT:
-            score = _position_score(view, rules, me, option, 0)
+            score = _suit_score(view, rules, me, option)
         else:
             score = _card_score(view, rules, me, option)
         if not best or score > highest:

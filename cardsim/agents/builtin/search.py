@@ -8,22 +8,20 @@ from cardsim.engine.bits import count, lowest, only, rest
 from cardsim.engine.choosing import below
 from cardsim.engine.imagining.guess import GUESS, gather_facts
 from cardsim.engine.imagining.hand_model import EVERYONE, weigh_choices
-from cardsim.engine.imagining.worlds import imagine, imagine_roughly
-from cardsim.engine.loop import show
-from cardsim.engine.moves import apply, legal
+from cardsim.engine.imagining.worlds import imagine
+from cardsim.engine.loop import play_to_a_choice
 from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import players_in
-from cardsim.engine.state import DEAL, DRAW, OVER, PLAY, RULE, WIDTH, State, ViewRecord
+from cardsim.engine.state import DRAW, OVER, PLAY, RULE, WIDTH, State, ViewRecord
 
 DEFAULTS = {
-    "simulations": 2000,  # For one decision, over all of its options.
+    "simulations": 3000,  # For one decision, over all of its options.
     "depth": 4,  # Decisions of my own in a simulation, before the network's value stands in.
     "caution": 0.5,  # Standard errors by which an option must beat the network's choice.
 }
-SIMULATIONS_OF_REVISION_3 = 3000
 SIMULATIONS, DEPTH, CAUTION = range(len(DEFAULTS))
 MAX_SIMULATIONS = 1_000_000
 
@@ -53,23 +51,17 @@ def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: in
     view, seat = state.public, world.public.seat
     rivals = players_in(view, rules) - 1
     while True:
-        apply(state, rules, option, None)
+        play_to_a_choice(state, rules, option)
         if view.places[seat]:
             return float((rules.players - view.places[seat]) / rivals)
-        if me.weights_format == 1 and view.phase >= DEAL:  # Its values are of one game.
-            return 1.0 if view.sizes[seat] == 0 else 0.0
         if view.phase == OVER:
             return 1.0 if state.winner == seat else 0.0
-        options = legal(state, rules)
-        option = lowest(options)
-        if rest(options):
-            show(state, view.seat, options)
-            option, value = favourite(view, rules, me)
-            state.streams[view.seat] = view.rng
-            if view.seat == seat and view.phase == PLAY:
-                depth -= 1
-                if depth <= 0:
-                    return min(max(value, 0.0), 1.0) * ((players_in(view, rules) - 1) / rivals)
+        option, value = favourite(view, rules, me)
+        state.streams[view.seat] = view.rng
+        if view.seat == seat and view.phase == PLAY:
+            depth -= 1
+            if depth <= 0:
+                return min(max(value, 0.0), 1.0) * ((players_in(view, rules) - 1) / rivals)
 
 
 @inline
@@ -87,24 +79,20 @@ def best_by_search(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     if view.phase == RULE or not is_scored(view, me):
         return usual
     rivals = view.legal & ~only(usual)
-    if me.has_hand_model and view.phase == PLAY:
+    if view.phase == PLAY:
         # A draw uses up the depth in fewer turns, and the network's earlier values are rosier.
         rivals &= ~only(DRAW)
         if not rivals:
             return usual
     world, guess, sums = scratch(_STATE), scratch(GUESS), scratch(_GAINS)
-    gather_facts(view, rules, me.has_hand_model != 0, guess)
-    if me.has_hand_model:
-        weigh_choices(view, rules, me.hand_model, EVERYONE, guess)
+    gather_facts(view, rules, guess)
+    weigh_choices(view, rules, me.hand_model, EVERYONE, guess)
     for option in range(WIDTH):
         sums.gains[option] = sums.squares[option] = 0
     key = below(view, 1 << 62)
     budget, depth, worlds = int(me.parameters[SIMULATIONS]), int(me.parameters[DEPTH]), 0
     while rivals and budget > count(rivals):
-        if me.has_hand_model:
-            imagine(world, view, rules, guess, rng.derive(key, worlds))
-        else:
-            imagine_roughly(world, view, rules, guess, rng.derive(key, worlds))
+        imagine(world, view, rules, guess, rng.derive(key, worlds))
         baseline = play_out(world, rules, me, usual, depth)
         budget, worlds, options = budget - 1 - count(rivals), worlds + 1, rivals
         while options:

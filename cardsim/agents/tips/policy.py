@@ -6,12 +6,12 @@ from cardsim.engine.choosing import longest_suits, pick, playable, shortest_hand
 from cardsim.engine.moves import suits_for
 from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, scratch
+from cardsim.engine.outcome import OUTCOME, Outcome, foresee
 from cardsim.engine.players import TIP_FIELDS, Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import CARDS, CHALLENGE, NO_SUIT, PLAY, SUIT, SWAP, WIDTH, ViewRecord
 from cardsim.games.traits.catalogue import TRAITS, value_of
 from cardsim.games.traits.declaring import CARD, DECLINING, TURN
-from cardsim.games.traits.outcome import OUTCOME, Outcome, foresee
 from cardsim.games.traits.quantities import QUANTITIES, quantity_of
 
 TRAIT, SIGN, ABOUT, COMPARISONS, FIRST_COMPARISON = range(5)

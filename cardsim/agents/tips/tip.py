@@ -42,6 +42,14 @@ class Clause(NamedTuple):
         )
 
 
+_ALWAYS = (
+    Clause("own_wilds", "<=", "own_cards"),
+    Clause("fewest_cards", "<=", "next_cards"),
+    Clause("next_cards", ">=", 1),
+    Clause("players", ">=", 2),
+)
+
+
 @dataclass(frozen=True)
 class Tip:
     """Keep the moves with the "most" or the "least" of a trait, if all the comparisons hold."""
@@ -73,7 +81,7 @@ class Tip:
         near = {max(number + step, 0) for number in numbers for step in range(-3, 5)}
 
         def can_be_completed(values: dict[str, int]) -> bool:
-            if not all(clause.may_hold(values) for clause in self.when):
+            if not all(clause.may_hold(values) for clause in (*self.when, *_ALWAYS)):
                 return False
             name = next((name for name in names if name not in values), None)
             return not name or any(can_be_completed(values | {name: value}) for value in near)

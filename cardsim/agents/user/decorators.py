@@ -15,7 +15,7 @@ from cardsim.agents.user.functions import (
 )
 from cardsim.engine.native.records import Array
 from cardsim.games.batch import MAX_BATCH
-from cardsim.games.views import Views
+from cardsim.games.views import MOVES, Views
 from cardsim.support.errors import whole_number
 
 Decorator = Callable[[Hook], FunctionAgent]
@@ -86,7 +86,10 @@ def policy_agent(
     """
 
     def decide(views: Views) -> Any:
-        return policy(views.observation, views.legal)
+        if all_decisions or views.legal.shape[1] == MOVES:
+            return policy(views.observation, views.legal)
+        usual = views.observation[:, : views.fields["off_suit"].stop], views.legal[:, :MOVES]
+        return policy(*(rows.copy() for rows in usual))
 
     decide.__doc__, decide.__module__ = policy.__doc__, getattr(policy, "__module__", __name__)
     made = batch_agent(decide, name=name or name_of(policy))

@@ -54,7 +54,7 @@ def _pieces(value: Any, modules: set[str | None], seen: set[int]) -> Iterator[by
         own = {name: part for name, part in vars(value).items() if callable(part) or name[0] != "_"}
         parts = [*value.__bases__, *_constants(own)]
     elif callable(value) and hasattr(value, "_digest"):
-        yield f"{value.parameters}{value._digest()}".encode()
+        yield f"{value.parameters}{value._digest() or value._identity()}".encode()
     elif type(value).__module__ in modules and hasattr(value, "__dict__"):
         parts = [type(value), *_constants(vars(value))]
     if parts:

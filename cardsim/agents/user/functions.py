@@ -116,10 +116,6 @@ class FunctionAgent(Agent):
         if earlier:
             read_in_play = earlier.files.keys() - file.data_at_loading.keys()
             parts["data"] = file.data_at_loading | file.data.on_disk(read_in_play)
-            if earlier.digest != identity.digest and earlier.digest == file.source.digest(
-                packages=False
-            ):
-                parts["digest"] = earlier.digest
         return identity.model_copy(update=parts)
 
 
@@ -134,7 +130,7 @@ class PythonAgent(FunctionAgent):
         return functools.partial(hook, **arguments) if arguments else hook
 
     def _answer_outside(self, question: Question) -> Array:
-        context, phase, views = self._as_it_sees(question.context), question.phase, question.views
+        context, phase, views = question.context, question.phase, question.views
         decide, watched, options = self._decider(phase), question.heartbeat.watched, []
         if question.generators:
             decide = _seeded(decide, question)
@@ -253,10 +249,10 @@ class BatchAgent(FunctionAgent):
         return np.concatenate(options)
 
     def _answer_at_once(self, question: Question) -> Array:
-        context, heartbeat = self._as_it_sees(question.context), question.heartbeat
+        context, heartbeat = question.context, question.heartbeat
         if heartbeat.watched:
             beat(heartbeat, question.views, question.games, 0)
-        shown = context.rules, context.players, question.views, context.is_wide
+        shown = context.rules, context.players, question.views
         views = Views(*shown)
         answer = self._hooks[question.phase](views, **self._arguments(question.phase))
         try:

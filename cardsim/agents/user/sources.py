@@ -35,13 +35,8 @@ class Source:
         text = read_code(path)
         return cls(path.as_posix(), str(path.resolve()), text, _helpers(text, path.stem, beside))
 
-    def digest(self, packages: bool = True) -> str:
-        """Release 0.1.0 stored digests that left out `packages`."""
-        helpers = self.helpers
-        if not packages:
-            single = {name: text for name, text in helpers if "/" not in name}
-            helpers = _helpers(self.text, Path(self.path).stem, single.get)
-        return hashlib.sha256(repr((self.text, helpers)).encode()).hexdigest()
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.text, self.helpers)).encode()).hexdigest()
 
 
 def _helpers(

@@ -27,11 +27,11 @@ from cardsim.engine import exchanges, loop
 from cardsim.engine.bits import contains, count, lowest, only, rest
 from cardsim.engine.native.jit import inline, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
+from cardsim.engine.outcome import OUTCOME, foresee
 from cardsim.engine.players import Player, call
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import GIVE, NO_SUIT, PLAY, RULE, WIDTH, State, ViewRecord
 from cardsim.games.traits.catalogue import TRAITS, value_of
-from cardsim.games.traits.outcome import OUTCOME, foresee
 from cardsim.rules.limits import MAX_SEATS
 
 _PARTS = 8

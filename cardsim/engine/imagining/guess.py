@@ -19,8 +19,6 @@ class Guess(Record):
 
     loose: int
     gaps: int
-    keeps_known: bool
-    """Cards that the viewer handed over are where it knows them to be, and so are not loose."""
     is_contested: bool
     """Several rivals have clues, so that what one can't hold is more likely to be another's."""
     weighed: int
@@ -41,11 +39,12 @@ GUESS = Guess.dtype
 
 
 @routine
-def gather_facts(view: ViewRecord, rules: RuleTables, keeps_known: bool, guess: Guess) -> None:
-    guess.keeps_known, guess.loose, guess.gaps, guess.weighed = keeps_known, 0, 0, 0
+def gather_facts(view: ViewRecord, rules: RuleTables, guess: Guess) -> None:
+    """Cards that the viewer handed over are where it knows them to be, and so are not loose."""
+    guess.loose = guess.gaps = guess.weighed = 0
     for card in range(WIDTH):
         placed = widen(view.copies[card]) + widen(view.discards[card]) + (card == view.top)
-        for seat in range(rules.players if keeps_known else 0):
+        for seat in range(rules.players):
             placed += widen(view.known[seat, card])
         for _ in range(widen(rules.copies[card]) - placed):
             n = guess.loose
@@ -55,7 +54,7 @@ def gather_facts(view: ViewRecord, rules: RuleTables, keeps_known: bool, guess: 
         for seat in range(rules.players):
             size = widen(view.clue_sizes[seat, clue]) if clue >= 0 else view.sizes[seat]
             barred = view.clue_cards[seat, clue] if clue >= 0 else 0
-            size -= total(view.known[seat], ~barred) if keeps_known else 0
+            size -= total(view.known[seat], ~barred)
             for _ in range(0 if seat == view.seat else size - _gaps_of(guess, seat)):
                 guess.gaps += 1
                 position = guess.loose - guess.gaps

@@ -5,18 +5,16 @@ rival who plays otherwise never has its true hand ruled out.
 """
 
 import functools
-import hashlib
-import math
 from pathlib import Path
 
 import numpy as np
 
 from cardsim.engine.bits import contains, only
-from cardsim.engine.dense import add_product, rectify
+from cardsim.engine.dense import Shape, add_product, run_later_layers
 from cardsim.engine.imagining.evidence import INPUTS, SUBJECTS, cards_of, describe, has_evidence
 from cardsim.engine.imagining.guess import COUNTS, Guess, gather_facts
 from cardsim.engine.native.jit import inline, kernel_of, routine
-from cardsim.engine.native.records import Array, Record, array, fill_from, scratch
+from cardsim.engine.native.records import Array, Record, array, scratch
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import WIDTH, ViewRecord
 from cardsim.support.files import read_json
@@ -25,19 +23,11 @@ FORMAT = 1
 PATH = Path(__file__).with_name("hand_model.json")
 FIRST, SECOND, HEADS = 48, 32, 1 + COUNTS
 """The heads are log-odds: for each copy of a card, and then for each count of a group."""
-LAYERS = {
-    "first": (INPUTS, FIRST),
-    "second_bias": (SECOND,),
-    "second": (FIRST, SECOND),
-    "heads": (SECOND, HEADS),
-}
+SHAPE = Shape(INPUTS, FIRST, SECOND, HEADS)
 LIMIT = 5.0
 """No head goes further from zero."""
 EVERYONE = -1
 """The set of all seats."""
-
-_SIZES = [math.prod(shape) for shape in LAYERS.values()]
-_FIRST, _SECOND_BIAS, _SECOND, _HEADS, SIZE = (sum(_SIZES[:n]) for n in range(len(_SIZES) + 1))
 
 
 class _Activations(Record):
@@ -55,10 +45,6 @@ def shipped() -> Array:
     return np.array(read_json(PATH, "a model of hands", FORMAT, 1 << 20)["weights"], "f4")
 
 
-def checksum() -> str:
-    return hashlib.sha256(shipped().astype("<f4").tobytes()).hexdigest()
-
-
 def guess_from(view: ViewRecord, rules: RuleTables, weighed: int) -> Guess:
     """The facts of a view, with odds for this set of seats."""
     guess = Guess.one()
@@ -70,7 +56,7 @@ def guess_from(view: ViewRecord, rules: RuleTables, weighed: int) -> Guess:
 
 @kernel_of("the imagining of hands")
 def _gather_facts(view: ViewRecord, rules: RuleTables, guess: Guess) -> None:
-    gather_facts(view, rules, True, guess)
+    gather_facts(view, rules, guess)
 
 
 @kernel_of("the model of hands")
@@ -96,25 +82,16 @@ def weigh_choices(
                 net.heads[n] = 0
             if cards:
                 describe(view, rules, seat, subject, net.inputs)
-                _run_layers(weights, net)
+                for n in range(FIRST):
+                    net.first[n] = 0
+                add_product(net.first, net.inputs, weights)
+                run_later_layers(net.first, net.second, net.heads, weights[INPUTS * FIRST :])
             if subject < WIDTH:
                 guess.card_odds[seat, subject] = _odds(net.heads[0])
             else:
                 guess.groups[seat, subject - WIDTH] = cards
                 for n in range(COUNTS):
                     guess.count_odds[seat, subject - WIDTH, n] = _odds(net.heads[1 + n])
-
-
-@inline
-def _run_layers(weights: Array, net: _Activations) -> None:
-    for n in range(FIRST):
-        net.first[n] = 0
-    add_product(net.first, net.inputs, weights[_FIRST:], INPUTS, FIRST)
-    rectify(net.first)
-    fill_from(net.second, weights[_SECOND_BIAS:])
-    add_product(net.second, net.first, weights[_SECOND:], FIRST, SECOND)
-    rectify(net.second)
-    add_product(net.heads, net.second, weights[_HEADS:], SECOND, HEADS)
 
 
 @inline

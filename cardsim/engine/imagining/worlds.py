@@ -11,8 +11,6 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import DRAW, NO_SUIT, NOBODY, WIDTH, State, ViewRecord
 from cardsim.rules.limits import MAX_CARDS
 
-_ATTEMPTS = 200
-
 
 @routine
 def imagine(state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key: int) -> bool:
@@ -21,26 +19,14 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key
     Filling the gaps one after another is exact while only one rival has clues, and none has odds.
     Otherwise it is only a start, from which cards are exchanged until they have forgotten it.
     """
-    _lay_out_what_is_seen(state, view, rules, guess, key)
-    if not _fill_gaps(state, guess, True) and not meet_clues(state, guess):
+    _lay_out_what_is_seen(state, view, rules, key)
+    if not _fill_gaps(state, guess) and not meet_clues(state, guess):
         return False
     if guess.is_contested or guess.weighed:
         mix(state, guess)
         piles.shuffle(state)
     _take_up_hands(state, rules, guess)
     return True
-
-
-@routine
-def imagine_roughly(
-    state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key: int
-) -> None:
-    """As `search-1` and `search-2` do: start again if a clue isn't met, and in the end bend it."""
-    _lay_out_what_is_seen(state, view, rules, guess, key)
-    for attempt in range(1, _ATTEMPTS + 1):
-        if _fill_gaps(state, guess, attempt == _ATTEMPTS):
-            break
-    _take_up_hands(state, rules, guess)
 
 
 @inline
@@ -53,9 +39,7 @@ def new_luck(state: State, rules: RuleTables, key: int) -> None:
 
 
 @routine
-def _lay_out_what_is_seen(
-    state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key: int
-) -> None:
+def _lay_out_what_is_seen(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None:
     public = state.public
     assign(public, view)
     state.keeps_clues = state.keeps_tells = True
@@ -72,7 +56,7 @@ def _lay_out_what_is_seen(
         state.hands[seat] = public.sizes[seat] = state.counted[seat] = 0
         for card in range(WIDTH):
             state.copies[seat, card] = 0
-        for card in range(WIDTH if guess.keeps_known and rules.swaps | rules.rotates else 0):
+        for card in range(WIDTH if rules.swaps | rules.rotates else 0):
             for _ in range(view.known[seat, card]):
                 piles.add_to_hand(state, seat, card)
                 exchanges.watch(state, seat, card, only(view.seat))
@@ -81,15 +65,13 @@ def _lay_out_what_is_seen(
 
 
 @routine
-def _fill_gaps(state: State, guess: Guess, goes_on: bool) -> bool:
+def _fill_gaps(state: State, guess: Guess) -> bool:
     """Draw a card for each gap, and say whether all fit. A drawn card stays where it lay."""
     fill_from(state.cards[: guess.loose], guess.cards)
     state.public.stock_size, all_fit = guess.loose, True
     piles.shuffle(state)
     for position in range(guess.loose - 1, guess.loose - 1 - guess.gaps, -1):
         all_fit &= _offer_outside(state, guess.barred[position])
-        if not (all_fit or goes_on):
-            break
         piles.take_from_stock(state)
     return all_fit
 

@@ -79,7 +79,6 @@ def compiled_as(primitive: Any) -> Callable[[F], F]:
             lambda a, b: primitive(a, b),
             lambda a, b, c: primitive(a, b, c),
             lambda a, b, c, d: primitive(a, b, c, d),
-            lambda a, b, c, d, e: primitive(a, b, c, d, e),
         ]
         linking.offer(function, bodies[function.__code__.co_argcount - 1], ("alwaysinline",))
         return function

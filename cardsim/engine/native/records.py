@@ -15,8 +15,8 @@ from cardsim.support.buffers import CACHE_LINE, aligned_zeros
 Array: TypeAlias = NDArray[Any]
 
 
-def array(kind: str, *shape: int) -> Any:
-    """Declare a record's field as an array of fixed shape."""
+def array(kind: str | np.dtype[Any], *shape: int) -> Any:
+    """Declare a record's field as an array of fixed shape. With no shape, it is one number."""
     return np.dtype((kind, shape))
 
 

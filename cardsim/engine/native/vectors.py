@@ -57,20 +57,17 @@ def _rectify(typing: Any, values: Any) -> Any:
     return types.none(values), generate
 
 
-def _not_zero(builder: Any, data: Any, first: int, lanes: int, end: Any) -> Any:
-    """Of up to 64 floats from `first` on, the set of those before `end` that aren't zero."""
+def _not_zero(builder: Any, data: Any, first: int, lanes: int) -> Any:
+    """Of up to 64 floats from `first` on, the set of those that aren't zero."""
     some = builder.load(_address(builder, data, first, lanes), align=4)
-    indexes = ir.Constant(ir.VectorType(_WORD, lanes), list(range(first, first + lanes)))
-    is_in_use = builder.icmp_signed("<", indexes, _spread(builder, end, lanes))
-    flags = builder.and_(builder.fcmp_unordered("!=", some, some.type(None)), is_in_use)
+    flags = builder.fcmp_unordered("!=", some, some.type(None))
     return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), _WORD)
 
 
-def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, columns: Any) -> Any:
-    """totals[:columns] += inputs[:rows] @ weights, in float32, with the totals held in registers.
+def _dense(typing: Any, totals: Any, inputs: Any, weights: Any) -> Any:
+    """totals += inputs @ weights, in float32, with the totals held in registers.
 
     The inputs that aren't zero are found as a set, so that skipping the others is no branch.
-    `columns` should be a constant, and a whole number of vectors.
     """
     (width,), (height,) = totals.shape, inputs.shape
     lanes = min(width, _LANES)
@@ -90,14 +87,11 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, colum
             factor = _spread(builder, builder.load(builder.gep(ins, [row])), lanes)
             start = builder.gep(matrix, [builder.mul(row, _WORD(width))])
             for first, total in sums.items():
-                with builder.if_then(builder.icmp_signed("<", _WORD(first), values[4])):
-                    part = builder.load(_address(builder, start, first, lanes), align=4)
-                    builder.store(
-                        builder.fadd(builder.load(total), builder.fmul(factor, part)), total
-                    )
+                part = builder.load(_address(builder, start, first, lanes), align=4)
+                builder.store(builder.fadd(builder.load(total), builder.fmul(factor, part)), total)
 
         for first in range(0, height, 64):
-            members = _not_zero(builder, ins, first, min(height - first, 64), values[3])
+            members = _not_zero(builder, ins, first, min(height - first, 64))
             left = cgutils.alloca_once_value(builder, members)
             builder.branch(test := builder.append_basic_block("members"))
             builder.position_at_end(test)
@@ -110,7 +104,7 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, rows: Any, colum
             builder.store(builder.load(sums[first]), at, align=4)
         return context.get_dummy_value()
 
-    return types.none(totals, inputs, weights, types.int64, types.int64), generate
+    return types.none(totals, inputs, weights), generate
 
 
 sum_of_bytes = intrinsic(lambda typing, a, members: (types.int64(a, members), _sum_bytes))

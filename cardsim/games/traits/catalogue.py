@@ -3,13 +3,23 @@
 Strategy files name these, so what one gives for a move must never change. Add another instead.
 """
 
-from cardsim.engine import choices, tells
-from cardsim.engine.bits import contains, lowest, only, rest
-from cardsim.engine.choosing import known_outside, shortest_hands, unseen
+from cardsim.engine import choices
+from cardsim.engine.bits import lowest, only, rest
+from cardsim.engine.choosing import known_outside, unseen
 from cardsim.engine.native.jit import inline, routine
 from cardsim.engine.native.records import widen
+from cardsim.engine.outcome import (
+    Outcome,
+    cards_drawn,
+    cards_shed_by_exchange,
+    cards_to_go_again,
+    costs_a_turn,
+    direction_after,
+    is_an_action,
+    remaining,
+)
 from cardsim.engine.rule_tables import RuleTables as Tables
-from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
+from cardsim.engine.seats import neighbour, players_in, seat_after
 from cardsim.engine.state import (
     CARDS,
     CHALLENGE,
@@ -18,7 +28,6 @@ from cardsim.engine.state import (
     CLUES as KEPT_CLUES,
     DRAW,
     PLAY,
-    SWAP,
     ViewRecord as Position,
 )
 from cardsim.games.traits.declaring import (
@@ -31,9 +40,9 @@ from cardsim.games.traits.declaring import (
     TABLE,
     TRAITS,
     TURN,
+    by_index,
     trait,
 )
-from cardsim.games.traits.outcome import Outcome, by_index, kept
 
 __all__ = ["TRAITS", "value_of"]
 
@@ -68,7 +77,7 @@ def points(view: Position, rules: Tables, move: Outcome) -> int:
     least="save the cards that make {them} draw",
 )
 def draws(view: Position, rules: Tables, move: Outcome) -> int:
-    return int(rules.draws[move.card]) if move.laid else 0
+    return cards_drawn(rules, move)
 
 
 @trait(
@@ -78,7 +87,7 @@ def draws(view: Position, rules: Tables, move: Outcome) -> int:
     least="save the cards that make {them} miss a turn",
 )
 def skips(view: Position, rules: Tables, move: Outcome) -> int:
-    return move.laid & skipping_cards(view, rules) != 0
+    return costs_a_turn(view, rules, move)
 
 
 @trait(
@@ -91,12 +100,6 @@ def reverses(view: Position, rules: Tables, move: Outcome) -> int:
     return move.laid & rules.reverses != 0
 
 
-@inline
-def _acts(rules: Tables, card: int) -> bool:
-    special = rules.skips | rules.reverses | rules.again | rules.swaps | rules.rotates
-    return contains(special, card) or rules.draws[card] > 0
-
-
 @trait(
     CARD,
     "1 for an action card: one that does more than name a {suit}",
@@ -104,7 +107,7 @@ def _acts(rules: Tables, card: int) -> bool:
     least="save your action cards, and lay ordinary ones first",
 )
 def action(view: Position, rules: Tables, move: Outcome) -> int:
-    return move.laid != 0 and _acts(rules, move.card)
+    return move.laid != 0 and is_an_action(rules, move.card)
 
 
 @trait(
@@ -151,25 +154,13 @@ def matches_own(view: Position, rules: Tables, move: Outcome) -> int:
     return is_mine and move.spent & rules.face[view.top] != 0
 
 
-@inline
-def _direction_after(view: Position, rules: Tables, move: Outcome) -> int:
-    return -view.direction if move.laid & rules.reverses else view.direction
-
-
 @trait(
     CARD,
     "cards that you are rid of by a change of hands",
     most="change hands when that leaves you with fewer cards, and avoid it otherwise",
 )
 def swap_gain(view: Position, rules: Tables, move: Outcome) -> int:
-    left, other = kept(view, rules, move, rules.deck), view.seat
-    if view.phase == SWAP:
-        other = move.option
-    elif move.laid & rules.swaps:
-        other = lowest(shortest_hands(view, others_in(view, rules, view.seat)))
-    elif move.laid & rules.rotates:
-        other = neighbour(view, rules, view.seat, -_direction_after(view, rules, move))
-    return 0 if other == view.seat or not left else int(left - view.sizes[other])
+    return cards_shed_by_exchange(view, rules, move)
 
 
 @trait(
@@ -179,19 +170,14 @@ def swap_gain(view: Position, rules: Tables, move: Outcome) -> int:
     effort=1,
 )
 def turn_goes_to(view: Position, rules: Tables, move: Outcome) -> int:
-    direction = _direction_after(view, rules, move)
+    direction = direction_after(view, rules, move)
     seat = neighbour(view, rules, view.seat, direction)
-    if move.laid & skipping_cards(view, rules) and players_in(view, rules) > 2:
+    if costs_a_turn(view, rules, move) and players_in(view, rules) > 2:
         seat = neighbour(view, rules, seat, direction)
     return int(view.sizes[seat])
 
 
 # Going again
-
-
-@inline
-def _cards_to_go_again(view: Position, rules: Tables) -> int:
-    return rules.again | (rules.skips_of_two if players_in(view, rules) == 2 else 0)
 
 
 @inline
@@ -208,7 +194,7 @@ def _has_a_sequel(rules: Tables, move: Outcome) -> bool:
     effort=1,
 )
 def again_with_card(view: Position, rules: Tables, move: Outcome) -> int:
-    return move.laid & _cards_to_go_again(view, rules) != 0 and _has_a_sequel(rules, move)
+    return move.laid & cards_to_go_again(view, rules) != 0 and _has_a_sequel(rules, move)
 
 
 @trait(
@@ -219,7 +205,7 @@ def again_with_card(view: Position, rules: Tables, move: Outcome) -> int:
     effort=1,
 )
 def again_without_card(view: Position, rules: Tables, move: Outcome) -> int:
-    return move.laid & _cards_to_go_again(view, rules) != 0 and not _has_a_sequel(rules, move)
+    return move.laid & cards_to_go_again(view, rules) != 0 and not _has_a_sequel(rules, move)
 
 
 @trait(
@@ -229,9 +215,9 @@ def again_without_card(view: Position, rules: Tables, move: Outcome) -> int:
     effort=1,
 )
 def starts_a_run(view: Position, rules: Tables, move: Outcome) -> int:
-    again = _cards_to_go_again(view, rules)
+    again = cards_to_go_again(view, rules)
     can_go_on = move.laid & again != 0 and move.hand & (move.fits | rules.wilds) != 0
-    return can_go_on and kept(view, rules, move, rules.deck & ~again) <= 1
+    return can_go_on and remaining(view, rules, move, rules.deck & ~again) <= 1
 
 
 # What the hand keeps
@@ -244,7 +230,7 @@ def starts_a_run(view: Position, rules: Tables, move: Outcome) -> int:
     least="get rid of your shortest {suit} first",
 )
 def suit_kept(view: Position, rules: Tables, move: Outcome) -> int:
-    return kept(view, rules, move, move.in_suit)
+    return remaining(view, rules, move, move.in_suit)
 
 
 @trait(
@@ -254,7 +240,7 @@ def suit_kept(view: Position, rules: Tables, move: Outcome) -> int:
     least="keep pairs of one {face}, and lay unpaired cards first",
 )
 def face_kept(view: Position, rules: Tables, move: Outcome) -> int:
-    return kept(view, rules, move, rules.face[move.card]) if move.laid else 0
+    return remaining(view, rules, move, rules.face[move.card]) if move.laid else 0
 
 
 @trait(
@@ -290,7 +276,7 @@ def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
     odd, cards = 0, move.hand & ~rules.wilds
     while cards:
         card, cards = lowest(cards), rest(cards)
-        odd += kept(view, rules, move, (rules.follows[card] | only(card)) & ~rules.wilds) == 1
+        odd += remaining(view, rules, move, (rules.follows[card] | only(card)) & ~rules.wilds) == 1
     return odd
 
 
@@ -306,7 +292,7 @@ def linked(view: Position, rules: Tables, move: Outcome) -> int:
     while fresh:
         found = rules.follows[lowest(fresh)] & move.hand & ~rules.wilds & ~reached
         reached, fresh = reached | found, rest(fresh) | found
-    return kept(view, rules, move, reached)
+    return remaining(view, rules, move, reached)
 
 
 @inline
@@ -447,7 +433,7 @@ def next_avoided(view: Position, rules: Tables, move: Outcome) -> int:
     effort=1,
 )
 def next_named(view: Position, rules: Tables, move: Outcome) -> int:
-    return bool(view.tells[seat_after(view, rules, view.seat), tells.NAMED] == move.suit)
+    return bool(view.tells[seat_after(view, rules, view.seat), choices.NAMED] == move.suit)
 
 
 # Drawing and passing by choice
@@ -476,7 +462,7 @@ def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
 )
 def saves_action(view: Position, rules: Tables, move: Outcome) -> int:
     cards = view.legal & CARDS & ~rules.wilds
-    while cards and _acts(rules, lowest(cards)):
+    while cards and is_an_action(rules, lowest(cards)):
         cards = rest(cards)
     return declines(view, rules, move) and view.legal & CARDS != 0 and cards == 0
 

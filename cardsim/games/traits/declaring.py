@@ -1,10 +1,15 @@
 """What is declared about a trait, beside the function that works it out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from cardsim.engine.native.jit import inline
-from cardsim.games.traits.outcome import Number
+from cardsim.engine.outcome import Outcome
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.state import ViewRecord
+
+Number: TypeAlias = Callable[[ViewRecord, RuleTables, Outcome], int]
 
 CARD, TURN, HAND, TABLE, DECLINING = range(5)
 """What a trait is about: the kind of card; going again; what the hand keeps; what is left for the
@@ -56,3 +61,28 @@ def trait(
         return number
 
     return declare
+
+
+def by_index(
+    numbers: Sequence[Number], first: int = 0
+) -> Callable[[int, ViewRecord, RuleTables, Outcome], int]:
+    """One helper that calls any of these by its index, since kernels can't index functions."""
+    if len(numbers) <= 2:
+        one, other = numbers[0], numbers[-1]
+
+        @inline
+        def call(index: int, view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+            return int(one(view, rules, move)) if index == first else int(other(view, rules, move))
+
+        return call
+    half = (len(numbers) + 2) // 4 * 2  # An even number, since each helper takes time to compile.
+    middle = first + half
+    lower, upper = by_index(numbers[:half], first), by_index(numbers[half:], middle)
+
+    @inline
+    def choose(index: int, view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+        return (
+            lower(index, view, rules, move) if index < middle else upper(index, view, rules, move)
+        )
+
+    return choose

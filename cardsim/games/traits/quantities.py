@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from cardsim.engine.bits import lowest
 from cardsim.engine.choosing import shortest_hands
 from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.outcome import Outcome, cards_left, remaining
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import neighbour, others_in, players_in, seat_after
 from cardsim.engine.state import ViewRecord
-from cardsim.games.traits.outcome import Number, Outcome, by_index, kept
+from cardsim.games.traits.declaring import Number, by_index
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,12 @@ def _quantity(holder: str, noun: str = "card") -> Callable[[Number], Number]:
 
 @_quantity("you have")
 def own_cards(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
-    return int(view.sizes[view.seat] - (move.spent != 0))
+    return cards_left(view, move)
 
 
 @_quantity("you have", "{wild}")
 def own_wilds(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
-    return kept(view, rules, move, rules.wilds)
+    return remaining(view, rules, move, rules.wilds)
 
 
 @_quantity("the next player has")

@@ -5,10 +5,10 @@ from cardsim.engine.choosing import longest_suits
 from cardsim.engine.moves import suits_for
 from cardsim.engine.native.jit import kernel_of, routine
 from cardsim.engine.native.records import Array, scratch
+from cardsim.engine.outcome import OUTCOME, foresee
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import NO_SUIT, PLAY, ViewRecord
 from cardsim.games.traits.catalogue import value_of
-from cardsim.games.traits.outcome import OUTCOME, foresee
 
 
 @routine

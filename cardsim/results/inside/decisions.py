@@ -94,7 +94,7 @@ def decision_arrays(games: Iterable[Replayed], context: GameContext) -> dict[str
             numbers.append(game.number)
             agents.append(game.agents[view.seat])
     joined = np.frombuffer(bytearray().join(map(bytes, records)), ViewRecord.dtype)
-    views = Views(context.rules, context.players, joined, context.is_wide)
+    views = Views(context.rules, context.players, joined)
     return {
         "observations": views.observation,
         "masks": views.legal,

@@ -11,7 +11,7 @@ import pandas as pd
 
 from cardsim.agents.loading import AgentLike
 from cardsim.engine.native.records import Array
-from cardsim.games.event_columns import labels_of
+from cardsim.games.logs import labels_of
 from cardsim.results.columns import with_cells
 from cardsim.results.inside.growing import GrowingColumns
 from cardsim.rules.measures import SEAT_COUNTS

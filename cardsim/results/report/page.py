@@ -22,7 +22,7 @@ from cardsim.rules.measures import OF_DRINKS, Measure
 from cardsim.rules.words import sections as rule_sections
 from cardsim.runs.planning.plan import Plan
 from cardsim.runs.storing.record import CellRecord
-from cardsim.support.text import figure, listing, span
+from cardsim.support.text import counted, figure, listing, span
 
 _MOST_ROWS_IN_A_CHART = 60
 _MOST_PAIRS = 100
@@ -205,7 +205,7 @@ def _wins_and_losses(record: CellRecord) -> Section:
         found[row["rival"]][_OPPOSITE[row["verdict"]]].append((1 - row["share"], row["agent"]))
     picker = {
         name: {
-            f"{_MET[verdict]} {len(rivals)}": ", ".join(
+            f"{_MET[verdict]} {counted(len(rivals), 'rival')}": ", ".join(
                 f"{rival} ({share:.0%})" for share, rival in sorted(rivals, reverse=True)
             )
             for verdict, rivals in met.items()
@@ -213,7 +213,8 @@ def _wins_and_losses(record: CellRecord) -> Section:
         }
         for name, met in found.items()
     }
-    text = "Each figure is the chosen agent's share of the wins between the two."
+    text = "Each figure is the chosen agent's share of the wins between the two. "
+    text += "With so many pairs, only a wide gap counts as a win or a loss."
     return Section("Who beat whom", text, picker=picker)
 
 

@@ -20,6 +20,7 @@ from cardsim.engine.state import (
     WIDTH,
 )
 from cardsim.games.context import GameContext
+from cardsim.results.review.details import MOVE, REFERENCE_MOVE
 from cardsim.rules.measures import Measure
 
 Rows = Mapping[str, Array]
@@ -40,7 +41,7 @@ def decisions_table(rows: Rows, context: GameContext, measure: Measure) -> pd.Da
     ]
     # In one array, so that the two columns have the same categories and can be compared.
     both = named(moves, np.concatenate([phases * WIDTH + rows[key] for key in _OPTIONS]))
-    departures = _departures(rows, context)
+    departures = _departures(rows)
     columns = {
         "game": rows["game"],
         "deal": rows["deal"],
@@ -63,18 +64,16 @@ def decisions_table(rows: Rows, context: GameContext, measure: Measure) -> pd.Da
     return table.astype(dict.fromkeys(table.select_dtypes("integer"), "int64"))
 
 
-def _departures(rows: Rows, context: GameContext) -> dict[str, Array]:
+def _departures(rows: Rows) -> dict[str, Array]:
     """Each way to depart, with the rows that it fits. The first that fits a row is the row's."""
-    tables, phases = context.tables, rows["phase"]
-    own, usual = rows["option"].astype(int), rows["reference_option"].astype(int)
+    phases, own, usual = rows["phase"], rows["option"], rows["reference_option"]
 
-    def only_one_is_in(cards: Array | int) -> tuple[Array, Array]:
-        mine, theirs = (cards >> own & 1).astype(bool), (cards >> usual & 1).astype(bool)
-        return mine & ~theirs, theirs & ~mine
+    def trait(name: str) -> Array:
+        """Whether the agent's move has it, and below that whether the reference's has."""
+        return np.array([rows[MOVE + name], rows[REFERENCE_MOVE + name]]) > 0
 
-    drawing = sum(1 << card.id for card in context.pack.cards if card.draws)
-    wild, attack = only_one_is_in(tables.wilds), only_one_is_in(tables.skips | drawing)
-    in_suit = only_one_is_in(tables.suits[rows["suit"]])
+    wild, attack = trait("wild"), trait("skips") | trait("draws")
+    in_suit = ~wild & ~trait("changes_suit")
     return {
         "agrees": own == usual,
         "names another suit": phases == SUIT,
@@ -86,13 +85,13 @@ def _departures(rows: Rows, context: GameContext) -> dict[str, Array]:
         "draws": own == DRAW,
         "passes": own == PASS,
         "lays a card": usual >= DRAW,
-        "spends a wild": wild[0],
-        "keeps a wild": wild[1],
-        "attacks": attack[0],
-        "holds back an attack": attack[1],
-        "stays in the suit": in_suit[0],
-        "leaves the suit": in_suit[1],
-        "lays another wild": (tables.wilds >> own & 1).astype(bool),
-        "lays another card of the suit": (tables.suits[rows["suit"]] >> own & 1).astype(bool),
+        "spends a wild": wild[0] > wild[1],
+        "keeps a wild": wild[0] < wild[1],
+        "attacks": attack[0] > attack[1],
+        "holds back an attack": attack[0] < attack[1],
+        "stays in the suit": in_suit[0] > in_suit[1],
+        "leaves the suit": in_suit[0] < in_suit[1],
+        "lays another wild": wild[0],
+        "lays another card of the suit": in_suit[0],
         "changes to another suit": np.ones(len(phases), bool),
     }

@@ -9,14 +9,18 @@ from typing import Any
 
 import pandas as pd
 
+from cardsim.migrations.reviews import upgrade_summary
 from cardsim.results import tables, wording
 from cardsim.results.formats import jsonable
 from cardsim.results.review.details import Details
 from cardsim.results.review.examples import Replay
 from cardsim.results.review.positions import MISTAKE_COLUMNS
 from cardsim.results.review.result import Findings, Review
-from cardsim.runs.storing.folder import FORMAT
+from cardsim.runs.planning.plan import Plan
+from cardsim.runs.storing.folder import FORMAT, RunFolder
 from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.sums.layout import Layout
+from cardsim.runs.sums.tally import Tally
 from cardsim.support.files import read_json, write_whole
 
 SUMMARY, DECISIONS, _MISTAKES = "review.json", "decisions.parquet", "mistakes.json"
@@ -36,23 +40,43 @@ def review_of(record: CellRecord, rows: dict[str, Any]) -> Review:
 
     assert record.plan.review is not None
     cell, measure, own = record.cell, record.plan.measure, tables.entrants(record).iloc[0]
-    warnings = wording.unrepeatable([record])
-    if record.plan.review.reference_is_unseeded:
-        warnings.append(wording.wont_repeat([record.plan.review.reference.agent]))
     findings = Findings(
         win_rate=float(own["win_rate"]),
         reference_win_rate=float(own["win_rate"]) + float(rows["wins_lost"].sum()) / record.games,
         mean=float(own[measure.columns[0]]),
         caveats=list(wording.caveats(record)),
-        warnings=warnings,
+        warnings=[*wording.unrepeatable([record]), *record.plan.review.warnings],
     )
     decisions = decisions_table(rows, GameContext(cell.rules, cell.players), measure)
     return Review(record, findings, decisions, mistakes_table([]), Details(rows, cell.rules.cards))
 
 
+def review_from_its_summary(folder: RunFolder) -> Review | None:
+    """For a folder that has nothing else. Such a review can't be replayed or extended."""
+    if not (folder.path / SUMMARY).exists():
+        return None
+    summary = read_json(folder.path / SUMMARY, "a review", FORMAT, MAX_BYTES)
+    try:
+        upgrade_summary(summary)
+        if "plan" not in summary:
+            return None
+        layout = Layout(plan := Plan(**summary["plan"]), 0)
+        record = CellRecord(plan, layout, Tally.empty(layout))
+        record.tally.counts[0] = layout.deals
+        rates, mean = (summary["win_rate"], summary["reference_win_rate"]), plan.measure.columns[0]
+        findings = Findings(*rates, summary[mean], [], summary["warnings"])
+        decisions = pd.read_parquet(folder.path / DECISIONS)
+        review = Review(record, findings, decisions, mistakes_table(summary["mistakes"]))
+        if abs(review.gap - summary["gap"]) > 1e-9:
+            raise ValueError
+        str(review)  # A part that is missing is found now.
+    except (ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError):
+        raise folder.damaged(f"{SUMMARY} or {DECISIONS} can't be read") from None
+    return review
+
+
 def mistakes_table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    lacking = {"view": None, "hand_number": None, "last_moves": ""}  # In a released review.
-    table = pd.DataFrame([lacking | row for row in rows], columns=list(MISTAKE_COLUMNS))
+    table = pd.DataFrame(rows, columns=list(MISTAKE_COLUMNS))
     return table.astype(dict.fromkeys(("cost", "low", "high"), float))
 
 

@@ -76,7 +76,7 @@ class Review:
         mistakes: pd.DataFrame,
         details: Details | None = None,
     ) -> None:
-        """A review of release 0.2.0 has no `details`."""
+        """A review that was read from its summary has no `details`."""
         assert record.plan.review is not None
         self._record, self._findings = record, findings
         self._reference, self._rollouts = record.plan.review.reference, record.plan.review.rollouts
@@ -235,8 +235,8 @@ class Review:
     def _replayable(self) -> CellRecord:
         if self._details is None:
             raise CardsimError(
-                "This review is from release 0.2.0, which kept too little to replay its games. "
-                f"Make it again, with its folder as FOLDER:\n  {self.command} --out FOLDER"
+                "This review's folder holds too little to replay its games. "
+                f"Make it again, with a new FOLDER:\n  {self.command} --out FOLDER"
             )
         return self._record
 

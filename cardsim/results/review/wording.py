@@ -92,7 +92,7 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
     for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
         yield f"It gains where it {row['departure']}: {cost_of(row, measure, -1)}."
     if not (losses or (strict["high"] < 0).any()):
-        yield f"No one way of departing from {reference} is shown to cost anything yet."
+        yield "These games were too few to say which habit costs most."
 
 
 def _is_the_greatest(record: CellRecord, rows: pd.DataFrame, departure: str) -> bool:

@@ -168,6 +168,8 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
         f"Against the baseline ({label(baseline.cell.coordinates)}), the {what} clearly changes "
         f"in {changed or 'none'} of {counted(len(others), 'other cell')}{of_its_size}."
     )
+    if not changed and len(pairs) > 1:
+        yield "That allows for the number of comparisons. More games can show smaller changes."
     for word, sign in (("rise", 1), ("fall", -1)):
         if side := [each for each in clear if sign * each[0] > 0]:
             _, (record, own, base) = max(side, key=lambda each: abs(each[0]))

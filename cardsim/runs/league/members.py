@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from cardsim.agents.builtin.registry import BUILT_IN, as_it_was
+from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import is_folder, source_of
 from cardsim.agents.user.sources import Source
@@ -68,7 +68,7 @@ class Field:
         by_name = [text for text in texts if text in self._entries and not is_folder(text)]
         others = [each for each in asked.agents if each not in by_name]
         for agent in loader.load(others, asked.rules, asked.players):
-            self._enter(agent, replace)
+            self._enter(self._at_the_table(agent), replace)
         self._failures += loader.not_loaded
         if any(map(is_folder, others)):
             self.not_entered = {
@@ -153,9 +153,7 @@ class Field:
         self._entries[name] = Entry(entrant, member, path_of(agent), agent, is_named=True)
 
     def _load(self, entry: Entry, guard: Guard) -> None:
-        if entry.entrant.spec is None:
-            entry.is_named = False
-            return
+        entry.is_named &= entry.entrant.spec is not None
         try:
             if entry.is_named:
                 entry.agent = self._latest_agent(entry, guard)
@@ -180,15 +178,17 @@ class Field:
             workdirs = [each for each in workdirs if (each / entry.member.file).is_file()]
             guard(entry.name, str(entry.entrant.spec), workdirs[0])
         agent = load_again(entry.entrant, self._folder, workdirs, latest=True)
+        assert agent is not None
         member = member_of(agent, self._folder, workdirs[0])
         entry.member = member.model_copy(update={"key": entry.member.key})
-        return agent
+        return self._at_the_table(agent)
+
+    def _at_the_table(self, agent: Agent) -> Agent:
+        return agent._at_table(self._request.cells[0].rules, self._request.cells[0].players)
 
     def _stored_agent(self, entry: Entry) -> Agent | None:
-        if entry.entrant.spec is None:
-            return None
         agent = load_again(entry.entrant, self._folder, self._workdirs(entry))
-        return as_it_was(agent, [entry.entrant.digest], self._folder.name)
+        return agent and self._at_the_table(agent)
 
     def _notice_old_copy(self, entry: Entry) -> None:
         name, path = entry.name, entry.member.file

@@ -85,9 +85,8 @@ class LeagueUpdate(Lifecycle):
         self.refuse_unknown_counts()
 
     def play(self) -> list[CellRecord]:
-        users = sum(not entry.member.is_built_in for entry in self._field.entries)
         with open_pool(self.options) as pool:
-            versions = Versions(self._cell(), self.folder, pool, users)
+            versions = Versions(self._cell(), self.folder, pool)
             while True:
                 try:
                     return [self._play_field(versions, pool)]

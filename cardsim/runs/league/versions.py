@@ -27,9 +27,9 @@ _log = logging.getLogger("cardsim")
 class Versions:
     """Settles each member's version, and collects the samples that have yet to be stored."""
 
-    def __init__(self, league: Cell, folder: RunFolder, pool: WorkerPool, users: int) -> None:
+    def __init__(self, league: Cell, folder: RunFolder, pool: WorkerPool) -> None:
         self._league, self._folder, self._pool = league, folder, pool
-        self._seconds = audit.SECONDS / max(users, 1)
+        self._seconds = audit.SECONDS / len(league.entrants)
         self._unsaved: dict[str, CellRecord] = {}
 
     def settle(self, entry: Entry, agent: Agent) -> None:
@@ -71,9 +71,12 @@ class Versions:
             self._unsaved[entry.name] = sample
 
     def _plays_differently(self, entry: Entry, agent: Agent) -> bool:
-        if agent._is_built_in or entry.entrant.deal_seed is not None:
+        if entry.entrant.deal_seed is not None:
             return False
         sample = pairings.as_stored(self._sample(entry), required=False)
+        if agent._is_built_in and not sample.tally.deals:  # Nothing speaks against it.
+            self._fill(entry, sample)
+            return False
         try:
             if not sample.tally.deals or sample.unrepeatable:
                 change: str | None = f"{entry.name} can't be shown to play as it did"
@@ -94,10 +97,9 @@ class Versions:
         entry.entrant = describe([agent])[0].model_copy(update={"name": entry.name, "spec": spec})
         entry.is_new_version, sample = True, self._sample(entry)
         try:
-            if not agent._is_built_in:
-                play_cell(replace(sample, folder=None), self._pool)
-                key.update(sample.tally.fingerprints.astype("<i8").tobytes())
-                key.update(sample.tally.sums.astype("<f8").tobytes())
+            play_cell(replace(sample, folder=None), self._pool)
+            key.update(sample.tally.fingerprints.astype("<i8").tobytes())
+            key.update(sample.tally.sums.astype("<f8").tobytes())
         except NotRepeating:
             self.deal_afresh(entry)
         entry.member = entry.member.model_copy(update={"key": (key.hexdigest(),)})
@@ -107,14 +109,14 @@ class Versions:
 
 
 def _describe_again(entry: Entry, agent: Agent) -> None:
-    """The same version may have moved, and an earlier release's folder knows less about it."""
+    """The same version may have moved, and the folder may know less about it."""
     stored = entry.entrant
     now = agent._identity(stored)
     written = {name: digest for name, digest in stored.files.items() if digest == WRITTEN}
     entry.entrant = stored.model_copy(
         update={
             "function": now.function,
-            "revision": now.revision,
+            "weights": now.weights,
             "data": now.files | written if written else now.data,
             "spec": spec_of(agent) if entry.is_named else stored.spec,
         }

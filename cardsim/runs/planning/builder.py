@@ -68,6 +68,7 @@ def _build_cell(
     for axis in (axis for axis in asked.swept if "." in axis):
         with located(f"sweep.{axis}"):
             _set_parameter(seated, axis, asked.swept[axis], asked.mode == "simulate")
+    seated = [agent._at_table(asked.rules, asked.players) for agent in seated]
     cell = Cell(
         mode=asked.mode,
         rules=asked.rules,

@@ -9,7 +9,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from cardsim.rules import Rules
-from cardsim.rules.measures import PLACE, Measure, measures_of
+from cardsim.rules.measures import MEASURES, PLACE, Measure, measures_of
 from cardsim.support.stored import Stored, Text
 
 OF_EVERY_TABLE = ("turns", "finished_turns", "blocked", "capped", "hands")
@@ -49,8 +49,12 @@ def edge_name(measure: Measure) -> str:
 
 def counts_for(rules: Rules) -> Counts:
     """What a new run counts under these rules."""
-    counts = _of_measures(measures_of(rules))
-    has_hidden_endings = rules.is_match or rules.play_on  # Won, though play was blocked or capped.
+    return _counts(measures_of(rules), has_hidden_endings=rules.is_match or rules.play_on)
+
+
+def _counts(measures: list[Measure], has_hidden_endings: bool) -> Counts:
+    """An ending is hidden where there is a winner although play was blocked or capped."""
+    counts = _of_measures(measures)
     table = (*OF_EVERY_TABLE, *counts.table, *(OF_HANDS if has_hidden_endings else ()))
     return counts.model_copy(update={"table": table})
 
@@ -67,3 +71,6 @@ def _of_measures(measures: list[Measure]) -> Counts:
         group=(*group, FINISHED_DRINKS) if of_drinks else tuple(group),
         histograms=tuple(measure.name for measure in measures if not measure.is_rate),
     )
+
+
+KNOWN_COUNTS = _counts(list(MEASURES.values()), has_hidden_endings=True)

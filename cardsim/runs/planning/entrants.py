@@ -3,11 +3,9 @@
 import contextlib
 import itertools
 import logging
-from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from cardsim.agents.builtin.registry import as_it_was
 from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent
 from cardsim.agents.isolation.data_files import WRITTEN
@@ -43,6 +41,8 @@ def describe(agents: Sequence[Agent], by_seat: bool = False) -> tuple[Entrant, .
 
 def changes_to(entrant: Entrant, agent: Agent) -> list[str]:
     """The ways in which an agent is not the one that a folder has recorded."""
+    if entrant.needs_release:
+        return [entrant.why_it_is_gone]
     return entrant.differences(agent._identity(entrant), entrant.name)
 
 
@@ -82,10 +82,6 @@ class AgentLoader:
     def __init__(self, request: Request, stored: Plan | None = None) -> None:
         """In a `stored` run, an agent that failed in play stays out until it changes."""
         earlier = stored.disqualified if stored else ()
-        self._digests: defaultdict[str, set[str]] = defaultdict(set)
-        for cell in stored.cells if stored else ():
-            for entrant in cell.entrants:
-                self._digests[entrant.agent].add(entrant.digest)
         self._options, self._base = request.options, request.base
         self._failed = [each for each in earlier if each.identity and self._options.disqualifies]
         self.not_loaded: list[Disqualification] = []
@@ -105,8 +101,7 @@ class AgentLoader:
         """Load a list of agents and folders of them. Cells with the same list share its agents."""
         key = repr([each if isinstance(each, str) else id(each) for each in named])
         if key not in self._loaded:
-            agents = list(self._load_each(named, rules, players))
-            self._loaded[key] = [self._as_stored(agent) for agent in agents]
+            self._loaded[key] = list(self._load_each(named, rules, players))
         return [agent for agent in self._loaded[key] if not self._is_kept_out(agent)]
 
     def disqualify_or_raise(self, error: AgentError, plan: Plan) -> None:
@@ -131,10 +126,6 @@ class AgentLoader:
 
         with Processes(1, timeout) as sandbox:
             yield guard
-
-    def _as_stored(self, agent: Agent) -> Agent:
-        digests = self._digests.get(agent.name)
-        return as_it_was(agent, digests, str(self._options.out)) if digests else agent
 
     def _is_kept_out(self, agent: Agent) -> bool:
         found = [

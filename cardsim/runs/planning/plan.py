@@ -41,6 +41,13 @@ class Entrant(Identity):
     description: str
     deal_seed: int | None = None
     """Set if it doesn't repeat its games. It then never meets a deal twice; see `schedule`."""
+    needs_release: Text | None = None
+    """Set for a built-in agent that plays otherwise today: the last cardsim that has this one."""
+
+    @property
+    def why_it_is_gone(self) -> str:
+        release = f"cardsim {self.needs_release}"
+        return f"{self.name} was an earlier {self.function}, which only {release} can play"
 
     def with_fresh_deals(self) -> Self:
         """It may remember any deal that it has ever played, so these don't follow from the seed."""
@@ -217,8 +224,7 @@ class LeagueState(Stored):
 class ReviewSettings(Stored):
     reference: Entrant
     rollouts: Annotated[int, Field(ge=1)]
-    reference_is_unseeded: bool = False
-    """Only releases up to 0.3.0 set this, as they didn't seed the global generators."""
+    warnings: tuple[Text, ...] = ()
 
 
 class Plan(Stored):

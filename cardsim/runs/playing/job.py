@@ -26,6 +26,7 @@ from cardsim.runs.sums.layout import Layout, next_milestone
 from cardsim.runs.sums.tally import Tally
 from cardsim.support.errors import AgentError, CardsimError
 from cardsim.support.notices import Notice, held_back
+from cardsim.support.version import __version__
 
 Played = tuple[Array, Array, Callable[[slice], Any]]
 """A row for each game, one for each of its seats, and what to keep of any stretch of the games."""
@@ -130,14 +131,14 @@ class Job:
         agents = []
         for name, agent in zip(self.names, self.agents, strict=True):
             try:
-                agents.append((pack(agent), agent._identity() if agent._is_built_in else None))
+                agents.append(pack(agent))
             except CardsimError:
                 raise
             except Exception as error:
                 raise CardsimError(
                     f"{name} can't be sent to another process ({error}). Put it in a file."
                 ) from None
-        engine = signature([self.layout.cell])
+        engine = __version__, signature([self.layout.cell])
         return bytes(cloudpickle.dumps((type(self), self.layout, agents, self._settings, engine)))
 
 
@@ -167,19 +168,14 @@ def play_packed(packed: bytes, task: Task, slot: HeartbeatSlot | None = None) ->
 
 def _unpack_job(packed: bytes, heartbeat: Heartbeat | None) -> Job:
     kind, layout, pickles, settings, engine = cloudpickle.loads(packed)
-    if engine != signature([layout.cell]):
-        raise CardsimError("A worker's engine plays other games. Install this cardsim there.")
+    if engine != (__version__, signature([layout.cell])):
+        raise CardsimError("A worker has another cardsim or engine. Install this cardsim there.")
     context, agents = GameContext(layout.cell.rules, layout.cell.players), []
     forget_files()
-    for index, (pickled, identity) in enumerate(pickles):
+    for index, pickled in enumerate(pickles):
         with loading(heartbeat, index):
             agents.append(unpack(pickled))
             Roster(context, agents[-1:])
-        if identity and identity.differences(agents[-1]._identity(), agents[-1].name):
-            raise CardsimError(
-                f"A worker's {agents[-1].name} has other weights or another revision than this "
-                "one. Install this cardsim there."
-            )
     job: Job = kind(layout, agents, *settings)
     _unpacked.clear()
     _unpacked[packed] = job

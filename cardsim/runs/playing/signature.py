@@ -88,6 +88,5 @@ _ERRATIC = BuiltIn(
     "erratic",
     "Unlike `random`, it also draws, passes and submits when it need not.",
     dict.fromkeys(DECISIONS.values(), _any_move),
-    revision=1,
     reads_clues=False,
 )

@@ -12,9 +12,7 @@ from cardsim.agents.interface import Agent, Question
 from cardsim.agents.seating import Roster, Schedule, SeatedGames, play_with_pauses
 from cardsim.engine.native.records import Array
 from cardsim.games.context import Move
-from cardsim.games.event_columns import event_columns
-from cardsim.games.logs import Logs
-from cardsim.games.seat_counts import seat_counts
+from cardsim.games.logs import Logs, event_columns, seat_counts
 from cardsim.games.view import View
 from cardsim.runs.playing.job import Job, Piece, Played
 from cardsim.runs.playing.rows import per_game_columns

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from cardsim.agents.builtin.registry import as_it_was
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, resolve
 from cardsim.agents.user.files import forget_files
@@ -15,7 +14,7 @@ from cardsim.runs.planning.plan import Entrant
 from cardsim.runs.playing.signature import is_signed_alike
 from cardsim.runs.playing.workers import WorkerPool
 from cardsim.runs.storing import audit
-from cardsim.runs.storing.copies import load_again, workdirs_of
+from cardsim.runs.storing.copies import load_again, with_stored_weights, workdirs_of
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, located
 
@@ -73,17 +72,17 @@ class Originals:
     def _load(self, entrant: Entrant, record: CellRecord) -> Agent:
         folder, plan = self._folder, record.plan
         assert folder is not None and self._manifest is not None
-        if entrant.agent in self._at_hand:
-            agent = self._at_hand[entrant.agent]
-        elif entrant.spec is None:
+        if entrant.needs_release:
+            raise CardsimError(f"{entrant.why_it_is_gone}.")
+        home = plan.member(entrant).workdir if plan.league else self._manifest.workdir
+        workdirs = [*workdirs_of(entrant, folder, folder.path.resolve() / home), Path.cwd()]
+        agent = self._at_hand.get(entrant.agent) or load_again(entrant, folder, workdirs)
+        if agent is None:
             raise CardsimError(
                 f"{entrant.agent} was not loaded from a file. Replay from Python, with agents=[it]."
             )
-        else:
-            home = plan.member(entrant).workdir if plan.league else self._manifest.workdir
-            workdirs = workdirs_of(entrant, folder, folder.path.resolve() / home)
-            agent = load_again(entrant, folder, [*workdirs, Path.cwd()])
-        agent = as_it_was(agent, [entrant.digest], folder.name)
+        agent = agent._at_table(record.cell.rules, record.cell.players)
+        agent = with_stored_weights(agent, entrant, folder)
         if changes := changes_to(entrant, agent):
             raise CardsimError(f"{changes[0]}. Restore that.")
         return agent

@@ -37,7 +37,7 @@ def audit(
         return None
     sittings = _sittings_where_they_differ(record, again) * [not a._is_built_in for a in agents]
     if not sittings.any():
-        return "its sums are not those of this run's games"
+        return "its sums are not those of the games that these agents play today"
     blamed = np.flatnonzero(sittings == sittings.max())
     names = list(dict.fromkeys(record.cell.entrants[index].agent for index in blamed))
     return (

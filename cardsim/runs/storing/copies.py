@@ -1,4 +1,4 @@
-"""The copies of its agents' code that a run's folder keeps, so that its games outlive an edit.
+"""A folder's copies of its agents' code and weights, so that its games outlive an edit.
 
 A league's folder also keeps their data files, each under its digest.
 """
@@ -16,6 +16,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cardsim.agents.builtin.network.weights import Weights, released
+from cardsim.agents.builtin.registry import BUILT_IN
+from cardsim.agents.builtin.trained import Trained
 from cardsim.agents.interface import Agent
 from cardsim.agents.isolation.data_files import DataFiles
 from cardsim.agents.isolation.environment import Environment
@@ -48,8 +51,37 @@ def _copy_path(folder: RunFolder, path: str, digest: str) -> Path:
     return folder.path / "sources" / f"{name}.json"
 
 
+def _weights_path(folder: RunFolder, checksum: str) -> Path:
+    return folder.path / "weights" / f"{checksum}.json"
+
+
+def _stored_weights(entrant: Entrant, folder: RunFolder) -> Weights | None:
+    if not entrant.weights:
+        return None
+    if not (path := _weights_path(folder, entrant.weights)).exists():
+        return released(entrant.weights)
+    if (weights := Weights.load(path)).checksum != entrant.weights:
+        raise folder.damaged(f"weights/{path.name} holds other weights")
+    return weights
+
+
+def with_stored_weights(agent: Agent, entrant: Entrant, folder: RunFolder) -> Agent:
+    """`learned` may have improved since a folder was begun, which goes on with the one it had."""
+    if not isinstance(agent, Trained) or agent._has_own_weights or agent.name != entrant.agent:
+        return agent
+    is_the_same = agent._identity().weights == entrant.weights
+    if is_the_same or not (weights := _stored_weights(entrant, folder)):
+        return agent
+    message = "%s was begun with other weights for %s, and goes on with those."
+    logging.getLogger("cardsim").warning(message, folder.name, agent.name)
+    return agent.with_weights(weights)
+
+
 def keep_copies(folder: RunFolder, seated: Iterable[tuple[Entrant, Agent | None]]) -> None:
     for entrant, agent in seated:
+        weights = agent._weights if isinstance(agent, Trained) else None
+        if weights and not (path := _weights_path(folder, weights.checksum)).exists():
+            write_whole(path, weights.text.encode())
         source = source_of(agent) if agent else None
         if source and not (path := _copy_path(folder, source.path, entrant.digest)).exists():
             copy = Copy(
@@ -99,9 +131,15 @@ def workdirs_of(entrant: Entrant, folder: RunFolder, home: Path) -> list[Path]:
 
 def load_again(
     entrant: Entrant, folder: RunFolder, workdirs: Sequence[Path], latest: bool = False
-) -> Agent:
-    """Load an entrant that has a spec: from the folder's copy or, if `latest`, from its file."""
-    assert entrant.spec is not None
+) -> Agent | None:
+    """Load an entrant from the folder's copy or, if `latest`, from its file, if it has one."""
+    network = None if latest else BUILT_IN.get(entrant.function or "")
+    if isinstance(network, Trained) and (weights := _stored_weights(entrant, folder)):
+        network = network.with_weights(weights, entrant.agent)
+        network._given = dict(entrant.parameters)
+        return network
+    if entrant.spec is None:
+        return None
     if source_file_in(entrant.spec):
         read = functools.partial(_read, folder, workdirs, entrant, latest)
         return resolve(entrant.spec, Path(), read)
@@ -109,7 +147,7 @@ def load_again(
         if workdirs[0].is_dir():
             return resolve(entrant.spec, Path())
     with contextlib.suppress(CardsimError):  # The folder may have moved without its weights.
-        if (agent := resolve(entrant.spec, Path()))._digest() == entrant.digest:
+        if (agent := resolve(entrant.spec, Path()))._identity().weights == entrant.weights:
             return agent
     return resolve(entrant.spec, workdirs[0])
 

@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from cardsim.migrations.manifests import upgrade_manifest
 from cardsim.runs.planning.plan import Plan
-from cardsim.runs.storing.format_1 import upgrade_plan
 from cardsim.runs.sums.layout import MILESTONES, Layout
 from cardsim.runs.sums.tally import FINGERPRINTS, Tally
 from cardsim.support.errors import CardsimError, brief
@@ -41,10 +41,9 @@ MANIFEST, REPORT = "manifest.json", "report.html"
 _MAX_MANIFEST_BYTES = 64 << 20
 _MAX_BINS = 4096
 _LARGEST_SUM = 1e60
-_LATER_ARRAYS = {"fingerprints", "unrepeatable"}
-"""Sums from release 0.1.0 lack these, and the stamp."""
+_OPTIONAL_ARRAYS = {"fingerprints", "unrepeatable"}
 _NEXT_DEAL = b"cardsim.next_deal"
-"""In a file of rows, the deal after its last. Format 1 leaves that to the number of rows."""
+"""In a file of rows, the deal after its last. Without it, the number of rows tells."""
 _PART = re.compile(r"deal-(\d{15})\.parquet")
 
 
@@ -88,9 +87,8 @@ class RunFolder:
             return None
         data = read_json(self.path / MANIFEST, "a run's manifest", FORMAT, _MAX_MANIFEST_BYTES)
         try:
-            if data["format"] == 1:
-                upgrade_plan(data["plan"])
-        except (AttributeError, LookupError, TypeError):
+            upgrade_manifest(data, self.path)
+        except (AttributeError, LookupError, TypeError, ValueError):
             raise self.damaged(f"{MANIFEST} lacks a part of its plan") from None
         try:
             return Manifest.model_validate(data)
@@ -99,9 +97,9 @@ class RunFolder:
             where = brief(".".join(map(str, fault["loc"])))
             raise self.damaged(f"{MANIFEST} is wrong at {where} ({fault['msg'][:200]})") from None
 
-    def claim(self, *markers: str) -> contextlib.AbstractContextManager[None]:
-        """Become the folder's one writer. Any of `markers` may stand for a manifest."""
-        return claim_folder(self.path, MANIFEST, *markers)
+    def claim(self) -> contextlib.AbstractContextManager[None]:
+        """Become the folder's one writer."""
+        return claim_folder(self.path, MANIFEST)
 
     def write_manifest(self, plan: Plan, engine: str, finished: bool) -> None:
         versions = {"cardsim": __version__, "python": platform.python_version()}
@@ -156,7 +154,7 @@ class RunFolder:
                     > allowed + 8 * FINGERPRINTS + 4096
                 ):
                     raise ValueError
-                absent = _LATER_ARRAYS - archive.keys()
+                absent = _OPTIONAL_ARRAYS - archive.keys()
                 tally = replace(
                     empty, **{key: archive[key] for key in empty.arrays().keys() - absent}
                 )

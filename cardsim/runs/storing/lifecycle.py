@@ -8,13 +8,12 @@ from typing import ClassVar
 
 from cardsim.agents.interface import Agent
 from cardsim.engine.rng import settle_seed
-from cardsim.runs.planning.counts import counts_for
+from cardsim.runs.planning.counts import KNOWN_COUNTS
 from cardsim.runs.planning.plan import Entrant, Plan
 from cardsim.runs.planning.request import Request
 from cardsim.runs.playing.signature import is_signed_alike, signature
 from cardsim.runs.storing.copies import keep_copies
 from cardsim.runs.storing.folder import REPORT, Manifest, RunFolder
-from cardsim.runs.storing.format_1 import counts_of_format_1
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, frames_on_a_crash
 from cardsim.support.files import remove, unless_in_use
@@ -48,8 +47,6 @@ class Lifecycle(ABC):
     """Carries out a request. Without a folder, the steps that concern one fall away."""
 
     kind: ClassVar[str]
-    markers: ClassVar[tuple[str, ...]] = ()
-    """Files that show an earlier release's folder of this kind, which had no manifest."""
 
     def __init__(self, request: Request, write_summaries: Summaries) -> None:
         self.request, self.options, self._write_summaries = (
@@ -108,8 +105,7 @@ class Lifecycle(ABC):
     def refuse_unknown_counts(self) -> None:
         """A later release's folder can be read, but its further counts would not be kept up."""
         for cell in self.stored.plan.cells if self.stored else ():
-            of_format_1 = cell.counts.beyond(counts_of_format_1(cell.rules.drinks))
-            if names := [n for n in cell.counts.beyond(counts_for(cell.rules)) if n in of_format_1]:
+            if names := cell.counts.beyond(KNOWN_COUNTS):
                 counted = f"it counts {listing(names, most=5)}, which this cardsim can't"
                 raise self.refusal(counted, "Upgrade cardsim.")
 
@@ -125,7 +121,7 @@ class Lifecycle(ABC):
         if self.folder is None:
             yield
             return
-        with self.folder.claim(*self.markers):
+        with self.folder.claim():
             if self.folder.manifest() != self.stored:
                 raise CardsimError(f"Another run has just changed {self.folder.name}. Try again.")
             yield

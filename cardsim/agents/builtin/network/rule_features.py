@@ -23,7 +23,7 @@ from cardsim.agents.builtin.network.features import (
     total_of,
     totals_of,
 )
-from cardsim.engine import tells
+from cardsim.engine import choices
 from cardsim.engine.bits import contains, count, lowest, only, rest
 from cardsim.engine.choosing import held, known_outside, playable, shortest_hands
 from cardsim.engine.native.jit import inline, routine
@@ -107,7 +107,7 @@ def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Fe
     x[PILE_WILDS] = min(pile_wilds, 4) * few(view.stock_size / 3)
     x[NO_STOCK], x[LATE] = view.stock_size <= 1, min(view.turns, 200) / 100
     x[NEXT_KNOWN] = widen(view.clue_sizes[following, 0]) / view.sizes[following]
-    x[NEXT_HAS_NAMED] = view.tells[following, tells.NAMED] >= 0
+    x[NEXT_HAS_NAMED] = view.tells[following, choices.NAMED] >= 0
     x[I_HAVE_THREE] = view.sizes[me] == 3
     x[IN_MATCH] = x[MY_NEED] = x[THEIR_NEED] = x[I_WOULD_FINISH] = x[THEY_WOULD_FINISH] = 0
     if rules.target or rules.hands:
@@ -257,13 +257,13 @@ def _describe_tells(view: ViewRecord, rules: RuleTables, out: Features) -> None:
     """What rivals' choices suggest about the suit that the option leaves in force."""
     x, following = out.option, seat_after(view, rules, view.seat)
     told, size = view.tells[following], view.sizes[following]
-    if told[tells.NAMED] == out.suit:
-        x[NEXT_NAMED if told[tells.SPENT] == 0 else NEXT_NAMED_SPENT] = 1
-    if told[tells.AVOIDED] == out.suit:
-        x[NEXT_AVOIDED] = min(widen(told[tells.STILL_HELD]), size) / size
-    x[NEXT_LEFT], x[NEXT_CHOSE] = told[tells.LEFT] == out.suit, told[tells.CHOSE] == out.suit
+    if told[choices.NAMED] == out.suit:
+        x[NEXT_NAMED if told[choices.SPENT] == 0 else NEXT_NAMED_SPENT] = 1
+    if told[choices.AVOIDED] == out.suit:
+        x[NEXT_AVOIDED] = min(widen(told[choices.STILL_HELD]), size) / size
+    x[NEXT_LEFT], x[NEXT_CHOSE] = told[choices.LEFT] == out.suit, told[choices.CHOSE] == out.suit
     if players_in(view, rules) > 2:
-        x[SECOND_NAMED] = view.tells[seat_after(view, rules, following), tells.NAMED] == out.suit
+        x[SECOND_NAMED] = view.tells[seat_after(view, rules, following), choices.NAMED] == out.suit
 
 
 @inline

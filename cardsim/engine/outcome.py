@@ -1,0 +1,105 @@
+"""What a move leads to, as its player can foresee it.
+
+`heuristic`, the traits and so also tips and reviews read this, and not the cards' effects.
+"""
+
+from cardsim.engine.bits import contains, lowest, only
+from cardsim.engine.choosing import held, shortest_hands
+from cardsim.engine.native.jit import inline
+from cardsim.engine.native.records import Record
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.seats import neighbour, others_in, players_in, skipping_cards
+from cardsim.engine.state import DRAW, NO_CARD, NO_SUIT, PLAY, SUIT, SWAP, ViewRecord
+
+
+class Outcome(Record):
+    option: int
+    card: int
+    """The card that is laid, or that is on top and being given its suit; else NO_CARD."""
+    laid: int
+    """The same as a set, which may be empty."""
+    spent: int
+    """The set of the card that has yet to leave the hand."""
+    hand: int
+    """The set of cards that are left."""
+    suit: int
+    in_suit: int
+    """The set of cards of that suit, wilds aside."""
+    fits: int
+    """The set of cards that could follow, wilds aside."""
+
+
+OUTCOME = Outcome.dtype
+
+
+@inline
+def foresee(view: ViewRecord, rules: RuleTables, option: int, suit: int, out: Outcome) -> None:
+    """Fill in the outcome of an option of this decision. `suit` is the one that a wild names."""
+    out.option, out.card, out.laid, out.spent, out.hand = option, NO_CARD, 0, 0, view.hand
+    out.suit, face = view.suit, view.face
+    if view.phase == SUIT:
+        out.card, out.laid, out.suit = view.top, only(view.top), option
+    elif view.phase == PLAY and option < DRAW:
+        out.card, out.laid, out.spent = option, only(option), only(option)
+        out.hand &= ~only(option) if view.copies[option] == 1 else -1
+        if contains(rules.wilds, option):
+            out.suit, face = suit, face if rules.wild_keeps_rank else 0
+        else:
+            out.suit, face = rules.suit[option], rules.face[option]
+    out.in_suit = 0 if out.suit == NO_SUIT else rules.suits[out.suit]
+    barred = rules.barred_on[view.top if out.card == NO_CARD else out.card]
+    out.fits = (out.in_suit | face) & ~rules.wilds & ~barred
+
+
+@inline
+def remaining(view: ViewRecord, rules: RuleTables, move: Outcome, cards: int) -> int:
+    """How many cards of a set are left in the hand, copies counted."""
+    return held(view, rules, cards) - (move.spent & cards != 0)
+
+
+@inline
+def cards_left(view: ViewRecord, move: Outcome) -> int:
+    return int(view.sizes[view.seat] - (move.spent != 0))
+
+
+@inline
+def direction_after(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+    return -view.direction if move.laid & rules.reverses else view.direction
+
+
+@inline
+def cards_drawn(rules: RuleTables, move: Outcome) -> int:
+    """How many cards the next player must draw."""
+    return int(rules.draws[move.card]) if move.laid else 0
+
+
+@inline
+def costs_a_turn(view: ViewRecord, rules: RuleTables, move: Outcome) -> bool:
+    """Whether the next player misses a turn."""
+    return move.laid & skipping_cards(view, rules) != 0
+
+
+@inline
+def cards_to_go_again(view: ViewRecord, rules: RuleTables) -> int:
+    """The set of cards after which the mover has the next turn too."""
+    return rules.again | (rules.skips_of_two if players_in(view, rules) == 2 else 0)
+
+
+@inline
+def is_an_action(rules: RuleTables, card: int) -> bool:
+    """Whether a card does more than name a suit."""
+    special = rules.skips | rules.reverses | rules.again | rules.swaps | rules.rotates
+    return contains(special, card) or rules.draws[card] > 0
+
+
+@inline
+def cards_shed_by_exchange(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+    """How many fewer cards the mover holds once hands have changed seats. It may be negative."""
+    left, other = cards_left(view, move), view.seat
+    if view.phase == SWAP:
+        other = move.option
+    elif move.laid & rules.swaps:
+        other = lowest(shortest_hands(view, others_in(view, rules, view.seat)))
+    elif move.laid & rules.rotates:
+        other = neighbour(view, rules, view.seat, -direction_after(view, rules, move))
+    return 0 if other == view.seat or not left else int(left - view.sizes[other])
