@@ -24,7 +24,8 @@ _HOMES = {
     "games.views": ["Views"],
     "results.folders": ["load", "write_report"],
     "results.guide": ["Guide"],
-    "results.result": ["Comparison", "League", "Result"],
+    "results.league_result": ["League"],
+    "results.result": ["Comparison", "Result"],
     "results.review.result": ["Review"],
     "results.study.result": ["StudyResult"],
     "rules": ["Card", "Rules", "TableRule", "load_rules"],
@@ -64,7 +65,8 @@ if TYPE_CHECKING:
     from cardsim.games.views import Views as Views
     from cardsim.results.folders import load as load, write_report as write_report
     from cardsim.results.guide import Guide as Guide
-    from cardsim.results.result import Comparison as Comparison, League as League, Result as Result
+    from cardsim.results.league_result import League as League
+    from cardsim.results.result import Comparison as Comparison, Result as Result
     from cardsim.results.review.result import Review as Review
     from cardsim.results.study.result import StudyResult as StudyResult
     from cardsim.rules import (

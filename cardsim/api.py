@@ -4,14 +4,15 @@ import os
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
+from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
 from cardsim.agents.builtin.registry import BUILT_IN, QUICK
 from cardsim.agents.loading import AgentLike, is_folder, listed, source_file_in
-from cardsim.results.folders import write_summaries
-from cardsim.results.result import Comparison, League, Result
+from cardsim.results.league_result import League
+from cardsim.results.result import Comparison, Result
 from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.measures import shared_measure
@@ -26,6 +27,7 @@ from cardsim.runs.planning.study import StudyLike, read_study
 from cardsim.runs.run import Run
 from cardsim.runs.storing.folder import RunFolder
 from cardsim.runs.storing.lifecycle import open_folder
+from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, unknown
 
 _ONE_LEAGUE_AT_A_TIME = threading.RLock()
@@ -154,6 +156,12 @@ def run(study: StudyLike, *, on_error: str = "stop", **options: Unpack[RunKeywor
 def dry_run(study: StudyLike, **options: Unpack[RunKeywords]) -> pd.DataFrame:
     """Check a study, and list its cells with their games and an estimate of their seconds."""
     return forecast(read_study(study, _known(options, in_study=True)))
+
+
+def write_summaries(records: Sequence[CellRecord], folder: Path) -> None:
+    """The CSV files and the page that a folder holds for its readers."""
+    plan, kind = records[0].plan, League if records[0].plan.league else Result
+    (kind(records[0]) if plan.study is None else StudyResult(records))._write_summaries(folder)
 
 
 def _known(keywords: RunKeywords, in_study: bool = False) -> dict[str, Any]:

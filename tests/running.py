@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import cardsim
+from cardsim.results.formats import as_csv
 
 TABLES = (
     "standings", "seats", "head_to_head", "pairs", "ratings", "overall", "lengths",
@@ -26,7 +27,16 @@ def mine(view, pick=0):
 def scratch(tmp_path, monkeypatch):
     """Work in an empty folder, with a blank report page: drawing one takes seconds."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("cardsim.results.report.render", lambda records: "<html></html>")
+    blank_pages(monkeypatch)
+
+
+def blank_pages(monkeypatch):
+    for kind in (cardsim.Result, cardsim.League, cardsim.StudyResult):
+        monkeypatch.setattr(kind, "_page", lambda result: "<html></html>")
+
+
+def csv_files(result):
+    return {f"{name}.csv": as_csv(table) for name, table in result._files()}
 
 
 def assert_same(one, other, unknown=()):

@@ -20,12 +20,12 @@ from hypothesis import HealthCheck, example, given, settings, strategies as st
 import cardsim
 from cardsim import CardsimError
 from cardsim.migrations.networks import RELEASED_WEIGHTS
-from cardsim.results.exports import csv_files
 from cardsim.rules import Rules, parse_options
 from cardsim.rules.options import pack_of
 from cardsim.runs.planning.builder import build_plan
 from cardsim.runs.planning.entrants import AgentLoader
 from cardsim.runs.planning.study import Study, read_study
+from tests.running import blank_pages, csv_files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux")
 
@@ -45,7 +45,7 @@ fuzz = settings(
 def home(tmp_path_factory):
     """A folder with a stored study in it. Whatever must be compiled is, outside the caps."""
     with contextlib.chdir(tmp_path_factory.mktemp("fuzz")), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cardsim.results.report.render", lambda records: "")
+        blank_pages(patch)
         study = {"agents": ["greedy", "random"], "sweep": {"drinks": [False, True]}}
         cardsim.run(study, games=70, seed=1, out="run")
         str(cardsim.Game.from_position(["2C", "3C"], "4C").view())
@@ -310,11 +310,7 @@ def read_run(home, name, data):
     with read_or_refused(), np.errstate(all="ignore"):
         result = cardsim.load("run")
         str(result).encode(), json.dumps(result.to_dict(), allow_nan=False)
-        list(
-            csv_files(
-                result._records if isinstance(result, cardsim.StudyResult) else [result._record]
-            )
-        )
+        csv_files(result)
 
 
 @fuzz

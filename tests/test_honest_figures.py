@@ -134,7 +134,7 @@ def test_a_drinking_games_result_says_who_drinks_least_and_by_how_much():
     options = {"game": "last-card", "games": 4000, "seed": 1}
     result = cardsim.compare("heuristic", "random", **options)
     least = result.standings.nsmallest(1, "mean_drinks")["agent"].item()
-    assert f"{least} drinks least" in result.conclusion
+    assert f"{least} has the fewest drinks" in result.conclusion
     ranked = cardsim.compare("heuristic", "random", rank_by="drinks", **options)
     edge = ranked.standings.set_index("agent")["edge"]["heuristic"]
     assert f") by {abs(edge):.2f} (95% interval" in ranked.conclusion
@@ -181,7 +181,7 @@ def test_numbas_choice_of_locators_does_not_move_our_cache(monkeypatch):
 def test_a_guide_that_was_killed_between_its_files_runs_again(monkeypatch):
     options = {"tips": 1, "games": 100, "seed": 1, "out": "guide"}
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("cardsim.results.folders.write_report", lambda *_: 1 / 0)
+        patch.setattr("cardsim.Guide._page", lambda *_: 1 / 0)
         cardsim.guide(**options)
     cardsim.guide(**options)
     with pytest.raises(CardsimError, match="holds something else"):

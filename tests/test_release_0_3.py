@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 import cardsim
-from cardsim.results.exports import csv_files
-from tests.running import assert_same, scratch  # noqa: F401
+from tests.running import assert_same, blank_pages, csv_files, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.3"
 CALLS = runpy.run_path(str(STORED / "calls.py"))
@@ -25,7 +24,7 @@ def folders(scratch):  # noqa: F811
 
 @pytest.mark.parametrize("folder", [*GAMES, "unseeded", "league"])
 def test_every_stored_summary_follows_from_the_sums(folder):
-    now = dict(csv_files([cardsim.load(folder)._record]))
+    now = csv_files(cardsim.load(folder))
     stored = list(Path(folder).glob("*.csv"))
     assert len(stored) >= 9
     for path in stored:

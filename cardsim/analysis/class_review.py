@@ -13,7 +13,7 @@ from cardsim.agents.loading import expand_folders
 from cardsim.agents.user.watchdog import DEFAULT_TIMEOUT
 from cardsim.analysis.review import MAX_REVIEWED, review
 from cardsim.engine.rng import settle_seed
-from cardsim.results.report import render_fault
+from cardsim.results.report.template import fill_page
 from cardsim.results.review.result import Review
 from cardsim.runs.planning.entrants import free_name
 from cardsim.runs.storing.folder import REPORT
@@ -93,5 +93,6 @@ def _feedback(name: str, agent: str, folder: Path, options: dict[str, Any]) -> F
             return Feedback(name, None, fault=str(error))
         shutil.rmtree(folder, ignore_errors=True)  # The games before it failed.
         write_whole(folder / _FAULT, f"{error}\n".encode())
-        write_whole(folder / REPORT, render_fault(name, str(error)).encode())
+        page = fill_page("fault.html", title=f"Review of {name}", reason=str(error))
+        write_whole(folder / REPORT, page.encode())
         return Feedback(name, folder / REPORT, fault=str(error))

@@ -18,12 +18,12 @@ from cardsim.analysis.review_mistakes import mistakes_in, replays_of
 from cardsim.analysis.review_tips import tips_for
 from cardsim.games.context import GameContext
 from cardsim.results import tables
-from cardsim.results.folders import write_review
 from cardsim.results.review.folder import (
     load_highlights,
     review_of,
     rows_of,
     store_highlights,
+    write_review,
 )
 from cardsim.results.review.result import Review
 from cardsim.rules.words import unit

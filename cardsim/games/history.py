@@ -23,7 +23,7 @@ from cardsim.engine.events import (
 from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
-from cardsim.rules.measures import CAUSES, OUTCOMES
+from cardsim.rules.measures import CAUSES, IN_DETAIL, OUTCOMES
 from cardsim.support.text import counted, ordinal
 
 PRIVATE = ("dealt", "draw", "penalty", "received")
@@ -34,17 +34,7 @@ YOU = "You"
 _VERB = re.compile(r"\b(You(?: wins and| now)?) (is|passes|\w+s)\b")
 _THEIR = re.compile(r"(\bYou take [^(.]*\()their")
 _DETAILS = {DRANK: CAUSES, CHALLENGED: ("wrong", "right"), ENDED: OUTCOMES}
-_REASONS = {
-    "match": "their card was matched",
-    "call": "the call",
-    "caught": "caught",
-    "no_play": "nothing to play",
-    "skip": "the card",
-    "gift": "a gift",
-    "draw_card": "the penalty",
-    "draw_wild": "the penalty",
-    "table_rule": "a table rule",
-}
+_REASONS = {cause.name: cause.in_a_transcript for cause in IN_DETAIL.causes}
 
 
 class Event(NamedTuple):

@@ -69,6 +69,6 @@ def with_cells(
         texts = front.columns.difference(front.select_dtypes(["number", "bool"]).columns)
         front[texts] = front[texts].astype(str).astype("category")
     front = front.take(np.arange(len(front)).repeat(sizes)).reset_index(drop=True)
-    # A swept `games` or `drinks` must not hide the table's own column of that name.
+    # A swept `games` or `hands` must not hide the table's own column of that name.
     front = front.rename(columns={axis: f"cell_{axis}" for axis in table})
     return pd.concat([front, table], axis=1)

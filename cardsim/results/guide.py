@@ -1,21 +1,23 @@
 """What `guide` gives back."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from cardsim.results import wording
-from cardsim.results.formats import jsonable
+from cardsim.results.base import Part, Shown, sheet
 from cardsim.rules import Rules
 from cardsim.rules.changes import changes_to_a_preset
 from cardsim.rules.measures import Measure
 from cardsim.rules.positions import Example, Position, drawn_list
 from cardsim.rules.words import unit
 from cardsim.support import html
-from cardsim.support.text import counted, listing, plain_table
+from cardsim.support.files import write_whole
+from cardsim.support.text import counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +42,7 @@ class GuideFindings:
     warnings: Sequence[str]
 
 
-class Guide:
+class Guide(Shown):
     """A short list of tips. Its figures come from deals that the search did not use."""
 
     def __init__(
@@ -105,9 +107,8 @@ class Guide:
         colours = charts.colours_for(list(lines))
         return charts.bands(lines, *labels, colours=colours, percent=measure.is_rate, ax=ax)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        summary = {
+    def _summary(self) -> dict[str, Any]:
+        return {
             "game": self._rules.name,
             "rules": changes_to_a_preset(self._rules)[1],
             "players": self._players,
@@ -115,13 +116,12 @@ class Guide:
             "rank_by": self._findings.measure.name,
             "seed": self.seed,
             "games": self._findings.games,
-            **self.standings.drop(columns="agent").to_dict("records")[0],
+            **{str(key): value for key, value in self.standings.iloc[0].drop("agent").items()},
             "tips": self.tips,
             "standings": self.standings,
             "warnings": self._findings.warnings,
             "command": self.command,
         }
-        return dict(jsonable(summary))
 
     def _title(self) -> str:
         return f"How to play {self._rules.name} with {self._players} players"
@@ -165,22 +165,42 @@ class Guide:
         table = self.standings.replace({"agent": {"guide": "these tips"}})
         return wording.figures(table, ["agent"])
 
-    def __repr__(self) -> str:
-        lines = []
-        for number, tip in enumerate(self._examples(), 1):
+    def _parts(self) -> Iterator[Part]:
+        title, tips, lines = self._title(), self._examples(), []
+        for number, tip in enumerate(tips, 1):
             numbered = textwrap.fill(
                 f"{number:2}. {tip.headline}", _WIDTH, subsequent_indent="    "
             )
             lines += [numbered, f"    {tip.figures}."]
-        parts = [
-            f"{self._title()}, against {self._rival} (seed {self.seed})",
-            textwrap.fill(self._introduction(), _WIDTH),
-            "\n".join(lines),
-            plain_table(self._comparison(), 1),
-            *(textwrap.fill(text, _WIDTH) for text in self._method()),
-        ]
-        return "\n\n".join(part for part in parts if part)
+        introduction = self._introduction()
+        heading = f"{title}, against {self._rival} (seed {self.seed})"
+        text = "\n\n".join([heading, textwrap.fill(introduction, _WIDTH), "\n".join(lines)])
+        yield Part(text.strip(), drawn_list(title, tips, html.paragraphs([introduction])))
+        yield sheet("", self._comparison())
+        for note in self._method():
+            yield Part(textwrap.fill(note, _WIDTH), html.paragraphs([note]))
 
-    def _repr_html_(self) -> str:
-        tips = drawn_list(self._title(), self._examples(), html.paragraphs([self._introduction()]))
-        return tips + html.sheet(f"Against {self._rival}", self._comparison(), self._method())
+    def _page(self) -> str:
+        from cardsim.results.report.template import draw_picture, fill_page
+
+        def small_chart(ax: "Axes") -> "Axes":
+            ax.figure.figure.set_size_inches(5.2, 2.5)
+            return self.plot(ax)
+
+        return fill_page(
+            "guide.html",
+            title=self._title(),
+            introduction=self._introduction(),
+            tips=self._examples(),
+            chart=draw_picture(small_chart),
+            comparison=self._comparison(),
+            method=self._method(),
+            command=self.command,
+        )
+
+    def _write(self, folder: Path) -> None:
+        from cardsim.agents.tips.strategy import FILE_NAME, as_file
+
+        heading = f"{self._title()}.\nMade by: {self.command}"
+        write_whole(folder / FILE_NAME, as_file(self._findings.tips, self._rules, heading).encode())
+        self._write_page(folder)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from cardsim.results import tables
+from cardsim.results import tables, wording
 from cardsim.results.columns import Columns, Table, from_rows, take
 from cardsim.runs.planning.plan import LeagueState
 from cardsim.runs.storing.record import CellRecord
@@ -13,8 +13,6 @@ from cardsim.runs.sums.estimates import in_a_word, side_of
 from cardsim.runs.sums.layout import FOLDS
 from cardsim.stats.intervals import ALPHA, Estimate, critical_value
 from cardsim.support.text import counted, figure, interval, listing, span
-
-OF_THE_MIXTURE = ("weight", "v. mixture")
 
 
 def state(record: CellRecord) -> LeagueState:
@@ -111,13 +109,25 @@ def on_the_mixture(record: CellRecord) -> Iterator[str]:
     yield f"The field's equilibrium, which no member beats in wins, {mixture}. {doubt}"
 
 
-def mixture_columns(record: CellRecord, order: list[str]) -> dict[str, list[str]]:
+def ranking(record: CellRecord) -> dict[str, list[str]]:
+    return {"rank": list(map(str, tables.standings(record)["rank"]))} | wording.main_table(record)
+
+
+def failure_title(record: CellRecord, agent: str) -> str:
+    """A member that has failed may still be in the standings."""
+    league = state(record)
+    if any(entrant.name == agent for entrant, _ in league.benched):
+        return f"{agent} (its games are kept until it can play again)"
+    return f"{agent} (its last good version stays)" if agent in league.members else agent
+
+
+def mixture_columns(record: CellRecord) -> dict[str, list[str]]:
     """For the table of the standings."""
-    table = equilibrium(record).set_index("agent").loc[order]
+    table = equilibrium(record).set_index("agent").loc[tables.standings(record)["agent"]]
     is_known = table["support"].notna().all()
     weights = [f"{weight:.0%}" if is_known else "?" for weight in table["weight"]]
     shares = [figure(share, True) if is_known else "?" for share in table["share"]]
-    return dict(zip(OF_THE_MIXTURE, (weights, shares), strict=True))
+    return {"weight": weights, "v. mixture": shares}
 
 
 def mixture_table(record: CellRecord) -> dict[str, list[str]]:

@@ -1,13 +1,13 @@
 """Which tables and which chart make up each kind of plot of a cell."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
 
 from cardsim import charts
-from cardsim.results import league, tables
-from cardsim.rules.measures import COUNTED, DRINKS, MEASURES, PLACE, POINTS, WINS, Measure
+from cardsim.results import tables
+from cardsim.rules.measures import COUNTED, IN_DETAIL, MEASURES, PLACE, POINTS, WINS, Measure
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, one_of, unknown
@@ -17,19 +17,7 @@ Plot = Callable[[CellRecord, list[str], Axes | None], Axes]
 """Draws a cell's chart for the entrants of these names."""
 
 _OF_THE_WHOLE_TABLE = ("lengths", "seats")
-_OF_A_LEAGUE = ("equilibrium", "history")
 _MOST_LINES = 12
-_CAUSES = {
-    "match": "card matched",
-    "call": "a rival's call",
-    "caught": "forgot to call",
-    "no_play": "nothing to play",
-    "skip": "skipped",
-    "gift": "given by a rival",
-    "draw_card": "draw penalty",
-    "draw_wild": "wild draw penalty",
-    "table_rule": "table rule",
-}
 
 
 def axis_label(measure: Measure, noun: str) -> str:
@@ -42,8 +30,7 @@ def kinds(record: CellRecord) -> list[str]:
     """The plots that this cell has."""
     lacking = _not_counted(record)
     absent = {kind for measure in lacking for kind in kinds_for(measure)}
-    absent |= set() if record.plan.league else set(_OF_A_LEAGUE)
-    return [kind for kind in _PLOTS if kind not in absent]
+    return [kind for kind in PLOTS if kind not in absent]
 
 
 def _not_counted(record: CellRecord) -> list[Measure]:
@@ -53,7 +40,7 @@ def _not_counted(record: CellRecord) -> list[Measure]:
 
 def kinds_for(measure: Measure) -> list[str]:
     """A measure's plots, with that of its means first."""
-    causes = ["drink_causes"] if measure is DRINKS else []
+    causes = [measure.causes_plot] if measure.causes else []
     return ["win_rates"] if measure.is_rate else [measure.name, *causes, measure.spread_plot]
 
 
@@ -62,21 +49,24 @@ def default_kind(record: CellRecord) -> str:
 
 
 def plot(
-    record: CellRecord, kind: str | None, ax: Axes | None, agents: str | Sequence[str] | None = None
+    record: CellRecord,
+    kind: str | None,
+    ax: Axes | None,
+    agents: str | Sequence[str] | None = None,
+    known: Mapping[str, Plot] | None = None,
 ) -> Axes:
-    kind = one_of("plot", kind or default_kind(record), _PLOTS)
-    if kind in _OF_A_LEAGUE and not record.plan.league:
-        raise CardsimError(f"Only a league has the plot {kind}. Enter these agents in one.")
+    known = known or PLOTS
+    kind = one_of("plot", kind or default_kind(record), known)
     if lacking := [measure for measure in _not_counted(record) if kind in kinds_for(measure)]:
         raise CardsimError(
             f"{record.cell.rules.name} counts no {lacking[0].field}, so has no such plot. "
             f"Play it with the rule {lacking[0].needs}=yes."
         )
     if agents is None:
-        return _PLOTS[kind](record, record.cell.names, ax)
+        return known[kind](record, record.cell.names, ax)
     if kind in _OF_THE_WHOLE_TABLE:
         raise CardsimError(f"The plot {kind} is of the whole table. Leave out agents.")
-    return _PLOTS[kind](record, chosen(agents, list(_order(record)["agent"])), ax)
+    return known[kind](record, chosen(agents, list(_order(record)["agent"])), ax)
 
 
 def chosen(agents: str | Sequence[str], known: Sequence[str]) -> list[str]:
@@ -107,11 +97,11 @@ def _order(record: CellRecord) -> pd.DataFrame:
     return tables.entrants(record) if fixed_seats else tables.standings(record)
 
 
-def _only(table: pd.DataFrame, shown: list[str]) -> pd.DataFrame:
+def only(table: pd.DataFrame, shown: list[str]) -> pd.DataFrame:
     return table[table["agent"].isin(shown)]
 
 
-def _estimates(table: pd.DataFrame, label: str, columns: tuple[str, ...]) -> pd.DataFrame:
+def as_estimates(table: pd.DataFrame, label: str, columns: tuple[str, ...]) -> pd.DataFrame:
     return table.set_index(label)[list(columns)].set_axis(["value", "low", "high"], axis=1)
 
 
@@ -123,7 +113,7 @@ def fair_share(record: CellRecord) -> float:
 def _means(measure: Measure) -> Plot:
     def draw(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
         return charts.intervals(
-            _estimates(_only(_order(record), shown), "agent", measure.columns),
+            as_estimates(only(_order(record), shown), "agent", measure.columns),
             axis_label(measure, _noun(record)),
             colours=colours(record),
             reference=("fair share", fair_share(record)) if measure.is_rate else None,
@@ -142,7 +132,7 @@ def _spread(measure: Measure) -> Plot:
         if measure is POINTS:  # The zeros, for a loss or for going out, would flatten the rest.
             table = table[table["value"] > 0]
             label = f"Points in the {plural(_noun(record))} where it scored"
-        names = _only(_order(record), shown)["agent"]
+        names = only(_order(record), shown)["agent"]
         counts = {name: table[table["agent"] == name].set_index("value")["games"] for name in names}
         return charts.ridges(counts, label, colours=colours(record), ax=ax)
 
@@ -154,7 +144,7 @@ def _places(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     counts = table[table["measure"] == PLACE.name].pivot(
         index="agent", columns="value", values="games"
     )
-    names, places = _only(_order(record), shown)["agent"], range(1, record.cell.players + 1)
+    names, places = only(_order(record), shown)["agent"], range(1, record.cell.players + 1)
     counts = counts.reindex(index=names, columns=places).fillna(0).rename(columns=ordinal)
     return charts.ranked_shares(counts, "Share of games in each place", ax=ax)
 
@@ -168,42 +158,19 @@ def _head_to_head(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes
 
 
 def _ratings(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
-    table = _estimates(_only(tables.elo(record), shown), "agent", ("rating", "low", "high"))
+    table = as_estimates(only(tables.elo(record), shown), "agent", ("rating", "low", "high"))
     mean = ("mean", 1500)
     return charts.intervals(table, "Elo rating", colours=colours(record), reference=mean, ax=ax)
-
-
-def _equilibrium(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
-    table = _only(league.equilibrium(record), shown)
-    table = _estimates(table, "agent", ("weight", "weight_low", "weight_high"))
-    label = "Weight in the equilibrium"
-    return charts.intervals(table, label, colours=colours(record), percent=True, ax=ax)
-
-
-def _history(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
-    measure, table = record.plan.measure, _only(league.versions(record), shown).dropna()
-    if table.empty:
-        raise CardsimError("These members have no new version to plot. Edit one, and update it.")
-    inks = colours(record)
-    return charts.intervals(
-        table[list(tables.DIFFERENCE)].set_axis(["value", "low", "high"], axis=1),
-        f"Change in {measure.label}",
-        colours={str(label): inks[name] for label, name in table["agent"].items()},
-        reference=("the version before", 0),
-        percent=measure.is_rate,
-        signed=True,
-        ax=ax,
-    )
 
 
 def _seats(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     table = tables.seats(record)
     table = table.assign(seat=[f"seat {seat}" for seat in table["seat"]])
     if record.plan.measure is PLACE:
-        places = _estimates(table, "seat", PLACE.columns)
+        places = as_estimates(table, "seat", PLACE.columns)
         mean = ("the table's mean", float(places["value"].mean()))
         return charts.intervals(places, "Mean place by seat", reference=mean, ax=ax)
-    estimates = _estimates(table, "seat", WINS.columns)
+    estimates = as_estimates(table, "seat", WINS.columns)
     reference = ("fair share", fair_share(record))
     return charts.intervals(estimates, "Win rate by seat", reference=reference, percent=True, ax=ax)
 
@@ -215,11 +182,11 @@ def _lengths(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
 
 def _convergence(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     cell, measure, table = record.cell, record.plan.measure, tables.running(record)
-    names = list(_only(tables.standings(record), shown)["agent"])[:_MOST_LINES]
+    names = list(only(tables.standings(record), shown)["agent"])[:_MOST_LINES]
     names = cell.names[:1] if cell.is_duel and len(names) > 1 else names
     return charts.bands(
         {
-            name: _estimates(table[table["agent"] == name], "games", measure.columns)
+            name: as_estimates(table[table["agent"] == name], "games", measure.columns)
             for name in names
         },
         f"{plural(_noun(record)).capitalize()} played",
@@ -232,21 +199,20 @@ def _convergence(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
     )
 
 
-def _drink_causes(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
-    table = tables.drinks_by_cause(record).pivot(index="agent", columns="cause", values="mean")
-    table = table.loc[_only(_order(record), shown)["agent"], list(_CAUSES)].rename(columns=_CAUSES)
-    return charts.stacks(table, f"Drinks a {_noun(record)}, by cause", ax=ax)
+def _causes(record: CellRecord, shown: list[str], ax: Axes | None) -> Axes:
+    labels = {cause.name: cause.in_a_chart for cause in IN_DETAIL.causes}
+    table = tables.by_cause(record).pivot(index="agent", columns="cause", values="mean")
+    table = table.loc[only(_order(record), shown)["agent"], list(labels)].rename(columns=labels)
+    return charts.stacks(table, f"{axis_label(IN_DETAIL, _noun(record))}, by cause", ax=ax)
 
 
-_PLOTS: dict[str, Plot] = {
+PLOTS: dict[str, Plot] = {
     **{kinds_for(measure)[0]: _means(measure) for measure in MEASURES.values()},
     **{measure.spread_plot: _spread(measure) for measure in COUNTED},
     "places": _places,
     "head_to_head": _head_to_head,
     "ratings": _ratings,
-    "equilibrium": _equilibrium,
-    "history": _history,
-    "drink_causes": _drink_causes,
+    IN_DETAIL.causes_plot: _causes,
     "lengths": _lengths,
     "seats": _seats,
     "convergence": _convergence,

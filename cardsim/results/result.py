@@ -1,40 +1,35 @@
 """What a run gives back. Reading a result needs no engine and runs no agent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cardsim.results import league, tables, wording
+from cardsim.results import tables, wording
+from cardsim.results.base import Part, RunResult, sentences, sheet
 from cardsim.results.estimating import Statistic, estimate, estimate_from_the_run
-from cardsim.results.formats import jsonable
 from cardsim.results.grouping import Keys
 from cardsim.rules import Rules
-from cardsim.rules.measures import OF_DRINKS
+from cardsim.rules.measures import COUNTERS
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
-from cardsim.support import html
-from cardsim.support.text import plain_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from cardsim.agents.loading import AgentLike
     from cardsim.engine.native.records import Array
-    from cardsim.games.game import Game
-    from cardsim.runs.replaying.selection import Games
 
 
-class Result:
+class Result(RunResult):
     """The figures of one simulation, comparison or tournament. Intervals are 95% ones.
 
     Where the rules call for matches, every "game" here is a match.
     """
 
     def __init__(self, record: CellRecord) -> None:
+        super().__init__([record])
         self._record, self._cell = record, record.cell
-        self._remarks: list[str] = []
-        """Sentences that a subclass adds to the conclusion."""
 
     @property
     def rules(self) -> Rules:
@@ -46,40 +41,13 @@ class Result:
         """The size of the table."""
         return self._cell.players
 
-    @property
-    def seed(self) -> int:
-        """The seed, given or drawn."""
-        return self._cell.seed
-
-    @property
-    def games(self) -> int:
-        """The games played in all."""
-        return self._record.games
-
-    @property
-    def command(self) -> str:
-        """The command that gives these figures again."""
-        return self._record.plan.command
-
-    @property
-    def conclusion(self) -> str:
-        """What the run found, in sentences."""
-        return " ".join([*wording.conclusion(self._record), *self._remarks])
+    def _sentences(self) -> list[str]:
+        return wording.conclusion(self._record)
 
     @property
     def warnings(self) -> list[str]:
         """Why the figures won't repeat with the same seed, if that is known."""
         return wording.unrepeatable([self._record])
-
-    @property
-    def standings(self) -> pd.DataFrame:
-        """A row for each agent, best first: means for each seat played, intervals, a verdict."""
-        return tables.standings(self._record)
-
-    @property
-    def seats(self) -> pd.DataFrame:
-        """The same figures for each seat."""
-        return tables.seats(self._record)
 
     @property
     def head_to_head(self) -> pd.DataFrame:
@@ -90,11 +58,6 @@ class Result:
     def pairs(self) -> pd.DataFrame:
         """The same as a row for each pair, with verdicts corrected for their number."""
         return tables.pairs(self._record)
-
-    @property
-    def paired_differences(self) -> pd.DataFrame:
-        """Each agent's mean less each later agent's, with intervals that use the shared deals."""
-        return tables.paired_differences(self._record)
 
     @property
     def ratings(self) -> pd.DataFrame:
@@ -129,7 +92,7 @@ class Result:
     @property
     def drinks_by_cause(self) -> pd.DataFrame:
         """Each agent's drinks by cause, in all and for each seat played."""
-        return tables.drinks_by_cause(self._record)
+        return tables.by_cause(self._record)
 
     @property
     def running(self) -> pd.DataFrame:
@@ -159,33 +122,6 @@ class Result:
         """A row for each game and seat, if the run was made with `per_game=True`."""
         table: pd.DataFrame = self._record.per_game().to_pandas()
         return table.astype(dict.fromkeys(table.select_dtypes("integer"), "int64"))
-
-    def counts(
-        self,
-        games: "Games" = None,
-        agents: "Sequence[AgentLike]" = (),
-        *,
-        workers: int | None = None,
-    ) -> pd.DataFrame:
-        """Replay games, by default all, into a row for each game and seat.
-
-        It has the columns of `per_game`, and counts such as `drawn` and `wilds_dealt`.
-        """
-        from cardsim.results.inside.tables import COUNTS, replayed_table
-
-        return replayed_table(COUNTS, [self._record], games, agents, workers)
-
-    def events(
-        self,
-        games: "Games" = None,
-        agents: "Sequence[AgentLike]" = (),
-        *,
-        workers: int | None = None,
-    ) -> pd.DataFrame:
-        """Replay games, by default all, into a row for each event, hidden cards included."""
-        from cardsim.results.inside.tables import EVENTS, replayed_table
-
-        return replayed_table(EVENTS, [self._record], games, agents, workers)
 
     def estimate(
         self, statistic: Statistic, by: Keys = "agent", *, rows: pd.DataFrame | None = None
@@ -218,27 +154,6 @@ class Result:
 
         return plots.plot(self._record, kind, ax, agents)
 
-    def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
-        """Play one game again. A loaded result needs those `agents` that came from no file."""
-        from cardsim.runs.replaying.single import replay
-
-        return replay(self._record, game, agents)
-
-    def decisions(
-        self,
-        games: int | Iterable[int],
-        agents: "Sequence[AgentLike]" = (),
-        *,
-        as_text: bool = False,
-    ) -> pd.DataFrame:
-        """Forced moves are not in this table: to count moves, use `events` or `counts`.
-
-        It replays games into a row for each decision, with the view, the choice and the result.
-        """
-        from cardsim.results.inside.decisions import decision_table, replay_decisions
-
-        return decision_table(replay_decisions([self._record], games, agents), as_text)
-
     def decision_arrays(
         self, games: int | Iterable[int], agents: "Sequence[AgentLike]" = ()
     ) -> "dict[str, Array]":
@@ -249,10 +164,9 @@ class Result:
         context = GameContext(self._cell.rules, self._cell.players)
         return decision_arrays(replay_decisions([self._record], games, agents), context)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+    def _summary(self) -> dict[str, Any]:
         record, cell = self._record, self._cell
-        no_drinks = {m.columns[0]: 0.0 for m in OF_DRINKS if not cell.rules.drinks}
+        uncounted = {m.columns[0]: 0.0 for m in COUNTERS if m not in cell.measures}
         summary: dict[str, Any] = {
             "game": cell.rules.name,
             "players": cell.players,
@@ -263,7 +177,7 @@ class Result:
             "stopped": record.reason_to_stop,
         }
         if cell.has_one_verdict:
-            own = tables.entrants(record).assign(**no_drinks).drop(columns="played")
+            own = tables.entrants(record).assign(**uncounted).drop(columns="played")
             summary |= own.iloc[0].to_dict() | {"rival": cell.names[-1]}  # type: ignore[arg-type]
         if cell.mode == "against":
             summary |= self.paired_differences.iloc[0].to_dict()  # type: ignore[arg-type]
@@ -271,8 +185,8 @@ class Result:
         summary |= self.overall["value"].to_dict()  # type: ignore[arg-type]
         summary |= {
             "outcomes": self.outcomes,
-            "standings": self.standings.assign(**no_drinks),
-            "seats": self.seats.assign(**no_drinks),
+            "standings": self.standings.assign(**uncounted),
+            "seats": self.seats.assign(**uncounted),
         }
         if cell.mode != "simulate":
             summary |= {"pairs": self.pairs, "ratings": self.ratings, "cycles": self.cycles}
@@ -281,26 +195,18 @@ class Result:
         dropped = [{"agent": name, "reason": why} for name, why in self.disqualified.items()]
         left_out = [{"path": path, "reason": why} for path, why in self.not_entered.items()]
         summary |= {"disqualified": dropped, "not_entered": left_out}
-        summary |= {"notable": self.notable, "command": self.command}
-        return dict(jsonable(summary))
+        return summary | {"notable": self.notable, "command": self.command}
 
-    def __repr__(self) -> str:
-        record = self._record
-        parts = [
-            wording.heading(record),
-            plain_table(wording.main_table(record), wording.label_columns(record)),
-            "\n".join([*wording.conclusion(record), *self._remarks]),
-            wording.lengths(record),
-            "\n".join(wording.absentees(record)),
-        ]
-        return "\n\n".join(part for part in parts if part)
+    def _parts(self) -> Iterator[Part]:
+        yield sheet(wording.heading(self._record), wording.main_table(self._record))
+        yield sentences(self._sentences())
+        yield sentences([wording.lengths(self._record)])
+        yield sentences(wording.absentees(self._plan))
 
-    def _repr_html_(self) -> str:
-        record = self._record
-        notes = [self.conclusion, wording.lengths(record), *wording.absentees(record)]
-        title = record.plan.title if record.plan.league else None
-        heading = ": ".join(filter(None, [title, wording.heading(record)]))
-        return html.sheet(heading, wording.main_table(record), notes)
+    def _page(self) -> str:
+        from cardsim.results.report.page import render
+
+        return render(self._record)
 
 
 class Comparison(Result):
@@ -349,47 +255,5 @@ class Comparison(Result):
         return float(self.paired_differences["difference_high"][0])
 
 
-class League(Result):
-    """A league as it stands: a tournament's figures, an equilibrium and a history."""
-
-    @property
-    def equilibrium(self) -> pd.DataFrame:
-        """Each member's weight in the mixture that none beats, and its share of wins against it."""
-        return league.equilibrium(self._record)
-
-    @property
-    def history(self) -> pd.DataFrame:
-        """A row for each new version of a member, against the version before."""
-        return league.history(self._record)
-
-    @property
-    def pairings_played(self) -> int:
-        """How many pairings the latest call had to play."""
-        return league.state(self._record).played
-
-    @property
-    def pairings_kept(self) -> int:
-        """How many it found in the folder."""
-        return self._cell.pairings - self.pairings_played
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        more = {
-            "title": self._record.plan.title,
-            "pairings_played": self.pairings_played,
-            "pairings_kept": self.pairings_kept,
-            "equilibrium": self.equilibrium,
-            "changes": league.changes(self._record),
-            "history": self.history,
-        }
-        return super().to_dict() | dict(jsonable(more))
-
-    def __repr__(self) -> str:
-        counts = f"Pairings played: {self.pairings_played:,}. Kept: {self.pairings_kept:,}."
-        return "\n".join(filter(None, [self._record.plan.title, super().__repr__(), counts]))
-
-
 def result_of(record: CellRecord) -> Result:
-    if record.plan.league:
-        return League(record)
     return (Comparison if record.cell.has_one_verdict else Result)(record)

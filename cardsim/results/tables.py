@@ -8,13 +8,13 @@ import pandas as pd
 from cardsim.results.columns import Columns, Table, from_rows, take
 from cardsim.rules.measures import (
     CAUSES,
-    DRINKS,
-    OF_DRINKS,
+    COUNTERS,
+    IN_DETAIL,
     OUTCOMES,
     PLACE,
     Measure,
 )
-from cardsim.runs.planning.counts import CAME_LAST, FINISHED_DRINKS
+from cardsim.runs.planning.counts import CAME_LAST, IN_FINISHED_GAMES
 from cardsim.runs.planning.plan import MAX_ROUND_ROBIN
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums import estimates
@@ -55,16 +55,16 @@ def entrants(record: CellRecord) -> Columns:
     table = {"agent": np.array(layout.cell.names, object)} | _groups(
         record, layout.entrant_groups, record.plan.measure
     )
-    if DRINKS in layout.cell.measures:
+    if IN_DETAIL in layout.cell.measures:
         values = bin_values(tally.results.shape[-1])
-        table["median_drinks"] = np.array(
+        table[f"median_{IN_DETAIL.name}"] = np.array(
             [
                 intervals.median_of_counts(values, c)
-                for c in tally.results[:, layout.histograms[DRINKS.name]]
+                for c in tally.results[:, layout.histograms[IN_DETAIL.name]]
             ]
         )
-        finished = tally.sums[:, layout.entrant_groups + layout.group[FINISHED_DRINKS]]
-        table["mean_drinks_finished"] = intervals.ratio(finished)
+        finished = tally.sums[:, layout.entrant_groups + layout.group[IN_FINISHED_GAMES]]
+        table[f"mean_{IN_DETAIL.name}_finished"] = intervals.ratio(finished)
     return table
 
 
@@ -261,12 +261,15 @@ def of_the_whole(record: CellRecord) -> Columns:
     }
     if record.cell.rules.is_match:
         rows["mean_hands"] = mean("hands")
-    if DRINKS in record.cell.measures:
-        finished = tally.sums[:, layout.seat_groups + layout.group[FINISHED_DRINKS]].sum(axis=1)
-        rows["drinks_per_seat"] = mean(DRINKS.name)
-        rows["drinks_per_seat_finished"] = [float(intervals.ratio(finished)), np.nan, np.nan]
-        rows["median_drinks"] = median(tally.results[:, layout.histograms[DRINKS.name]].sum(axis=0))
-        rows |= {f"{measure.name}_per_seat": mean(measure.name) for measure in OF_DRINKS}
+    if IN_DETAIL in record.cell.measures:
+        finished = tally.sums[:, layout.seat_groups + layout.group[IN_FINISHED_GAMES]].sum(axis=1)
+        per_seat = f"{IN_DETAIL.name}_per_seat"
+        rows[per_seat] = mean(IN_DETAIL.name)
+        rows[f"{per_seat}_finished"] = [float(intervals.ratio(finished)), np.nan, np.nan]
+        rows[f"median_{IN_DETAIL.name}"] = median(
+            tally.results[:, layout.histograms[IN_DETAIL.name]].sum(axis=0)
+        )
+        rows |= {f"{measure.name}_per_seat": mean(measure.name) for measure in COUNTERS}
     if record.cell.rules.is_match:
         rows["blocked_hand_rate"] = rate("blocked_hands")
         rows["capped_hand_rate"] = rate("capped_hands")
@@ -297,14 +300,14 @@ def distributions(record: CellRecord) -> Columns:
 
 
 @Table
-def drinks_by_cause(record: CellRecord) -> Columns:
+def by_cause(record: CellRecord) -> Columns:
     names, totals = record.cell.names, record.tally.causes
     played = record.tally.sums[Y, record.layout.entrant_groups]
     means = totals / np.where(played, played, np.nan)[:, None]
     return {
         "agent": np.array(names, object).repeat(len(CAUSES)),
         "cause": np.array(CAUSES * len(names), object),
-        "drinks": totals.ravel(),
+        IN_DETAIL.name: totals.ravel(),
         "mean": means.ravel(),
     }
 

@@ -1,15 +1,16 @@
 """Results in sentences and in plain-text tables."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from cardsim.results import league, tables
+from cardsim.results import tables
 from cardsim.rules import Rules
-from cardsim.rules.measures import DRINKS, MEASURES, PLACE, Measure
+from cardsim.rules.measures import IN_DETAIL, MEASURES, PLACE, Measure
 from cardsim.rules.words import unit
+from cardsim.runs.planning.plan import Plan
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.text import counted, figure, interval, listing, plural, share, span
 
@@ -63,10 +64,7 @@ def _against_share(row: Any, measure: Measure) -> str:
 
 def conclusion(record: CellRecord) -> list[str]:
     """What the run found, the main thing first."""
-    found = [*finding(record), *on_other_measures(record)]
-    if record.plan.league:
-        found = [*league.on_the_changes(record), *found, *league.on_the_mixture(record)]
-    return [*found, *caveats(record), *unrepeatable([record])]
+    return [*finding(record), *on_counters(record), *caveats(record), *unrepeatable([record])]
 
 
 def unrepeatable(records: Sequence[CellRecord]) -> list[str]:
@@ -133,24 +131,25 @@ def finding(record: CellRecord) -> Iterator[str]:
             yield from _pairwise(record, row["agent"], list(table["agent"]))
 
 
-def on_other_measures(record: CellRecord) -> Iterator[str]:
-    """In a drinking game, who drinks least, whatever the run is ranked by."""
-    if DRINKS not in record.cell.measures or record.plan.measure is DRINKS:
-        return
-    first, *others = tables.in_order_of(record, DRINKS)
-    mean = tables.entrants(record).set_index("agent")[DRINKS.columns[0]][first]
-    drinks = f"{figure(mean, False)} drinks a {unit(record.cell.rules)}"
-    if level := tables.level_with_the_first(record, DRINKS):
-        yield (
-            f"Nobody is shown to drink least: {first} takes {drinks}, and can't be told from "
-            f"{listing(level, 'or', most=3)} yet."
-        )
-    elif others:
-        gap, low, high = (part[0] for part in tables.gaps_to_the_first(record, DRINKS))
-        yield (
-            f"{first} drinks least: {drinks}, which is {figure(gap, False)} fewer than "
-            f"{others[0]} {interval(low, high, False)}."
-        )
+def on_counters(record: CellRecord) -> Iterator[str]:
+    """Who does best by each counter, whatever the run is ranked by."""
+    for measure in record.cell.measures:
+        if not (measure.is_counter and measure.sign) or measure is record.plan.measure:
+            continue
+        first, *others = tables.in_order_of(record, measure)
+        mean = tables.entrants(record).set_index("agent")[measure.columns[0]][first]
+        deed = measure.phrase.format(mean=figure(mean, False), game=unit(record.cell.rules))
+        if level := tables.level_with_the_first(record, measure):
+            yield (
+                f"Nobody is shown to have the fewest {measure.name}: {first} {deed}, and can't be "
+                f"told from {listing(level, 'or', most=3)} yet."
+            )
+        elif others:
+            gap, low, high = (part[0] for part in tables.gaps_to_the_first(record, measure))
+            yield (
+                f"{first} has the fewest {measure.name}: it {deed}, which is "
+                f"{figure(gap, False)} fewer than {others[0]} {interval(low, high, False)}."
+            )
 
 
 def _paired_finding(record: CellRecord) -> Iterator[str]:
@@ -237,12 +236,12 @@ def lengths(record: CellRecord) -> str:
     text += f", mean when finished {value['mean_turns_finished']:,.1f}." if unfinished else "."
     if "mean_hands" in value:
         text += f" Hands: mean {value['mean_hands']:,.1f}."
-    if "median_drinks" in value:
-        text += f" Drinks a seat: mean {value['drinks_per_seat']:,.1f}"
-        text += f", median {value['median_drinks']:,.0f}"
-        text += (
-            f", mean when finished {value['drinks_per_seat_finished']:,.1f}." if unfinished else "."
-        )
+    if IN_DETAIL in record.cell.measures:
+        name = IN_DETAIL.name
+        text += f" {name.capitalize()} a seat: mean {value[f'{name}_per_seat']:,.1f}"
+        text += f", median {value[f'median_{name}']:,.0f}"
+        when_finished = f", mean when finished {value[f'{name}_per_seat_finished']:,.1f}"
+        text += f"{when_finished}." if unfinished else "."
     hands = tables.unfinished_hands(record)
     if not record.cell.rules.is_match:
         endings = hands or counts
@@ -298,38 +297,23 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
     if cell.mode == "simulate":
         return figures(tables.seats(record), ["seat", "agent"])
     table = tables.standings(record)
-    columns = figures(table, ["rank", "agent"] if record.plan.league else ["agent"])
+    columns = figures(table, ["agent"])
     if not cell.has_one_verdict:
         elo = tables.elo(record).set_index("agent").loc[table["agent"]].to_numpy()
         columns["Elo"] = [
             f"{rating:.0f} +/- {math.ceil(high - rating) if math.isfinite(high) else '?'}"
             for rating, _, high in elo
         ]
-    if record.plan.league:
-        columns |= league.mixture_columns(record, list(table["agent"]))
     if cell.has_alternatives and not cell.has_one_verdict:
         gaps = zip(*tables.gaps_to_the_first(record, record.plan.measure), strict=True)
         columns["less the first"] = ["", *(change(*gap, record.plan.measure) for gap in gaps)]
     return columns
 
 
-def absentees(record: CellRecord) -> list[str]:
+def absentees(plan: Plan, title_of: Callable[[str], str] = str) -> list[str]:
     """A line for each agent that failed, and for each hand-in that was not entered."""
     return [
-        f"Disqualified {failure_title(record, failure.agent)}: {line}"
-        for failure in record.plan.disqualified
+        f"Disqualified {title_of(failure.agent)}: {line}"
+        for failure in plan.disqualified
         for line in failure.reason.splitlines()[:1]
-    ] + [f"Not entered: {path}. {reason}" for path, reason in record.plan.not_entered.items()]
-
-
-def failure_title(record: CellRecord, agent: str) -> str:
-    """In a league, a member whose new version has failed is still in the standings."""
-    league = record.plan.league
-    if league and any(entrant.name == agent for entrant, _ in league.benched):
-        return f"{agent} (its games are kept until it can play again)"
-    return f"{agent} (its last good version stays)" if league and agent in league.members else agent
-
-
-def label_columns(record: CellRecord) -> int:
-    """How many of the main table's columns are names and not figures."""
-    return 2 if record.cell.mode == "simulate" or record.plan.league else 1
+    ] + [f"Not entered: {path}. {reason}" for path, reason in plan.not_entered.items()]

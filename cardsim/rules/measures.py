@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from cardsim.rules.options import HouseRules
 from cardsim.support.errors import CardsimError, one_of
 
 OUTCOMES = ("won", "blocked", "capped")
-CAUSES = (
-    "match", "call", "caught", "no_play", "skip", "gift", "draw_card", "draw_wild", "table_rule",
-)  # fmt: skip
-"""Why a drink is taken."""
 
 SEAT_COUNTS = (
     "plays", "wilds_played", "attacks_played", "drawn", "penalty_cards", "passes",
@@ -18,6 +15,14 @@ SEAT_COUNTS = (
     "refills",
 )  # fmt: skip
 """What a replay counts for each game and seat."""
+
+
+class Cause(NamedTuple):
+    """A reason for which a counter goes up."""
+
+    name: str
+    in_a_chart: str
+    in_a_transcript: str
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,10 @@ class Measure:
     """The default of `--margin`."""
     reward_scale: float = 1.0
     """What training multiplies it by, to bring it near 1."""
-
-    @property
-    def needs_drinks(self) -> bool:
-        return self.needs == "drinks"
+    is_counter: bool = False
+    """Whether it is tallied beside the score. A counter also has a mean over all seats."""
+    causes: tuple[Cause, ...] = ()
+    """A counter with causes is also told in detail: by cause, by median and in finished games."""
 
     @property
     def is_rate(self) -> bool:
@@ -53,6 +58,10 @@ class Measure:
         """Its columns in a table: the mean, and the ends of the interval."""
         means = f"mean_{self.name}", f"{self.name}_low", f"{self.name}_high"
         return ("win_rate", "low", "high") if self.is_rate else means
+
+    @property
+    def causes_plot(self) -> str:
+        return f"{self.name.removesuffix('s')}_causes"
 
     @property
     def label(self) -> str:
@@ -72,13 +81,27 @@ PLACE = Measure(
 DRINKS = Measure(
     "drinks", field="drinks", spread_plot="drink_counts", needs="drinks",
     sign=-1, phrase="takes {mean} drinks a {game}", margin=0.1, reward_scale=1 / 20,
+    is_counter=True,
+    causes=(
+        Cause("match", "card matched", "their card was matched"),
+        Cause("call", "a rival's call", "the call"),
+        Cause("caught", "forgot to call", "caught"),
+        Cause("no_play", "nothing to play", "nothing to play"),
+        Cause("skip", "skipped", "the card"),
+        Cause("gift", "given by a rival", "a gift"),
+        Cause("draw_card", "draw penalty", "the penalty"),
+        Cause("draw_wild", "wild draw penalty", "the penalty"),
+        Cause("table_rule", "table rule", "a table rule"),
+    ),
 )  # fmt: skip
-SHOTS = Measure("shots", field="shots", spread_plot="shot_counts", needs="drinks")
+SHOTS = Measure("shots", field="shots", spread_plot="shot_counts", needs="drinks", is_counter=True)
 
 COUNTED = (POINTS, PLACE, DRINKS, SHOTS)
 """The measures in a seat's row of a finished game. A row ends with the last that it needs."""
-OF_DRINKS = tuple(measure for measure in COUNTED if measure.needs_drinks)
-"""These also have a mean over all seats."""
+COUNTERS = tuple(measure for measure in COUNTED if measure.is_counter)
+(IN_DETAIL,) = (measure for measure in COUNTERS if measure.causes)
+"""The counter whose causes a game's state and a run's sums keep."""
+CAUSES = tuple(cause.name for cause in IN_DETAIL.causes)
 MEASURES = {measure.name: measure for measure in (WINS, *COUNTED)}
 """By name. Whether more points are better depends on the rules: see `measure_under`."""
 

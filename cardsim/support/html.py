@@ -34,11 +34,8 @@ def panel(title: str, rows: Iterable[tuple[str, str]], above: str = "") -> str:
     return titled(title, f"{above}<table>{body}</table>")
 
 
-def sheet(
-    title: str, columns: Mapping[str, Sequence[str]], notes: Iterable[str], names: int = 0
-) -> str:
-    """A titled table, and notes below. It has `names`, or names up to `agent`, then figures."""
-    names = list(columns).index("agent") + 1 if "agent" in columns else names
+def sheet(title: str, columns: Mapping[str, Sequence[str]], names: int) -> str:
+    """A titled table. Its first columns are `names`, and the others are figures."""
 
     def row(tag: str, cells: Iterable[str]) -> str:
         parts = (
@@ -50,8 +47,7 @@ def sheet(
         return f"<tr>{''.join(parts)}</tr>"
 
     body = "".join(row("td", cells) for cells in zip(*columns.values(), strict=True))
-    table = f"<table><thead>{row('th', columns)}</thead><tbody>{body}</tbody></table>"
-    return titled(title, table + paragraphs(notes))
+    return titled(title, f"<table><thead>{row('th', columns)}</thead><tbody>{body}</tbody></table>")
 
 
 def paragraphs(texts: Iterable[str]) -> str:
@@ -59,5 +55,5 @@ def paragraphs(texts: Iterable[str]) -> str:
 
 
 def titled(title: str, body: str) -> str:
-    heading = f"<p><strong>{escape(title)}</strong></p>"
+    heading = f"<p><strong>{escape(title)}</strong></p>" if title else ""
     return f'<div class="{_NO_MATHS}">{heading}{body}</div>'

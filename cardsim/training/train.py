@@ -4,7 +4,7 @@ import contextlib
 import logging
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +24,8 @@ from cardsim.agents.seating import Roster
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
-from cardsim.results.formats import as_csv, jsonable
+from cardsim.results.base import Part, Shown, sentences
+from cardsim.results.formats import as_csv
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.measures import MEASURES, shared_measure
 from cardsim.rules.model import check_table
@@ -55,7 +56,7 @@ _CHECKPOINT_SECONDS = 5.0
 
 
 @dataclass(frozen=True, repr=False)
-class Training:
+class Training(Shown):
     """What `train` made."""
 
     agent: Agent
@@ -82,13 +83,12 @@ class Training:
             lines, "Games trained on", label, percent=self.objective == "wins", ax=ax
         )
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+    def _summary(self) -> dict[str, Any]:
         weights = self.weights and self.weights.as_posix()
         about = {key: getattr(self, key) for key in ("games", "seed", "objective", "rival")}
-        return dict(jsonable(about | {"weights": weights, "curve": self.curve}))
+        return about | {"weights": weights, "curve": self.curve}
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Iterator[Part]:
         lines = [f"Trained on {self.games:,} games, seed {self.seed}. Against {self.rival}:"]
         is_rate, name = MEASURES[self.objective].is_rate, MEASURES[self.objective].label
         for row in self.curve.groupby("players").tail(1).to_dict("records"):
@@ -96,7 +96,7 @@ class Training:
                 f"  {row['players']} players: {name} {figure(row['value'], is_rate)} "
                 f"{interval(row['low'], row['high'], is_rate)}"
             )
-        return "\n".join([*lines, *([f"Enter it as: {self.weights}"] if self.weights else [])])
+        yield sentences([*lines, f"Enter it as: {self.weights}" if self.weights else ""])
 
 
 def train(

@@ -1,7 +1,7 @@
 """Tuning an agent's numeric parameters with CMA-ES."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from cardsim.agents.builtin.trained import Trained
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.loading import AgentLike, load_agent, spec_of
 from cardsim.engine.rng import MAX_SEED, settle_seed
-from cardsim.results.formats import jsonable
+from cardsim.results.base import Part, Shown, sentences
 from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import ranked_measure, shared_measure
@@ -28,7 +28,7 @@ _FIRST_STEP = 0.5
 
 
 @dataclass(frozen=True, repr=False)
-class Tuning:
+class Tuning(Shown):
     """What `tune` found. The figures come from deals that it didn't tune on."""
 
     agent: Agent
@@ -42,27 +42,27 @@ class Tuning:
     test: StudyResult
     """The two agents' games against the rival."""
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+    def _summary(self) -> dict[str, Any]:
         figures = ("before", "after", "gain", "low", "high", "rank_by")
         summary: dict[str, Any] = {
             "agent": spec_of(self.agent),
             "parameters": self.agent.parameters,
         }
-        summary |= {"seed": self.test.seed} | {key: getattr(self, key) for key in figures}
-        return dict(jsonable(summary))
+        return summary | {"seed": self.test.seed} | {key: getattr(self, key) for key in figures}
 
-    def __repr__(self) -> str:
+    def _parts(self) -> Iterator[Part]:
         measure = ranked_measure(self.rank_by, self.test.cells[0].rules)
         is_rate, name = measure.is_rate, measure.label
         side = measure.sign * ((self.low > 0) - (self.high < 0))
         verdict = {1: "better", -1: "worse", 0: "not shown to be better"}[side]
-        return (
-            f"{spec_of(self.agent) or self.agent.name}\n\n"
-            f"On {self.test.cells[0].games:,} fresh games (seed {self.test.seed}), the {name} goes "
-            f"from {figure(self.before, is_rate)} to {figure(self.after, is_rate)}.\n"
-            f"That is {figure(self.gain, is_rate, True)} "
-            f"{interval(self.low, self.high, is_rate, True)}, so the tuned agent is {verdict}."
+        yield sentences([spec_of(self.agent) or self.agent.name])
+        yield sentences(
+            [
+                f"On {self.test.cells[0].games:,} fresh games (seed {self.test.seed}), the {name} "
+                f"goes from {figure(self.before, is_rate)} to {figure(self.after, is_rate)}.",
+                f"That is {figure(self.gain, is_rate, True)} "
+                f"{interval(self.low, self.high, is_rate, True)}, so the tuned agent is {verdict}.",
+            ]
         )
 
 

@@ -9,7 +9,6 @@ import pytest
 
 import cardsim
 from cardsim.agents.checking.comparisons import impossible_comparisons
-from cardsim.results.report import render
 from cardsim.support import notices
 from tests.running import scratch  # noqa: F401
 
@@ -145,7 +144,7 @@ def test_a_strategy_is_never_lost_or_doubled_in_silence(write):
     assert all("Save it as UTF-8" in result.disqualified[name] for name in ("bob", "cy"))
     (spare,) = result.to_dict()["not_entered"]
     assert spare["path"] == "class/ann/strategy - Copy.toml" and spare["reason"] in str(result)
-    assert spare["path"] in render([result._record])
+    assert spare["path"] in result._page()
 
 
 def test_an_agent_is_found_however_deep_it_lies_and_an_archive_is_listed(write):

@@ -14,7 +14,7 @@ from tests.running import contents, scratch  # noqa: F401
 
 @pytest.fixture(autouse=True)
 def blank_page(monkeypatch):
-    monkeypatch.setattr("cardsim.results.report.render_review", lambda review: "")
+    monkeypatch.setattr("cardsim.Review._page", lambda review: "")
 
 
 def review(agent="greedy", **options):

@@ -199,8 +199,8 @@ def test_a_set_of_suits_plays_differently_in_another_process_and_a_set_of_cards_
     write("a.py", BY_SET_ORDER)
     write("b.py", "first = cardsim.agent(lambda view: next(iter(set(view.playable))))")
     code = """if True:
-        import json, cardsim.results.report
-        cardsim.results.report.render = lambda records: ""
+        import json, cardsim
+        cardsim.Result._page = lambda result: ""
         run = lambda name: cardsim.compare(f"{name}.py", "random", games=400, seed=1, out=name)
         print(run("b").warnings)
         print(run("a").warnings)

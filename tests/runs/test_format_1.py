@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import cardsim
-from cardsim.results.exports import csv_files
+from tests.running import csv_files
 
 FOLDER = Path(__file__).parents[1] / "data" / "format-1"
 
@@ -29,7 +29,7 @@ def test_its_figures(study):
 
 
 def test_every_summary_follows_from_its_sums(study):
-    now = dict(csv_files(study._records))
+    now = csv_files(study)
     stored = list(FOLDER.glob("*.csv"))
     assert len(stored) == 11
     for path in stored:

@@ -39,8 +39,8 @@ def test_an_edited_penalty_for_a_failed_challenge_ends_only_the_runs_that_have_i
     with open("cardsim/engine/penalties.py", "a") as file:
         file.write("FOR_A_FAILED_CHALLENGE = 3\n")
     code = """if True:
-        import cardsim.results.report
-        cardsim.results.report.render = lambda records: ""
+        import cardsim
+        cardsim.Result._page = lambda result: ""
         for game in ("crazy-eights", "uno-official"):
             print(cardsim.compare("greedy", "heuristic", game=game, games=20, out=game).games)
     """

@@ -17,7 +17,6 @@ from cardsim.analysis.guide.racing import Races, Tips, without_each
 from cardsim.analysis.guide.search import Search, rounds_for
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
-from cardsim.results.folders import write_guide
 from cardsim.results.guide import BESIDE, Guide, GuideFindings
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import shared_measure
@@ -87,7 +86,7 @@ def guide(
         found = Guide(context.rules, context.players, rival.name, trials.seed, command, findings)
         if out is not None:
             write_whole(user_path(out) / _UNFINISHED, b"")
-            write_guide(found, user_path(out))
+            found._write(user_path(out))
             remove(user_path(out) / _UNFINISHED)
             found.agent = load_agent(user_path(out) / FILE_NAME)
     return found

@@ -44,9 +44,4 @@ def paragraphs(records: Sequence[CellRecord]) -> list[str]:
         text.append(
             "Ratings are Bradley-Terry on the Elo scale. Pairs' verdicts use Holm's correction."
         )
-    if plan.league:
-        text.append(
-            "The equilibrium is the one of most entropy in the game of head-to-head shares (Nash "
-            "averaging). Its intervals come from resampling the deals."
-        )
     return text

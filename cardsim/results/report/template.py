@@ -9,7 +9,9 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from cardsim import charts
+from cardsim.rules import Rules
 from cardsim.rules.positions import Example
+from cardsim.rules.words import sections as rule_sections
 from cardsim.runs.planning.plan import Entrant
 from cardsim.support import html
 
@@ -39,6 +41,32 @@ class Section:
     """Terms for each of some names, of which the reader picks one."""
 
 
+@dataclass(frozen=True)
+class Page:
+    """The page of a run, a league, a study or a review."""
+
+    title: str
+    subtitle: str
+    conclusion: Sequence[str]
+    sections: Sequence[Section]
+    entrants: Sequence[Entrant]
+    rules: Rules
+    method: Sequence[str]
+    command: str
+    repeats: bool
+    """Whether the command gives the same figures again."""
+    rules_title: str = "Rules"
+    folds: bool = False
+    """Whether all that follows the sections is folded away."""
+    disqualified: Sequence[tuple[str, str]] = ()
+    not_entered: Mapping[str, str] | None = None
+    notable: Mapping[str, int] | None = None
+
+    def html(self) -> str:
+        more = {"agents": _by_description(self.entrants), "rules": rule_sections(self.rules)}
+        return fill_page("page.html", **vars(self) | more)
+
+
 def draw_picture(draw: Callable[[Axes], Axes]) -> Picture:
     def narrow(ax: Axes) -> Axes:
         ax.figure.figure.set_figwidth(_INCHES)
@@ -49,7 +77,7 @@ def draw_picture(draw: Callable[[Axes], Axes]) -> Picture:
     return Picture(source, f"Chart: {ax.get_ylabel()} {ax.get_xlabel()}".replace("\n", " "))
 
 
-def by_description(entrants: Iterable[Entrant]) -> dict[str, list[str]]:
+def _by_description(entrants: Iterable[Entrant]) -> dict[str, list[str]]:
     """The agents under their descriptions, which the variants of one agent share."""
     described: dict[str, list[str]] = {}
     for name, text in {each.agent: each.description for each in entrants}.items():

@@ -21,6 +21,7 @@ from cardsim.runs.storing.folder import FORMAT, RunFolder
 from cardsim.runs.storing.record import CellRecord
 from cardsim.runs.sums.layout import Layout
 from cardsim.runs.sums.tally import Tally
+from cardsim.support.errors import CardsimError
 from cardsim.support.files import read_json, write_whole
 
 SUMMARY, DECISIONS, _MISTAKES = "review.json", "decisions.parquet", "mistakes.json"
@@ -130,8 +131,16 @@ def _checksum(record: CellRecord, kept: object) -> str:
     return hashlib.sha256(record.cell.stamp() + json.dumps(kept).encode()).hexdigest()
 
 
-def write_tables(review: Review, folder: Path) -> None:
+def write_review(review: Review, folder: Path) -> None:
     rows, summary = io.BytesIO(), {"format": FORMAT} | review.to_dict()
     review.decisions.to_parquet(rows)
     write_whole(folder / DECISIONS, rows.getvalue())
     write_whole(folder / SUMMARY, json.dumps(summary, indent=1).encode())
+    review._write_page(folder)
+
+
+def stored_review(record: CellRecord, folder: RunFolder, is_finished: bool) -> Review:
+    review = review_of(record, rows_of(record))
+    if not load_highlights(review) and is_finished:
+        raise CardsimError(f"{folder.name} lacks its mistakes. Run the review again to find them.")
+    return review

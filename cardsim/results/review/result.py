@@ -1,13 +1,13 @@
 """What a review gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cardsim.results.formats import jsonable
+from cardsim.results.base import Part, Played, sentences, sheet
 from cardsim.results.grouping import Keys, groups_of, listed_keys
 from cardsim.results.review import examples, wording
 from cardsim.results.review.costs import costs_by, size_classes
@@ -15,9 +15,7 @@ from cardsim.results.review.details import Details
 from cardsim.results.wording import heading
 from cardsim.rules.positions import Example, drawn_list
 from cardsim.runs.storing.record import CellRecord
-from cardsim.support import html
 from cardsim.support.errors import CardsimError, one_of
-from cardsim.support.text import plain_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,7 +59,7 @@ class Findings:
     warnings: Sequence[str]
 
 
-class Review:
+class Review(Played):
     """Where an agent loses to a reference in the same seat. Intervals are 95% ones, by deal.
 
     A cost is for each game played, in the review's measure, and a positive one is a loss. The costs
@@ -78,6 +76,7 @@ class Review:
     ) -> None:
         """A review that was read from its summary has no `details`."""
         assert record.plan.review is not None
+        super().__init__([record])
         self._record, self._findings = record, findings
         self._reference, self._rollouts = record.plan.review.reference, record.plan.review.rollouts
         self._decisions, self._mistakes, self._details = decisions, mistakes, details
@@ -86,21 +85,6 @@ class Review:
         self._replays: Sequence[examples.Replay] = ()
         """One for each mistake."""
         self._tables: dict[str, pd.DataFrame] = {}
-
-    @property
-    def games(self) -> int:
-        """The games that the agent played."""
-        return self._record.games
-
-    @property
-    def seed(self) -> int:
-        """The seed, given or drawn."""
-        return self._record.cell.seed
-
-    @property
-    def command(self) -> str:
-        """The command that gives these figures again."""
-        return self._record.plan.command
 
     @property
     def win_rate(self) -> float:
@@ -178,11 +162,6 @@ class Review:
         return self._mistakes.copy()
 
     @property
-    def conclusion(self) -> str:
-        """Where most is lost, in sentences."""
-        return " ".join(self._sentences())
-
-    @property
     def warnings(self) -> list[str]:
         """Why the figures won't repeat with the same seed, if that is known."""
         return list(self._findings.warnings)
@@ -228,9 +207,8 @@ class Review:
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one of its games again. A loaded review needs any `agents` from no file."""
-        from cardsim.runs.replaying.single import replay
-
-        return replay(self._replayable(), game, agents)
+        self._replayable()
+        return super().replay(game, agents)
 
     def _replayable(self) -> CellRecord:
         if self._details is None:
@@ -253,8 +231,7 @@ class Review:
         zero = (f"as good as {charts.shorten(self._reference.agent, 30)}", 0.0)
         return charts.intervals(table, caption, reference=zero, percent=measure.is_rate, ax=ax)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+    def _summary(self) -> dict[str, Any]:
         cell, measure = self._record.cell, self._record.plan.measure
         column, (own, reference) = measure.columns[0], self._means()
         summary = {
@@ -276,7 +253,7 @@ class Review:
         summary |= {key: getattr(self, key) for key in (*figures, *(f"by_{k}" for k in KINDS))}
         summary["suggestions"] = self.suggestions
         summary["mistakes"] = self._mistakes.drop(columns="view")
-        return dict(jsonable(summary | {"command": self.command}))
+        return summary | {"command": self.command}
 
     def _table(self, kind: str) -> dict[str, list[str]]:
         return wording.cost_columns(self._standard(kind), kind, self._record)
@@ -288,22 +265,51 @@ class Review:
         return examples.of_mistakes(self._mistakes, self._record, self._replays)
 
     def __repr__(self) -> str:
-        record = self._record
-        parts = [
-            wording.suggestions_as_text(self.suggestions, record),
-            "\n".join(self._sentences()),
-            wording.mistakes_as_text(self._mistakes, record.plan.measure, record.cell.rules),
-            f"{heading(record)}. Costs are in {wording.unit_of(record)}.",
-            *(plain_table(self._table(kind), 1) for kind in IN_THE_TEXT if len(self.by_departure)),
-        ]
-        return "\n\n".join(part for part in parts if part)
+        """Drawing a mistake takes its whole game, and so is left to a notebook."""
+        return "\n\n".join(part.text for part in self._parts(draws=False) if part.text)
 
-    def _repr_html_(self) -> str:
-        title = f"{heading(self._record)}. Costs are in {wording.unit_of(self._record)}."
-        parts = [
-            drawn_list("What to change", self._what_to_change()),
-            drawn_list("The worst mistakes", self._worst_mistakes()),
-            html.paragraphs(self._sentences()),
-            html.sheet(title, self._table("departure"), [], 1),
+    def _parts(self, draws: bool = True) -> Iterator[Part]:
+        record = self._record
+        tips = drawn_list("What to change", self._what_to_change() if draws else [])
+        worst = drawn_list("The worst mistakes", self._worst_mistakes() if draws else [])
+        measure, rules = record.plan.measure, record.cell.rules
+        yield Part(wording.suggestions_as_text(self.suggestions, record), tips)
+        yield sentences(self._sentences())
+        yield Part(wording.mistakes_as_text(self._mistakes, measure, rules), worst)
+        yield sentences([f"{heading(record)}. Costs are in {wording.unit_of(record)}."])
+        yield from (
+            sheet("", self._table(kind), 1) for kind in IN_THE_TEXT if len(self.by_departure)
+        )
+
+    def _page(self) -> str:
+        from cardsim.results.report.template import Page, Section, draw_picture
+
+        record = self._record
+        cell, unit = record.cell, wording.unit_of(record)
+        first, *later = self._sentences()
+        on_mistakes = "Each cost is that of one move, in its own position."
+        sections = [
+            Section("What to change", examples=self._what_to_change()),
+            Section("The worst mistakes", on_mistakes, examples=self._worst_mistakes()),
+            Section(
+                "Where the gap comes from",
+                sentences=[each for each in later if each not in self.warnings],
+            ),
         ]
-        return "".join(parts)
+        for kind, words in KINDS.items():
+            if len(self._standard(kind)):
+                chart, is_folded = draw_picture(partial(self.plot, kind)), kind not in IN_THE_TEXT
+                sections.append(
+                    Section(f"By {words}", "", [chart], self._table(kind), is_folded=is_folded)
+                )
+        return Page(
+            f"Review of {cell.entrants[0].agent}",
+            f"{heading(record)}. Costs are in {unit}.",
+            [first, *self.warnings],
+            sections,
+            entrants=[*cell.entrants, self._reference],
+            rules=cell.rules,
+            method=wording.METHOD,
+            command=self.command,
+            repeats=not self.warnings,
+        ).html()

@@ -15,6 +15,17 @@ from cardsim.runs.storing.record import CellRecord
 from cardsim.stats.intervals import ALPHA
 from cardsim.support.text import figure, listing, plural
 
+METHOD = [
+    "A decision's cost is what the reference would get by taking over just before it, less what it "
+    "would get by taking over just after. The costs add up to the whole gap. They are means for "
+    "each game played, with 95% intervals taken across deals.",
+    "A suggestion's cost is that of the decisions at which the reference followed it and the agent "
+    "did not. No decision counts for two. A tip is suggested only if it also helps a list of tips "
+    "in games of its own: the agent's, or else that of save-the-eight.",
+    "The worst mistakes were picked from a sample of the early moves unlike the reference's. "
+    "Each was played out over hidden hands that agree with what the agent could see, and then "
+    "measured again in new ones. So neither hindsight nor luck has chosen them.",
+]
 _DECISIONS = {
     "play": "the choice of card",
     "name_suit": "naming a suit",

@@ -11,7 +11,7 @@ from cardsim import charts
 from cardsim.results import plots, tables
 from cardsim.results.columns import Columns, Table, from_rows
 from cardsim.results.study import sweep
-from cardsim.rules.measures import COUNTED, MEASURES
+from cardsim.rules.measures import COUNTED, IN_DETAIL, MEASURES
 from cardsim.rules.words import unit
 from cardsim.runs.storing.record import CellRecord
 from cardsim.stats.ratings import MEAN_RATING
@@ -30,7 +30,7 @@ _TITLES = {
     "capped_rate": "Share capped",
     "blocked_hand_rate": "Share of hands blocked",
     "capped_hand_rate": "Share of hands capped",
-    "drinks_per_seat_finished": "Drinks a seat when finished",
+    f"{IN_DETAIL.name}_per_seat_finished": f"{IN_DETAIL.name.capitalize()} a seat when finished",
 } | {f"{measure.name}_per_seat": f"{measure.name.capitalize()} a seat" for measure in COUNTED}
 
 

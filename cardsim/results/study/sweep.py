@@ -8,7 +8,7 @@ import pandas as pd
 
 from cardsim.results import tables, wording
 from cardsim.results.columns import Columns, Table, from_rows, stack, take
-from cardsim.rules.measures import OF_DRINKS, PLACE, WINS
+from cardsim.rules.measures import COUNTERS, PLACE, WINS
 from cardsim.rules.words import difference_in_words
 from cardsim.runs.planning.plan import Cell
 from cardsim.runs.storing.record import CellRecord
@@ -84,7 +84,7 @@ def _subtract(record: CellRecord, baseline: CellRecord, alpha: float) -> list[tu
     for measure in shared:
         here, there = (layout.entrant_groups + layout.mean(measure) for layout in layouts)
         rows += [(names[a], measure.columns[0], here[a], there[b]) for a, b in matched]
-    per_seat = {f"{m.name}_per_seat": m.name for m in OF_DRINKS if m in shared}
+    per_seat = {f"{m.name}_per_seat": m.name for m in COUNTERS if m in shared}
     of_hands = _OF_HANDS if all(cell.rules.is_match for cell in cells) else {}
     rows += [
         (None, measure, _position(record, count), _position(baseline, count))

@@ -21,6 +21,11 @@ from cardsim.support.errors import CardsimError
 TOTALS = "totals"
 
 
+class Total(CellRecord):
+    def pairing(self, number: int) -> CellRecord:
+        return pairings.played(self, number)
+
+
 def read_league(plan: Plan, folder: RunFolder) -> CellRecord:
     return kept_total(plan, folder) or add_up(plan, folder)
 
@@ -29,7 +34,7 @@ def kept_total(plan: Plan, folder: RunFolder) -> CellRecord | None:
     layout = Layout(plan, 0)
     with contextlib.suppress(CardsimError):
         tally = folder.within(*total_path(plan, folder)).tally(layout, required=True)
-        return CellRecord(plan, layout, tally, folder)
+        return Total(plan, layout, tally, folder)
     return None
 
 
@@ -68,7 +73,7 @@ def add_up(plan: Plan, folder: RunFolder) -> CellRecord:
         tally.sums[:, shared] = sums_from_folds(tally.sums[:, shared], folds, layout.deals)
         for sums in tally.running:
             sums[:] = sums_from_folds(sums, folds, layout.deals)
-    return CellRecord(plan, layout, tally, folder)
+    return Total(plan, layout, tally, folder)
 
 
 def _add(whole: Tally, layout: Layout, part: CellRecord, number: int) -> None:

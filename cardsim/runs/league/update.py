@@ -15,6 +15,7 @@ from cardsim.runs.league.entries import Entry
 from cardsim.runs.league.history import changes_between
 from cardsim.runs.league.members import Field
 from cardsim.runs.league.options import LeagueOptions
+from cardsim.runs.league.totals import Total
 from cardsim.runs.league.versions import Versions
 from cardsim.runs.planning.command import command_for
 from cardsim.runs.planning.counts import counts_for
@@ -264,4 +265,4 @@ class LeagueUpdate(Lifecycle):
         plan = plan.model_copy(update={"league": plan.league.model_copy(update=news)})
         agents = [entry.agent for entry in entries if entry.agent]
         seated = agents if len(agents) == len(entries) else None
-        return CellRecord(plan, Layout(plan, 0), record.tally, self.folder, seated)
+        return Total(plan, Layout(plan, 0), record.tally, self.folder, seated)

@@ -9,12 +9,12 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from cardsim.rules import Rules
-from cardsim.rules.measures import MEASURES, PLACE, Measure, measures_of
+from cardsim.rules.measures import IN_DETAIL, MEASURES, PLACE, Measure, measures_of
 from cardsim.support.stored import Stored, Text
 
 OF_EVERY_TABLE = ("turns", "finished_turns", "blocked", "capped", "hands")
 OF_HANDS = ("blocked_hands", "capped_hands")
-FINISHED_DRINKS = "finished_drinks"
+IN_FINISHED_GAMES = f"finished_{IN_DETAIL.name}"
 CAME_LAST = "came_last"
 
 Names = Annotated[tuple[Text, ...], Field(max_length=64)]
@@ -65,10 +65,11 @@ def _of_measures(measures: list[Measure]) -> Counts:
         group += [measure.name, edge_name(measure)] if measure.sign else [measure.name]
     if PLACE in measures:
         group.append(CAME_LAST)
-    of_drinks = tuple(measure.name for measure in measures if measure.needs_drinks)
+    if IN_DETAIL in measures:
+        group.append(IN_FINISHED_GAMES)
     return Counts(
-        table=of_drinks,
-        group=(*group, FINISHED_DRINKS) if of_drinks else tuple(group),
+        table=tuple(measure.name for measure in measures if measure.is_counter),
+        group=tuple(group),
         histograms=tuple(measure.name for measure in measures if not measure.is_rate),
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cardsim.agents.user.files import file_of
+from cardsim.rules.measures import IN_DETAIL
 from cardsim.runs.playing.job import Chunk, Job, Piece, Task, Trial
 from cardsim.runs.playing.trials import JobTrials
 from cardsim.support.errors import CardsimError
@@ -20,7 +21,9 @@ class Chunker:
         self.seconds_a_deal, self.is_stopped = 0.0, False
         layout, roster = job.layout, job.roster
         numbers = (
-            layout.games_a_deal * layout.cell.players * (16 if layout.cell.rules.drinks else 8)
+            layout.games_a_deal
+            * layout.cell.players
+            * (16 if IN_DETAIL in layout.cell.measures else 8)
         )
         self._most = max(1, _MAX_NUMBERS_IN_CHUNK // numbers)
         # NumPy agents get batches of the size that they ask for.

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardsim.engine.native.records import Array
-from cardsim.runs.league import pairings
 from cardsim.runs.storing.record import CellRecord
 from cardsim.support.errors import CardsimError, brief, whole_number
 
@@ -94,12 +93,12 @@ def parts_of(record: CellRecord, numbers: Array | None) -> list[Part]:
     if not record.plan.league:
         return [Part(record, chosen)]
     if chosen is None:
-        return [Part(pairings.played(record, n), None, record, n) for n in range(len(layout.pairs))]
+        return [Part(record.pairing(n), None, record, n) for n in range(len(layout.pairs))]
     each = layout.games_a_deal // len(layout.pairs)
     deals, within_deal = np.divmod(chosen, layout.games_a_deal)
     pairs, within_pair = np.divmod(within_deal, each)
     indexes = deals * each + within_pair
     return [
-        Part(pairings.played(record, pair), indexes[pairs == pair], record, pair)
+        Part(record.pairing(pair), indexes[pairs == pair], record, pair)
         for pair in np.unique(pairs).tolist()
     ]

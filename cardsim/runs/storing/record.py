@@ -57,6 +57,10 @@ class CellRecord:
     def multiplier(self) -> float | None:
         return estimates.multiplier(self.plan, self.tally.deals)
 
+    def pairing(self, number: int) -> "CellRecord":
+        """The cell that played the games of one pair. Only a league's total has such."""
+        raise NotImplementedError
+
     def per_game(self) -> Any:
         """The per-game rows as one Arrow table."""
         if self.plan.league:

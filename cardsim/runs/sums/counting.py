@@ -8,10 +8,10 @@ from cardsim.agents.seating import Schedule
 from cardsim.engine import loop, state
 from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
 from cardsim.engine.native.records import Array, Record, array
-from cardsim.rules.measures import COUNTED, WINS
+from cardsim.rules.measures import COUNTED, IN_DETAIL, WINS
 from cardsim.runs.planning.counts import (
     CAME_LAST,
-    FINISHED_DRINKS,
+    IN_FINISHED_GAMES,
     OF_EVERY_TABLE,
     OF_HANDS,
     edge_name,
@@ -23,6 +23,7 @@ from cardsim.stats.intervals import XX, XY, YY, X, Y
 _OF_THE_TABLE = (*OF_EVERY_TABLE, *OF_HANDS)
 _TURNS, _FINISHED_TURNS, _BLOCKED, _CAPPED, _HANDS, _BLOCKED_HANDS, _CAPPED_HANDS = range(7)
 _MEASURES = len(COUNTED)
+_IN_DETAIL = COUNTED.index(IN_DETAIL)
 _NOT_COUNTED = -1
 
 Deal = tuple[Array, Array]
@@ -43,7 +44,7 @@ class LayoutRecord(Record):
     """A's win against three seats of B counts three times, so that equal agents come out level."""
     wins: int
     wins_edge: int
-    finished_drinks: int
+    in_finished_games: int
     came_last: int
     table: Array = array("i8", len(_OF_THE_TABLE))
     per_seat: Array = array("i8", _MEASURES)
@@ -94,7 +95,7 @@ def _as_record(layout: Layout) -> LayoutRecord:
     shape.width, shape.first_seat_group = layout.width, layout.first_seat_group
     shape.first_group, shape.difference_group = len(layout.table), layout.difference_group or 0
     shape.wins, shape.wins_edge = layout.mean(WINS), layout.edge(WINS)
-    shape.finished_drinks = layout.group.get(FINISHED_DRINKS, _NOT_COUNTED)
+    shape.in_finished_games = layout.group.get(IN_FINISHED_GAMES, _NOT_COUNTED)
     shape.came_last = layout.group.get(CAME_LAST, _NOT_COUNTED)
     shape.table[:] = positions(layout.table, _OF_THE_TABLE)
     shape.per_seat[:] = positions(layout.table, measures)
@@ -210,8 +211,8 @@ def _add_measures(
             _add_if_counted(deal, start, shape.edges[column], edge, 1)
     if shape.came_last != _NOT_COUNTED:
         _add(deal, start + shape.came_last, 1 if own[loop.PLACE] == shape.worst_place else 0, 1)
-    if len(own) > loop.DRINKS:
-        _add_if_counted(deal, start, shape.finished_drinks, own[loop.DRINKS] * won, won)
+    if len(own) > _IN_DETAIL:
+        _add_if_counted(deal, start, shape.in_finished_games, own[_IN_DETAIL] * won, won)
 
 
 @inline

@@ -41,7 +41,7 @@ class Tally:
     results: Array
     """Seats played by entrant, by the measure of each histogram, and by bin."""
     causes: Array
-    """Drinks by entrant and cause."""
+    """The counter that has causes, by entrant and cause."""
     notable: Array
     """For each of NOTABLE, the best value and the first game with it; -1 for none."""
     running: Array
