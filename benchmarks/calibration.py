@@ -12,7 +12,7 @@ import numpy as np
 import cardsim
 from benchmarks.timing import figure, goal
 from cardsim import Card, View
-from cardsim.analysis.advice import chances
+from cardsim.coaching.advice import chances
 
 SEED, GAMES, WORLDS, ADVISED_GAMES = 2501, 4000, 6, 5000
 LEARNED = cardsim.load_agent("learned")

@@ -9,8 +9,8 @@ from benchmarks.timing import figure, goal, one_core, rates
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip, read_condition
 from cardsim.rules.loading import PRESETS
-from cardsim.runs.playing.stalling import stalls
-from cardsim.training.variants import random_rules
+from cardsim.runs.playing.trials import stalls
+from cardsim.training.episodes import random_rules
 
 SEED, RANDOM_SETS = 2601, 20
 GAMES, GAMES_TO_TEST = 20_000, 40_000

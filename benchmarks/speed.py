@@ -7,7 +7,7 @@ import numpy as np
 import cardsim
 from benchmarks import peers
 from benchmarks.timing import Player, figure, goal, one_core, rates, seconds
-from cardsim.agents.builtin import baselines
+from cardsim.agents.builtin import registry
 from cardsim.agents.builtin.agent import BuiltIn
 from cardsim.compiled import pick, playable
 from cardsim.engine.state import PLAY
@@ -102,7 +102,7 @@ def against_yardstick(program: str | None) -> None:
 
 
 def agents(program: str | None) -> None:
-    called = BuiltIn("called", "", {PLAY: baselines.plain_card_first}, reads_clues=False)
+    called = BuiltIn("called", "", {PLAY: registry.plain_card_first}, reads_clues=False)
     entrants = {
         "Python function": in_python,
         "NumPy function": in_numpy,

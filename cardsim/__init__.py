@@ -9,25 +9,25 @@ from typing import TYPE_CHECKING, Any
 from cardsim.support.version import __version__ as __version__
 
 _HOMES = {
-    "agents.checking.check": ["Check", "check"],
+    "agents.check": ["Check", "check"],
     "agents.interface": ["Agent"],
     "agents.loading": ["list_agents", "load_agent"],
     "agents.user.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
-    "analysis.advice": ["advise"],
-    "analysis.guide.guide": ["guide"],
-    "analysis.review": ["review"],
+    "coaching.advice": ["advise"],
+    "coaching.guide.guide": ["guide"],
+    "coaching.review.review": ["review"],
     "api": ["compare", "dry_run", "league", "run", "simulate", "tournament"],
     "games.batch": ["Batch"],
     "games.game": ["Game"],
     "games.history": ["Event"],
     "games.view": ["View"],
     "games.views": ["Views"],
-    "results.folders": ["load", "write_report"],
-    "results.guide": ["Guide"],
-    "results.league_result": ["League"],
+    "folders": ["load", "write_report"],
+    "coaching.guide.result": ["Guide"],
+    "leagues.result": ["League"],
     "results.result": ["Comparison", "Result"],
-    "results.review.result": ["Review"],
-    "results.study.result": ["StudyResult"],
+    "coaching.review.result": ["Review"],
+    "studies.result": ["StudyResult"],
     "rules": ["Card", "Rules", "TableRule", "load_rules"],
     "support.errors": ["AgentError", "CardsimError"],
     "training.exploit": ["Exploitation", "exploit"],
@@ -38,7 +38,7 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)
 
 if TYPE_CHECKING:
-    from cardsim.agents.checking.check import Check as Check, check as check
+    from cardsim.agents.check import Check as Check, check as check
     from cardsim.agents.interface import Agent as Agent
     from cardsim.agents.loading import list_agents as list_agents, load_agent as load_agent
     from cardsim.agents.user.decorators import (
@@ -47,9 +47,6 @@ if TYPE_CHECKING:
         compiled_agent as compiled_agent,
         policy_agent as policy_agent,
     )
-    from cardsim.analysis.advice import advise as advise
-    from cardsim.analysis.guide.guide import guide as guide
-    from cardsim.analysis.review import review as review
     from cardsim.api import (
         compare as compare,
         dry_run as dry_run,
@@ -58,23 +55,26 @@ if TYPE_CHECKING:
         simulate as simulate,
         tournament as tournament,
     )
+    from cardsim.coaching.advice import advise as advise
+    from cardsim.coaching.guide.guide import guide as guide
+    from cardsim.coaching.guide.result import Guide as Guide
+    from cardsim.coaching.review.result import Review as Review
+    from cardsim.coaching.review.review import review as review
+    from cardsim.folders import load as load, write_report as write_report
     from cardsim.games.batch import Batch as Batch
     from cardsim.games.game import Game as Game
     from cardsim.games.history import Event as Event
     from cardsim.games.view import View as View
     from cardsim.games.views import Views as Views
-    from cardsim.results.folders import load as load, write_report as write_report
-    from cardsim.results.guide import Guide as Guide
-    from cardsim.results.league_result import League as League
+    from cardsim.leagues.result import League as League
     from cardsim.results.result import Comparison as Comparison, Result as Result
-    from cardsim.results.review.result import Review as Review
-    from cardsim.results.study.result import StudyResult as StudyResult
     from cardsim.rules import (
         Card as Card,
         Rules as Rules,
         TableRule as TableRule,
         load_rules as load_rules,
     )
+    from cardsim.studies.result import StudyResult as StudyResult
     from cardsim.support.errors import AgentError as AgentError, CardsimError as CardsimError
     from cardsim.training.exploit import Exploitation as Exploitation, exploit as exploit
     from cardsim.training.train import Training as Training, train as train

@@ -11,23 +11,20 @@ import pandas as pd
 
 from cardsim.agents.builtin.registry import BUILT_IN, QUICK
 from cardsim.agents.loading import AgentLike, is_folder, listed, source_file_in
-from cardsim.results.league_result import League
+from cardsim.leagues.members import LeagueOptions
+from cardsim.leagues.result import League
+from cardsim.leagues.update import LeagueUpdate
 from cardsim.results.result import Comparison, Result
-from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.measures import shared_measure
 from cardsim.rules.model import check_table
-from cardsim.runs.forecast import forecast
-from cardsim.runs.league.options import LeagueOptions
-from cardsim.runs.league.update import LeagueUpdate
-from cardsim.runs.planning.options import RunOptions
 from cardsim.runs.planning.plan import Mode
-from cardsim.runs.planning.request import CellRequest, Request
-from cardsim.runs.planning.study import StudyLike, read_study
-from cardsim.runs.run import Run
-from cardsim.runs.storing.folder import RunFolder
+from cardsim.runs.planning.request import CellRequest, Request, RunOptions
+from cardsim.runs.run import Run, forecast
+from cardsim.runs.storing.folder import CellRecord, RunFolder
 from cardsim.runs.storing.lifecycle import open_folder
-from cardsim.runs.storing.record import CellRecord
+from cardsim.studies.file import StudyLike, read_study
+from cardsim.studies.result import StudyResult
 from cardsim.support.errors import CardsimError, unknown
 
 _ONE_LEAGUE_AT_A_TIME = threading.RLock()

@@ -4,17 +4,21 @@ A set of cards is an integer with bit n set for card n, so `&`, `|` and `& ~` in
 subtract sets. Sets of suits, seats and rules work the same way.
 """
 
-from cardsim.engine.bits import contains, count, lowest, only, rest
-from cardsim.engine.choosing import (
+from cardsim.engine.seats import seat_after
+from cardsim.engine.sets import (
     below,
+    contains,
+    count,
     held,
     known_outside,
+    lowest,
+    only,
     pick,
     playable,
+    rest,
     uniform,
     unseen,
 )
-from cardsim.engine.seats import seat_after
 from cardsim.engine.state import ACCEPTS as ACCEPT, CHALLENGES as CHALLENGE, DRAW, PASS
 
 __all__ = [

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import cardsim
-from cardsim.results.formats import as_csv
+from cardsim.results.base import as_csv
 
 TABLES = (
     "standings", "seats", "head_to_head", "pairs", "ratings", "overall", "lengths",

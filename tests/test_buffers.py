@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardsim.support.buffers import Buffer
+from cardsim.support.memory import Buffer
 
 
 def test_memory_is_used_again_unless_any_part_of_it_is_held():

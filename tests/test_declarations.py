@@ -11,7 +11,7 @@ from cardsim.api import RunKeywords
 from cardsim.engine import rule_tables
 from cardsim.engine.state import ViewRecord
 from cardsim.rules.measures import COUNTED, MEASURES
-from cardsim.runs.planning.options import RunOptions
+from cardsim.runs.planning.request import RunOptions
 from cardsim.support.files import PACKAGE
 from tests.random_rules import random_game
 from tests.rules.test_words import CHANGES, NEEDS

@@ -24,7 +24,7 @@ from cardsim.rules import Rules, parse_options
 from cardsim.rules.options import pack_of
 from cardsim.runs.planning.builder import build_plan
 from cardsim.runs.planning.entrants import AgentLoader
-from cardsim.runs.planning.study import Study, read_study
+from cardsim.studies.file import Study, read_study
 from tests.running import blank_pages, csv_files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux")

@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 import cardsim
-from cardsim.agents.user.watchdog import Watchdog
-from cardsim.runs.planning import command
-from cardsim.runs.storing import checkpoints
+from cardsim.agents.user.processes import Watchdog
+from cardsim.runs.planning import builder
+from cardsim.runs.storing import lifecycle
 
 SMALL = {"games": 400, "seed": 1, "workers": 1}
 
@@ -36,7 +36,7 @@ def hold_open(monkeypatch):
 
 
 def test_a_checkpoint_that_is_refused_is_made_up_for(tmp_path, hold_open, monkeypatch, caplog):
-    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(lifecycle, "CHECKPOINT_SECONDS", 0)
     hold_open["cell-0000.npz"] = 5
     options = SMALL | {"games": 60_000, "per_game": True}
     cardsim.compare("greedy", "random", out=tmp_path, **options)
@@ -111,7 +111,7 @@ def test_a_worker_ends_with_its_parent_though_getppid_stays_the_same():
 def test_commands_are_quoted_for_cmd(monkeypatch):
     words = ["a.py:b(x='y')", r"C:\my agents" + "\\", 'deck={"a&b"=1}', r"agents\a.py", "x=1,2"]
     monkeypatch.setattr(sys, "platform", "win32")
-    assert command._command(words, {"seed": 1}) == (
+    assert builder._command(words, {"seed": 1}) == (
         """cardsim "a.py:b(x='y')" """
         r""""C:\my agents\\" "deck={""a&b""=1}" agents\a.py x=1,2 --seed 1"""
     )

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from cardsim.agents.tips.strategy import FILE_NAME
-from cardsim.agents.user.sources import Source, syntax_nodes
+from cardsim.agents.user.files import Source, syntax_nodes
 from cardsim.support.errors import CardsimError
 from cardsim.support.files import plain_keys, read_toml
 from cardsim.support.text import listing

@@ -1,4 +1,4 @@
-"""What every agent has: a name, parameters, and an answer to each decision."""
+"""What every agent has: a name, parameters, and an answer to each decision, or else the default."""
 
 import copy
 import math
@@ -9,22 +9,62 @@ from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 
-from cardsim.agents.defaults import DEFAULTS
-from cardsim.agents.failures import BadAnswer, illegal_option
-from cardsim.agents.heartbeat import Heartbeat, ask_each
+from cardsim.agents.failures import BadAnswer, Heartbeat, ask_each, illegal_option
 from cardsim.agents.identity import Identity, plain_value
 from cardsim.agents.isolation.environment import Environment
+from cardsim.engine.loop import Player, Policy, address_of
+from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
-from cardsim.engine.players import Player, Policy, address_of
-from cardsim.engine.state import ADDED_DECISIONS, DECISIONS
-from cardsim.games.columns import ViewFields
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import longest_suits, lowest, only, pick, playable, shortest_hands
+from cardsim.engine.state import (
+    ACCEPTS,
+    ADDED_DECISIONS,
+    CHALLENGE,
+    DECISIONS,
+    GIVE,
+    RULE,
+    SUIT,
+    SWAP,
+    ViewRecord,
+)
 from cardsim.games.context import GameContext, Move
-from cardsim.games.memory import SeatMemory
-from cardsim.games.view import View
+from cardsim.games.view import SeatMemory, View, ViewFields
 from cardsim.rules import Rules
 from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import AgentError, CardsimError, Fault, brief, unknown
 from cardsim.support.text import is_a_printable_name
+
+
+@kernel
+def any_option(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    """Any playable card; or any option of another decision."""
+    return pick(view, playable(view))
+
+
+@kernel
+def longest_suit(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    return pick(view, longest_suits(view, rules, view.legal))
+
+
+@kernel
+def shortest_hand(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    return pick(view, shortest_hands(view, view.legal))
+
+
+@kernel
+def accept(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    return lowest(view.legal & only(ACCEPTS))  # Numba would give a constant a type of its own.
+
+
+DEFAULTS = {
+    SUIT: longest_suit,
+    GIVE: any_option,
+    RULE: any_option,
+    SWAP: shortest_hand,
+    CHALLENGE: accept,
+}
+
 
 MAX_NAME = 200
 
@@ -59,7 +99,7 @@ class Agent:
     _takes_batches: ClassVar[bool] = False
     _reads_history: ClassVar[bool] = False
     _reads_clues = True
-    _reads_tells = False
+    _reads_choices = False
     _plays_like_learned = False
     """Whether the model of hands may read its choices."""
     _games_at_once = 4096

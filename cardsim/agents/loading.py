@@ -13,8 +13,7 @@ from cardsim.agents.hand_ins import HandIns
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.tips.strategy import StrategyOrigin
 from cardsim.agents.user.decorators import agent as make_agent
-from cardsim.agents.user.files import FileOrigin, file_of, forget_files, load_file
-from cardsim.agents.user.sources import Source
+from cardsim.agents.user.files import FileOrigin, Source, file_of, forget_files, load_file
 from cardsim.support.errors import AgentError, CardsimError, brief, unknown
 from cardsim.support.files import plain_key, user_path
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardsim.agents.builtin.registry import BUILT_IN
-from cardsim.agents.heartbeat import Heartbeat
+from cardsim.agents.failures import Heartbeat
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.games.context import GameContext

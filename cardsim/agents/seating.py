@@ -13,24 +13,52 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cardsim.agents import lookout
-from cardsim.agents.failures import failure, illegal_option, is_our_stop
-from cardsim.agents.heartbeat import DECIDING, IDLE, Heartbeat
+from cardsim.agents.failures import DECIDING, IDLE, Heartbeat, failure, illegal_option, is_our_stop
 from cardsim.agents.interface import Agent, Question
-from cardsim.agents.isolation.environment import LOCK
-from cardsim.agents.isolation.seeding import generators_restored
-from cardsim.agents.memories import BLANK, Memories
+from cardsim.agents.isolation.environment import LOCK, generators_restored
 from cardsim.engine import loop
+from cardsim.engine.loop import Player
 from cardsim.engine.native.records import Array
-from cardsim.engine.players import Player
-from cardsim.engine.slot_kernels import FIRST_TOPIC
-from cardsim.engine.slots import GameSlots, Seeds
+from cardsim.engine.slots import FIRST_WAIT_REASON, GameSlots, Seeds
 from cardsim.engine.state import OVER, State
-from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext
-from cardsim.games.memory import SeatMemory
-from cardsim.games.view import View, view_of_record
-from cardsim.support.buffers import Buffer
+from cardsim.games.history import History
+from cardsim.games.view import SeatMemory, View, ViewFields, view_of_record
 from cardsim.support.errors import AgentError
+from cardsim.support.memory import Buffer
+
+BLANK = SeatMemory(0, tuple)
+_NO_GAME = -1
+
+
+class Memories:
+    """A seat gets a new one when it is first asked in a game, or in a hand of a match."""
+
+    def __init__(self, context: GameContext, size: int) -> None:
+        self._labels, self._players = context.labels, context.players
+        self._all = [BLANK] * (size * context.players)
+        self._made_in = np.full((size, context.players), _NO_GAME)
+
+    def of(self, games: GameSlots, slots: Array, views: Array) -> list[SeatMemory]:
+        """The memory of each view's seat."""
+        indexes, numbers = slots * self._players + views["seat"], views["games"]
+        made_in, memories = self._made_in.ravel(), self._all
+        stale = (made_in[indexes] != numbers).nonzero()[0]
+        for index, number in zip(indexes[stale].tolist(), numbers[stale].tolist(), strict=True):
+            history = memories[index].history
+            if made_in.item(index) == _NO_GAME:
+                history = History(self._labels, games, *divmod(index, self._players))
+            memories[index] = SeatMemory(number, history)
+        made_in[indexes] = numbers
+        return list(map(memories.__getitem__, indexes.tolist()))
+
+    def forget(self, slots: Array, are_kept: bool) -> None:
+        """These slots get other games. If views may have been kept, they keep their histories."""
+        for slot in slots.tolist() if are_kept else ():
+            for memory in self._all[slot * self._players : (slot + 1) * self._players]:
+                if isinstance(memory.history, History):
+                    memory.history.close()
+        self._made_in[slots] = _NO_GAME
 
 
 @dataclass(frozen=True)
@@ -66,7 +94,7 @@ class Roster:
         self.uncompiled = [agent for agent in present if not agent._is_compiled]
         self.has_users_code = not all(agent._is_built_in for agent in present)
         self.keeps_clues = any(agent._reads_clues for agent in present)
-        self.keeps_tells = any(agent._reads_tells for agent in present)
+        self.keeps_choices = any(agent._reads_choices for agent in present)
         sizes = (agent._games_at_once for agent in self.uncompiled)
         self.games_at_once = min(sizes, default=Agent._games_at_once)
         self.indexes: Sequence[int] = range(len(agents))
@@ -155,14 +183,14 @@ class SeatedGames(GameSlots):
     def round(self, slots: Array, answers: Array | None) -> tuple[Array, Array]:
         """Advance once, and ask the agents. Returns the slots that they answered, and how."""
         self._advance_in_loop(slots, answers)
-        topics = self.topics(slots)
+        wait_reasons = self.wait_reasons(slots)
         asked, answered = [slots[:0]], [slots[:0]]
-        for topic in np.bincount(topics).nonzero()[0].tolist():
-            index, phase = divmod(topic - FIRST_TOPIC, OVER)
-            if topic == loop.ILLEGAL:
-                raise self._failure(slots[topics == topic][0], None)
-            if topic >= FIRST_TOPIC and index not in self._waits:
-                asked.append(slots[topics == topic])
+        for reason in np.bincount(wait_reasons).nonzero()[0].tolist():
+            index, phase = divmod(reason - FIRST_WAIT_REASON, OVER)
+            if reason == loop.ILLEGAL:
+                raise self._failure(slots[wait_reasons == reason][0], None)
+            if reason >= FIRST_WAIT_REASON and index not in self._waits:
+                asked.append(slots[wait_reasons == reason])
                 answered.append(self._ask(index, phase, asked[-1]))
         return np.concatenate(asked), np.concatenate(answered)
 
@@ -171,7 +199,7 @@ class SeatedGames(GameSlots):
         slots = np.array([slot])
         records = self.views_for(slots, np.array([seat]))
         memory = self._memories_of(slots, records)[0]
-        return View(ViewFields(self.roster.context, records), 0, memory)._kept()
+        return View(ViewFields(self.roster.context, records), 0, memory)._snapshot()
 
     def dismiss(self) -> None:
         """Drop the seats' memories. They refer back to these games, and would keep them alive."""
@@ -310,7 +338,7 @@ def _play_out(seated: SeatedGames, schedule: Schedule) -> tuple[Array, Array]:
 def _play_in_loop(roster: Roster, schedule: Schedule) -> tuple[Array, Array]:
     games, seats = _empty_rows(roster, schedule)
     state, reached, error = State.one(), np.full(1, -1), None
-    state.keeps_clues, state.keeps_tells = roster.keeps_clues, roster.keeps_tells
+    state.keeps_clues, state.keeps_choices = roster.keeps_clues, roster.keeps_choices
     deals = schedule.seed, schedule.deals, schedule.lineups
     try:
         with roster.watched(lambda: roster.task_of(state)):

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from cardsim.charts import style, text
-from cardsim.charts.room import make_fit, room_of
+from cardsim.charts.text import make_fit, room_of
 
 Counts: TypeAlias = "pd.Series[int]"
 

@@ -1,19 +1,26 @@
-"""What the charts share: colours, legends and the look of their axes."""
+"""What the charts share: colours, legends, the look of their axes, and how they are saved."""
 
+import io
 import math
+import textwrap
+import warnings
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
+import matplotlib.style
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import font_scalings
 from matplotlib.typing import ColorType
+from numpy.typing import NDArray
 
-from cardsim.charts import room, text
+from cardsim.charts import text
 
 # Okabe and Ito's colours, and then some of Paul Tol's "muted" set. Both were designed for
 # colour-blind readers. The charts also name every mark, so none relies on colour alone.
@@ -74,7 +81,7 @@ def ink_on(background: ColorType) -> str:
 
 def detached_axes() -> Axes:
     """Axes that pyplot doesn't know of, for charts that only get saved."""
-    return room.own_axes(Figure(layout="constrained"))
+    return text.own_axes(Figure(layout="constrained"))
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -83,11 +90,11 @@ def axes(ax: Axes | None) -> Axes:
         return ax
     import matplotlib.pyplot as plt
 
-    return room.own_axes(plt.figure(layout="constrained"))
+    return text.own_axes(plt.figure(layout="constrained"))
 
 
 def prepare(ax: Axes | None, height: float, grid: str | None) -> Axes:
-    room.set_height(ax := axes(ax), height)
+    text.set_height(ax := axes(ax), height)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color("#9AA1AB")
     ax.tick_params(color="#9AA1AB")
@@ -103,8 +110,8 @@ def with_rows(
     """Axes with a named row for each name, from the top down."""
     ax = axes(ax)
     around = _AROUND_THE_ROWS + extra / _LINE
-    room.set_height(ax, 1, around + len(names))
-    space = room.room_of(ax)
+    text.set_height(ax, 1, around + len(names))
+    space = text.room_of(ax)
     lines_each = (space.lines - around) / len(names)
     for size in _SMALLER if space.across < 1 or lines_each < 3 else ["medium"]:  # Rather than cut.
         scale = font_scalings[size]
@@ -124,17 +131,17 @@ def with_rows(
 
 def caption(ax: Axes, words: str) -> None:
     """Say beneath the axes what they show."""
-    letters = room.room_of(ax).letters_between(CAPTION)
+    letters = text.room_of(ax).letters_between(CAPTION)
     lines = [line for part in words.split("\n") for line in text.wrap(part, letters)]
     ax.set_xlabel(text.literal("\n".join(lines)))
-    room.add_lines(ax, len(lines) - 1)
+    text.add_lines(ax, len(lines) - 1)
 
 
 def legend(ax: Axes, handles: Mapping[str, Artist], letters: int = 84) -> None:
     """A key above the axes, in as many columns as fit within about that many `letters`."""
     if not handles:
         return
-    space = room.room_of(ax)
+    space = text.room_of(ax)
     letters, is_low = space.letters(letters), space.lines < 20 + 2 * len(handles)
     labels = text.labels(handles, letters // 2 if is_low else letters // 2 - 8, 1 if is_low else 3)
     longest = max(len(line) for label in labels for line in label.split("\n"))
@@ -152,8 +159,35 @@ def legend(ax: Axes, handles: Mapping[str, Artist], letters: int = 84) -> None:
         labelspacing=0.2 if is_low else 0.5,
         handletextpad=0.5,
     )
-    room.add_lines(ax, rows * max(label.count("\n") + 1 for label in labels))
+    text.add_lines(ax, rows * max(label.count("\n") + 1 for label in labels))
 
 
 def say_empty(ax: Axes) -> None:
     ax.text(0.5, 0.5, "no data", transform=ax.transAxes, ha="center", va="center", color=NEUTRAL)
+
+
+# In SVG text stays text, so the reader's fonts supply whatever letters ours lack.
+_SETTINGS: list[Any] = ["default", {"svg.fonttype": "none", "svg.hashsalt": "cardsim"}]
+
+
+def saved(draw: Callable[[Axes], Axes], kind: str, **options: Any) -> tuple[bytes, Axes]:
+    """A chart as the content of a file, and its axes. The options are those of `savefig`."""
+    file = io.BytesIO()
+    with matplotlib.style.context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        ax = draw(detached_axes())
+        ax.figure.figure.savefig(file, format=kind, **options)
+    return file.getvalue(), ax
+
+
+def frame(words: str) -> NDArray[np.uint8]:
+    """Lines of text as a frame of a video: 480 rows of 640 pixels, each red, green and blue."""
+
+    def draw(ax: Axes) -> Axes:
+        lines = (textwrap.fill(line, 60, subsequent_indent="    ") for line in words.splitlines())
+        written = text.literal("\n".join(lines))
+        ax.text(0, 1, written, va="top", family="monospace", size=12, in_layout=False)
+        ax.set_axis_off()
+        return ax
+
+    return np.frombuffer(saved(draw, "rgba")[0], np.uint8).reshape(480, 640, 4)[:, :, :3].copy()

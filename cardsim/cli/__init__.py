@@ -11,7 +11,7 @@ import typer
 
 import cardsim
 from cardsim.agents import lookout
-from cardsim.cli import asking, describing, guiding, playing, reviewing, strength, watching
+from cardsim.cli import agents, coaching, runs
 from cardsim.support.errors import CardsimError, frames_on_a_crash
 
 app = typer.Typer(
@@ -23,10 +23,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    playing.simulate, playing.compare, playing.tournament, playing.league, playing.run,
-    playing.report, watching.replay, describing.agents, describing.rules, describing.check,
-    strength.train, strength.tune, strength.exploit,
-    guiding.guide, guiding.tips, reviewing.review, asking.advise, asking.play,
+    runs.simulate, runs.compare, runs.tournament, runs.league, runs.run,
+    runs.report, runs.replay, agents.agents, agents.rules, agents.check,
+    agents.train, agents.tune, agents.exploit,
+    coaching.guide, coaching.tips, coaching.review, coaching.advise, coaching.play,
 ):  # fmt: skip
     app.command()(command)
 

@@ -18,7 +18,7 @@ _FINISHED = "compiled-ahead"
 @contextlib.contextmanager
 def compiling_ahead(workers: int | None) -> Iterator[None]:
     from cardsim.engine.native import cache, jit
-    from cardsim.runs.planning.options import count_workers
+    from cardsim.runs.planning.request import count_workers
 
     folder = cache.cache_folder() if jit.ENABLED else None
     if folder is None or (folder / _FINISHED).exists() or count_workers(workers) == 1:
@@ -36,9 +36,9 @@ def compiling_ahead(workers: int | None) -> Iterator[None]:
 def _compile() -> None:
     """The engine comes after the agents, since the command itself has most likely begun on it."""
     from cardsim.agents.builtin.network.layers import best_option
-    from cardsim.agents.tips.policy import follow_tips
+    from cardsim.agents.tips.strategy import follow_tips
+    from cardsim.engine.loop import address_of
     from cardsim.engine.native.cache import cache_folder
-    from cardsim.engine.players import address_of
 
     logging.disable()
     address_of(best_option)

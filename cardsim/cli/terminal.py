@@ -1,28 +1,68 @@
-"""A person's seat at the table: the game as that seat sees it, and moves typed in."""
+"""A person's seat at the table: the game as that seat sees it, advice, and moves typed in."""
 
 import contextlib
 import itertools
 import os
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from string import ascii_uppercase
+from typing import Any
 
 from typer import echo, style
 
 from cardsim.agents.failures import failure, is_our_stop
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
-from cardsim.analysis.coach import Coach
-from cardsim.cli.advice_text import advice_as_text, assumptions
+from cardsim.coaching.mistakes import Coach
+from cardsim.coaching.review.wording import mistakes_as_text
 from cardsim.games.context import Move
 from cardsim.games.game import Game
 from cardsim.games.history import YOU, as_seen_by, narrate
 from cardsim.games.view import View
-from cardsim.results.review.wording import mistakes_as_text
 from cardsim.rules.cards import Card
 from cardsim.rules.measures import usual_measure
 from cardsim.support.errors import AgentError, CardsimError, brief
-from cardsim.support.text import counted, ordinal
+from cardsim.support.text import counted, figure, ordinal, plain_table, span
+
+
+def advice_as_text(table: Any) -> str:
+    rows, is_rate = table.to_dict("records"), "win_rate" in table
+    heading, key = ("chance of winning", "win_rate") if is_rate else ("mean place", "mean_place")
+    sharing = Counter(row["rank"] for row in rows)
+
+    def behind(row: Any) -> str:
+        if row["rank"] == 1:
+            return "about equal"
+        return f"{figure(row['behind'], is_rate)} +/- {figure(row['behind_error'], is_rate)}"
+
+    columns = {
+        "": [f"{row['rank']}{'=' if sharing[row['rank']] > 1 else ''}" for row in rows],
+        "move": [row["move"] for row in rows],
+        heading: [figure(row[key], is_rate) for row in rows],
+        "95% interval": [span(row["low"], row["high"], is_rate) for row in rows],
+        "behind the first": ["", *map(behind, rows[1:])],
+    }
+    note = (
+        "\nMoves marked = are about equal, or too close to call in so many games."
+        if len(sharing) < len(rows)
+        else ""
+    )
+    return plain_table(columns, 2) + note
+
+
+def assumptions(table: Any) -> str:
+    about = table.attrs
+    reading = (
+        ", and reads their hands from what it knows of their choices"
+        if about["weighs_choices"]
+        else ""
+    )
+    return (
+        f"The figures are for the {about['chance_of']}, if you play on as `{about['played_as']}` "
+        f"would.\nThis assumes rivals like `{about['against']}`{reading}."
+    )
+
 
 _COLOURS = {"hearts": "red", "diamonds": "red"} | {c: c for c in ("red", "green", "blue", "yellow")}
 _QUESTIONS = {

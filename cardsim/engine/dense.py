@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim.engine.native import vectors
+from cardsim.engine.native import intrinsics
 from cardsim.engine.native.jit import compiled_as, inline
 from cardsim.engine.native.records import Array, fill_from
 
@@ -73,14 +73,14 @@ class Shape(NamedTuple):
         return gradient
 
 
-@compiled_as(vectors.dense)
+@compiled_as(intrinsics.dense)
 def add_product(totals: Array, inputs: Array, weights: Array) -> None:
     """Add `inputs` times the matrix at the start of `weights`, row by row."""
     for row in range(len(inputs)):
         totals += inputs[row] * weights[row * len(totals) :][: len(totals)]
 
 
-@compiled_as(vectors.rectify)
+@compiled_as(intrinsics.rectify)
 def _rectify(values: Array) -> None:
     values[:] = np.where(values > 0, values, 0)
 

@@ -1,12 +1,12 @@
 """The end of a game: going out, the places, the points, and the match that it is part of."""
 
 from cardsim.engine import events
-from cardsim.engine.bits import contains, count, lowest, only, rest
+from cardsim.engine.effects import cancel_debt
 from cardsim.engine.events import Log, note
-from cardsim.engine.native.jit import cold, inline, routine
-from cardsim.engine.penalties import cancel_debt
+from cardsim.engine.native.jit import cold, inline, noinline
 from cardsim.engine.rule_tables import PENALTY, RuleTables
 from cardsim.engine.seats import seats_out
+from cardsim.engine.sets import contains, count, lowest, only, rest
 from cardsim.engine.state import BLOCKED, CAPPED, DEAL, NOBODY, OVER, WON, State, ViewRecord
 
 
@@ -69,7 +69,7 @@ def _match_winner(view: ViewRecord, rules: RuleTables) -> int:
     return leader if highest >= rules.target and view.games >= rules.hands else NOBODY
 
 
-@routine
+@noinline
 def end_game(state: State, rules: RuleTables, ending: int, log: Log | None) -> None:
     """Score a game. Then the match, if there is one, is over or goes on to its next deal.
 

@@ -6,11 +6,11 @@ event to event. Histories, tables of events and counts only read its rows.
 
 import struct
 
-from cardsim.engine.bits import contains
-from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Array, Record, array
+from cardsim.engine.sets import contains
 from cardsim.engine.state import NO_CARD, NO_SUIT, NOBODY, WIDTH
-from cardsim.rules.limits import MAX_CARDS, MAX_SEATS
+from cardsim.rules.cards import MAX_CARDS, MAX_SEATS
 
 KINDS = (
     "deal", "dealt", "starter", "play", "draw", "penalty", "pass", "suit", "skipped", "reverse",
@@ -73,7 +73,7 @@ def note(log: Log | None, kind: int, seat: int, what: int, amount: int) -> None:
         _append(log, kind, seat, what, amount)
 
 
-@routine
+@noinline
 def _append(log: Log, kind: int, seat: int, what: int, amount: int) -> None:
     follow_hands(log.sizes, kind, seat, amount, 1)
     if kind == NEW_DEAL:

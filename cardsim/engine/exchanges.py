@@ -5,12 +5,12 @@ such card, oldest first. An older entry is known to all who know a newer one of 
 """
 
 from cardsim.engine import events
-from cardsim.engine.bits import contains, only
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold, inline
 from cardsim.engine.native.records import widen
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import seat_after
+from cardsim.engine.sets import contains, only
 from cardsim.engine.state import (
     CHOICE_FIELDS,
     CHOICES,
@@ -21,7 +21,7 @@ from cardsim.engine.state import (
     State,
     ViewRecord,
 )
-from cardsim.rules.limits import MAX_SEATS
+from cardsim.rules.cards import MAX_SEATS
 
 
 @cold
@@ -74,7 +74,7 @@ def _exchange(state: State, a: int, b: int) -> None:
 @cold
 def _watch_own_hand(state: State, seat: int) -> None:
     """A seat is about to hand its cards over, and will know where each of them is."""
-    if not state.keeps_tells:
+    if not state.keeps_choices:
         return
     _drop_laid_cards(state)
     for card in range(WIDTH):

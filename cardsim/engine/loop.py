@@ -1,17 +1,71 @@
-"""The loop that plays a game until it is over or waits for an answer from outside."""
+"""The loop that plays a game until it is over or waits for an answer, and how it reaches agents."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from cardsim.engine import rng
-from cardsim.engine.bits import assume, choose, contains, count, lowest, nth, rest
-from cardsim.engine.dealing import begin
 from cardsim.engine.events import Log, is_full, is_stepwise
 from cardsim.engine.exchanges import show_known
 from cardsim.engine.moves import apply, legal
-from cardsim.engine.native.jit import inline, kernel_of, routine
-from cardsim.engine.native.records import Array, fill_from
-from cardsim.engine.players import OUTSIDE, call
+from cardsim.engine.native import intrinsics, jit
+from cardsim.engine.native.jit import inline, kernel_of, noinline
+from cardsim.engine.native.records import Array, Record, array, fill_from
+from cardsim.engine.piles import begin
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PLAY, State
+from cardsim.engine.sets import assume, choose, contains, count, lowest, nth, rest
+from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PLAY, State, ViewRecord
 from cardsim.rules.measures import CAUSES, COUNTED
+
+MAX_PARAMETERS = 32
+MAX_WEIGHTS = 18432
+MAX_HAND_MODEL = 16896
+MAX_TIPS, TIP_FIELDS = 40, 20
+OUTSIDE = 0
+"""The address of a decision that is made outside the loop, which pauses for it."""
+
+
+class Player(Record):
+    """An agent as the loop sees it."""
+
+    weights: Array = array("f4", MAX_WEIGHTS)
+    """First, so that its rows start on lines of the cache."""
+    code: Array = array("i8", OVER + 1)
+    """An address for each phase."""
+    preferred_cards: int
+    """Set for an agent that plays a random card, from this set where it can; otherwise 0.
+
+    The loop makes such a choice itself, which saves calling the agent.
+    """
+    parameters: Array = array("f8", MAX_PARAMETERS)
+    patience: int
+    scored_phases: int
+    """The set of phases in which the network decides. See `Weights` for both."""
+    about_rules: Array = array("f4", 16)
+    tip_count: int
+    may_decline: bool
+    """One of the tips may ask for a draw or a pass."""
+    tips: Array = array("i8", MAX_TIPS, TIP_FIELDS)
+    hand_model: Array = array("f4", MAX_HAND_MODEL)
+
+
+Policy: TypeAlias = Callable[[ViewRecord, RuleTables, Player], int]
+POLICY_DTYPES = ViewRecord.dtype, RuleTables.dtype, Player.dtype
+
+_uncompiled: dict[int, Policy] = {}
+
+
+def address_of(policy: Any) -> int:
+    """Compile a policy, and return its address. It is valid for as long as the policy lives."""
+    if jit.ENABLED:
+        return jit.address_of(policy, POLICY_DTYPES)
+    _uncompiled[id(policy)] = policy
+    return id(policy)
+
+
+@jit.compiled_as(intrinsics.call)
+def call(address: int, view: ViewRecord, rules: RuleTables, player: Player) -> int:
+    return _uncompiled[address](view, rules, player)
+
 
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
 NO_MOVE = -1
@@ -96,7 +150,7 @@ def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) 
             apply(state, rules, card, log)
 
 
-@routine
+@noinline
 def advance(state: State, rules: RuleTables, players: Array, answer: int, log: Log | None) -> int:
     """Play on from `answer`, the move that the game waited for, or NO_MOVE. Say why it stopped."""
     view = state.public

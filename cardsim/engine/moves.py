@@ -1,29 +1,35 @@
 """The rules of play: which options are `legal`, and what happens when one is applied."""
 
-from cardsim.engine import choices, clues, events, exchanges
-from cardsim.engine.bits import contains, lowest, only, rest
-from cardsim.engine.dealing import deal, dealer, name_suit, put_on_top
+from cardsim.engine import events, exchanges, knowledge
 from cardsim.engine.effects import (
+    cancel_debt,
+    card_to_answer,
     drink,
     enforce_table_rules,
     make_call,
+    owe,
     punish_match,
     reverse,
-)
-from cardsim.engine.endings import end_game, go_out
-from cardsim.engine.events import Log, note
-from cardsim.engine.native.jit import cold, inline, routine
-from cardsim.engine.penalties import (
-    cancel_debt,
-    card_to_answer,
-    owe,
     settle_challenge,
     submit,
     take_effect,
 )
-from cardsim.engine.piles import cards_remain, discard, draw_card, take_from_hand
+from cardsim.engine.endings import end_game, go_out
+from cardsim.engine.events import Log, note
+from cardsim.engine.native.jit import cold, inline, noinline
+from cardsim.engine.piles import (
+    cards_remain,
+    deal,
+    dealer,
+    discard,
+    draw_card,
+    name_suit,
+    put_on_top,
+    take_from_hand,
+)
 from cardsim.engine.rule_tables import A_DRAW, MAY, MUST, NEVER, RuleTables
 from cardsim.engine.seats import others_in, players_in, seat_after
+from cardsim.engine.sets import contains, lowest, only, rest
 from cardsim.engine.state import (
     ACCEPTS,
     ACTS,
@@ -116,7 +122,7 @@ def _not_barred(state: State, rules: RuleTables) -> int:
     """The same, less a lone card that couldn't finish and has since been joined by drawn ones."""
     view = state.public
     playable = playable_cards(view, rules, state.hands[view.seat])
-    if view.drawn and clues.began_with_one_card(view) and not rules.voluntary_draw:
+    if view.drawn and knowledge.began_with_one_card(view) and not rules.voluntary_draw:
         playable &= rules.finishers | only(state.just_drawn)
     return playable
 
@@ -200,9 +206,9 @@ def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log |
     take_from_hand(state, seat, card)
     note(log, events.PLAYED_ON if view.going_on else events.PLAYED, seat, card, 1)
     if state.keeps_clues:
-        clues.played(view, seat, card)
-        if state.keeps_tells:
-            choices.laid(view, rules, card, is_answer)
+        knowledge.played(view, seat, card)
+        if state.keeps_choices:
+            knowledge.laid(view, rules, card, is_answer)
             if state.handed:
                 exchanges.laid(state, seat, card)
     view.pending = rules.phases[card]
@@ -243,9 +249,9 @@ def _draw(state: State, rules: RuleTables, log: Log | None) -> None:
         if not view.drawn:
             state.held_before = state.hands[view.seat]
     if state.keeps_clues:
-        clues.had_no_play(view, rules)
-        if state.keeps_tells:
-            choices.drew(view)
+        knowledge.had_no_play(view, rules)
+        if state.keeps_choices:
+            knowledge.drew(view)
     state.just_drawn = draw_card(state, rules, view.seat, events.DREW, log)
     view.drawn += 1
     if view.table_rules:
@@ -257,7 +263,7 @@ def _count_if_declined(state: State, rules: RuleTables) -> None:
     state.declined += _plays_by_house_rules(state, rules) & CARDS != 0
 
 
-@routine
+@noinline
 def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     """Pass; or stop laying cards, or submit to a penalty or a skip, neither of which is a turn."""
     view = state.public
@@ -265,16 +271,16 @@ def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
         view.going_on = False
         return
     if view.debt or view.skip_owed:
-        if state.keeps_tells:
-            choices.laid_nothing(view, choices.SUBMITTED)
+        if state.keeps_choices:
+            knowledge.laid_nothing(view, knowledge.SUBMITTED)
         submit(state, rules, log)
         return
-    if state.keeps_tells:
-        choices.laid_nothing(view, choices.KEPT if view.drawn else choices.DREW)
+    if state.keeps_choices:
+        knowledge.laid_nothing(view, knowledge.KEPT if view.drawn else knowledge.DREW)
     if not rules.plain:
         _count_if_declined(state, rules)
     if state.keeps_clues and (rules.play_drawn == MUST or not view.drawn):
-        clues.had_no_play(view, rules)
+        knowledge.had_no_play(view, rules)
     note(log, events.PASSED, view.seat, 0, 0)
     stuck = not _not_barred(state, rules)
     if rules.drinks and stuck and view.drawn and view.drawn == rules.draw_limit:
@@ -289,8 +295,8 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
     view = state.public
     if view.phase == SUIT:
         name_suit(view, rules, move)
-        if state.keeps_tells:
-            choices.named(view, move)
+        if state.keeps_choices:
+            knowledge.named(view, move)
         note(log, events.NAMED, view.seat, move, 0)
         if view.laid_by == NOBODY:  # The first player named it for the dealer's starter.
             view.seat = dealer(view, rules)

@@ -3,12 +3,11 @@
 `heuristic`, the traits and so also tips and reviews read this, and not the cards' effects.
 """
 
-from cardsim.engine.bits import contains, lowest, only
-from cardsim.engine.choosing import held, shortest_hands
 from cardsim.engine.native.jit import inline
 from cardsim.engine.native.records import Record
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import neighbour, others_in, players_in, skipping_cards
+from cardsim.engine.sets import contains, held, lowest, only, shortest_hands
 from cardsim.engine.state import DRAW, NO_CARD, NO_SUIT, PLAY, SUIT, SWAP, ViewRecord
 
 

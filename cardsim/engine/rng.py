@@ -6,7 +6,7 @@ travel in an int64, because Numba turns a mix of signed and unsigned words into 
 
 import secrets
 
-from cardsim.engine.native import primitives
+from cardsim.engine.native import intrinsics
 from cardsim.engine.native.jit import compiled_as, inline
 from cardsim.support.errors import whole_number
 
@@ -26,17 +26,17 @@ _SALT = _signed(0xE7037ED1A0B428DB)
 _GOLDEN = _signed(0x9E3779B97F4A7C15)
 
 
-@compiled_as(primitives.wrapping_sum)
+@compiled_as(intrinsics.wrapping_sum)
 def _add(a: int, b: int) -> int:
     return _signed(int(a) + int(b))
 
 
-@compiled_as(primitives.high_product)
+@compiled_as(intrinsics.high_product)
 def _high(a: int, b: int) -> int:
     return _signed((int(a) & _WORD) * (int(b) & _WORD) >> 64)
 
 
-@compiled_as(primitives.folded_product)
+@compiled_as(intrinsics.folded_product)
 def _fold(a: int, b: int) -> int:
     product = (int(a) & _WORD) * (int(b) & _WORD)
     return _signed(product >> 64 ^ product)

@@ -8,8 +8,7 @@ import numpy as np
 
 from cardsim.engine.native.records import Array, Record, array
 from cardsim.engine.state import EFFECT, GIVE, NO_SUIT, REVERSE, ROTATE, RULE, SUIT, SWAP, WIDTH
-from cardsim.rules.cards import Card
-from cardsim.rules.limits import MAX_CARDS, MAX_MENU
+from cardsim.rules.cards import MAX_CARDS, MAX_MENU, Card
 from cardsim.rules.model import (
     Rules,
     answers_to,

@@ -1,8 +1,8 @@
 """Who is still in, and who comes next. Only with `play_on` does a seat ever leave."""
 
-from cardsim.engine.bits import contains, count, only
 from cardsim.engine.native.jit import inline
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import contains, count, only
 from cardsim.engine.state import ViewRecord
 
 

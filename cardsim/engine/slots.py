@@ -1,18 +1,140 @@
-"""Many games at once, each of which the loop plays until it needs a move from Python."""
+"""Many games at once, each of which the loop plays until it needs a move from Python.
+
+They take the rules as an array of one, since Numba is slow to take a record from Python.
+"""
 
 import copy
 import functools
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from cardsim.engine import loop, slot_kernels
+from cardsim.engine import loop
 from cardsim.engine.events import ROW, Log, Row
-from cardsim.engine.native.records import Array
-from cardsim.engine.players import Player
+from cardsim.engine.exchanges import show_known
+from cardsim.engine.loop import RUNNING, WAITING, Player, advance, take_seats, write_row
+from cardsim.engine.native.jit import inline, kernel, kernel_of
+from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import NO_SUIT, OVER, WIDTH, State, ViewRecord
-from cardsim.rules.limits import MAX_SEATS
-from cardsim.support.buffers import Buffer
+from cardsim.rules.cards import MAX_SEATS
+from cardsim.support.memory import CACHE_LINE, Buffer
+
+FIRST_WAIT_REASON = RUNNING + 1
+_SELDOM_USED = ("known", "handed_", "places", "counted", "drinks", "shots", "causes", "padding")
+
+
+def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
+    """Offsets in a record's numbers, and in the first tenth of each array: two seats' part."""
+    for name, (kind, offset, *_) in (dtype.fields or {}).items():
+        if name.startswith(_SELDOM_USED):
+            continue
+        if kind.fields:
+            yield from _busy_bytes(kind, start + offset)
+        else:
+            yield from range(start + offset, start + offset + kind.itemsize // 10 + 8, 32)
+
+
+_STATE_LINES, _VIEW_LINES = (
+    tuple(sorted({offset - offset % CACHE_LINE for offset in _busy_bytes(record.dtype)}))
+    for record in (State, ViewRecord)
+)
+
+
+@kernel
+def seat_games(
+    states: Array,
+    tables: Array,
+    players: Array,
+    slots: Array,
+    seeds: Array,
+    deals: Array,
+    lineups: Array,
+) -> None:
+    """Start a deal in each of these slots."""
+    for n in range(len(slots)):
+        state = states[slots[n]]
+        state.keeps_clues = state.keeps_choices = True
+        take_seats(state, tables[0], players, seeds[n], deals[n], lineups[n])
+
+
+@inline
+def _fetch(state: State) -> None:
+    """A thousand states don't stay in the processor's cache, so each is sent for a game ahead."""
+    for offset in _STATE_LINES:
+        prefetch(state, offset)
+
+
+@kernel_of("the engine for batches, reviews and NumPy agents")
+def advance_games(
+    states: Array, tables: Array, players: Array, slots: Array, answers: Array, stops: Array
+) -> None:
+    """Advance each of these slots. If an agent raises, its game's stop is left as RUNNING."""
+    for n in range(len(slots)):
+        _fetch(states[slots[min(n + 1, len(slots) - 1)]])
+        stops[slots[n]] = RUNNING
+        stops[slots[n]] = advance(states[slots[n]], tables[0], players, answers[n], None)
+
+
+@kernel_of("the engine for Python agents and single games")
+def advance_logged_games(
+    states: Array,
+    tables: Array,
+    players: Array,
+    slots: Array,
+    answers: Array,
+    stops: Array,
+    logs: Array,
+) -> None:
+    for n in range(len(slots)):
+        slot = slots[n]
+        _fetch(states[slots[min(n + 1, len(slots) - 1)]])
+        stops[slot] = RUNNING
+        stops[slot] = advance(states[slot], tables[0], players, answers[n], logs[slot])
+
+
+@kernel
+def find_wait_reasons(states: Array, slots: Array, stops: Array, wait_reasons: Array) -> None:
+    """Each slot's stop, or FIRST_WAIT_REASON + OVER * the agent that it waits for + its phase."""
+    for n in range(len(slots)):
+        state, stop = states[slots[n]], stops[slots[n]]
+        waits_for = state.lineup[state.public.seat] * OVER + state.public.phase
+        wait_reasons[n] = FIRST_WAIT_REASON + waits_for if stop == WAITING else stop
+
+
+@kernel
+def write_rows(
+    states: Array, tables: Array, slots: Array, rows: Array, games: Array, seats: Array
+) -> None:
+    for slot in slots:
+        write_row(states[slot], tables[0], games[rows[slot]], seats[rows[slot]])
+
+
+@kernel
+def copy_views(states: Array, slots: Array, words: Array, views: Array) -> None:
+    for n in range(len(slots)):
+        later = min(n + 2, len(slots) - 1)
+        for offset in _VIEW_LINES:
+            prefetch(states[slots[later]].public, offset)
+            prefetch(views[later], offset)
+        copy_words(views[n], states[slots[n]].public, words)
+
+
+@kernel
+def show_known_cards(states: Array, slots: Array, seats: Array, views: Array) -> None:
+    for n in range(len(slots)):
+        show_known(states[slots[n]], seats[n], views[n])
+
+
+@kernel
+def join_logs(logs: Array, slots: Array, rows: Array) -> None:
+    written = 0
+    for slot in slots:
+        log = logs[slot]
+        fill_from(rows[written : written + log.length], log.rows)
+        written += log.length
+
 
 Seeds = int | Array
 """One seed for several games, or one for each."""
@@ -47,9 +169,7 @@ class GameSlots:
         if lineups is None:
             lineups = np.zeros((len(slots), self.tables.players), np.int64)
         seeds = np.full(len(slots), seed, np.int64)
-        slot_kernels.seat_games(
-            self.states, self._tables, self.players, slots, seeds, deals, lineups
-        )
+        seat_games(self.states, self._tables, self.players, slots, seeds, deals, lineups)
         if self.logs is not None:
             self.logs["length"][slots] = 0
             for slot in slots.tolist() if self._spilled else ():
@@ -61,27 +181,25 @@ class GameSlots:
             answers = np.full(len(slots), loop.NO_MOVE)
         arguments = (self.states, self._tables, self.players, slots, answers, self.stops)
         if self.logs is None:
-            slot_kernels.advance_games(*arguments)
+            advance_games(*arguments)
             return
-        slot_kernels.advance_logged_games(*arguments, self.logs)
+        advance_logged_games(*arguments, self.logs)
         while len(full := slots[self.stops[slots] == loop.LOG_FULL]):
             for slot in full.tolist():
                 self._spilled.setdefault(slot, bytearray()).extend(self._rows(slot, 0))
             self.logs["length"][full] = 0
             unanswered = np.full(len(full), loop.NO_MOVE)
-            slot_kernels.advance_logged_games(
-                *arguments[:3], full, unanswered, self.stops, self.logs
-            )
+            advance_logged_games(*arguments[:3], full, unanswered, self.stops, self.logs)
 
-    def topics(self, slots: Array) -> Array:
-        """What each of these slots has stopped for; see `find_topics`."""
-        topics = np.empty(len(slots), np.int64)
-        slot_kernels.find_topics(self.states, slots, self.stops, topics)
-        return topics
+    def wait_reasons(self, slots: Array) -> Array:
+        """What each of these slots has stopped for; see `find_wait_reasons`."""
+        wait_reasons = np.empty(len(slots), np.int64)
+        find_wait_reasons(self.states, slots, self.stops, wait_reasons)
+        return wait_reasons
 
     def write_rows(self, slots: Array, rows: Array, games: Array, seats: Array) -> None:
         """Write the results of these finished slots, each to its row in `rows`."""
-        slot_kernels.write_rows(self.states, self._tables, slots, rows, games, seats)
+        write_rows(self.states, self._tables, slots, rows, games, seats)
 
     def events(self, slot: int, start: int) -> bytes:
         """The slot's log from a row on, as rows of `events.ROW`."""
@@ -103,7 +221,7 @@ class GameSlots:
             return rows, np.array([len(log) // ROW.size for log in logs])
         lengths = self.logs["length"][slots]
         rows = np.empty(lengths.sum(), Row.dtype)
-        slot_kernels.join_logs(self.logs, slots, rows)
+        join_logs(self.logs, slots, rows)
         return rows, lengths
 
     def _rows(self, slot: int, start: int) -> bytes:
@@ -121,7 +239,7 @@ class GameSlots:
     def views(self, slots: Array) -> Array:
         """Copies of what these slots show, with nothing hidden in reach."""
         views = self._buffer.lend((len(slots),), ViewRecord.dtype)
-        slot_kernels.copy_views(self.states, slots, self._shown, views)
+        copy_views(self.states, slots, self._shown, views)
         return views
 
     def views_for(self, slots: Array, seats: Array) -> Array:
@@ -133,7 +251,7 @@ class GameSlots:
         for shown, hidden in (("hand", "hands"), ("copies", "copies"), ("rng", "streams")):
             views[shown] = self.states[hidden][slots, seats]
         if "known" not in self._unused:
-            slot_kernels.show_known_cards(self.states, slots, views["seat"].copy(), views)
+            show_known_cards(self.states, slots, views["seat"].copy(), views)
         return views
 
 

@@ -17,7 +17,7 @@ A seat is asked only where there are two options or more.
 """
 
 from cardsim.engine.native.records import Array, Record, array
-from cardsim.rules.limits import MAX_CARDS, MAX_KINDS, MAX_SEATS
+from cardsim.rules.cards import MAX_CARDS, MAX_KINDS, MAX_SEATS
 from cardsim.rules.measures import CAUSES, OUTCOMES
 
 PLAY, SUIT, REVERSE, ROTATE, SWAP, EFFECT, GIVE, RULE, CHALLENGE, DEAL, OVER = range(11)
@@ -145,7 +145,7 @@ class State(Record):
     scripted: int
     """How many cards at the end of the stock are drawn in order and not at random."""
     keeps_clues: bool
-    keeps_tells: bool
+    keeps_choices: bool
     """Whether to record rivals' choices, and the cards handed over. Needs `keeps_clues`."""
     handed: int
     """How many entries the `handed_` arrays have; see `exchanges`."""

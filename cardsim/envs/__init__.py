@@ -10,8 +10,7 @@ import_extra("pettingzoo", "rl")
 
 import gymnasium  # noqa: E402
 
-from cardsim.envs.one_seat import GymEnv  # noqa: E402
-from cardsim.envs.vector import GymVectorEnv  # noqa: E402
+from cardsim.envs.one_seat import GymEnv, GymVectorEnv  # noqa: E402
 from cardsim.envs.whole_table import PettingZooEnv  # noqa: E402
 
 __all__ = ["GymEnv", "GymVectorEnv", "PettingZooEnv"]

@@ -1,17 +1,19 @@
-"""The batches behind the environments."""
+"""What the environments share: their settings, their spaces, and the batches behind them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, cast
 
 import numpy as np
+from gymnasium import spaces
 
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, load_agent
 from cardsim.agents.seating import Roster, SeatedGames
 from cardsim.engine import rng
+from cardsim.engine.effects import FOR_A_FAILED_CHALLENGE
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
-from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.rule_tables import PENALTY, RuleTables, compile_rules
 from cardsim.engine.state import CAPPED
 from cardsim.games.batch import Batch
 from cardsim.games.context import GameContext
@@ -19,6 +21,108 @@ from cardsim.games.view import View
 from cardsim.games.views import whole_moves
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.support.errors import CardsimError, one_of, whole_number
+
+_SETTINGS = (
+    "rivals", "rival_pool", "game", "players", "rules", "reward", "seat", "on_illegal",
+    "true_bounds",
+)  # fmt: skip
+
+
+def refuse_a_setting(name: str) -> None:
+    if name not in _SETTINGS:
+        return
+    message = f"{name} can't be changed. Make a new environment with it."
+    if name.startswith("rival"):
+        message += " For self-play, give it a policy_agent that calls your latest model."
+    raise CardsimError(message)
+
+
+class FixedSettings:
+    """Refuses an assignment to a setting, which would be kept and have no effect."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if type(self).__module__.startswith("cardsim."):  # A user's subclass may have its own.
+            refuse_a_setting(name)
+        super().__setattr__(name, value)
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """What Gymnasium's vectors call, through any wrappers, which would else keep the value."""
+        if not hasattr(self, name):
+            refuse_a_setting(name)
+        if is_set := force or hasattr(self, name):
+            setattr(self, name, value)
+        return is_set
+
+
+def action_space(batch: Batch) -> "spaces.Discrete[Any]":
+    return spaces.Discrete(batch.legal.shape[1])
+
+
+def observation_space(batch: Batch, true_bounds: bool) -> spaces.Box:
+    """Nothing in an observation is negative. No true bound is 0, as wrappers divide by them."""
+    if not true_bounds:
+        return spaces.Box(0, 2.0**40, batch.observation.shape[1:], np.float32)
+    tables = compile_rules(batch.rules, batch.players)
+    copies = tables.copies[: len(batch.rules.cards)]
+    counts = dict.fromkeys(["stock_size", "drawn", "hand_sizes", "off_suit"], tables.deck_size)
+    highest: dict[str, Any] = counts | {
+        "hand": copies,
+        "discards": copies,
+        "debt": _most_owed(tables),
+        "scores": _most_points(tables),
+        "drinks": _most_drinks(tables),
+    }
+    high = np.ones(batch.observation.shape[1], np.float32)
+    for part, columns in batch.views.fields.items():
+        high[columns] = np.maximum(highest.get(part, 1), 1)
+    return spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+
+
+def _most_owed(tables: RuleTables) -> int:
+    """Every penalty in the deck; and again in each turn, if caught players can draw them back."""
+    passed_on = tables.answers.any() or tables.lay_several
+    owed = tables.draws @ tables.copies if passed_on else tables.draws.max()
+    return int(owed * (tables.max_turns if passed_on and tables.forget_call else 1))
+
+
+def _most_points(tables: RuleTables) -> int:
+    """What a leader can have with the match still open, and then the whole deck's points."""
+    deck = int(tables.points @ tables.copies)
+    if tables.scoring == PENALTY and (tables.target or tables.hands):
+        return deck * int(tables.max_hands)  # While the lowest total is shared, the others grow.
+    return max(int(tables.target), int(tables.hands) * deck) + deck
+
+
+def _most_drinks(tables: RuleTables) -> float:
+    """As if every turn that the caps allow did its worst to one seat."""
+    if not tables.drinks:
+        return 0
+    by_table_rules = float(tables.rule_drinks.sum())
+    triggers = 2 + tables.draws.max() + FOR_A_FAILED_CHALLENGE + tables.call_penalty
+    a_card = 2 + tables.next_drinks.max() + tables.gives.max() + triggers * by_table_rules
+    laid = tables.deck_size if tables.lay_several else 1
+    a_turn = laid * a_card + min(tables.draw_limit, tables.deck_size) * by_table_rules
+    hands = tables.max_hands if tables.target or tables.hands else 1
+    return float(a_turn * (tables.max_turns + 1) * hands)
+
+
+_MODES = ["ansi", "human", "rgb_array"]
+METADATA: dict[str, Any] = {"render_modes": _MODES, "render_fps": 1}
+
+
+def check_mode(mode: str | None) -> str | None:
+    return None if mode is None else one_of("render_mode", mode, _MODES)
+
+
+def render(view: View, mode: str | None) -> str | Array | None:
+    if mode == "rgb_array":
+        from cardsim.charts import frame
+
+        return frame(repr(view))
+    if mode == "human":
+        print(view)
+    return repr(view) if mode == "ansi" else None
+
 
 Rivals = AgentLike | Sequence[AgentLike]
 SeatChoice = int | Literal["random"] | None

@@ -7,9 +7,8 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 from pettingzoo import AECEnv
 
-from cardsim.envs import rendering, spaces
-from cardsim.envs.settings import FixedSettings
-from cardsim.envs.tables import Tables
+from cardsim.envs import tables
+from cardsim.envs.tables import FixedSettings, Tables
 from cardsim.games.view import View
 from cardsim.games.views import Views
 from cardsim.rules import GameLike, rules_for
@@ -19,7 +18,7 @@ from cardsim.support.errors import one_of
 class PettingZooEnv(FixedSettings, AECEnv):  # type: ignore[misc]
     """An AEC environment. A seat is selected only when it has a choice; illegal moves raise."""
 
-    metadata = rendering.METADATA | {"name": "cardsim_v0"}
+    metadata = tables.METADATA | {"name": "cardsim_v0"}
 
     def __init__(
         self,
@@ -32,13 +31,13 @@ class PettingZooEnv(FixedSettings, AECEnv):  # type: ignore[misc]
         true_bounds: bool = False,
     ) -> None:
         super().__init__()
-        self.render_mode = rendering.check_mode(render_mode)
+        self.render_mode = tables.check_mode(render_mode)
         self._batch = batch = Tables(1, rules_for(game, rules), players, reward)
         self.possible_agents = [f"player_{seat}" for seat in range(batch.players)]
-        self.action_spaces = {name: spaces.action_space(batch) for name in self.possible_agents}
+        self.action_spaces = {name: tables.action_space(batch) for name in self.possible_agents}
         self.observation_spaces = {
             name: Dict(
-                observation=spaces.observation_space(batch, true_bounds),
+                observation=tables.observation_space(batch, true_bounds),
                 action_mask=Box(0, 1, batch.legal.shape[1:], np.int8),
             )
             for name in self.possible_agents
@@ -78,7 +77,7 @@ class PettingZooEnv(FixedSettings, AECEnv):  # type: ignore[misc]
         return self._batch.view(0, seat)
 
     def render(self) -> Any:
-        return rendering.render(self.view(), self.render_mode)
+        return tables.render(self.view(), self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""

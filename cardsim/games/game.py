@@ -12,8 +12,7 @@ from cardsim.engine.piles import shuffle
 from cardsim.engine.rng import MAX_SEED, settle_seed
 from cardsim.engine.slots import GameSlots, scores_of
 from cardsim.engine.state import NOBODY, OVER, State
-from cardsim.games import position
-from cardsim.games.columns import ViewFields
+from cardsim.games import position, replay
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import (
     YOU,
@@ -23,10 +22,8 @@ from cardsim.games.history import (
     narrate,
     scores_by_row,
 )
-from cardsim.games.memory import SeatMemory
-from cardsim.games.replay import page
-from cardsim.games.replay.frames import Frame, Stop, frames_of
-from cardsim.games.view import View
+from cardsim.games.replay import Frame, Stop, frames_of
+from cardsim.games.view import SeatMemory, View, ViewFields
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
 from cardsim.rules.measures import OUTCOMES
@@ -308,7 +305,7 @@ class Game:
 
     def _page(self, turn: int | None = None, hand: int | None = None) -> str:
         frames = self._frames({})
-        return page.render(frames, self.names, self.rules, page.frame_at(frames, turn, hand))
+        return replay.render(frames, self.names, self.rules, replay.frame_at(frames, turn, hand))
 
     def _totals(self, with_drinks: bool = True) -> list[str]:
         if not self.is_over:
@@ -348,4 +345,4 @@ class Game:
         told = html.panel(repr(self)[1:-1], rows + [("", escape(t)) for t in self._totals()])
         small = f'<div style="font-size:80%">{told}</div>'
         transcript = f"<details><summary>Transcript</summary>{small}</details>"
-        return page.in_a_notebook(self._page(), self.players) + transcript
+        return replay.in_a_notebook(self._page(), self.players) + transcript

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardsim.engine import events
-from cardsim.engine.bits import contains
 from cardsim.engine.events import PLAYS, WITH_A_CARD, Row, follow_hands
 from cardsim.engine.native.jit import inline, kernel
 from cardsim.engine.native.records import Array, Record, array, scratch, widen
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import contains
 from cardsim.engine.state import NO_CARD, NOBODY, WIDTH
 from cardsim.games.context import GameContext
 from cardsim.games.history import details_of
 from cardsim.rules import Rules
-from cardsim.rules.limits import MAX_SEATS
+from cardsim.rules.cards import MAX_SEATS
 from cardsim.rules.measures import SEAT_COUNTS
 
 (

@@ -7,14 +7,14 @@ from typing import TypeAlias
 import numpy as np
 
 from cardsim.engine import events, piles
-from cardsim.engine.bits import contains
-from cardsim.engine.dealing import clear_table, name_suit, open_game, put_on_top
 from cardsim.engine.events import Log, note
-from cardsim.engine.imagining.guess import Guess
+from cardsim.engine.imagining.hidden_hands import Guess
 from cardsim.engine.imagining.worlds import imagine
 from cardsim.engine.moves import legal, playable_cards
 from cardsim.engine.native.jit import kernel
+from cardsim.engine.piles import clear_table, name_suit, open_game, put_on_top
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import contains
 from cardsim.engine.state import NO_SUIT, PLAY, WIDTH, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules.cards import Card

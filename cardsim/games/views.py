@@ -18,11 +18,10 @@ from typing import Any
 
 import numpy as np
 
-from cardsim.engine.bits import contains
-from cardsim.engine.choosing import uniform
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import compile_rules
+from cardsim.engine.sets import contains, uniform
 from cardsim.engine.state import (
     ADDED_DECISIONS,
     CHALLENGE,
@@ -36,7 +35,7 @@ from cardsim.engine.state import (
     SWAP,
 )
 from cardsim.rules import Rules
-from cardsim.rules.limits import MAX_MENU, MAX_SEATS
+from cardsim.rules.cards import MAX_MENU, MAX_SEATS
 from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import CardsimError
 

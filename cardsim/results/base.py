@@ -1,17 +1,17 @@
 """What all results have in common: they show themselves as JSON, text, in a notebook, as a page."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from cardsim.results import tables
-from cardsim.results.columns import Table
-from cardsim.results.formats import as_csv, jsonable
+from cardsim.results.tables import Table
 from cardsim.rules.measures import IN_DETAIL
-from cardsim.runs.storing.folder import REPORT
-from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.storing.folder import REPORT, CellRecord
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import remove, write_whole
@@ -21,6 +21,32 @@ if TYPE_CHECKING:
     from cardsim.agents.loading import AgentLike
     from cardsim.games.game import Game
     from cardsim.runs.replaying.selection import Games
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    """UTF-8, with an apostrophe before any text that a spreadsheet would take for a formula."""
+    table = table.rename(columns=_as_text)
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        table[column] = table[column].map(_as_text)
+    return table.to_csv(index=False, lineterminator="\n").encode()
+
+
+def _as_text(value: Any) -> Any:
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky else value
+
+
+def jsonable(value: Any) -> Any:
+    """Tables as lists of rows, and null for a figure that is unknown."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    if isinstance(value, dict):
+        return {key: jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
 
 _DISQUALIFIED = "disqualified"
 
@@ -104,7 +130,7 @@ class Played(Shown):
 
     def replay(self, game: int, agents: "Sequence[AgentLike]" = ()) -> "Game":
         """Play one game again. A loaded result needs those `agents` that came from no file."""
-        from cardsim.runs.replaying.single import replay
+        from cardsim.runs.replaying.replay import replay
 
         cell = whole_number("The game's number", game, 0, 2**63 - 1) % len(self._records)
         return replay(self._records[cell], game, agents)
@@ -142,7 +168,7 @@ class RunResult(Played):
 
         It has the columns of `per_game`, and counts such as `drawn` and `wilds_dealt`.
         """
-        from cardsim.results.inside.tables import COUNTS, replayed_table
+        from cardsim.results.replayed import COUNTS, replayed_table
 
         return replayed_table(COUNTS, self._records, games, agents, workers, self._is_by_cell)
 
@@ -154,7 +180,7 @@ class RunResult(Played):
         workers: int | None = None,
     ) -> pd.DataFrame:
         """Replay games, by default all, into a row for each event, hidden cards included."""
-        from cardsim.results.inside.tables import EVENTS, replayed_table
+        from cardsim.results.replayed import EVENTS, replayed_table
 
         return replayed_table(EVENTS, self._records, games, agents, workers, self._is_by_cell)
 
@@ -169,7 +195,7 @@ class RunResult(Played):
 
         It replays games into a row for each decision, with the view, the choice and the result.
         """
-        from cardsim.results.inside.decisions import decision_table, replay_decisions
+        from cardsim.results.decisions import decision_table, replay_decisions
 
         return decision_table(replay_decisions(self._records, games, agents), as_text)
 

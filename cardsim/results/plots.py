@@ -9,7 +9,7 @@ from cardsim import charts
 from cardsim.results import tables
 from cardsim.rules.measures import COUNTED, IN_DETAIL, MEASURES, PLACE, POINTS, WINS, Measure
 from cardsim.rules.words import unit
-from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.storing.folder import CellRecord
 from cardsim.support.errors import CardsimError, one_of, unknown
 from cardsim.support.text import ordinal, plural
 

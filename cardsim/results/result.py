@@ -7,12 +7,11 @@ import pandas as pd
 
 from cardsim.results import tables, wording
 from cardsim.results.base import Part, RunResult, sentences, sheet
-from cardsim.results.estimating import Statistic, estimate, estimate_from_the_run
-from cardsim.results.grouping import Keys
+from cardsim.results.estimates import Keys, Statistic, estimate, estimate_from_the_run
 from cardsim.rules import Rules
 from cardsim.rules.measures import COUNTERS
 from cardsim.rules.words import unit
-from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.storing.folder import CellRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -159,7 +158,7 @@ class Result(RunResult):
     ) -> "dict[str, Array]":
         """Replay games into `observations`, `masks`, `moves`, `results`, `games` and `agents`."""
         from cardsim.games.context import GameContext
-        from cardsim.results.inside.decisions import decision_arrays, replay_decisions
+        from cardsim.results.decisions import decision_arrays, replay_decisions
 
         context = GameContext(self._cell.rules, self._cell.players)
         return decision_arrays(replay_decisions([self._record], games, agents), context)
@@ -204,7 +203,7 @@ class Result(RunResult):
         yield sentences(wording.absentees(self._plan))
 
     def _page(self) -> str:
-        from cardsim.results.report.page import render
+        from cardsim.results.page import render
 
         return render(self._record)
 

@@ -11,7 +11,7 @@ from cardsim.rules import Rules
 from cardsim.rules.measures import IN_DETAIL, MEASURES, PLACE, Measure
 from cardsim.rules.words import unit
 from cardsim.runs.planning.plan import Plan
-from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.storing.folder import CellRecord
 from cardsim.support.text import counted, figure, interval, listing, plural, share, span
 
 

@@ -1,4 +1,4 @@
-"""Cards: their numbering, parsing and printing.
+"""Cards: their numbering, parsing and printing, and the sizes that the engine is built for.
 
 Copies of a card share one number. Faces that come in suits are numbered first, as
 `4 * face + suit`, and each face without a suit then takes the next number.
@@ -12,13 +12,26 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from cardsim.support import drawing
+from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.notices import Notice, warn_once
 
+MAX_SEATS = 20
+MAX_KINDS = 60
+"""Kinds of card. A set of them, with bits for drawing and passing, fits a signed 64-bit word."""
+MAX_CARDS = 1024
+MAX_COPIES = 250
+"""Copies of one card over all decks: a count fits a byte."""
+MAX_MENU = 8
+MAX_TURNS = 100_000
+MAX_HANDS = 10_000
+PLAYERS_PER_DECK = 6
+"""Where the number of decks follows the table."""
+
+
 T = TypeVar("T")
 
-FRENCH_SUITS = tuple(drawing.SYMBOLS)
+FRENCH_SUITS = tuple(html.SYMBOLS)
 _SYNONYMS = (
     ("10", "t"), ("a", "ace"), ("j", "jack"), ("q", "queen"), ("k", "king"), ("uturn", "reverse"),
     ("d2", "draw2", "+2", "plus2"),
@@ -76,7 +89,7 @@ class Card:
         return f"{self.suit}-{self.face}" if self.suit else self.face
 
     def _repr_html_(self) -> str:
-        return drawing.card(str(self), self.face, self.suit, self.id % 4)
+        return html.card(str(self), self.face, self.suit, self.id % 4)
 
 
 @lru_cache(maxsize=4096)
@@ -183,7 +196,7 @@ class Pack:
 
     def _suit_spellings(self, suit: str) -> set[str]:
         name = squeeze(suit)
-        spellings = {name, name.removesuffix("s"), drawing.SYMBOLS.get(suit, name)}
+        spellings = {name, name.removesuffix("s"), html.SYMBOLS.get(suit, name)}
         if sum(squeeze(other)[0] == name[0] for other in self.suits) == 1:
             spellings.add(name[0])
         return spellings

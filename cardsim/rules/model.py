@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from cardsim.rules import limits, words
+from cardsim.rules import cards as limits, words
 from cardsim.rules.cards import Card, squeeze
 from cardsim.rules.decks import changed_deck
 from cardsim.rules.futile import tell_of_futile_settings, tell_of_futile_skips

@@ -5,12 +5,19 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from cardsim.rules import limits
+from cardsim.rules import cards
 from cardsim.rules.cards import FRENCH_SUITS, Card, Pack
-from cardsim.rules.decks import pack_from
-from cardsim.rules.lacking import unknown_rule
-from cardsim.rules.parts import Amount, Face, TableRule
-from cardsim.rules.settings import ANY_CASE, LISTED, Name, Number, Settings, Whole, or_none
+from cardsim.rules.decks import Amount, Face, TableRule, pack_from
+from cardsim.rules.settings import (
+    ANY_CASE,
+    LISTED,
+    Name,
+    Number,
+    Settings,
+    Whole,
+    or_none,
+    unknown_rule,
+)
 from cardsim.support.errors import CardsimError
 
 
@@ -19,7 +26,7 @@ def _lower(value: object) -> object:
 
 
 Chance = Annotated[Number, Field(ge=0, le=1)]
-Hands = Annotated[Whole, Field(ge=1, le=limits.MAX_HANDS)]
+Hands = Annotated[Whole, Field(ge=1, le=cards.MAX_HANDS)]
 Suit = Annotated[Name, BeforeValidator(_lower)]
 
 
@@ -27,12 +34,12 @@ class HouseRules(Settings):
     """The fields of `Rules`. A new one's default must leave every game as it was."""
 
     name: Name = "custom"
-    max_players: Annotated[Whole, Field(ge=2, le=limits.MAX_SEATS)] = limits.MAX_SEATS
-    hand_size: Annotated[Whole, Field(ge=1, le=limits.MAX_CARDS // 2)] = 5
+    max_players: Annotated[Whole, Field(ge=2, le=cards.MAX_SEATS)] = cards.MAX_SEATS
+    hand_size: Annotated[Whole, Field(ge=1, le=cards.MAX_CARDS // 2)] = 5
     decks: Annotated[Annotated[Whole, Field(ge=1, le=64)] | None, or_none("auto")] = 1
-    max_turns: Annotated[Whole, Field(ge=1, le=limits.MAX_TURNS)] = 2000
+    max_turns: Annotated[Whole, Field(ge=1, le=cards.MAX_TURNS)] = 2000
     draw_limit: Annotated[
-        Annotated[Whole, Field(ge=0, le=limits.MAX_CARDS)] | None, or_none("unlimited")
+        Annotated[Whole, Field(ge=0, le=cards.MAX_CARDS)] | None, or_none("unlimited")
     ] = None
     play_drawn: Annotated[Literal["must", "may", "never"], ANY_CASE] = "must"
     voluntary_draw: bool = False
@@ -56,15 +63,15 @@ class HouseRules(Settings):
     forget_call: Chance = 0.0
     catch_call: Chance = 1.0
     call_penalty: Amount = 2
-    make_a_rule: Annotated[tuple[Name, ...], Field(max_length=limits.MAX_KINDS), LISTED] = ()
-    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=limits.MAX_MENU)] = ()
+    make_a_rule: Annotated[tuple[Name, ...], Field(max_length=cards.MAX_KINDS), LISTED] = ()
+    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=cards.MAX_MENU)] = ()
     target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, or_none()] = None
     hands: Annotated[Hands | None, or_none()] = None
     max_hands: Hands = 1000
     scoring: Annotated[Literal["winner", "penalty"], ANY_CASE] = "winner"
     play_on: bool = False
     suits: Annotated[tuple[Suit, ...], Field(min_length=4, max_length=4), LISTED] = FRENCH_SUITS
-    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS)]
+    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=cards.MAX_KINDS)]
 
     @classmethod
     def _unknown_key(cls, key: object) -> CardsimError:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cardsim.rules.cards import Card, spell
 from cardsim.rules.options import HouseRules
-from cardsim.support import drawing, html
+from cardsim.support import html
 
 GOOD, BAD, PLAIN = "#00754f", "#c1121f", "#4a5568"
 """The colours of marks."""
@@ -49,8 +49,8 @@ class Position:
 
     def _badge(self, move: str) -> str:
         if move in self.rules.suits:
-            return drawing.suit(move, self.rules.suits.index(move))
-        return drawing.badge(move)
+            return html.suit(move, self.rules.suits.index(move))
+        return html.badge(move)
 
 
 class Example(NamedTuple):

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from html import escape
 
-from cardsim.rules.limits import PLAYERS_PER_DECK
+from cardsim.rules.cards import PLAYERS_PER_DECK
+from cardsim.rules.decks import Face
 from cardsim.rules.options import HouseRules
-from cardsim.rules.parts import Face
 from cardsim.support import html
 from cardsim.support.text import counted, listing
 

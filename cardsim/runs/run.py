@@ -4,28 +4,27 @@ import copy
 import logging
 from collections.abc import Iterator, Sequence
 
+import pandas as pd
+
 from cardsim.agents.interface import Agent
 from cardsim.agents.repeating import NotRepeating, dont_repeat
 from cardsim.agents.user.processes import Processes
+from cardsim.engine.rng import settle_seed
 from cardsim.rules.words import unit
 from cardsim.runs.planning.builder import build_plan
 from cardsim.runs.planning.entrants import AgentLoader, with_data_read
 from cardsim.runs.planning.plan import Cell, Entrant, Plan
-from cardsim.runs.planning.request import Request
-from cardsim.runs.playing.job import Job
-from cardsim.runs.playing.workers import WorkerPool, open_pool
-from cardsim.runs.storing import audit, differences
-from cardsim.runs.storing.checkpoints import play_cell
+from cardsim.runs.planning.request import Request, count_workers
+from cardsim.runs.playing.job import Job, Task
+from cardsim.runs.playing.workers import Chunker, WorkerPool, open_pool
+from cardsim.runs.storing import audit
 from cardsim.runs.storing.copies import with_stored_weights
-from cardsim.runs.storing.folder import Manifest
-from cardsim.runs.storing.lifecycle import Lifecycle, Summaries
-from cardsim.runs.storing.record import CellRecord
-from cardsim.runs.sums.layout import Layout
-from cardsim.runs.sums.stopping import overshoots
-from cardsim.runs.sums.tally import Tally
+from cardsim.runs.storing.folder import CellRecord, Manifest
+from cardsim.runs.storing.lifecycle import Lifecycle, Summaries, play_cell
+from cardsim.runs.sums.estimates import overshoots
+from cardsim.runs.sums.tally import Layout, Tally
 from cardsim.support.errors import AgentError, CardsimError, reworded
-from cardsim.support.notices import each_logged_once
-from cardsim.support.progress import progress_bar
+from cardsim.support.notices import each_logged_once, progress_bar
 
 MAX_ROWS_IN_MEMORY = 100_000_000
 _log = logging.getLogger("cardsim")
@@ -101,7 +100,7 @@ class Run(Lifecycle):
             self.plan = self.plan.with_cells(map(self._with_fresh_deals, self.plan.cells))
 
     def differences(self, stored: Plan) -> Iterator[str]:
-        return differences.between_plans(stored, self.plan, self.agents)
+        return audit.between_plans(stored, self.plan, self.agents)
 
     def job(self, record: CellRecord) -> Job:
         return Job(record.layout, record.agents or [], self.plan.per_game)
@@ -234,3 +233,29 @@ def _going_on(stored: Cell, asked: Cell) -> Cell:
 def _with_data_read(cell: Cell, agents: Sequence[Agent]) -> Cell:
     entrants = tuple(map(with_data_read, cell.entrants, agents))
     return cell if entrants == cell.entrants else cell.model_copy(update={"entrants": entrants})
+
+
+_SECONDS_IN_ALL = 2.0
+
+
+def forecast(request: Request) -> pd.DataFrame:
+    """A row for each cell: its coordinates, agents, games and seconds."""
+    plan, seated = build_plan(request, settle_seed(request.options.seed), AgentLoader(request))
+    workers, rows = count_workers(request.options.workers), []
+    budget = min(0.1, _SECONDS_IN_ALL / len(plan.cells))
+    for index, (cell, agents) in enumerate(zip(plan.cells, seated, strict=True)):
+        layout = Layout(plan, index)
+        job = Job(layout, agents, per_game=False)
+        job.play(Task(0, 1))  # Compiling and loading don't count.
+        chunker, spent = Chunker(job, 0, layout.deals), 0.0
+        while spent < budget and chunker.has_deals:
+            chunk = job.play(chunker.take(budget))
+            chunker.note(chunk)
+            spent += chunk.seconds
+        cost = {
+            "entrants": len(cell.entrants),
+            "games_in_all": layout.games,
+            "seconds": chunker.seconds_a_deal * layout.deals / workers,
+        }
+        rows.append({"cell": index} | cell.coordinates | cost)
+    return pd.DataFrame(rows)

@@ -1,11 +1,14 @@
-"""Warnings that are given once, however many workers or cells come upon their cause."""
+"""What a user is told while work goes on: warnings that are given once, and the progress bar."""
 
 import contextlib
 import logging
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from cardsim.support.text import plural
 
 
 class Notice(NamedTuple):
@@ -56,3 +59,21 @@ def each_logged_once() -> Iterator[None]:
         yield
     finally:
         logger.removeFilter(is_new)
+
+
+def progress_bar(total: int | None, unit: str, wanted: bool | None, done: int = 0) -> Any:
+    """A bar on stderr. Unless told, it shows on a terminal or in a notebook, after a moment."""
+    from tqdm import tqdm
+
+    if wanted is None:
+        wanted = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+    return tqdm(
+        total=total,
+        initial=done,
+        unit=f" {plural(unit)}",
+        unit_scale=True,
+        disable=not wanted,
+        delay=0.3,
+        leave=False,
+        dynamic_ncols=True,
+    )

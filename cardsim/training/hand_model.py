@@ -14,28 +14,26 @@ import numpy as np
 from cardsim.agents.builtin.network.layers import favourite
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.seating import Roster
-from cardsim.engine import choices, rng
-from cardsim.engine.bits import contains, count as count_of, lowest, nth, rest, total
-from cardsim.engine.dealing import begin
-from cardsim.engine.imagining import evidence, hand_model
-from cardsim.engine.imagining.evidence import INPUTS, SUBJECTS
-from cardsim.engine.imagining.guess import COUNTS, GUESS, gather_facts
-from cardsim.engine.imagining.hand_model import HEADS, LIMIT, SHAPE
+from cardsim.engine import knowledge, rng
+from cardsim.engine.imagining import hand_model
+from cardsim.engine.imagining.hand_model import HEADS, INPUTS, LIMIT, SHAPE, SUBJECTS
+from cardsim.engine.imagining.hidden_hands import COUNTS, GUESS, gather_facts
 from cardsim.engine.imagining.worlds import imagine
-from cardsim.engine.loop import show
+from cardsim.engine.loop import Player, show
 from cardsim.engine.moves import apply, legal
 from cardsim.engine.native.jit import inline, kernel
 from cardsim.engine.native.records import Array, assign, scratch
-from cardsim.engine.players import Player
+from cardsim.engine.piles import begin
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import others_in
+from cardsim.engine.sets import contains, count as count_of, lowest, nth, rest, total
 from cardsim.engine.state import CHALLENGE, OVER, WIDTH, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules import load_rules
 from cardsim.support.files import write_whole
-from cardsim.support.progress import progress_bar
-from cardsim.training.learning import Adam
-from cardsim.training.variants import random_rules
+from cardsim.support.notices import progress_bar
+from cardsim.training.episodes import random_rules
+from cardsim.training.trainer import Adam
 
 STEPS, SEED = 16_000, 1
 _TABLES_A_STEP, _EXAMPLES_A_TABLE, _HANDS = 16, 8, 48
@@ -56,7 +54,7 @@ class _Table:
 
 def _table(context: GameContext) -> _Table:
     state = State.one()
-    state.keeps_clues = state.keeps_tells = True
+    state.keeps_clues = state.keeps_choices = True
     state.public.phase = OVER
     return _Table(context, Roster(context, [LEARNED]).players[0], state)
 
@@ -89,7 +87,7 @@ def _collect(
             rivals = others_in(view, rules, view.seat)
             seat = nth(rivals, rng.below(rng.derive(key, 0), count_of(rivals)))
             is_taken = rng.below(rng.derive(key, 1), 2 + view.sizes[seat]) == 0
-            if is_taken and evidence.has_evidence(view, rules, seat):
+            if is_taken and hand_model.has_evidence(view, rules, seat):
                 _make_example(state, rules, seat, key, inputs[examples], counts[examples])
                 examples += 1
             option = favourite(view, rules, player)[0]
@@ -105,17 +103,17 @@ def _make_example(
     view, guess, world = scratch(_VIEW), scratch(GUESS), scratch(_STATE)
     assign(view, state.public)
     if rng.uniform(rng.derive(key, 2)) < _FORGETTING:
-        choices.forget_moves(view, rules)
+        knowledge.forget_moves(view, rules)
         if contains(rules.wilds, view.top) and view.laid_by == seat:
-            choices.named_only(view, seat, view.suit)
+            knowledge.named_only(view, seat, view.suit)
             if view.phase == CHALLENGE:
-                view.choices[seat, 0, choices.SUIT] = view.suit_before
+                view.choices[seat, 0, knowledge.SUIT] = view.suit_before
     gather_facts(view, rules, guess)
     subjects = counts[0]
     for subject in range(SUBJECTS):
-        subjects[subject] = evidence.cards_of(view, rules, seat, subject)
+        subjects[subject] = hand_model.cards_of(view, rules, seat, subject)
         if subjects[subject]:
-            evidence.describe(view, rules, seat, subject, inputs[subject])
+            hand_model.describe(view, rules, seat, subject, inputs[subject])
     assign(world, state)
     for hand in range(1, _HANDS + 1):
         for subject in range(SUBJECTS):

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from cardsim import api
-from cardsim.agents.builtin.trained import Trained
+from cardsim.agents.builtin.agent import Trained
 from cardsim.agents.interface import Agent, spell_parameters
 from cardsim.agents.loading import AgentLike, load_agent, spec_of
 from cardsim.engine.rng import MAX_SEED, settle_seed
 from cardsim.results.base import Part, Shown, sentences
-from cardsim.results.study.result import StudyResult
 from cardsim.rules import GameLike, rules_for
 from cardsim.rules.measures import ranked_measure, shared_measure
 from cardsim.rules.model import check_table
 from cardsim.runs.planning.plan import MAX_GAMES
 from cardsim.runs.storing.folder import RunFolder
+from cardsim.studies.result import StudyResult
 from cardsim.support.errors import CardsimError, import_extra, unknown, whole_number
-from cardsim.support.progress import progress_bar
+from cardsim.support.notices import progress_bar
 from cardsim.support.text import figure, interval
 
 _FIRST_STEP = 0.5

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import cardsim
-from cardsim.agents.checking.comparisons import impossible_comparisons
+from cardsim.agents.likely_mistakes import impossible_comparisons
 from cardsim.support import notices
 from tests.running import scratch  # noqa: F401
 

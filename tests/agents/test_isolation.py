@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import cardsim
-from cardsim.agents.user import watchdog
+from cardsim.agents.user import processes
 from cardsim.agents.user.processes import Processes
 
 SOUND = """
@@ -86,7 +86,7 @@ def test_check_outlives_an_endless_loop_in_compiled_code(write):
 
 
 def test_a_file_that_never_finishes_loading_is_stopped(write, monkeypatch):
-    monkeypatch.setattr(watchdog, "LOADING_GRACE", 0)
+    monkeypatch.setattr(processes, "LOADING_GRACE", 0)
     with pytest.raises(cardsim.AgentError, match=r"a.py timed out .* while loading"):
         cardsim.compare(write("a.py", "while True: pass"), "random", move_timeout=0.3)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import cardsim
-from cardsim.agents.user import compiling
+from cardsim.agents.user import decorators
 from cardsim.agents.user.processes import Processes
 from tests.running import assert_same, contents, python, scratch  # noqa: F401
 
@@ -345,9 +345,9 @@ def test_a_compiled_file_is_compiled_again_only_when_what_it_freezes_has_changed
     """
     write("a.py", code)
     write("settings.py", "N = int(open('n.txt').read())")
-    rates, before = [], len(compiling._policies)
+    rates, before = [], len(decorators._policies)
     for table, n in ((0, 0), (0, 0), (1, 0), (0, 1), (0, 0)):
         Path("table.txt").write_text(f"{table} 0"), Path("n.txt").write_text(str(n))
         rates.append(duel("a.py", "random", games=1000).standings["mean_points"].sum())
     assert rates[0] == rates[1] == rates[4] != rates[2] == rates[3]
-    assert len(compiling._policies) == before + 3
+    assert len(decorators._policies) == before + 3

@@ -10,7 +10,7 @@ import cardsim
 from cardsim import Game
 from cardsim.agents.tips.tip import Tip, plain_tips, read_condition, read_tip
 from cardsim.agents.tips.wording import sentence
-from cardsim.games.traits.catalogue import TRAITS
+from cardsim.games.traits import TRAITS
 from cardsim.support.files import toml_in
 from tests.random_rules import random_game
 

@@ -14,18 +14,17 @@ import numpy as np
 import pytest
 from numba.core.registry import CPUDispatcher
 
-from cardsim.engine import bits, rng
-from cardsim.engine.native.cache import kernel_sources
+from cardsim.engine import rng, sets
+from cardsim.engine.native.cache import kernel_sources, symbol_of
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.linking import OFFERED
-from cardsim.engine.native.translations import symbol_of
-from cardsim.engine.outcome import by_index
+from cardsim.games.trait_declarations import by_index
 from cardsim.support.files import PACKAGE
 
 PROGRAM = """
 from cardsim.agents.builtin.registry import BUILT_IN
-from cardsim.agents.defaults import any_option
-from cardsim.engine.players import Player
+from cardsim.agents.interface import any_option
+from cardsim.engine.loop import Player
 from cardsim.engine.state import ViewRecord
 from cardsim.engine.rule_tables import RuleTables
 view, picks = ViewRecord.one(), []
@@ -81,7 +80,7 @@ def test_the_cache_is_shared_and_mended_and_never_stale(install):
     assert finish(start(install)) == (picks, True)
     assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
 
-    callee = install / "cardsim/engine/choosing.py"  # As another version would have it.
+    callee = install / "cardsim/engine/sets.py"  # As another version would have it.
     callee.write_text(callee.read_text().replace("below(view, count(members))", "0"))
     assert finish(start(install)) == (f"{[0] * 20}\n", True)
 
@@ -119,7 +118,7 @@ def test_every_way_of_compiling_gives_the_same_picks(install):
 def test_a_slow_kernel_says_what_it_is_once(install):
     code = (
         "import cardsim; from cardsim.agents.builtin.heuristic import best_score; "
-        "from cardsim.engine.players import address_of; address_of(best_score)"
+        "from cardsim.engine.loop import address_of; address_of(best_score)"
     )
     env = os.environ | {"NUMBA_CACHE_DIR": str(install / "cache")}
 
@@ -140,7 +139,7 @@ def test_a_slow_kernel_says_what_it_is_once(install):
 
 @kernel
 def sums(counts, taken, members):
-    return bits.total(counts, members), bits.total_left(counts, taken, taken, members)
+    return sets.total(counts, members), sets.total_left(counts, taken, taken, members)
 
 
 def test_sums_of_bytes_equal_their_python_twins():
@@ -153,8 +152,8 @@ def test_sums_of_bytes_equal_their_python_twins():
 @kernel
 def tricks(members, n, stream):
     return (
-        (bits.count(members), bits.lowest(members), bits.choose(n, members, stream)),
-        (bits.nth(members, n), bits.nth_by_stepping(members, n)),
+        (sets.count(members), sets.lowest(members), sets.choose(n, members, stream)),
+        (sets.nth(members, n), sets.nth_by_stepping(members, n)),
         (rng.step(stream), rng.below(stream, 1000), rng.derive(stream, n)),
     )
 
@@ -170,5 +169,5 @@ def test_compiled_tricks_equal_their_python_twins():
 
 
 def test_helpers_from_one_def_have_symbols_of_their_own():
-    one, same, other = (by_index([number]) for number in (bits.count, bits.count, bits.lowest))
+    one, same, other = (by_index([number]) for number in (sets.count, sets.count, sets.lowest))
     assert symbol_of(one, ()) == symbol_of(same, ()) != symbol_of(other, ())

@@ -12,7 +12,7 @@ from hypothesis import given, settings, strategies as st
 
 from cardsim import Game
 from cardsim.engine.native import jit
-from cardsim.rules.limits import MAX_CARDS
+from cardsim.rules.cards import MAX_CARDS
 from cardsim.rules.loading import PRESETS
 from tests.random_rules import CHOICES, random_game
 from tests.reference import at_random, lockstep, whole_deck

@@ -8,7 +8,7 @@ import pytest
 
 import cardsim
 from cardsim.runs.planning import builder
-from cardsim.runs.planning.counts import Counts, counts_for
+from cardsim.runs.planning.plan import Counts, counts_for
 from tests.running import assert_same, scratch  # noqa: F401
 
 SHORT_HANDS = {"max_turns": 12, "hands": 5}

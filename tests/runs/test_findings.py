@@ -5,8 +5,8 @@ import pytest
 
 import cardsim
 from cardsim import CardsimError
-from cardsim.runs.sums.layout import MILESTONES
-from cardsim.runs.sums.stopping import overshoots
+from cardsim.runs.sums.estimates import overshoots
+from cardsim.runs.sums.tally import MILESTONES
 from tests.running import assert_same
 
 

@@ -15,7 +15,7 @@ from cardsim import AgentError, CardsimError
 from cardsim.results.result import Result
 from cardsim.runs.playing.job import Job, Task
 from cardsim.runs.storing import folder
-from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.storing.folder import CellRecord
 from cardsim.runs.sums.tally import Tally
 from tests.running import assert_same, contents, scratch  # noqa: F401
 
@@ -146,7 +146,7 @@ def test_a_member_with_weights_is_found_again_and_updated(monkeypatch):
 
 @pytest.mark.parametrize("code", ["def broken(:", SPENDS.replace("max(", "1 / max("), BREAKS_LATE])
 def test_a_broken_version_loses_nothing(write, code, monkeypatch):
-    monkeypatch.setattr("cardsim.runs.league.pairings._SAMPLE_GAMES", 2)
+    monkeypatch.setattr("cardsim.leagues.pairings._SAMPLE_GAMES", 2)
     before = start(write("mine.py", SPENDS), "random", "greedy", games=600)
     write("mine.py", code)
     with pytest.raises(AgentError, match="The league is as it was"):

@@ -52,7 +52,7 @@ def members(result):
 
 @pytest.mark.parametrize("code", BROKEN.values(), ids=BROKEN)
 def test_a_broken_hand_in_stops_nobody(code, write, league, unguarded, monkeypatch):
-    monkeypatch.setattr("cardsim.runs.league.pairings._SAMPLE_GAMES", 2)
+    monkeypatch.setattr("cardsim.leagues.pairings._SAMPLE_GAMES", 2)
     first = league(hand_in(write, "day1", ann=FIRST, bob=LAST, cy=code), on_error="disqualify")
     assert (members(first), list(first.disqualified)) == (["ann", "bob"], ["cy"])
     second = league(hand_in(write, "day2", ann=code, bob=LAST, cy=FIRST), replace=True)
@@ -95,7 +95,7 @@ def test_a_version_whose_data_broke_gives_way_to_the_last_good_one(write, league
 
 
 def test_of_two_namesakes_the_one_that_failed_is_blamed(write, league, unguarded, monkeypatch):
-    monkeypatch.setattr("cardsim.runs.league.pairings._SAMPLE_GAMES", 2)
+    monkeypatch.setattr("cardsim.leagues.pairings._SAMPLE_GAMES", 2)
     agents = write("a.py", FIRST), write("b.py", BROKEN["raises late"]), "random"
     assert list(league(agents, on_error="disqualify").disqualified) == ["bot #2"]
 
@@ -173,7 +173,7 @@ def test_a_call_with_nothing_to_play_reads_no_pairing(league, monkeypatch):
     before = league("greedy", "random", "heuristic")
     shutil.copytree("club", "copy", copy_function=shutil.copy)
     assert_same(cardsim.load("copy"), before)
-    monkeypatch.setattr("cardsim.runs.league.pairings.pairing", None)
+    monkeypatch.setattr("cardsim.leagues.pairings.pairing", None)
     assert_same(league(), before)
     assert_same(cardsim.load("club"), before)
 

@@ -17,7 +17,7 @@ import cardsim
 from cardsim import CardsimError
 from cardsim.agents import lookout
 from cardsim.compiled import lowest, pick, playable
-from cardsim.runs.storing import checkpoints, copies
+from cardsim.runs.storing import copies, lifecycle
 from tests.running import assert_same, contents, scratch  # noqa: F401
 
 OUT = Path("out")
@@ -188,7 +188,7 @@ def test_a_stored_run_of_such_an_agent_is_not_continued(write):
 
 
 def test_games_that_are_added_before_it_is_found_out_are_taken_back(write, monkeypatch):
-    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(lifecycle, "CHECKPOINT_SECONDS", 0)
     first = duel(write("a.py", TIRES.format(after=20_000)), out=OUT, per_game=True)
     with pytest.raises(CardsimError, match="can't be continued: tires doesn't repeat"):
         duel(out=OUT, games=6000, per_game=True)
@@ -248,7 +248,7 @@ def test_data_that_changes_during_a_run_stops_it(options, write, monkeypatch):
     write("a.py", READER.replace("[PICK]", "[json.load(open('w.json'))]"))
     Path("w.json").write_text("0")
     with monkeypatch.context() as patch, pytest.raises(CardsimError, match=r"w.json has changed"):
-        patch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(lifecycle, "CHECKPOINT_SECONDS", 0)
         patch.setattr("cardsim.runs.run.Run.after_a_piece", save_anew)
         duel(out=OUT, games=4000, **options)
     Path("w.json").write_text("0")

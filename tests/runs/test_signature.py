@@ -36,7 +36,7 @@ def test_an_edited_penalty_for_a_failed_challenge_ends_only_the_runs_that_have_i
     for game in ("uno-official", "crazy-eights"):
         cardsim.compare("greedy", "heuristic", game=game, games=10, seed=1, out=game)
     shutil.copytree(PACKAGE, "cardsim", ignore=shutil.ignore_patterns("__pycache__"))
-    with open("cardsim/engine/penalties.py", "a") as file:
+    with open("cardsim/engine/effects.py", "a") as file:
         file.write("FOR_A_FAILED_CHALLENGE = 3\n")
     code = """if True:
         import cardsim

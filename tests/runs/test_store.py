@@ -15,7 +15,7 @@ import pytest
 
 import cardsim
 from cardsim import CardsimError
-from cardsim.runs.storing import checkpoints
+from cardsim.runs.storing import lifecycle
 from cardsim.runs.storing.folder import RunFolder
 from tests.running import AGENT_FILE, assert_same, contents, python, scratch  # noqa: F401
 
@@ -29,7 +29,7 @@ def duel(agent="greedy", **options):
 
 @pytest.fixture
 def every_piece(monkeypatch):
-    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(lifecycle, "CHECKPOINT_SECONDS", 0)
 
 
 def fail_at(monkeypatch, number, error):

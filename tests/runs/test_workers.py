@@ -34,7 +34,7 @@ def alone():
 
 @pytest.mark.parametrize(("workers", "numbers"), [(2, 1 << 21), (7, 1000), (1, 1)])
 def test_any_workers_and_chunks(monkeypatch, alone, workers, numbers):
-    monkeypatch.setattr("cardsim.runs.playing.chunker._MAX_NUMBERS_IN_CHUNK", numbers)
+    monkeypatch.setattr("cardsim.runs.playing.workers._MAX_NUMBERS_IN_CHUNK", numbers)
     assert_same(mixed(workers=workers), alone)
 
 

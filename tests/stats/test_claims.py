@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.stats import intervals, sequential
+from cardsim.stats import intervals
 
 
 def twins(count):
@@ -52,8 +52,8 @@ def test_every_interval_and_test_of_an_undecided_run_takes_the_sequential_bound(
 
 @pytest.mark.parametrize("units", [216, 2000, 500_000])
 def test_the_sequential_p_value_is_alpha_on_the_boundary(units):
-    ordinary = math.erfc(sequential.always_valid_multiplier(units) / math.sqrt(2))
-    found = sequential.always_valid_p_value(np.array([ordinary, 0, 1]), units)
+    ordinary = math.erfc(intervals.always_valid_multiplier(units) / math.sqrt(2))
+    found = intervals.always_valid_p_value(np.array([ordinary, 0, 1]), units)
     assert list(found) == pytest.approx([0.05, 0, 1])
 
 

@@ -12,13 +12,12 @@ from scipy import stats
 
 import cardsim
 from cardsim.results import tables as frames
-from cardsim.results.study import sweep
 from cardsim.rules.measures import MEASURES, measures_of
 from cardsim.runs.playing.job import Job, Task
 from cardsim.runs.sums import estimates
-from cardsim.runs.sums.layout import MILESTONES
-from cardsim.runs.sums.tally import Tally
-from cardsim.stats import intervals, sequential
+from cardsim.runs.sums.tally import MILESTONES, Tally
+from cardsim.stats import intervals
+from cardsim.studies import sweep
 
 TRIALS = int(os.environ.get("CARDSIM_TRIALS", 100))
 SYNTHETIC = 20 * TRIALS
@@ -139,11 +138,11 @@ def peek(values, chances, players, measure, margin):
     truth = values[1] @ chances / players**2
     counts, seen = np.zeros((SYNTHETIC, len(chances))), 0
     ends, missed = np.full(SYNTHETIC, "cap", "U9"), np.zeros(SYNTHETIC, bool)
-    for deals in (n for n in MILESTONES if sequential.FIRST_LOOK <= n <= 1_000_000 // players):
+    for deals in (n for n in MILESTONES if intervals.FIRST_LOOK <= n <= 1_000_000 // players):
         counts += rng.multinomial(deals - seen, chances, SYNTHETIC)
         sums = np.stack([own @ counts.T, edge @ counts.T] * 2, axis=-1).reshape(5, -1)
         look, seen = (
-            (layout, sums, places, MEASURES[measure], sequential.always_valid_multiplier(deals)),
+            (layout, sums, places, MEASURES[measure], intervals.always_valid_multiplier(deals)),
             deals,
         )
         gap, verdict = estimates.edge(*look), estimates.verdicts(*look)

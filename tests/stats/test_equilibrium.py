@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from cardsim.stats.equilibrium import mixture, nash_average
+from cardsim.stats.ratings import mixture, nash_average
 
 CIRCLE = np.array([[0, 0.1, -0.2], [-0.1, 0, 0.3], [0.2, -0.3, 0]])
 WEIGHTS = np.array([3, 2, 1]) / 6

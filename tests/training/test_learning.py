@@ -10,7 +10,7 @@ from cardsim.agents.builtin.network.weights import SHIPPED, Weights
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.rules.measures import MEASURES
-from cardsim.training import checkpoint, episodes, learning, train as training, trainer, variants
+from cardsim.training import episodes, train, train as training, trainer
 
 FIRST_WEIGHTS = RELEASED_WEIGHTS / "crazy-eights-0.1.json"
 
@@ -32,7 +32,7 @@ def test_the_gradient_matches_finite_differences():
     weights = weights + random.normal(0, 0.02, SIZE)  # Off the policy, so that some ratios clip.
 
     def loss(at):
-        return learning.loss_and_gradient(at, steps, rows, 3.0, 0.05)
+        return trainer.loss_and_gradient(at, steps, rows, 3.0, 0.05)
 
     gradient = loss(weights)[1]
     places = [*random.choice(SIZE, 200), *range(SIZE - 64, SIZE)]
@@ -170,7 +170,7 @@ def test_a_best_response_exploits_a_baseline(cli, tmp_path):
 
 def test_format_1_of_weights_and_checkpoints_still_opens():
     folder = Path(__file__).parent.parent / "data" / "training-1"
-    settings, progress, curve = checkpoint.load(folder)
+    settings, progress, curve = train.load(folder)
     assert (settings["seed"], progress.rounds, curve["games"].tolist()) == (1, 1, [0, 4096])
     assert np.array_equal(progress.weights, Weights.load(folder / "weights.json").values)
     result = cardsim.compare(folder / "weights.json", "random", games=4000, seed=1)
@@ -179,7 +179,7 @@ def test_format_1_of_weights_and_checkpoints_still_opens():
 
 def test_a_widened_network_plays_as_it_did():
     old = cardsim.load_agent(FIRST_WEIGHTS)
-    values = learning.ready_to_learn(old._weights.values, np.random.default_rng(0))
+    values = trainer.ready_to_learn(old._weights.values, np.random.default_rng(0))
     assert SHAPE.layers(values).first.any(axis=0).all()
     wide = LEARNED.with_weights(Weights.of(values, "any", "wins", {}), "wide")
     assert (
@@ -194,7 +194,7 @@ def test_training_over_variants_and_random_rules(cli, tmp_path):
     assert made["variants"] == ["random", {}, {"target": 40}]
     assert "variants was" in cli("train", "--games", 4096, "--out", tmp_path).err
     random = np.random.default_rng(0)
-    drawn = [variants.random_rules(random, 3) for _ in range(60)]
+    drawn = [episodes.random_rules(random, 3) for _ in range(60)]
     assert len({rules.deck for rules in drawn}) > 20 and any(rules.is_match for rules in drawn)
 
 

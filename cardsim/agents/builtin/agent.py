@@ -1,13 +1,21 @@
-"""The kind of agent that comes with cardsim."""
+"""The kinds of agent that come with cardsim: those with a policy, and those with weights too."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
+from cardsim.agents.builtin.network.weights import Weights, shipped_for
+from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent
-from cardsim.engine.players import Player, Policy
+from cardsim.engine.imagining import hand_model
+from cardsim.engine.loop import Player, Policy
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.games.context import GameContext
+from cardsim.rules import Rules
+from cardsim.rules.measures import usual_measure
+from cardsim.support.errors import CardsimError, whole_number
+from cardsim.support.files import user_path
 
 
 class BuiltIn(Agent):
@@ -43,3 +51,66 @@ class BuiltIn(Agent):
 
     def _identity(self, earlier: Identity | None = None) -> Identity:
         return super()._identity().model_copy(update={"function": self._title})
+
+
+_A_LARGE_TABLE = 4
+
+
+class Trained(BuiltIn):
+    """Its parameter `weights` names a file. Without one, it plays with those that cardsim ships."""
+
+    _weights: Weights | None = None
+    _has_own_weights = False
+    """Whether they are the user's choice, which a folder's weights must not replace."""
+    _reads_choices = _plays_like_learned = True
+
+    @property
+    def searches(self) -> bool:
+        return "simulations" in self._defaults
+
+    def with_weights(self, weights: Weights, name: str | None = None) -> Self:
+        """This agent with these weights, whatever the rules."""
+        twin = self._variant(name, {})
+        twin._weights, twin._has_own_weights = weights, True
+        return twin
+
+    def weights_for(self, rules: Rules, players: int = 2) -> Weights:
+        is_large_table = players >= _A_LARGE_TABLE and not self.searches
+        weights, goal = self._weights or shipped_for(rules, is_large_table), usual_measure(rules)
+        if self.searches and weights.objective != goal.name:  # Its values must be chances to win.
+            raise CardsimError(f"{self.name} needs weights that were trained for {goal.name}.")
+        return weights
+
+    def _at_table(self, rules: Rules, players: int) -> Self:
+        twin = self._copy()
+        twin._weights = self.weights_for(rules, players)
+        return twin
+
+    def _variant(self, name: str | None, parameters: Mapping[str, Any]) -> Self:
+        twin = super()._variant(name, parameters)
+        if "weights" in parameters:
+            path = parameters["weights"]
+            twin._weights = Weights.load(user_path(path)) if path else None
+            twin._has_own_weights = bool(path)
+        return twin
+
+    def _check_parameter(self, key: str, value: Any) -> Any:
+        if key in ("simulations", "depth"):
+            return whole_number(f"{self._title}: {key}", value, 1, MAX_SIMULATIONS)
+        return super()._check_parameter(key, str(value) if isinstance(value, Path) else value)
+
+    def _changes(self) -> dict[str, Any]:
+        return super()._changes() | {
+            "_weights": self._weights,
+            "_has_own_weights": self._has_own_weights,
+        }
+
+    def _install(self, player: Player, context: GameContext) -> None:
+        super()._install(player, context)
+        self.weights_for(context.rules, context.players).install(player, context.tables)
+        if self.searches:
+            player.hand_model[: hand_model.SHAPE.size] = hand_model.shipped()
+
+    def _identity(self, earlier: Identity | None = None) -> Identity:
+        checksum = self._weights and self._weights.checksum
+        return super()._identity().model_copy(update={"weights": checksum})

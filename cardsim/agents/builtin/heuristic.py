@@ -1,8 +1,7 @@
 """The `heuristic` agent: each move gets a score from a few named weights, and the best is made."""
 
-from cardsim.engine.bits import lowest, only, rest
-from cardsim.engine.choosing import held, known_outside, pick, playable, shortest_hands, unseen
-from cardsim.engine.native.jit import inline, kernel_of, routine
+from cardsim.engine.loop import Player
+from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import scratch
 from cardsim.engine.outcome import (
     OUTCOME,
@@ -13,9 +12,19 @@ from cardsim.engine.outcome import (
     foresee,
     remaining,
 )
-from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import PENALTY, RuleTables
 from cardsim.engine.seats import others_in, players_in, seat_after
+from cardsim.engine.sets import (
+    held,
+    known_outside,
+    lowest,
+    only,
+    pick,
+    playable,
+    rest,
+    shortest_hands,
+    unseen,
+)
 from cardsim.engine.state import PASS, SUIT, ViewRecord
 
 WEIGHTS = {
@@ -62,7 +71,7 @@ def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outcome
     return float(weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again)
 
 
-@routine
+@noinline
 def _fewest_cards(view: ViewRecord, rules: RuleTables) -> int:
     """The size of the rivals' shortest hand."""
     return int(view.sizes[lowest(shortest_hands(view, others_in(view, rules, view.seat)))])

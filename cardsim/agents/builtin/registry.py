@@ -1,14 +1,34 @@
-"""Every built-in agent."""
+"""Every built-in agent. The baselines' definitions are fixed, so that studies can be compared."""
 
 from dataclasses import dataclass
 
-from cardsim.agents.builtin import baselines, heuristic, search
-from cardsim.agents.builtin.agent import BuiltIn
+from cardsim.agents.builtin import heuristic, search
+from cardsim.agents.builtin.agent import BuiltIn, Trained
 from cardsim.agents.builtin.network import layers
-from cardsim.agents.builtin.trained import Trained
-from cardsim.agents.defaults import any_option
-from cardsim.agents.interface import Agent
-from cardsim.engine.state import CHALLENGE, PLAY, RULE, SUIT, SWAP
+from cardsim.agents.interface import Agent, any_option
+from cardsim.engine.loop import Player
+from cardsim.engine.native.jit import kernel
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import choose, lowest, only, pick, playable, rest
+from cardsim.engine.state import CHALLENGE, PLAY, RULE, SUIT, SWAP, ViewRecord
+
+
+@kernel
+def dearest_card(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    cards, dearest, most = playable(view), 0, -1
+    while cards:
+        card, cards = lowest(cards), rest(cards)
+        points = rules.points[card]
+        dearest = (0 if points > most else dearest) | (only(card) if points >= most else 0)
+        most = max(most, points)
+    return pick(view, dearest)
+
+
+@kernel
+def plain_card_first(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    plain = playable(view) & ~rules.wilds
+    return pick(view, choose(plain, plain, playable(view)))
+
 
 QUICK = ("random", "greedy", "save-the-eight", "heuristic")
 """The agents of a tournament that names none."""
@@ -36,13 +56,13 @@ BUILT_IN: dict[str, Agent] = {
         BuiltIn(
             "greedy",
             "Plays the card worth most points, so wilds first, and names its longest suit.",
-            {PLAY: baselines.dearest_card},
+            {PLAY: dearest_card},
             reads_clues=False,
         ),
         BuiltIn(
             "save-the-eight",
             "Plays a wild only when it has nothing else, and names its longest suit.",
-            {PLAY: baselines.plain_card_first},
+            {PLAY: plain_card_first},
             reads_clues=False,
             prefers=lambda rules: rules.deck & ~rules.wilds,
         ),

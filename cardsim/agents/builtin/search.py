@@ -4,17 +4,15 @@ import math
 
 from cardsim.agents.builtin.network.layers import favourite, is_scored
 from cardsim.engine import rng
-from cardsim.engine.bits import count, lowest, only, rest
-from cardsim.engine.choosing import below
-from cardsim.engine.imagining.guess import GUESS, gather_facts
 from cardsim.engine.imagining.hand_model import EVERYONE, weigh_choices
+from cardsim.engine.imagining.hidden_hands import GUESS, gather_facts
 from cardsim.engine.imagining.worlds import imagine
-from cardsim.engine.loop import play_to_a_choice
-from cardsim.engine.native.jit import inline, kernel_of, routine
+from cardsim.engine.loop import Player, play_to_a_choice
+from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
-from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import players_in
+from cardsim.engine.sets import below, count, lowest, only, rest
 from cardsim.engine.state import DRAW, OVER, PLAY, RULE, WIDTH, State, ViewRecord
 
 DEFAULTS = {
@@ -40,7 +38,7 @@ class Gains(Record):
 _GAINS = Gains.dtype
 
 
-@routine
+@noinline
 def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: int) -> float:
     """Make a move in a copy of a world, let the network play every seat, and say how I fare.
 

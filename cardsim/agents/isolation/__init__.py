@@ -1,1 +1,1 @@
-"""Keeping users' agents apart in one process, and noticing what they read and draw on."""
+"""Keeping users' agents apart in one process, and noticing what they read."""

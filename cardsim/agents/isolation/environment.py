@@ -1,10 +1,13 @@
-"""What each user's agent has to itself while its code runs: its working folder and its imports."""
+"""What a user's agent has to itself as it runs: its folder, its imports and seeded generators."""
 
 import contextlib
 import os
+import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+
+import numpy as np
 
 from cardsim.agents.isolation import imports
 from cardsim.agents.isolation.data_files import DataFiles, noting_in
@@ -27,7 +30,7 @@ def an_agent_is_running() -> bool:
 class Environment:
     """One agent's part of the process. An agent without a file has only a working folder."""
 
-    _any_has_moved = False
+    _cwd_changed = False
     """Whether some agent has run in another working folder than the process's."""
 
     def __init__(
@@ -61,7 +64,7 @@ class Environment:
 
     def _enter(self, stack: contextlib.ExitStack, loading: bool, waits: bool) -> None:
         has_imports = self.imports is not None and (loading or self.imports.must_be_put_in_place())
-        if not (loading or has_imports or self._workdir or Environment._any_has_moved):
+        if not (loading or has_imports or self._workdir or Environment._cwd_changed):
             stack.callback(self._leave_unlocked, _current_folder())
         elif LOCK.acquire(waits):
             stack.callback(LOCK.release)
@@ -71,7 +74,7 @@ class Environment:
                 stack.callback(self.imports.keep_new_modules)
             stack.callback(self._go_back, _current_folder())
             if self._workdir and self._workdir != _current_folder():
-                Environment._any_has_moved = True
+                Environment._cwd_changed = True
                 with contextlib.suppress(OSError):
                     os.chdir(self._workdir)
 
@@ -79,12 +82,12 @@ class Environment:
         if self.imports is not None and self.imports.has_new_modules():
             with LOCK:
                 self.imports.keep_new_modules()
-        if not Environment._any_has_moved:  # Or the move may be that of another thread's agent.
+        if not Environment._cwd_changed:  # Or the move may be that of another thread's agent.
             self._go_back(folder)
 
     def _go_back(self, folder: str | None) -> None:
         if folder and (now := _current_folder()) != folder:
-            self._workdir, Environment._any_has_moved = now, True
+            self._workdir, Environment._cwd_changed = now, True
             os.chdir(folder)
 
 
@@ -93,3 +96,35 @@ def _current_folder() -> str | None:
         return os.getcwd()
     except FileNotFoundError:
         return None
+
+
+_SEEDERS: dict[str, Callable[[int], None]] = {"random": random.seed, "numpy": np.random.seed}
+GENERATORS = tuple(_SEEDERS)
+
+
+def seed_generators(generators: Iterable[str], seed: int) -> None:
+    for generator in generators:
+        _SEEDERS[generator](seed)
+
+
+@contextlib.contextmanager
+def generators_restored() -> Iterator[set[str]]:
+    """Undo all that is drawn within this. Afterwards the set names the generators that moved."""
+    with LOCK:
+        python, numpy, moved = random.getstate(), np.random.get_state(legacy=False), set[str]()
+    try:
+        yield moved
+    finally:
+        with LOCK:
+            if random.getstate() != python:
+                moved.add("random")
+                random.setstate(python)
+            if _comparable(np.random.get_state(legacy=False)) != _comparable(numpy):
+                moved.add("numpy")
+                np.random.set_state(numpy)
+
+
+def _comparable(value: object) -> object:
+    if isinstance(value, dict):
+        return [_comparable(part) for part in value.values()]
+    return value.tobytes() if isinstance(value, np.ndarray) else value

@@ -1,4 +1,4 @@
-"""A list of tips as an agent, and the TOML file that holds one."""
+"""A list of tips as an agent, and its TOML file. The tips are data, so no list needs compiling."""
 
 import hashlib
 import textwrap
@@ -8,18 +8,163 @@ from pathlib import Path
 from typing import Any
 
 from cardsim.agents.interface import Agent
-from cardsim.agents.tips import policy
-from cardsim.agents.tips.tip import Tip, read_tip
+from cardsim.agents.tips.tip import EQUAL, LESS, MORE, OPERATORS, Tip, read_tip
 from cardsim.agents.tips.wording import sentences
-from cardsim.agents.user.sources import Source
-from cardsim.engine.players import MAX_TIPS, Player, Policy
-from cardsim.engine.state import CHALLENGE, PLAY, SUIT, SWAP
+from cardsim.agents.user.files import Source
+from cardsim.engine.loop import MAX_TIPS, TIP_FIELDS, Player, Policy
+from cardsim.engine.moves import suits_for
+from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
+from cardsim.engine.native.records import Array, Record, array, scratch
+from cardsim.engine.outcome import OUTCOME, Outcome, foresee
+from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import (
+    contains,
+    longest_suits,
+    lowest,
+    only,
+    pick,
+    playable,
+    rest,
+    shortest_hands,
+)
+from cardsim.engine.state import CARDS, CHALLENGE, NO_SUIT, PLAY, SUIT, SWAP, WIDTH, ViewRecord
 from cardsim.games.context import GameContext
-from cardsim.games.traits.declaring import CHOICES, CLUES, DECLINING
+from cardsim.games.trait_declarations import (
+    CARD,
+    CHOICES,
+    CLUES,
+    DECLINING,
+    QUANTITIES,
+    TURN,
+    quantity_of,
+)
+from cardsim.games.traits import TRAITS, value_of
 from cardsim.rules import Rules
 from cardsim.support.errors import AgentError, CardsimError, brief, located, unknown
 from cardsim.support.files import plain_keys, toml_in
 from cardsim.support.text import counted
+
+TRAIT, SIGN, ABOUT, COMPARISONS, FIRST_COMPARISON = range(5)
+_LEFT, _WAYS, _RIGHT, _NUMBER, _A_COMPARISON = range(5)
+"""The fields of a tip's row, and of each comparison in it. A number's _RIGHT is -1."""
+
+
+class _Values(Record):
+    by_option: Array = array("i8", WIDTH)
+
+
+_VALUES = _Values.dtype
+
+
+def as_row(tip: Tip) -> list[int]:
+    names = list(QUANTITIES)
+    row = [list(TRAITS).index(tip.name), tip.sign, tip.trait.about, len(tip.when)]
+    for left, operator, right in tip.when:
+        other = (names.index(right), 0) if isinstance(right, str) else (-1, right)
+        row += [names.index(left), OPERATORS[operator], *other]
+    return row + [0] * (TIP_FIELDS - len(row))
+
+
+@inline
+def holds(tip: Array, view: ViewRecord, rules: RuleTables, move: Outcome) -> bool:
+    for n in range(tip[COMPARISONS]):
+        at = FIRST_COMPARISON + n * _A_COMPARISON
+        left, right = quantity_of(tip[at + _LEFT], view, rules, move), tip[at + _NUMBER]
+        if tip[at + _RIGHT] >= 0:
+            right = quantity_of(tip[at + _RIGHT], view, rules, move)
+        if not tip[at + _WAYS] & (LESS if left < right else MORE if left > right else EQUAL):
+            return False
+    return True
+
+
+@inline
+def keep_best(options: int, values: Array, tip: Array) -> int:
+    """Those of a set of options that do best by a tip, given its trait for each.
+
+    A draw or a pass is chosen only by a tip about declining. Until then it stays in the set,
+    unless a tip about the kind of card has found something better.
+    """
+    cards, declining, best, highest = options & CARDS, options & ~CARDS, 0, 0
+    while cards:
+        option, cards = lowest(cards), rest(cards)
+        value = tip[SIGN] * values[option]
+        if not best or value > highest:
+            best, highest = only(option), value
+        elif value == highest:
+            best |= only(option)
+    if not declining or TURN < tip[ABOUT] < DECLINING:
+        return best | declining
+    value = tip[SIGN] * values[lowest(declining)]
+    if tip[ABOUT] == DECLINING and value > highest:
+        return declining
+    return best | declining if value >= highest else best
+
+
+@inline
+def finalists(view: ViewRecord, rules: RuleTables, options: int) -> int:
+    """Of what the tips leave open, the set that `save-the-eight` would choose from at random."""
+    if view.phase == SUIT:
+        return longest_suits(view, rules, options)
+    if view.phase == SWAP:
+        return shortest_hands(view, options)
+    if view.phase == CHALLENGE:
+        return only(lowest(options))
+    return options & CARDS if options & CARDS else options
+
+
+@noinline
+def suit_to_name(view: ViewRecord, rules: RuleTables, me: Player, wild: int) -> int:
+    """The suit that the tips would name, once this wild had been laid."""
+    suits, move, values = suits_for(view, rules, wild), scratch(OUTCOME), scratch(_VALUES)
+    for n in range(me.tip_count):
+        tip, left = me.tips[n], suits
+        foresee(view, rules, wild, 0, move)
+        if rest(suits) and CARD < tip[ABOUT] < DECLINING and holds(tip, view, rules, move):
+            while left:
+                suit, left = lowest(left), rest(left)
+                foresee(view, rules, wild, suit, move)
+                values.by_option[suit] = value_of(tip[TRAIT], view, rules, move)
+            suits = keep_best(suits, values.by_option, tip)
+    return lowest(longest_suits(view, rules, suits))
+
+
+@inline
+def left_open(view: ViewRecord, rules: RuleTables, me: Player, tips: int) -> int:
+    """The set of options that so many of the first tips leave."""
+    options = view.legal if me.may_decline else playable(view)
+    move, values, wild, suit = scratch(OUTCOME), scratch(_VALUES), -1, NO_SUIT
+    for n in range(tips):
+        tip, left, move.spent = me.tips[n], options, 0
+        if not rest(options):
+            break
+        if not holds(tip, view, rules, move):
+            continue
+        needs_suit = view.phase == PLAY and CARD < tip[ABOUT] < DECLINING
+        while left:
+            option, left = lowest(left), rest(left)
+            if needs_suit and option != wild and contains(rules.wilds, option):
+                wild, suit = option, suit_to_name(view, rules, me, option)
+            foresee(view, rules, option, suit, move)
+            values.by_option[option] = value_of(tip[TRAIT], view, rules, move)
+        options = keep_best(options, values.by_option, tip)
+    return options
+
+
+@kernel_of("strategy files")
+def follow_tips(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    options = finalists(view, rules, left_open(view, rules, me, me.tip_count))
+    return lowest(options) if view.phase == CHALLENGE else pick(view, options)
+
+
+@kernel
+def trace_tips(views: Array, rules: RuleTables, me: Player, traces: Array, moves: Array) -> None:
+    """For each view, the set that it would choose from after so many tips, and then a move."""
+    for n in range(len(views)):
+        view = views[n]
+        for tips in range(me.tip_count + 1):
+            traces[n, tips] = finalists(view, rules, left_open(view, rules, me, tips))
+        moves[n] = lowest(traces[n, me.tip_count])
+
 
 FORMAT = 1
 FILE_NAME = "strategy.toml"
@@ -31,10 +176,10 @@ class Strategy(Agent):
     """It runs no code of a user's, and its digest covers all of its play."""
 
     def __init__(self, name: str, tips: Sequence[Tip]) -> None:
-        hooks = dict.fromkeys((PLAY, SUIT, SWAP, CHALLENGE), policy.follow_tips)
+        hooks = dict.fromkeys((PLAY, SUIT, SWAP, CHALLENGE), follow_tips)
         super().__init__(name, f"Plays by a list of {counted(len(tips), 'tip')}.", hooks, {})
         self._tips = tuple(tips)
-        self._reads_tells = any(tip.trait.memory & CHOICES for tip in tips)
+        self._reads_choices = any(tip.trait.memory & CHOICES for tip in tips)
         self._reads_clues = any(tip.trait.memory & (CHOICES | CLUES) for tip in tips)
 
     def _policy(self, phase: int) -> Policy:
@@ -45,7 +190,7 @@ class Strategy(Agent):
         player.tip_count = len(self._tips)
         player.may_decline = any(tip.trait.about == DECLINING for tip in self._tips)
         for row, tip in zip(player.tips, self._tips, strict=False):
-            row[:] = policy.as_row(tip)
+            row[:] = as_row(tip)
 
     def _digest(self) -> str:
         return hashlib.sha256(" ".join(map(str, self._tips)).encode()).hexdigest()

@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from cardsim.games.traits.catalogue import TRAITS
-from cardsim.games.traits.declaring import Trait
-from cardsim.games.traits.quantities import QUANTITIES
+from cardsim.games.trait_declarations import QUANTITIES, Trait
+from cardsim.games.traits import TRAITS
 from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.files import plain_key, plain_keys
 

@@ -1,11 +1,11 @@
 """Tips and traits in sentences, in the words of the game's own cards."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from cardsim.agents.tips.tip import Clause, Tip
-from cardsim.games.traits.catalogue import TRAITS
-from cardsim.games.traits.declaring import CARD, DECLINING, Trait
-from cardsim.games.traits.quantities import QUANTITIES
+from cardsim.games.trait_declarations import CARD, DECLINING, QUANTITIES, Trait
+from cardsim.games.traits import TRAITS
 from cardsim.rules import Rules
 from cardsim.support.text import listing
 
@@ -109,3 +109,23 @@ def _clause(comparison: Clause) -> str:
         return f"{quantity.holder} {amount}"
     forms = {"<=": "{} or fewer", ">=": "{} or more", "!=": "anything but {}", "<": "under {}"}
     return f"{quantity.holder} {forms[operator].replace('{}', amount)}"
+
+
+def traits(rules: Rules | None) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "meaning": meaning(trait, rules),
+            "most": trait.most and sentence(Tip("most", name), rules),
+            "least": trait.least and sentence(Tip("least", name), rules),
+            "needs_counting": trait.needs_counting,
+        }
+        for name, trait in TRAITS.items()
+    ]
+
+
+def conditions(rules: Rules | None) -> list[dict[str, str]]:
+    return [
+        {"name": name, "meaning": in_words_of(rules, f"how many {each.noun}s {each.holder}")}
+        for name, each in QUANTITIES.items()
+    ]

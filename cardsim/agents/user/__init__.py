@@ -1,4 +1,1 @@
-"""The agents that users write: the three decorators, their files, and their identity.
-
-The watchdog is here too, since only users' code may hang or crash.
-"""
+"""The agents that users write: their decorators, their files, and the processes that run them."""

@@ -10,22 +10,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from cardsim.agents.failures import BadAnswer
-from cardsim.agents.heartbeat import beat
+from cardsim.agents.failures import BadAnswer, beat
 from cardsim.agents.identity import Identity
 from cardsim.agents.interface import Agent, Question
-from cardsim.agents.isolation.seeding import seed_generators
+from cardsim.agents.isolation.environment import seed_generators
 from cardsim.agents.user.digests import digest_of_code
-from cardsim.agents.user.packing import reduce_by_value
+from cardsim.agents.user.processes import reduce_by_value
 from cardsim.engine import state
-from cardsim.engine.choosing import decision_seed
+from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
-from cardsim.engine.players import Player
+from cardsim.engine.sets import decision_seed
 from cardsim.engine.state import CHALLENGE, DECISIONS, GIVE, PLAY, RULE, SUIT, SWAP
-from cardsim.games.columns import ViewFields
 from cardsim.games.context import GameContext
-from cardsim.games.view import View
+from cardsim.games.view import View, ViewFields
 from cardsim.games.views import Views, whole_moves
 from cardsim.support.errors import CardsimError, brief
 

@@ -1,18 +1,16 @@
 """Dealing a whole game that agrees with one seat's view, and with nothing else."""
 
 from cardsim.engine import exchanges, piles, rng
-from cardsim.engine.bits import contains, only
-from cardsim.engine.imagining.guess import Guess
-from cardsim.engine.imagining.mixing import mix
-from cardsim.engine.imagining.repair import meet_clues
-from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.imagining.hidden_hands import Guess, meet_clues, mix
+from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import assign, fill_from, widen
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import contains, only
 from cardsim.engine.state import DRAW, NO_SUIT, NOBODY, WIDTH, State, ViewRecord
-from cardsim.rules.limits import MAX_CARDS
+from cardsim.rules.cards import MAX_CARDS
 
 
-@routine
+@noinline
 def imagine(state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key: int) -> bool:
     """Fill a state with hidden hands and new luck, all from `key`. False if no hands can fit.
 
@@ -38,11 +36,11 @@ def new_luck(state: State, rules: RuleTables, key: int) -> None:
         state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
 
 
-@routine
+@noinline
 def _lay_out_what_is_seen(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None:
     public = state.public
     assign(public, view)
-    state.keeps_clues = state.keeps_tells = True
+    state.keeps_clues = state.keeps_choices = True
     state.scripted = state.total_turns = state.declined = state.handed = 0
     state.blocked_hands = state.capped_hands = 0
     state.just_drawn, state.held_before = DRAW, view.hand
@@ -64,7 +62,7 @@ def _lay_out_what_is_seen(state: State, view: ViewRecord, rules: RuleTables, key
     fill_from(state.copies[view.seat], view.copies)
 
 
-@routine
+@noinline
 def _fill_gaps(state: State, guess: Guess) -> bool:
     """Draw a card for each gap, and say whether all fit. A drawn card stays where it lay."""
     fill_from(state.cards[: guess.loose], guess.cards)
@@ -76,7 +74,7 @@ def _fill_gaps(state: State, guess: Guess) -> bool:
     return all_fit
 
 
-@routine
+@noinline
 def _take_up_hands(state: State, rules: RuleTables, guess: Guess) -> None:
     view = state.public
     for position in range(guess.loose - guess.gaps, guess.loose):

@@ -1,22 +1,24 @@
-"""The cache that keeps the engine compiled, and the notice that users get when it lacks a part."""
+"""The cache that keeps kernels and their helpers compiled, and the notice that one is missing."""
 
 import contextlib
 import functools
 import hashlib
 import logging
 import os
+import pickle
 import re
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numba
 import platformdirs
 from numba.core import caching
 from numba.core.registry import cpu_target
 
-from cardsim.support.files import PACKAGE
+from cardsim.support.errors import CardsimError
+from cardsim.support.files import PACKAGE, write_whole
 
 _SIDE_BY_SIDE = 20.0
 """Seconds. Workers that start on one part within this time give one notice between them."""
@@ -131,3 +133,51 @@ def _announce_compiling(part: str) -> None:
             return
         mark.touch()
     logger.warning("Compiling %s, which is then kept for later runs.", part)
+
+
+SYMBOL_PREFIX = "cardsim.helper."
+_CHECKSUM_BYTES = 32
+
+
+class Translation(NamedTuple):
+    result: Any
+    """The Numba type that it returns."""
+    bitcode: bytes
+    """The helper with all that it calls."""
+
+
+def symbol_of(helper: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
+    """A name in LLVM that is the same in every process. Numba's own names are not."""
+    digest = hashlib.sha256(f"{_identity(helper)} {arguments}".encode()).hexdigest()[:24]
+    return f"{SYMBOL_PREFIX}{helper.__name__}.{digest}"
+
+
+def _identity(value: Any) -> str:
+    """Functions that were made by one `def` differ in what they enclose."""
+    if not callable(value):
+        return repr(value)
+    enclosed = [_identity(cell.cell_contents) for cell in value.__closure__ or ()]
+    return f"{value.__module__}.{value.__qualname__}{enclosed}"
+
+
+def cached(symbol: str, translate: Callable[[], Translation]) -> Translation:
+    """The translation from the cache, or else a new one. Damage to the cache costs only time."""
+    if (folder := cache_folder()) is None:
+        return translate()
+    path = folder / symbol
+    if found := _read(path):
+        return found
+    translation = translate()
+    content = pickle.dumps(translation)
+    with contextlib.suppress(CardsimError, OSError):
+        write_whole(path, hashlib.sha256(content).digest() + content)
+    return translation
+
+
+def _read(path: Path) -> Translation | None:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return pickle.loads(content) if checksum == hashlib.sha256(content).digest() else None

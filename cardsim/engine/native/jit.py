@@ -38,19 +38,19 @@ def kernel_of(part: str) -> Callable[[F], F]:
 
 def inline(function: F) -> F:
     """Let kernels call a function, at no cost. From Python it stays plain Python."""
-    linking.offer(function, function, ("alwaysinline",))
+    linking.register_helper(function, function, ("alwaysinline",))
     return function
 
 
-def routine(function: F) -> F:
+def noinline(function: F) -> F:
     """Like `inline`, for code that is large, or that several places call."""
-    linking.offer(function, function, ("noinline",))
+    linking.register_helper(function, function, ("noinline",))
     return function
 
 
 def cold(function: F) -> F:
-    """Like `routine`, for code off the hot path: compiled small, and kept out of its way."""
-    linking.offer(function, function, ("noinline", "optsize", "cold"))
+    """Like `noinline`, for code off the hot path: compiled small, and kept out of its way."""
+    linking.register_helper(function, function, ("noinline", "optsize", "cold"))
     return function
 
 
@@ -80,7 +80,9 @@ def compiled_as(primitive: Any) -> Callable[[F], F]:
             lambda a, b, c: primitive(a, b, c),
             lambda a, b, c, d: primitive(a, b, c, d),
         ]
-        linking.offer(function, bodies[function.__code__.co_argcount - 1], ("alwaysinline",))
+        linking.register_helper(
+            function, bodies[function.__code__.co_argcount - 1], ("alwaysinline",)
+        )
         return function
 
     return attach

@@ -1,4 +1,7 @@
-"""How a plain function becomes callable from kernels.
+"""How a plain function becomes callable from kernels, and what LLVM is told of its arguments.
+
+Otherwise a store to `state.hands[seat]` might change any field of any record. The price is a rule:
+no kernel may reach the same memory both as a record's number and as an entry of an array.
 
 Numba's `register_jitable` optimises each helper together with all that it calls, and makes machine
 code for it that never runs. Here a helper is only translated, and LLVM does its work once, on the
@@ -16,16 +19,60 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import binding
+from llvmlite import binding, ir as llvm
 from numba import types
-from numba.core import codegen, compiler, funcdesc, ir, typed_passes, untyped_passes
+from numba.core import codegen, compiler, funcdesc, ir, lowering, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import cpu_target
+from numba.core.typed_passes import NativeLowering
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature as signature_of
 from numba.extending import lower_builtin
 
-from cardsim.engine.native.aliasing import TaggedLowering
-from cardsim.engine.native.translations import SYMBOL_PREFIX, Translation, kept, symbol_of
+from cardsim.engine.native.cache import SYMBOL_PREFIX, Translation, cached, symbol_of
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        for argument in self.function.args:  # Inlining makes this a scope, for which tags are lost.
+            argument.attributes.discard("noalias")
+
+    def lower_expr(self, result: Any, expr: Any) -> Any:
+        value = super().lower_expr(result, expr)
+        if expr.op in ("getattr", "getitem", "static_getitem") and isinstance(result, types.Number):
+            self._tag(llvm.LoadInstr, expr.value, expr.attr if expr.op == "getattr" else None)
+        return value
+
+    def lower_inst(self, inst: Any) -> Any:
+        value = super().lower_inst(inst)
+        if isinstance(inst, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
+            self._tag(llvm.StoreInstr, inst.target, getattr(inst, "attr", None))
+        return value
+
+    def _tag(self, access: Any, holder: Any, field: str | None) -> None:
+        """Give the access that was just written a path. Two overlap only if one leads the other."""
+        kind, last = self.typeof(holder.name), self.builder.block.instructions[-1:]
+        kind = kind.type if isinstance(kind, types.Optional) else kind
+        if not (last and isinstance(last[0], access)):
+            return
+        if isinstance(kind, types.Record) and field:
+            path = [f"field {field}"]
+        elif isinstance(kind, types.Array) and not field and isinstance(kind.dtype, types.Number):
+            path = [f"array of {kind.dtype}"]
+            path += [str(kind.shape)] if isinstance(kind, types.NestedArray) else []
+        else:
+            return
+        zero, node = llvm.IntType(64)(0), self.module.add_metadata(["cardsim"])
+        for name in path:
+            node = self.module.add_metadata([name, node, zero])
+        last[0].set_metadata("tbaa", self.module.add_metadata([node, node, zero]))
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class TaggedLowering(NativeLowering):  # type: ignore[misc]
+    _name = "cardsim_tagged_lowering"
+    lowering_class = _Lower
+
 
 OFFERED: set[Callable[..., Any]] = set()
 """Every helper of ours that compiled code can call."""
@@ -110,7 +157,9 @@ class Compiler(compiler.CompilerBase):  # type: ignore[misc]
         return [passes]
 
 
-def offer(name: Callable[..., Any], body: Callable[..., Any], attributes: tuple[str, ...]) -> None:
+def register_helper(
+    name: Callable[..., Any], body: Callable[..., Any], attributes: tuple[str, ...]
+) -> None:
     """Let compiled code call `name` to run `body`, which gets these LLVM function attributes."""
 
     @functools.cache
@@ -120,7 +169,7 @@ def offer(name: Callable[..., Any], body: Callable[..., Any], attributes: tuple[
         translate = functools.partial(_translate, body, arguments, symbol, attributes)
         # The cache is renewed when the package changes, and knows of no other code.
         is_ours = name.__module__.startswith("cardsim.")
-        result, bitcode = kept(symbol, translate) if is_ours else translate()
+        result, bitcode = cached(symbol, translate) if is_ours else translate()
         library = _Unoptimised(cpu_target.target_context.codegen(), symbol)
         library._final_module, library._finalized = binding.parse_bitcode(bitcode), True
         return funcdesc.ExternalFunctionDescriptor(symbol, result, arguments), library

@@ -8,9 +8,9 @@ from numba import types
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
-from cardsim.engine.native import primitives
+from cardsim.engine.native import intrinsics
 from cardsim.engine.native.jit import compiled_as, inline
-from cardsim.support.buffers import CACHE_LINE, aligned_zeros
+from cardsim.support.memory import CACHE_LINE, aligned_zeros
 
 Array: TypeAlias = NDArray[Any]
 
@@ -71,28 +71,28 @@ def scratch(dtype: np.dtype[Any]) -> Any:
 
 # Not `compiled_as`, whose helper would own the space and give it up on returning.
 type_callable(scratch)(lambda typing: lambda dtype: dtype.dtype)
-lower_builtin(scratch, types.DType)(primitives.on_stack)
+lower_builtin(scratch, types.DType)(intrinsics.on_stack)
 
 
-@compiled_as(primitives.copy_record)
+@compiled_as(intrinsics.copy_record)
 def assign(target: R, source: R) -> None:
     """Make one record equal to another."""
     for name in source.dtype.names or ():
         cast(Any, target)[name] = cast(Any, source)[name]
 
 
-@compiled_as(primitives.copy_words)
+@compiled_as(intrinsics.copy_words)
 def copy_words(target: R, source: R, words: Array) -> None:
     """The same for the 64-bit words at these indexes. Any others must be equal already."""
     assign(target, source)
 
 
-@compiled_as(primitives.prefetch)
+@compiled_as(intrinsics.prefetch)
 def prefetch(record: Record, offset: int) -> None:
     """Have the processor fetch the line of memory at a byte of a record."""
 
 
-@compiled_as(primitives.copy_bytes)
+@compiled_as(intrinsics.copy_bytes)
 def fill_from(target: Array, source: Array) -> None:
     """Fill an array from the start of another of its type. Both are contiguous, and may overlap."""
     target[:] = source[: len(target)]

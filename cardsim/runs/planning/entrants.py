@@ -12,8 +12,7 @@ from cardsim.agents.isolation.data_files import WRITTEN
 from cardsim.agents.loading import AgentLike, expand_folders, resolve, source_file_in, spec_of
 from cardsim.agents.seating import Roster
 from cardsim.agents.user.files import file_of, forget_files
-from cardsim.agents.user.processes import Processes
-from cardsim.agents.user.watchdog import HeartbeatSlot, loading
+from cardsim.agents.user.processes import HeartbeatSlot, Processes, loading
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
 from cardsim.runs.planning.plan import MAX_ENTRANTS, Disqualification, Entrant, Plan
@@ -86,7 +85,7 @@ class AgentLoader:
         self._failed = [each for each in earlier if each.identity and self._options.disqualifies]
         self.not_loaded: list[Disqualification] = []
         self.not_entered: dict[str, str] = {}
-        self._kept_out: list[Disqualification] = []
+        self._excluded: list[Disqualification] = []
         self._loaded: dict[str, list[Agent]] = {}
         has_a_field = request.cells[0].mode in ("tournament", "league")
         self._may_disqualify = request.study is not None or has_a_field
@@ -94,7 +93,7 @@ class AgentLoader:
 
     @property
     def disqualified(self) -> tuple[Disqualification, ...]:
-        failures = [*self.not_loaded, *self._kept_out]
+        failures = [*self.not_loaded, *self._excluded]
         return tuple({(each.agent, each.reason): each for each in failures}.values())
 
     def load(self, named: Sequence[AgentLike], rules: Rules, players: int) -> list[Agent]:
@@ -135,7 +134,7 @@ class AgentLoader:
             and (was := failure.identity)
             and not was.differences(agent._identity(was), agent.name)
         ]
-        self._kept_out += found[:1]
+        self._excluded += found[:1]
         return bool(found)
 
     def _load_each(self, given: Sequence[AgentLike], rules: Rules, players: int) -> Iterator[Agent]:

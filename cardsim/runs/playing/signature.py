@@ -12,10 +12,10 @@ from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.engine import loop
-from cardsim.engine.choosing import pick
+from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel
-from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import pick
 from cardsim.engine.state import DECISIONS, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules, load_rules

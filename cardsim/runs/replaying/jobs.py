@@ -7,19 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cardsim.agents.heartbeat import Heartbeat
+from cardsim.agents.failures import Heartbeat
 from cardsim.agents.interface import Agent, Question
 from cardsim.agents.seating import Roster, Schedule, SeatedGames, play_with_pauses
 from cardsim.engine.native.records import Array
 from cardsim.games.context import Move
 from cardsim.games.logs import Logs, event_columns, seat_counts
 from cardsim.games.view import View
-from cardsim.runs.playing.job import Job, Piece, Played
-from cardsim.runs.playing.rows import per_game_columns
-from cardsim.runs.playing.schedule import schedule_games
+from cardsim.runs.playing.job import Job, Piece, Played, per_game_columns, schedule_games
 from cardsim.runs.sums.counting import fingerprints_of
-from cardsim.runs.sums.layout import Layout
-from cardsim.runs.sums.tally import Tally
+from cardsim.runs.sums.tally import Layout, Tally
 
 _COMPILED_AT_ONCE = 256
 """Games in play where no agent is asked from Python. Their logs stay in the processor's cache."""
@@ -125,7 +122,7 @@ class _RecordedGames(SeatedGames):
             zip(question.games.tolist(), options.tolist(), strict=True)
         ):
             move = question.context.move(question.phase, option)
-            self.choices[game].append((question.view(row)._kept(), move))
+            self.choices[game].append((question.view(row)._snapshot(), move))
 
 
 def _play_logged(
@@ -144,13 +141,13 @@ class _LoggedGames(SeatedGames):
     def __init__(self, roster: Roster, size: int, heartbeat: Heartbeat | None, games: int) -> None:
         super().__init__(roster, size, heartbeat, logged=True)
         self.finished: list[Any] = []
-        self.starts, self.lengths, self._kept = *np.zeros((2, games), np.int64), 0
+        self.starts, self.lengths, self._logged = *np.zeros((2, games), np.int64), 0
 
     def write_rows(self, slots: Array, rows: Array, games: Array, seats: Array) -> None:
         super().write_rows(slots, rows, games, seats)
         if len(slots):
             events, lengths = self.whole_logs(slots)
             self.lengths[rows[slots]] = lengths
-            self.starts[rows[slots]] = self._kept + lengths.cumsum() - lengths
+            self.starts[rows[slots]] = self._logged + lengths.cumsum() - lengths
             self.finished.append(events)
-            self._kept += len(events)
+            self._logged += len(events)

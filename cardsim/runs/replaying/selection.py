@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardsim.engine.native.records import Array
-from cardsim.runs.storing.record import CellRecord
+from cardsim.runs.storing.folder import CellRecord
 from cardsim.support.errors import CardsimError, brief, whole_number
 
 Games = int | Iterable[int] | None

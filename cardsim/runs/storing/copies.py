@@ -16,15 +16,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cardsim.agents.builtin.agent import Trained
 from cardsim.agents.builtin.network.weights import Weights, released
 from cardsim.agents.builtin.registry import BUILT_IN
-from cardsim.agents.builtin.trained import Trained
 from cardsim.agents.interface import Agent
 from cardsim.agents.isolation.data_files import DataFiles
 from cardsim.agents.isolation.environment import Environment
 from cardsim.agents.loading import resolve, source_file_in, source_of
-from cardsim.agents.user.files import file_of
-from cardsim.agents.user.sources import Source
+from cardsim.agents.user.files import Source, file_of
 from cardsim.runs.planning.plan import Entrant
 from cardsim.runs.storing.folder import RunFolder
 from cardsim.support.errors import CardsimError

@@ -1,4 +1,4 @@
-"""A run's folder. The manual's "Stored formats" describes the format.
+"""A run's folder, and all that is known of one of its cells. See the manual's Stored formats.
 
 Every file is replaced whole, and a cell's sums are written after its rows, so a run that dies at
 any moment leaves a folder that goes on from its last checkpoint.
@@ -12,17 +12,18 @@ import os
 import platform
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from cardsim.migrations.manifests import upgrade_manifest
-from cardsim.runs.planning.plan import Plan
-from cardsim.runs.sums.layout import MILESTONES, Layout
-from cardsim.runs.sums.tally import FINGERPRINTS, Tally
+from cardsim.migrations.folders import upgrade_manifest
+from cardsim.runs.planning.plan import Cell, Entrant, Plan
+from cardsim.runs.sums import estimates
+from cardsim.runs.sums.tally import FINGERPRINTS, MILESTONES, Layout, Tally
+from cardsim.stats.intervals import ALPHA
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.files import (
     PARTIAL,
@@ -35,6 +36,9 @@ from cardsim.support.files import (
 )
 from cardsim.support.stored import Stored
 from cardsim.support.version import __version__
+
+if TYPE_CHECKING:
+    from cardsim.agents.interface import Agent
 
 FORMAT = 3
 MANIFEST, REPORT = "manifest.json", "report.html"
@@ -236,3 +240,73 @@ def _check_tally(tally: Tally, empty: Tally, layout: Layout) -> None:
     games = tally.deals * layout.games_a_deal
     if tally.deals < 1 or tally.lengths.sum() != games or len(tally.running) != milestones:
         raise ValueError
+
+
+@dataclass
+class CellRecord:
+    plan: Plan
+    layout: Layout
+    tally: Tally
+    folder: RunFolder | None = None
+    agents: "list[Agent] | None" = None
+    """The agents themselves, if they played in this process."""
+    audited: bool = False
+    """Whether they have been seen to play these games again."""
+    rows: list[Any] = field(default_factory=list)
+    """Arrow tables of the rows that are not in the folder."""
+    alpha: float = ALPHA
+    """The chance of a false verdict in one of its tables. Cells in one table share it out."""
+    computed: dict[object, Any] = field(default_factory=dict, init=False)
+    """The tables that have been made of its figures since play ended."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"computed": {}}
+
+    @property
+    def cell(self) -> Cell:
+        return self.layout.cell
+
+    @property
+    def games(self) -> int:
+        return self.tally.deals * self.layout.games_a_deal
+
+    @property
+    def unrepeatable(self) -> list[Entrant]:
+        """The entrants that don't repeat their games."""
+        flagged = zip(self.cell.entrants, self.tally.unrepeatable, strict=True)
+        return [entrant for entrant, flag in flagged if flag or entrant.deal_seed is not None]
+
+    @property
+    def reason_to_stop(self) -> str | None:
+        return estimates.reason_to_stop(self.plan, self.layout, self.tally)
+
+    @property
+    def multiplier(self) -> float | None:
+        return estimates.multiplier(self.plan, self.tally.deals)
+
+    def pairing(self, number: int) -> "CellRecord":
+        """The cell that played the games of one pair. Only a league's total has such."""
+        raise NotImplementedError
+
+    def per_game(self) -> Any:
+        """The per-game rows as one Arrow table."""
+        if self.plan.league:
+            raise CardsimError(
+                "A league keeps no per-game rows. Hold a tournament with per_game=True."
+            )
+        if not self.plan.per_game:
+            raise CardsimError("This run kept no per-game rows. Run it with per_game=True.")
+        return self.all_rows()
+
+    def all_rows(self) -> Any:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        if self.folder is None:
+            return pa.concat_tables(self.rows)
+        paths = self.folder.rows(self.layout, self.tally.deals)
+        try:
+            parts = [pq.ParquetFile(p, page_checksum_verification=True).read() for p in paths]
+            return pa.concat_tables(parts).replace_schema_metadata()
+        except (OSError, ValueError, pa.ArrowException):
+            raise self.folder.damaged("its rows can't be read") from None

@@ -6,18 +6,17 @@ import numpy as np
 
 from cardsim.agents.seating import Schedule
 from cardsim.engine import loop, state
-from cardsim.engine.native.jit import inline, kernel, kernel_of, routine
+from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.measures import COUNTED, IN_DETAIL, WINS
-from cardsim.runs.planning.counts import (
+from cardsim.runs.planning.plan import (
     CAME_LAST,
     IN_FINISHED_GAMES,
     OF_EVERY_TABLE,
     OF_HANDS,
     edge_name,
 )
-from cardsim.runs.sums.layout import FOLDS, Layout
-from cardsim.runs.sums.tally import BINS_AN_OCTAVE, EXACT_BELOW, FINGERPRINTS, Tally
+from cardsim.runs.sums.tally import BINS_AN_OCTAVE, EXACT_BELOW, FINGERPRINTS, FOLDS, Layout, Tally
 from cardsim.stats.intervals import XX, XY, YY, X, Y
 
 _OF_THE_TABLE = (*OF_EVERY_TABLE, *OF_HANDS)
@@ -228,7 +227,7 @@ def _add_pairs(deal: Deal, lineup: Array, winner: int, pair_of: Array, every_cop
             _add(deal, pair_of[victor, rival], 1 if victor < rival else 0, 1)
 
 
-@routine
+@noinline
 def _close_deals(recent: Array, totals: Array) -> None:
     """Add up a deal for each fold at once, in loops long and plain enough to vectorise."""
     x, y = recent[X], recent[Y]
@@ -241,7 +240,7 @@ def _close_deals(recent: Array, totals: Array) -> None:
             recent[kind, n] = 0
 
 
-@routine
+@noinline
 def _add_products(totals: Array, a: Array, b: Array) -> None:
     for n in range(len(totals)):
         totals[n] += a[n] * b[n]

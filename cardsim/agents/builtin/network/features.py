@@ -6,12 +6,11 @@ stored weights, and so needs a new weights format.
 
 import numpy as np
 
-from cardsim.engine.bits import contains, count, lowest, only, rest
-from cardsim.engine.choosing import held, known_outside, unseen
-from cardsim.engine.native.jit import inline, routine
+from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Array, Record, array, widen
 from cardsim.engine.rule_tables import NEXT, PENALTY, PLAYER, RuleTables
 from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
+from cardsim.engine.sets import contains, count, held, known_outside, lowest, only, rest, unseen
 from cardsim.engine.state import CHALLENGE, CLUES, DRAW, PLAY, RULE, SUIT, SWAP, WIDTH, ViewRecord
 
 POSITION, OPTION = 56, 96
@@ -90,7 +89,7 @@ def totals_of(values: Array, others: Array, cards: int) -> tuple[float, float]:
 
 
 @inline
-def few(size: float) -> float:
+def inverse_count(size: float) -> float:
     """A count on a scale that is finest near zero."""
     return 2 / (size + 1)
 
@@ -105,7 +104,7 @@ def lead_in_points(view: ViewRecord, rules: RuleTables) -> int:
     return 0 if rules.play_on else lead
 
 
-@routine
+@noinline
 def _guess_hand(view: ViewRecord, rules: RuleTables, seat: int, out: Features) -> None:
     """Share the unseen cards out between one hand and the rest, tightest clue first."""
     hidden = 0
@@ -132,7 +131,7 @@ def _guess_hand(view: ViewRecord, rules: RuleTables, seat: int, out: Features) -
         out.elsewhere[card] *= scale
 
 
-@routine
+@noinline
 def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> None:
     me = view.seat
     following = seat_after(view, rules, me)
@@ -146,7 +145,7 @@ def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> Non
     while rivals:
         seat, rivals = lowest(rivals), rest(rivals)
         fewest = min(fewest, view.sizes[seat])
-        nearness += few(view.sizes[seat]) / (players - 1)
+        nearness += inverse_count(view.sizes[seat]) / (players - 1)
     cards = view.hand
     while cards:
         card, cards = lowest(cards), rest(cards)
@@ -157,15 +156,18 @@ def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> Non
 
     x = out.position
     x[BIAS], x[HEADS_UP], x[TABLE_SIZE] = 1, players == 2, 2 / players
-    x[MY_SIZE], x[MY_FEW], x[I_HAVE_TWO] = min(mine, 30) / 8, few(mine), mine == 2
+    x[MY_SIZE], x[MY_FEW], x[I_HAVE_TWO] = min(mine, 30) / 8, inverse_count(mine), mine == 2
     x[NEXT_SIZE] = min(theirs, 30) / 8
-    x[NEXT_FEW] = few(theirs)
+    x[NEXT_FEW] = inverse_count(theirs)
     x[NEXT_HAS_ONE] = theirs == 1
     x[NEXT_HAS_TWO] = theirs == 2
-    x[SECOND_FEW] = few(view.sizes[seat_after(view, rules, following)])
-    x[LAST_FEW] = few(view.sizes[neighbour(view, rules, me, -view.direction)])
-    x[FEWEST], x[MEAN_FEW] = few(fewest), nearness
-    x[STOCK], x[STOCK_FEW] = view.stock_size / rules.deck_size * 2, few(view.stock_size / 2)
+    x[SECOND_FEW] = inverse_count(view.sizes[seat_after(view, rules, following)])
+    x[LAST_FEW] = inverse_count(view.sizes[neighbour(view, rules, me, -view.direction)])
+    x[FEWEST], x[MEAN_FEW] = inverse_count(fewest), nearness
+    x[STOCK], x[STOCK_FEW] = (
+        view.stock_size / rules.deck_size * 2,
+        inverse_count(view.stock_size / 2),
+    )
     x[PILE] = view.pile_size / rules.deck_size * 2
     x[NEXT_WILDS], x[OTHER_WILDS] = min(out.rival_wilds, 4), out.wilds_elsewhere * 5
     x[NAMING], x[DEBT] = view.phase == SUIT, min(view.debt, 16) / 4
@@ -173,7 +175,7 @@ def describe_position(view: ViewRecord, rules: RuleTables, out: Features) -> Non
     x[MY_SKIPS] = min(held(view, rules, skipping_cards(view, rules)), 8) / 2
 
 
-@routine
+@noinline
 def describe_option(view: ViewRecord, rules: RuleTables, option: int, out: Features) -> None:
     """Describe what an option does, and the position that it leaves. Call after the position's."""
     x = out.option
@@ -215,7 +217,7 @@ def _describe_effect(view: ViewRecord, rules: RuleTables, card: int, out: Featur
     )
 
 
-@routine
+@noinline
 def _describe_outcome(
     view: ViewRecord, rules: RuleTables, played: int, suit: int, face: int, out: Features
 ) -> None:

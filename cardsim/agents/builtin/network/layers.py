@@ -2,13 +2,12 @@
 
 from cardsim.agents.builtin.network import features, rule_features
 from cardsim.agents.builtin.network.features import OPTION, POSITION, Features
-from cardsim.engine.bits import contains, lowest, rest
-from cardsim.engine.choosing import pick, playable, shortest_hands
 from cardsim.engine.dense import Shape, add_product, run_later_layers
-from cardsim.engine.native.jit import inline, kernel_of, routine
+from cardsim.engine.loop import Player
+from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, fill_from, scratch
-from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.sets import contains, lowest, pick, playable, rest, shortest_hands
 from cardsim.engine.state import ACCEPTS, CHALLENGE, PLAY, SWAP, ViewRecord
 
 FIRST, SECOND = 96, 32
@@ -33,7 +32,7 @@ class Activations(Record):
 ACTIVATIONS = Activations.dtype
 
 
-@routine
+@noinline
 def take_in_position(view: ViewRecord, rules: RuleTables, me: Player, net: Activations) -> None:
     """Take in the position, once for all of its options."""
     features.describe_position(view, rules, net.features)
@@ -43,7 +42,7 @@ def take_in_position(view: ViewRecord, rules: RuleTables, me: Player, net: Activ
     add_product(net.from_position, net.features.position, me.weights)
 
 
-@routine
+@noinline
 def evaluate_option(
     view: ViewRecord, rules: RuleTables, me: Player, option: int, net: Activations
 ) -> None:
@@ -69,7 +68,7 @@ def default_option(view: ViewRecord) -> int:
     return pick(view, shortest_hands(view, view.legal) if view.phase == SWAP else view.legal)
 
 
-@routine
+@noinline
 def favourite(view: ViewRecord, rules: RuleTables, me: Player) -> tuple[int, float]:
     """The option with the best score, and its value."""
     if not is_scored(view, me):

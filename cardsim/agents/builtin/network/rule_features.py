@@ -18,18 +18,27 @@ from cardsim.agents.builtin.network.features import (
     POSITION,
     POSITION_1,
     Features,
-    few,
+    inverse_count,
     lead_in_points,
     total_of,
     totals_of,
 )
-from cardsim.engine import choices
-from cardsim.engine.bits import contains, count, lowest, only, rest
-from cardsim.engine.choosing import held, known_outside, playable, shortest_hands
-from cardsim.engine.native.jit import inline, routine
+from cardsim.engine import knowledge
+from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Array, widen
 from cardsim.engine.rule_tables import MAY, NEVER, NO_REFILL, PENALTY, RuleTables
 from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
+from cardsim.engine.sets import (
+    contains,
+    count,
+    held,
+    known_outside,
+    lowest,
+    only,
+    playable,
+    rest,
+    shortest_hands,
+)
 from cardsim.engine.state import (
     CHALLENGE,
     CHALLENGES,
@@ -76,7 +85,8 @@ def about_rules(rules: RuleTables) -> Array:
     return np.array(
         [
             rules.voluntary_draw, rules.draw_locks_hand, rules.wild_optional,
-            rules.play_drawn == MAY, rules.play_drawn == NEVER, min(few(rules.draw_limit), 1.5),
+            rules.play_drawn == MAY, rules.play_drawn == NEVER,
+            min(inverse_count(rules.draw_limit), 1.5),
             rules.refill == NO_REFILL, rules.lay_several, rules.wild_keeps_rank,
             not rules.penalty_ends_turn, answered > 0, min(share(rules.wilds) * 10, 3),
             min(copies @ rules.draws / rules.deck_size * 3, 3),
@@ -86,7 +96,7 @@ def about_rules(rules: RuleTables) -> Array:
     )  # fmt: skip
 
 
-@routine
+@noinline
 def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Features) -> None:
     """Call after `features.describe_position`."""
     x, me, following = out.position, view.seat, seat_after(view, rules, view.seat)
@@ -104,10 +114,10 @@ def describe_position(view: ViewRecord, rules: RuleTables, about: Array, out: Fe
         pile_wilds, cards = pile_wilds + widen(view.discards[lowest(cards)]), rest(cards)
     x[DRAWN], x[GOING_ON], x[SKIP_OWED] = min(view.drawn, 6) / 2, view.going_on, view.skip_owed
     x[EXCHANGING], x[MY_PENALTIES] = view.phase == SWAP, min(penalties, 12) / 4
-    x[PILE_WILDS] = min(pile_wilds, 4) * few(view.stock_size / 3)
+    x[PILE_WILDS] = min(pile_wilds, 4) * inverse_count(view.stock_size / 3)
     x[NO_STOCK], x[LATE] = view.stock_size <= 1, min(view.turns, 200) / 100
     x[NEXT_KNOWN] = widen(view.clue_sizes[following, 0]) / view.sizes[following]
-    x[NEXT_HAS_NAMED] = view.tells[following, choices.NAMED] >= 0
+    x[NEXT_HAS_NAMED] = view.tells[following, knowledge.NAMED] >= 0
     x[I_HAVE_THREE] = view.sizes[me] == 3
     x[IN_MATCH] = x[MY_NEED] = x[THEIR_NEED] = x[I_WOULD_FINISH] = x[THEY_WOULD_FINISH] = 0
     if rules.target or rules.hands:
@@ -169,12 +179,16 @@ def _describe_penalty_match(view: ViewRecord, rules: RuleTables, out: Features) 
     to_come = max(rules.hands - view.games - 1, (rules.target - highest) / a_lost_game, 0)
     x, luck = out.position, a_lost_game * math.sqrt(1 + to_come)
     over_the_field = (total - rules.players * view.scores[view.seat]) / (rules.players - 1)
-    x[IN_MATCH], x[AT_RISK], x[NEAR_THE_END] = -1, min(out.points / luck, 3), few(to_come) / 2
+    x[IN_MATCH], x[AT_RISK], x[NEAR_THE_END] = (
+        -1,
+        min(out.points / luck, 3),
+        inverse_count(to_come) / 2,
+    )
     x[OVER_THE_BEST] = min(max(lead_in_points(view, rules) / luck, -4), 4) / 2
     x[OVER_THE_FIELD] = min(max(over_the_field / luck, -4), 4) / 2
 
 
-@routine
+@noinline
 def describe_option(view: ViewRecord, rules: RuleTables, option: int, out: Features) -> None:
     """Call after `features.describe_option`."""
     x = out.option
@@ -209,10 +223,10 @@ def _chance_of_a_bluff(view: ViewRecord, rules: RuleTables, out: Features) -> fl
 @inline
 def _describe_exchange(view: ViewRecord, left: int, other: int, out: Features) -> None:
     out.option[EXCHANGES] = 1
-    out.option[EXCHANGE_GAIN] = 3 * (few(view.sizes[other]) - few(left))
+    out.option[EXCHANGE_GAIN] = 3 * (inverse_count(view.sizes[other]) - inverse_count(left))
 
 
-@routine
+@noinline
 def _describe_card(
     view: ViewRecord, rules: RuleTables, card: int, is_in_hand: bool, out: Features
 ) -> None:
@@ -240,7 +254,7 @@ def _describe_card(
     elif contains(rules.rotates, card):
         _describe_exchange(view, left, neighbour(view, rules, me, -direction), out)
     if rules.draws[card] or contains(skips | rules.reverses, card):
-        x[VICTIM_FEW] = few(view.sizes[neighbour(view, rules, me, direction)])
+        x[VICTIM_FEW] = inverse_count(view.sizes[neighbour(view, rules, me, direction)])
         x[VICTIM_ANSWERS] = min(total_of(out.rival, rules.answers[card] & out.hidden), 2)
         x[I_ANSWER_BACK] = hand & rules.answers[card] != 0
     if is_in_hand and contains(rules.challenged, card):
@@ -249,7 +263,7 @@ def _describe_card(
         fewest = 4.0
         for suit in range(4):
             fewest = min(fewest, out.rival_lengths[suit]) if out.lengths[suit] else fewest
-        x[BEST_VOID] = few(2 * fewest)
+        x[BEST_VOID] = inverse_count(2 * fewest)
 
 
 @inline
@@ -257,13 +271,18 @@ def _describe_tells(view: ViewRecord, rules: RuleTables, out: Features) -> None:
     """What rivals' choices suggest about the suit that the option leaves in force."""
     x, following = out.option, seat_after(view, rules, view.seat)
     told, size = view.tells[following], view.sizes[following]
-    if told[choices.NAMED] == out.suit:
-        x[NEXT_NAMED if told[choices.SPENT] == 0 else NEXT_NAMED_SPENT] = 1
-    if told[choices.AVOIDED] == out.suit:
-        x[NEXT_AVOIDED] = min(widen(told[choices.STILL_HELD]), size) / size
-    x[NEXT_LEFT], x[NEXT_CHOSE] = told[choices.LEFT] == out.suit, told[choices.CHOSE] == out.suit
+    if told[knowledge.NAMED] == out.suit:
+        x[NEXT_NAMED if told[knowledge.SPENT] == 0 else NEXT_NAMED_SPENT] = 1
+    if told[knowledge.AVOIDED] == out.suit:
+        x[NEXT_AVOIDED] = min(widen(told[knowledge.STILL_HELD]), size) / size
+    x[NEXT_LEFT], x[NEXT_CHOSE] = (
+        told[knowledge.LEFT] == out.suit,
+        told[knowledge.CHOSE] == out.suit,
+    )
     if players_in(view, rules) > 2:
-        x[SECOND_NAMED] = view.tells[seat_after(view, rules, following), choices.NAMED] == out.suit
+        x[SECOND_NAMED] = (
+            view.tells[seat_after(view, rules, following), knowledge.NAMED] == out.suit
+        )
 
 
 @inline

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from cardsim.agents.builtin.network import layers, rule_features
+from cardsim.engine.loop import Player
 from cardsim.engine.native.records import Array
-from cardsim.engine.players import Player
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.state import DECISIONS
 from cardsim.migrations.networks import RELEASED_WEIGHTS, upgrade_weights
 from cardsim.rules import Rules, load_rules
-from cardsim.rules.limits import MAX_TURNS
+from cardsim.rules.cards import MAX_TURNS
 from cardsim.rules.measures import ranked_measure
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import json_in, read_text

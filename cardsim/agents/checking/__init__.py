@@ -1,1 +1,0 @@
-"""`check`: trying an agent at many tables, and reading its code for likely mistakes."""

@@ -1,0 +1,1 @@
+"""Reviews: where an agent loses against a reference in the same seat, and what to change."""

@@ -1,1 +1,0 @@
-"""A review's result: its rows, costs and sentences, and its files."""

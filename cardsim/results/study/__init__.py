@@ -1,1 +1,0 @@
-"""A study's cells side by side: its result, tables and plots."""
