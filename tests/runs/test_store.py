@@ -124,8 +124,8 @@ def test_a_study_resumes_after_a_break_at_any_write(monkeypatch, every_piece, er
 def test_a_killed_run_resumes_with_its_own_seed():
     code = """if True:
         import itertools, os, signal, cardsim
-        from cardsim.runs.storing import checkpoints
-        checkpoints.CHECKPOINT_SECONDS, calls = 0, itertools.count()
+        from cardsim.runs.storing import lifecycle
+        lifecycle.CHECKPOINT_SECONDS, calls = 0, itertools.count()
         os.fsync = lambda _: next(calls) == 12 and os.kill(os.getpid(), signal.SIGKILL)
         cardsim.compare("greedy", "random", games=3000, out="out", per_game=True)
     """
