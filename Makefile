@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test quick lint bench
 
 demo: .venv/base
 	$(BIN)/cardsim tournament --games 200000 --seed 1 --out results/demo
@@ -10,6 +10,14 @@ demo: .venv/base
 test: lint
 	$(BIN)/python -m compileall -q cardsim
 	$(BIN)/pytest -n 2 --dist loadfile
+
+QUICK := tests/rules tests/stats tests/engine/test_endings.py tests/engine/test_family.py \
+	tests/engine/test_properties.py tests/runs/test_tally.py tests/runs/test_paired.py \
+	tests/agents/test_baselines.py tests/coaching/test_advice.py tests/test_batch.py \
+	tests/test_cards.py tests/test_declarations.py tests/test_game.py tests/test_public_api.py
+
+quick: lint
+	$(BIN)/pytest -n 2 --dist loadfile -q $(QUICK)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

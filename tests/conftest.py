@@ -1,5 +1,7 @@
 import contextlib
+import gc
 import io
+import os
 import textwrap
 from dataclasses import dataclass
 
@@ -9,6 +11,13 @@ import pytest
 from cardsim.cli import run_command
 
 matplotlib.use("Agg")
+# The tests start hundreds of processes, in each of which idle BLAS threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """The libraries' many objects stay for good, so the collector need not go through them."""
+    gc.freeze()
 
 
 @dataclass

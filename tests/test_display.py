@@ -1,3 +1,4 @@
+import re
 from html import escape
 
 import pytest
@@ -26,7 +27,7 @@ def test_a_result_shows_its_standings_and_its_conclusion():
     result = sample("four")
     html = result._repr_html_()
     assert all(f"{rate:.2%}" in html for rate in result.standings["win_rate"])
-    assert escape(result.conclusion) in html
+    assert escape(result.conclusion) in " ".join(re.findall("<p [^>]*>(.*?)</p>", html))
 
 
 def test_cards_have_their_suits_colours_in_rules_views_and_games():

@@ -19,7 +19,7 @@ from cardsim.runs.planning.plan import Cell
 from cardsim.runs.playing.job import per_game_labels, schedule_games
 from cardsim.runs.replaying.jobs import CountsJob, EventsJob, ReplayJob
 from cardsim.runs.replaying.replay import replay_rows
-from cardsim.runs.replaying.selection import Games, Part, game_numbers, parts_of
+from cardsim.runs.replaying.selection import Games, SelectedGames, game_numbers, parts_of
 from cardsim.runs.storing.folder import CellRecord
 from cardsim.runs.sums.tally import bin_values
 from cardsim.support.errors import CardsimError, unknown
@@ -151,7 +151,9 @@ def _in_parts(kind: Kind, games_a_byte: float) -> str:
     )
 
 
-def _as_in_the_run(pieces: Iterator[tuple[Part, dict[str, Array]]]) -> Iterator[dict[str, Array]]:
+def _as_in_the_run(
+    pieces: Iterator[tuple[SelectedGames, dict[str, Array]]],
+) -> Iterator[dict[str, Array]]:
     for part, piece in pieces:
         if part.league:
             piece["game"], agents = part.numbers_in_the_run(piece["game"]), piece["agent"]

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # It loads `optimize` on first use, which spares most commands a tenth of a second.
+from scipy import special
 
 from cardsim.stats.intervals import ALPHA, Estimate, Floats, X, Y, critical_value
 
@@ -135,7 +136,7 @@ def _any_equilibrium(lead: Floats) -> Floats:
     while better := sorted(set(np.flatnonzero(lead @ weights > _TOLERANCE).tolist()) - set(chosen)):
         chosen += better
         zeros, game = np.zeros(len(chosen)), lead[np.ix_(chosen, chosen)]
-        weights[chosen] = optimize.linprog(zeros, game, zeros, [zeros + 1], [1]).x
+        weights[chosen] = scipy.optimize.linprog(zeros, game, zeros, [zeros + 1], [1]).x
     return weights
 
 
@@ -143,14 +144,14 @@ def _most_even(lead: Floats, start: Floats) -> Floats:
     """From one equilibrium over the columns, the one of most entropy."""
     rows = lead[lead.max(axis=1) > 0]
     rows = np.unique(rows / abs(rows).max(axis=1, keepdims=True), axis=0)
-    constraints = [optimize.LinearConstraint(np.ones(len(start)), 1, 1)]
-    constraints += [optimize.LinearConstraint(rows, ub=_TOLERANCE)] if len(rows) else []
-    found = optimize.minimize(
+    constraints = [scipy.optimize.LinearConstraint(np.ones(len(start)), 1, 1)]
+    constraints += [scipy.optimize.LinearConstraint(rows, ub=_TOLERANCE)] if len(rows) else []
+    found = scipy.optimize.minimize(
         lambda weights: -special.entr(np.maximum(weights, 0)).sum(),
         start,
         jac=lambda weights: np.log(np.maximum(weights, _TOLERANCE)) + 1,
         method="SLSQP",
-        bounds=optimize.Bounds(0, 1),
+        bounds=scipy.optimize.Bounds(0, 1),
         constraints=constraints,
         options={"ftol": 1e-13, "maxiter": 500},
     ).x

@@ -12,6 +12,8 @@ from cardsim.agents.likely_mistakes import impossible_comparisons
 from cardsim.support import notices
 from tests.running import scratch  # noqa: F401
 
+LEAGUE_PAGE = cardsim.League._page  # `scratch` puts a blank one in its place.
+
 SOUND = "bot = cardsim.agent(lambda view: view.playable[0])"
 HAND = cardsim.Game.from_position(["8H QS 10D", "2C"], "5H").view().hand
 
@@ -144,7 +146,7 @@ def test_a_strategy_is_never_lost_or_doubled_in_silence(write):
     assert all("Save it as UTF-8" in result.disqualified[name] for name in ("bob", "cy"))
     (spare,) = result.to_dict()["not_entered"]
     assert spare["path"] == "class/ann/strategy - Copy.toml" and spare["reason"] in str(result)
-    assert spare["path"] in result._page()
+    assert spare["path"] in LEAGUE_PAGE(result)
 
 
 def test_an_agent_is_found_however_deep_it_lies_and_an_archive_is_listed(write):

@@ -150,7 +150,7 @@ def test_decisions_have_the_hand_and_the_traits_that_the_agent_saw():
 
 
 def test_a_review_that_would_not_fit_is_refused_early(monkeypatch):
-    for module in ("support.memory", "analysis.review_run"):
+    for module in ("support.memory", "coaching.review.review"):
         monkeypatch.setattr(f"cardsim.{module}.usable_bytes", lambda: 10**10)
     with pytest.raises(
         cardsim.CardsimError, match=r"1,000,000 matches would take .* Lower --games"

@@ -178,7 +178,7 @@ def test_after_play_a_wild_is_charged_for_the_suit_that_was_named(suit):
 
 def test_the_gradient_of_the_model_of_hands_is_right():
     random = np.random.default_rng(1)
-    weights = random.normal(0, 0.1, hand_model.SIZE)
+    weights = random.normal(0, 0.1, hand_model.SHAPE.size)
     inputs = random.normal(0, 0.3, (3, training.SUBJECTS, training.INPUTS))
     counts = random.integers(0, 2, (3, 5, training.SUBJECTS))
     direction, step = random.normal(0, 1, weights.shape), 1e-7

@@ -188,18 +188,14 @@ def test_every_way_of_writing_an_agent_can_make_the_added_decisions():
     assert all(each == points[0] for each in points)
 
 
-def test_agents_that_leave_them_to_the_defaults_get_the_usual_widths():
+def test_a_policy_that_leaves_them_to_the_defaults_gets_the_usual_widths():
     usual, seen = Batch(1, "uno", 3).observation.shape[1], set()
 
     def policy(observations, masks):
         seen.add((observations.shape[1], masks.shape[1]))
         return masks.argmax(axis=1)
 
-    def function(view):
-        seen.add((len(view.observation), Batch.MOVES))
-        return view.legal_moves[0]
-
-    cardsim.simulate(cardsim.policy_agent(policy), function, "random", game=BOTH, games=5)
+    cardsim.simulate(cardsim.policy_agent(policy), "random", "random", game=BOTH, games=5)
     assert seen == {(usual, 93)}
     assert Batch(1, "pesten").legal.shape[1] == Batch.MOVES == 93
 

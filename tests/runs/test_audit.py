@@ -176,7 +176,7 @@ def test_sums_from_another_run_are_refused(other):
         with pytest.raises(CardsimError, match="belongs to another run"):
             call()
     as_the_first_release_stored_it()
-    with pytest.raises(CardsimError, match="sums are not those of this run"):
+    with pytest.raises(CardsimError, match="sums are not those of the games"):
         duel("greedy", out=OUT)
 
 

@@ -208,7 +208,7 @@ def test_totals_that_differ_only_late_are_refused():
 
 def test_what_will_not_fit_is_refused_with_a_way_to_take_it_in_parts(monkeypatch):
     result = cardsim.compare("greedy", "random", games=100_000, seed=1)
-    for module in ("support.memory", "results.inside.tables"):
+    for module in ("support.memory", "results.replayed"):
         monkeypatch.setattr(f"cardsim.{module}.usable_bytes", lambda: 10**7)
     with pytest.raises(cardsim.CardsimError, match=r"in parts: events\(range\(0, 1_000\)\)"):
         result.events()

@@ -135,7 +135,7 @@ def test_a_changed_data_file_is_a_new_version_from_any_folder(write, monkeypatch
 
 def test_a_member_with_weights_is_found_again_and_updated(monkeypatch):
     trained = Path(cardsim.__file__).parent / "agents/builtin/network/trained"
-    shutil.copy(trained / "2/crazy-eights.json", "net.json")
+    shutil.copy(trained / "crazy-eights.json", "net.json")
     start("net.json", "random")
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")

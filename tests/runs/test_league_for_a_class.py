@@ -144,8 +144,9 @@ def test_another_file_is_never_taken_for_a_members(code, write, league, monkeypa
 def test_the_sample_grows_with_the_games(write, league):
     league(write("bot.py", FIRST), "random", games=10)
     record = league(games=600)._record
-    (sample,) = Path("club/samples").glob("*/sums/*.npz")
-    assert record.games == 600 and len(np.load(sample)["fingerprints"]) == 600
+    samples = Path("club/samples").glob("*/sums/*.npz")
+    assert record.games == 600
+    assert [len(np.load(sample)["fingerprints"]) for sample in samples] == [600, 600]
 
 
 def test_more_games_that_need_no_more_deals(league):

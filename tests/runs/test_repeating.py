@@ -243,7 +243,8 @@ def test_a_compiled_agent_sees_a_changed_global(monkeypatch):
 def test_data_that_changes_during_a_run_stops_it(options, write, monkeypatch):
     def save_anew(run, record):
         if record.games > 100:
-            Path("w.json").write_text("-1")
+            Path("new.json").write_text("-1")
+            Path("new.json").replace("w.json")
 
     write("a.py", READER.replace("[PICK]", "[json.load(open('w.json'))]"))
     Path("w.json").write_text("0")

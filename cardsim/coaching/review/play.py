@@ -186,13 +186,13 @@ def _cost(
 def _reference_move(
     world: State, rules: RuleTables, players: Array, reference: ReferenceState
 ) -> int:
-    view, reference = world.public, players[REFERENCE]
+    view, player = world.public, players[REFERENCE]
     # Each hand has new streams.
     if reference.decisions == 0 or reference.hand_number != view.games:
         reference.hand_number, reference.stream = view.games, world.streams[view.seat]
     reference.decisions += 1
     view.rng = reference.stream
-    option = call(reference.code[view.phase], view, rules, reference)
+    option = call(player.code[view.phase], view, rules, player)
     if not (0 <= option <= PASS and contains(view.legal, option)):
         raise ValueError("a move was not legal")
     reference.stream = world.streams[view.seat] = view.rng

@@ -25,7 +25,7 @@ from cardsim.runs.playing.job import schedule_games
 from cardsim.runs.playing.signature import is_signed_alike
 from cardsim.runs.playing.workers import Chunker, WorkerPool
 from cardsim.runs.replaying.jobs import ReplayJob, play_recorded
-from cardsim.runs.replaying.selection import Part, game_numbers, parts_of
+from cardsim.runs.replaying.selection import SelectedGames, game_numbers, parts_of
 from cardsim.runs.storing import audit
 from cardsim.runs.storing.copies import load_again, with_stored_weights, workdirs_of
 from cardsim.runs.storing.folder import CellRecord
@@ -106,10 +106,10 @@ class Originals:
 def replay_rows(
     kind: type[ReplayJob],
     whole: CellRecord,
-    parts: Sequence[Part],
+    parts: Sequence[SelectedGames],
     given: Sequence[AgentLike],
     workers: int | None,
-) -> Iterator[tuple[Part, Any]]:
+) -> Iterator[tuple[SelectedGames, Any]]:
     """The rows that a job of this kind makes of these parts of a run, piece by piece."""
     for part in parts:
         refuse_unrepeatable(part)
@@ -131,7 +131,7 @@ class _Replay:
     """
 
     def __init__(
-        self, kind: type[ReplayJob], part: Part, originals: Originals, seconds: float
+        self, kind: type[ReplayJob], part: SelectedGames, originals: Originals, seconds: float
     ) -> None:
         self._part, self._originals, self._stored = part, originals, part.record.tally
         is_whole = part.chosen is None
@@ -175,7 +175,7 @@ class _Replay:
         )
 
 
-def refuse_unrepeatable(part: Part) -> None:
+def refuse_unrepeatable(part: SelectedGames) -> None:
     """An agent that doesn't repeat spoils only the games at which it sat."""
     record, culprits = part.record, part.record.unrepeatable
     if culprits and part.chosen is not None:

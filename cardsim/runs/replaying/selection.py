@@ -16,7 +16,7 @@ MAX_CHOSEN = 100_000_000
 
 
 @dataclass(frozen=True)
-class Part:
+class SelectedGames:
     """The games that were asked of one cell, or of one pairing of a league."""
 
     record: CellRecord
@@ -81,7 +81,7 @@ def _as_array(games: int | Iterable[int], last: int) -> Array:
     return np.array([checked(number) for number in games], np.int64)
 
 
-def parts_of(record: CellRecord, numbers: Array | None) -> list[Part]:
+def parts_of(record: CellRecord, numbers: Array | None) -> list[SelectedGames]:
     """The parts that hold this cell's share of these games."""
     layout, chosen = record.layout, None
     if numbers is not None:
@@ -91,14 +91,14 @@ def parts_of(record: CellRecord, numbers: Array | None) -> list[Part]:
         if len(chosen) == record.games:
             chosen = None
     if not record.plan.league:
-        return [Part(record, chosen)]
+        return [SelectedGames(record, chosen)]
     if chosen is None:
-        return [Part(record.pairing(n), None, record, n) for n in range(len(layout.pairs))]
+        return [SelectedGames(record.pairing(n), None, record, n) for n in range(len(layout.pairs))]
     each = layout.games_a_deal // len(layout.pairs)
     deals, within_deal = np.divmod(chosen, layout.games_a_deal)
     pairs, within_pair = np.divmod(within_deal, each)
     indexes = deals * each + within_pair
     return [
-        Part(record.pairing(pair), indexes[pairs == pair], record, pair)
+        SelectedGames(record.pairing(pair), indexes[pairs == pair], record, pair)
         for pair in np.unique(pairs).tolist()
     ]
