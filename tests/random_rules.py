@@ -24,6 +24,7 @@ CHOICES = {
     "decks": (1, 2, None),
     "scoring": ("winner", "penalty"),
 }
+VICTIMS = ("previous", "others", "fewest", "chosen")
 LENGTHS = (
     *[{}] * 3,
     *[{"play_on": True}] * 3,
@@ -41,6 +42,7 @@ def _effects(rng: random.Random, names: list[str]) -> dict:
     keys |= {"swap": moves == "swap", "rotate": moves == "rotate"}
     keys["again"] = not (keys["skip"] or keys["draw"]) and rng.random() < 0.3
     keys["answers"] = rng.sample(names, min(len(names), rng.choice([0, 0, 1, 2, 4])))
+    keys["falls_on"] = "next" if keys["answers"] else rng.choice(["next", "next", *VICTIMS])
     may_pass_on = keys["answers"] and not (keys["draw"] or keys["again"] or moves)
     return keys | {"passes_on": bool(may_pass_on) and rng.random() < 0.7}
 
@@ -85,4 +87,6 @@ def random_game(seed: int) -> Game:
     players = min(rng.choice([2, 2, 3, 4, rng.randint(5, 15)]), one_deck - 1)
     most = (one_deck * (options["decks"] or 1) - 1) // players
     options["hand_size"] = min(most, rng.choice([1, 2, 3, 5, 7, 12]))
+    if rng.random() < 0.3:
+        options["hand_limit"] = options["hand_size"] + rng.choice([1, 2, 4, 8])
     return Game(rules, players, seed=seed, rules=options)

@@ -64,6 +64,10 @@ def key_of(rules: Rules, card: Card, key: str):
     return own[0] if own and own[0] is not None else getattr(face, key)
 
 
+def penalty_of(card: Card) -> int:
+    return card.draws if card.falls_on == "next" else 0
+
+
 class Reference:
     def __init__(self, rules: Rules, players: int, luck: Luck) -> None:
         self.rules, self.players, self.luck = rules, players, luck
@@ -111,8 +115,9 @@ class Reference:
             yield from self.effect(dealer, [self.top])
 
         turns = idle = 0
-        while True:
-            self.seat, self.stay = self.seat if self.stay else self.after(self.seat), False
+        while len(self.seats_in()) > 1:
+            stays = self.stay and self.seat in self.seats_in()
+            self.seat, self.stay = self.seat if stays else self.after(self.seat), False
             if self.skip:
                 self.skip = False
                 continue
@@ -121,14 +126,15 @@ class Reference:
             if self.total_turns == before:
                 continue
             turns, idle = turns + 1, 0 if active else idle + 1
-            if not self.hands[self.seat]:
+            if not self.hands[self.seat] and self.seat not in self.knocked_out:
                 self.go_out(self.seat)
-            if self.out and not (self.rules.play_on and len(self.seats_in()) > 1):
+            if (self.out and not self.rules.play_on) or len(self.seats_in()) <= 1:
                 return self.end("won")
             if idle == len(self.seats_in()):
                 return self.end("blocked")
             if turns == self.rules.max_turns:
                 return self.end("capped")
+        return self.end("won")
 
     def go_out(self, seat: int) -> None:
         self.out.append(seat)
@@ -136,13 +142,25 @@ class Reference:
             self.score(seat)
         if self.rules.play_on:
             self.places[seat] = len(self.out)
-            self.debt, self.debt_drinks, self.passed_on = 0, 0, None
+
+    def knock_out_if_full(self, seat: int) -> bool:
+        hand = self.hands[seat]
+        if len(hand) != self.rules.hand_limit:
+            return False
+        if self.rules.play_on:
+            self.places[seat] = self.players - len(self.knocked_out)
+        self.knocked_out[seat] = sum(card.points for card in hand)
+        self.discards += hand
+        hand.clear()
+        return True
 
     def score(self, winner: int | None) -> None:
         for seat, hand in enumerate(self.hands):
-            scorer = seat if self.rules.scoring == "penalty" else winner
-            if scorer is not None:
-                self.scores[scorer] += sum(card.points for card in hand)
+            points = sum(card.points for card in hand)
+            if self.rules.scoring == "penalty":
+                self.scores[seat] += points + self.knocked_out.get(seat, 0)
+            elif winner not in (None, seat):
+                self.scores[winner] += points
 
     def end(self, ending: str):
         if self.rules.play_on:
@@ -151,8 +169,9 @@ class Reference:
                 self.places[seat] = len(self.out) + 1 + sizes.index(len(self.hands[seat]))
         if self.out:
             return "won", self.out[0]
-        self.score(None)
-        return ending, None
+        winner = self.seats_in()[0] if ending == "won" else None
+        self.score(winner)
+        return ending, winner
 
     def deal(self) -> None:
         self.stock, self.discards = whole_deck(self.rules, self.players), []
@@ -168,13 +187,21 @@ class Reference:
         self.stay, self.skip_owed, self.accused = False, False, None
         self.direction, self.skip, self.debt, self.debt_drinks = 1, False, 0, 0
         self.table_rules, self.out, self.passed_on = [], [], None
+        self.knocked_out = {}
 
     def seats_in(self) -> list[int]:
-        return [seat for seat in range(self.players) if seat not in self.out]
+        return [seat for seat in range(self.players) if seat not in [*self.out, *self.knocked_out]]
+
+    def ring(self, seat: int) -> list[int]:
+        """Those who are in, in the order of play after a seat."""
+        ring = [(seat + n * self.direction) % self.players for n in range(1, self.players + 1)]
+        return [other for other in ring if other in self.seats_in()]
 
     def after(self, seat: int) -> int:
-        ring = [(seat + n * self.direction) % self.players for n in range(1, self.players + 1)]
-        return next(other for other in ring if other not in self.out)
+        return self.ring(seat)[0]
+
+    def rivals(self, seat: int) -> list[int]:
+        return self.others(seat)
 
     def others(self, seat: int) -> list[int]:
         return [other for other in self.seats_in() if other != seat]
@@ -195,7 +222,7 @@ class Reference:
             else:
                 if self.debt and key_of(self.rules, move, "passes_on"):
                     self.passed_on = self.passed_on or self.top
-                elif not move.draws:
+                elif not penalty_of(move):
                     self.debt, self.debt_drinks, self.passed_on = 0, 0, None
                 self.skip_owed = False
                 yield from self.play(seat, move, may_go_on=True)
@@ -207,6 +234,9 @@ class Reference:
             if move == "draw":
                 card, ran_out = self.draw(seat, "draw")
                 drawn.append(card)
+                if self.knock_out_if_full(seat):
+                    self.total_turns += 1
+                    return True
             elif move == "pass":
                 self.total_turns += 1
                 if (
@@ -242,10 +272,10 @@ class Reference:
         ]
 
     def answers(self, card: Card) -> bool:
-        if card.face == self.top.face and not card.on_own_face:
-            return False
         attack = self.passed_on or self.top
-        stacks = self.rules.stacking and card.draws and card.face == attack.face
+        if card.face in (self.top.face, attack.face) and not card.on_own_face:
+            return False
+        stacks = self.rules.stacking and penalty_of(card) and card.face == attack.face
         names = key_of(self.rules, card, "answers")
         return bool(stacks) or any(is_called(attack, name) for name in names)
 
@@ -318,6 +348,8 @@ class Reference:
         for _ in range(cards):
             if self.can_get_a_card():
                 self.draw(seat, "penalty")
+                if self.knock_out_if_full(seat):
+                    return
 
     # Laying a card
 
@@ -331,16 +363,20 @@ class Reference:
             if isinstance(move, str):
                 break
             # What the earlier cards bring is owed from the moment that they are covered.
-            self.debt += laid[-1].draws
+            self.debt += penalty_of(laid[-1])
             self.lay(seat, move)
             laid.append(move)
         card, goes_on = laid[-1], bool(hand)
-        if card.is_wild and (goes_on or (rules.play_on and len(self.seats_in()) > 2)):
+        others_go_on = (rules.play_on or seat in self.knocked_out) and len(self.others(seat)) > 1
+        if card.is_wild and (goes_on or others_go_on):
             barred = self.suit if card.draws and rules.wild_draw == "must-change" else None
             suits = [suit for suit in rules.suits if suit != barred]
             self.suit = yield from self.choose(seat, "name_suit", suits)
-        if goes_on or rules.last_card_acts:
+        if (goes_on or rules.last_card_acts) and len(self.seats_in()) > 1:
             yield from self.effect(seat, laid)
+        if not goes_on and (rules.play_on or rules.hand_limit):
+            self.debt, self.debt_drinks, self.passed_on = 0, 0, None
+        goes_on = goes_on and len(self.seats_in()) > 1
         menu = [rule for rule in rules.rule_menu if rule not in self.table_rules]
         if goes_on and menu and any(is_called(card, name) for name in rules.make_a_rule):
             self.table_rules.append((yield from self.choose(seat, "pick_rule", menu)))
@@ -349,7 +385,7 @@ class Reference:
         rules, hand = self.rules, self.hands[seat]
         self.had_the_suit = any(each.suit == self.suit and not each.is_wild for each in hand)
         hand.remove(card)
-        if card.draws:
+        if penalty_of(card):
             self.passed_on = None
         if self.laid_by in self.seats_in() and card == self.top:
             self.shots[self.laid_by] += rules.drinks
@@ -397,21 +433,51 @@ class Reference:
             other = yield from self.choose(seat, "swap_with", self.others(seat))
             self.hands[seat], self.hands[other] = self.hands[other], self.hands[seat]
 
+        yield from self.fall(seat, [] if is_starter else laid)
+        if len(self.seats_in()) == 1:
+            return
         opens = card.reverses and rules.dealer_opens_on_reverse
         self.stay = not has_won and (opens if is_starter else card.again)
-        self.debt += card.draws
-        self.debt_drinks += sum(each.drinks for each in laid)
+        self.debt += penalty_of(card)
+        self.debt_drinks += sum(each.drinks for each in laid if each.falls_on == "next")
         turns_back = card.reverses and rules.reverse_skips and len(self.seats_in()) == 2
         self.skip_owed = not self.debt and not self.stay and (card.skips or turns_back)
         may_respond = not (has_won or self.stay) and (self.debt or self.skip_owed)
-        is_challenged = rules.wild_draw == "challenge" and card.is_wild and card.draws
+        is_challenged = rules.wild_draw == "challenge" and card.is_wild and penalty_of(card)
         if may_respond and is_challenged and not is_starter:
             self.accused = seat, self.had_the_suit
         elif not (may_respond and any(map(self.answers, rules.cards))):
             self.skip = self.pay_debt(self.after(seat)) and not self.stay
-        if (gifts := sum(each.gives for each in laid)) and rules.drinks:
+        if (
+            (gifts := sum(each.gives for each in laid))
+            and rules.drinks
+            and len(self.seats_in()) > 1
+        ):
             other = yield from self.choose(seat, "give_drink", self.others(seat))
             self.drink(other, gifts, "gift")
+
+    def fall(self, seat: int, laid: list[Card]) -> Steps:
+        """The cards that fall on anyone but the next player."""
+        cards = [
+            card
+            for card in laid
+            if card.falls_on != "next" and (card.draws or (card.drinks and self.rules.drinks))
+        ]
+        fewest = min(len(self.hands[rival]) for rival in self.rivals(seat))
+        victims = {
+            "previous": [other for other in self.ring(seat) if other != seat][-1:],
+            "others": self.others(seat),
+            "fewest": [rival for rival in self.rivals(seat) if len(self.hands[rival]) == fewest],
+        }
+        if any(card.falls_on == "chosen" for card in cards):
+            victims["chosen"] = [(yield from self.choose(seat, "pick_victim", self.rivals(seat)))]
+        for victim in self.ring(seat):
+            theirs = [card for card in cards if victim in victims[card.falls_on]]
+            if theirs and len(self.seats_in()) > 1:
+                draws = sum(card.draws for card in theirs)
+                cause = "skip" if not draws else "draw_wild" if self.top.is_wild else "draw_card"
+                self.drink(victim, sum(card.drinks for card in theirs), cause)
+                self.penalty(victim, draws)
 
     def pay_debt(self, seat: int) -> bool:
         """Returns whether that costs a turn."""
@@ -421,7 +487,7 @@ class Reference:
         self.drink(seat, self.debt_drinks, cause)
         self.penalty(seat, self.debt)
         self.debt, self.debt_drinks, self.skip_owed, self.passed_on = 0, 0, False, None
-        return bool(loses_turn)
+        return bool(loses_turn) and seat in self.seats_in()
 
     # Drinks
 
@@ -455,6 +521,7 @@ class Reference:
             "scores": self.scores,
             "scores in a view": [0] * len(self.scores) if are_hidden else self.scores,
             "places": self.places,
+            "knocked out": sorted(self.knocked_out),
             "outcome": self.outcome,
             "winner": self.winner,
         }
@@ -481,6 +548,7 @@ def position_of(game: Game) -> dict[str, object]:
         "scores": game.scores,
         "scores in a view": view.scores,
         "places": game.places,
+        "knocked out": view.knocked_out,
         "outcome": game.outcome,
         "winner": game.winner,
     }

@@ -10,7 +10,9 @@ from cardsim import Rules, load_rules
 from cardsim.api import RunKeywords
 from cardsim.engine import rule_tables
 from cardsim.engine.state import ViewRecord
+from cardsim.rules.declarations import Option
 from cardsim.rules.measures import COUNTED, MEASURES
+from cardsim.rules.options import OPTIONS
 from cardsim.runs.planning.request import RunOptions
 from cardsim.support.files import PACKAGE
 from tests.random_rules import random_game
@@ -38,8 +40,7 @@ def test_every_house_rule_is_tried_by_the_property_tests():
 def test_a_rule_that_the_engine_was_not_told_of_takes_the_general_path(monkeypatch):
     rules, compile_rules = load_rules(hand_size=4), rule_tables._compile.__wrapped__
     assert compile_rules(rules, 2).plain
-    known = rule_tables._PLAIN_AT_ANY_VALUE - {"hand_size"}
-    monkeypatch.setattr(rule_tables, "_PLAIN_AT_ANY_VALUE", known)
+    monkeypatch.setitem(OPTIONS, "hand_size", Option())
     assert not compile_rules(rules, 2).plain
 
 

@@ -27,8 +27,8 @@ from cardsim.agents.user.processes import (
     pack,
     unpack,
 )
+from cardsim.engine.decisions import DECISIONS
 from cardsim.engine.rng import settle_seed
-from cardsim.engine.state import DECISIONS
 from cardsim.games.context import GameContext
 from cardsim.rules import GameLike, Rules, load_rules
 from cardsim.support.errors import AgentError, CardsimError, Fault, whole_number
@@ -48,7 +48,7 @@ def put_on_trial(
     _on_trial.clear()
     with loading(slot.open() if slot else None, 0):
         agent = _on_trial[packed] = load_agent(unpack(packed))
-    decisions = [name for name, phase in DECISIONS.items() if phase in agent._hooks]
+    decisions = [name for name, each in DECISIONS.items() if each.phase in agent._hooks]
     mistakes = [*near_misses(agent), *impossible_comparisons(agent, games)]
     return decisions, mistakes, agent._is_compiled
 
@@ -109,6 +109,7 @@ _MORE: list[tuple[str, int, dict[str, Any]]] = [
     ("last-card", 15, {}),
     ("uno", 4, {"wild_draw": "challenge", "deck": {"7": {"swap": True}, "0": {"rotate": True}}}),
     ("action-eights", 3, {"lay_several": True, "penalty_ends_turn": False, "deck": _BARS}),
+    ("uno", 4, {"hand_limit": 12, "deck": {"0": {"draw": 2, "falls_on": "chosen"}}}),
 ]
 _FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
 """Problems that would only come up again at every other table."""

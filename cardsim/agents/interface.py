@@ -12,26 +12,16 @@ import numpy as np
 from cardsim.agents.failures import BadAnswer, Heartbeat, ask_each, illegal_option
 from cardsim.agents.identity import Identity, plain_value
 from cardsim.agents.isolation.environment import Environment
+from cardsim.engine.decisions import BY_PHASE, usual_option
 from cardsim.engine.loop import Player, Policy, address_of
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sets import longest_suits, lowest, only, pick, playable, shortest_hands
-from cardsim.engine.state import (
-    ACCEPTS,
-    ADDED_DECISIONS,
-    CHALLENGE,
-    DECISIONS,
-    GIVE,
-    RULE,
-    SUIT,
-    SWAP,
-    ViewRecord,
-)
+from cardsim.engine.sets import pick, playable
+from cardsim.engine.state import ViewRecord
 from cardsim.games.context import GameContext, Move
 from cardsim.games.view import SeatMemory, View, ViewFields
 from cardsim.rules import Rules
-from cardsim.rules.model import has_added_decisions
 from cardsim.support.errors import AgentError, CardsimError, Fault, brief, unknown
 from cardsim.support.text import is_a_printable_name
 
@@ -43,27 +33,8 @@ def any_option(view: ViewRecord, rules: RuleTables, me: Player) -> int:
 
 
 @kernel
-def longest_suit(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    return pick(view, longest_suits(view, rules, view.legal))
-
-
-@kernel
-def shortest_hand(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    return pick(view, shortest_hands(view, view.legal))
-
-
-@kernel
-def accept(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    return lowest(view.legal & only(ACCEPTS))  # Numba would give a constant a type of its own.
-
-
-DEFAULTS = {
-    SUIT: longest_suit,
-    GIVE: any_option,
-    RULE: any_option,
-    SWAP: shortest_hand,
-    CHALLENGE: accept,
-}
+def by_default(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    return usual_option(view, rules, view.legal)
 
 
 MAX_NAME = 200
@@ -201,12 +172,11 @@ class Agent:
 
     def _install(self, player: Player, context: GameContext) -> None:
         """Fill in the loop's record of this agent. Decisions without code are made in Python."""
-        has_added = has_added_decisions(context.rules)
-        for name, phase in DECISIONS.items():
-            if name in ADDED_DECISIONS and not has_added:
-                continue  # Nothing is compiled for a decision that can't come up.
+        for phase, decision in BY_PHASE.items():
+            if not decision.comes_up(context.rules):
+                continue  # Nothing is compiled for it.
             if phase not in self._hooks:
-                player.code[phase] = address_of(DEFAULTS[phase])
+                player.code[phase] = address_of(by_default)
             elif policy := self._policy(phase):
                 player.code[phase] = address_of(policy)
 

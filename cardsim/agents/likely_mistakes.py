@@ -13,15 +13,15 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.user.digests import names_in
 from cardsim.agents.user.files import FileOrigin, file_of, syntax_nodes
 from cardsim.agents.user.functions import ClassAgent, PythonAgent
-from cardsim.engine.events import KINDS
-from cardsim.engine.state import DECISIONS
+from cardsim.engine.decisions import DECISIONS
+from cardsim.engine.events import NAMES
 from cardsim.rules import Rules
 from cardsim.rules.cards import Pack, squeeze
 from cardsim.rules.options import pack_of
 from cardsim.support.errors import CardsimError
 
 _NUMBERS = ("points", "draws", "seat", "next_seat", "stock_size", "turn", "debt")
-_NAMES = {"decision": tuple(DECISIONS), "kind": KINDS}
+_NAMES = {"decision": tuple(DECISIONS), "kind": NAMES}
 _NUMERIC_VIEWS = {"compiled_agent", "batch_agent"}
 
 
@@ -96,18 +96,9 @@ def _meant(attribute: str, value: object, packs: Sequence[Pack]) -> str | None:
     return f'Write "{names[0]}".' if names and value not in names else None
 
 
-_TOPICS = {
-    "name_suit": "suit|colou?r",
-    "give_drink": "drink",
-    "pick_rule": "rule",
-    "swap_with": "swap",
-    "challenge": "challeng",
-}
-
-
 def near_misses(agent: Agent) -> Iterator[str]:
     """A sentence for each unused function whose name is like that of a decision left open."""
-    left_open = [name for name, phase in DECISIONS.items() if phase not in agent._hooks]
+    left_open = [name for name, each in DECISIONS.items() if each.phase not in agent._hooks]
     if isinstance(agent, ClassAgent):
         members = inspect.getmembers(agent._kind, inspect.isfunction)
         used = {name for _, method in members for name in names_in(method.__code__)}
@@ -126,6 +117,6 @@ def near_misses(agent: Agent) -> Iterator[str]:
 
 def _alike(names: Iterable[str], decisions: list[str]) -> Iterator[tuple[str, str]]:
     for name in sorted(name for name in names if not name.startswith("__")):
-        on_topic = [each for each in decisions if re.search(_TOPICS[each], name.lower())]
+        on_topic = [each for each in decisions if re.search(DECISIONS[each].topic, name.lower())]
         for decision in on_topic[:1] or difflib.get_close_matches(name.lower(), decisions, 1, 0.8):
             yield name, decision

@@ -20,7 +20,7 @@ from cardsim.engine import loop
 from cardsim.engine.loop import Player
 from cardsim.engine.native.records import Array
 from cardsim.engine.slots import FIRST_WAIT_REASON, GameSlots, Seeds
-from cardsim.engine.state import OVER, State
+from cardsim.engine.state import PHASES, State
 from cardsim.games.context import GameContext
 from cardsim.games.history import History
 from cardsim.games.view import SeatMemory, View, ViewFields, view_of_record
@@ -186,7 +186,7 @@ class SeatedGames(GameSlots):
         wait_reasons = self.wait_reasons(slots)
         asked, answered = [slots[:0]], [slots[:0]]
         for reason in np.bincount(wait_reasons).nonzero()[0].tolist():
-            index, phase = divmod(reason - FIRST_WAIT_REASON, OVER)
+            index, phase = divmod(reason - FIRST_WAIT_REASON, PHASES)
             if reason == loop.ILLEGAL:
                 raise self._failure(slots[wait_reasons == reason][0], None)
             if reason >= FIRST_WAIT_REASON and index not in self._waits:

@@ -16,11 +16,13 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.coaching.mistakes import Coach
 from cardsim.coaching.review.wording import mistakes_as_text
+from cardsim.engine.decisions import BY_PHASE, Options
 from cardsim.games.context import Move
 from cardsim.games.game import Game
 from cardsim.games.history import YOU, as_seen_by, narrate
 from cardsim.games.view import View
 from cardsim.rules.cards import Card
+from cardsim.rules.declarations import in_terms_of
 from cardsim.rules.measures import usual_measure
 from cardsim.support.errors import AgentError, CardsimError, brief
 from cardsim.support.text import counted, figure, ordinal, plain_table, span
@@ -65,14 +67,6 @@ def assumptions(table: Any) -> str:
 
 
 _COLOURS = {"hearts": "red", "diamonds": "red"} | {c: c for c in ("red", "green", "blue", "yellow")}
-_QUESTIONS = {
-    "play": "Your move",
-    "name_suit": "Name a suit",
-    "give_drink": "Who gets the drink",
-    "pick_rule": "Pick a rule",
-    "swap_with": "Swap hands with whom",
-    "challenge": "Accept or challenge",
-}
 _HELP = "Type a move by its number or its name, or hint, rules or quit."
 
 
@@ -142,7 +136,7 @@ class Sitting:
         self._tell_news()
         self._show(view)
         while True:
-            typed = _ask(_QUESTIONS[view.decision or "play"])
+            typed = _ask(in_terms_of(view.rules, BY_PHASE[view._get("phase")].question))
             if typed.casefold() in ("quit", "exit"):
                 return None
             if typed.casefold() == "hint":
@@ -168,7 +162,7 @@ class Sitting:
     def _read(self, view: View, typed: str) -> Move | None:
         moves, phase = view.legal_moves, view._get("phase")
         choices = {str(n): move for n, move in enumerate(moves, 1)}
-        for move in moves if view.decision in ("give_drink", "swap_with") else ():
+        for move in moves if BY_PHASE[phase].options is Options.SEATS else ():
             assert isinstance(move, int)
             in_full = self._game.names[move]
             names = f"seat {move}", in_full, in_full.removesuffix(f" (seat {move})")
@@ -207,6 +201,8 @@ class Sitting:
             lines["Owed"] = "Your turn, if you pass"
         if out := sorted((place, seat) for seat, place in enumerate(view.places) if place):
             lines["Out"] = ", ".join(f"{ordinal(p)} {self._game.names[seat]}" for p, seat in out)
+        elif view.knocked_out:
+            lines["Out"] = ", ".join(self._game.names[seat] for seat in view.knocked_out)
         if view.rules.is_match:
             lines["Scores"] = _by_seat(view.scores, view.seat)
         if view.rules.drinks:

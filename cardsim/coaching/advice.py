@@ -1,6 +1,7 @@
 """Advice on a position that a person describes: each move's chance of winning, or its place."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -47,7 +48,7 @@ def view_of_position(
     suit_before: str | None,
 ) -> View:
     """Seat 0's view, with the rivals after it. Which cards they are given doesn't reach it."""
-    fewest = 0 if rules.play_on else 1  # A rival without cards is out.
+    fewest = 0 if rules.play_on or rules.hand_limit else 1  # A rival without cards is out.
     sizes = list(rivals) if isinstance(rivals, Sequence) else [rivals]
     sizes = [whole_number("A rival's hand size", size, fewest, MAX_CARDS) for size in sizes]
     context = GameContext(rules, 1 + len(sizes))
@@ -72,13 +73,12 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
     view, tables, top = game._state.public, game._context.tables, game.view().top
     if suit_before is not None and not contains(tables.challenged, top.id):
         raise CardsimError(f"{top} can't be challenged here. Leave suit_before out.")
-    sources = [card for card in game.rules.cards if card.draws]
-    if not top.draws:
+    sources = [card for card in game.rules.cards if card._penalty]
+    if not top._penalty:
         sources = [card for card in sources if contains(tables.answers[card.id], top.id)]
         if not (sources and top.passes_on):
-            raise CardsimError(
-                f"{top} makes nobody draw, so nothing can be owed. Leave `owed` out."
-            )
+            why = "is taken at once" if top.draws else "makes nobody draw"
+            raise CardsimError(f"{top} {why}, so nothing can be owed. Leave `owed` out.")
         view.passed_on = sources[0].id
     source = top if top.draws else sources[0]
     may_be_answered = tables.answers[source.id] != 0
@@ -300,7 +300,7 @@ def _drawn(view: View, table: pd.DataFrame) -> str:
     """Beneath each move stands its figure; beneath a wild, that with its best suit."""
     marks: dict[str, Mark] = {}
     for row in table.to_dict("records"):
-        move = row["move"].partition(", naming ")[0]
+        move = re.split(", (?:naming|picking|demanding) ", row["move"])[0]
         label = f"{row['win_rate']:.0%}" if "win_rate" in row else f"{row['mean_place']:.2f}"
         marks.setdefault(move, Mark(move, label, GOOD if row["rank"] == 1 else PLAIN))
     notes = [known_of_rivals(view), *view._owed_in_words()]

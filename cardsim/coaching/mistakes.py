@@ -13,6 +13,7 @@ from cardsim.coaching.advice import chances
 from cardsim.coaching.positions import MISTAKE_COLUMNS, position
 from cardsim.coaching.rollouts import MovePlan, Rollouts, plans_of
 from cardsim.engine import rng
+from cardsim.engine.loop import NO_MOVE
 from cardsim.engine.native.records import Array
 from cardsim.engine.sets import only
 from cardsim.games.context import GameContext, Move
@@ -87,8 +88,8 @@ class Coach:
         self._weighed = sum(only(seat) for seat in rivals if rivals[seat]._plays_like_learned)
         self._games_a_rollout = _GAMES_A_MATCH if context.rules.is_match else 1
         self._candidates: list[Candidate] = []
-        self._wild: tuple[View, int] | None = None
-        """The view and the option of a wild whose suit has yet to be named."""
+        self._unfinished: tuple[View, int] | None = None
+        """The view and the option of a card whose suit or victim has yet to be chosen."""
 
     def hint(self, view: View) -> pd.DataFrame:
         worlds, for_match = _WORLDS_A_HINT // self._games_a_rollout, view.rules.is_match
@@ -98,13 +99,14 @@ class Coach:
         """A wild and its suit count as one move, as they do in a hint."""
         view, option = view._snapshot(), view._option(move)
         made = MovePlan(option)
-        if self._wild:
-            view, made, self._wild = self._wild[0], MovePlan(self._wild[1], option), None
+        if self._unfinished:
+            made = MovePlan(self._unfinished[1], option, view._get("phase"))
+            view, self._unfinished = self._unfinished[0], None
         plans = plans_of(view)
         if made in plans:
             self._candidates += [Candidate(0, view, made, plan) for plan in plans if plan != made]
-        else:
-            self._wild = view, option
+        elif made.then == NO_MOVE:
+            self._unfinished = view, option
 
     def mistakes(self) -> pd.DataFrame:
         """The costliest of the moves noted. Of a very long game, only the latest are tried."""

@@ -11,14 +11,16 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, load_agent
 from cardsim.agents.seating import Roster
 from cardsim.engine import loop, rng
+from cardsim.engine.decisions import BY_PHASE
 from cardsim.engine.imagining.hand_model import EVERYONE, guess_from
 from cardsim.engine.imagining.hidden_hands import Guess
 from cardsim.engine.imagining.worlds import imagine
-from cardsim.engine.moves import apply
+from cardsim.engine.loop import NO_MOVE
 from cardsim.engine.native.jit import inline, kernel_of, noinline
-from cardsim.engine.native.records import Array, assign, scratch
+from cardsim.engine.native.records import Array, assign, scratch, widen
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import NO_SUIT, State, ViewRecord
+from cardsim.engine.sets import contains
+from cardsim.engine.state import EFFECT, PLAY, SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.games.game import Game
 from cardsim.games.view import View
@@ -29,25 +31,36 @@ from cardsim.support.errors import AgentError, CardsimError, Fault
 
 
 class MovePlan(NamedTuple):
+    """A move, perhaps with the choice that comes with its card, such as a wild's suit."""
+
     option: int
-    suit: int = NO_SUIT
-    """The suit to name next, or NO_SUIT if that is not part of the plan."""
+    then: int = NO_MOVE
+    then_phase: int = PLAY
 
     def name(self, view: View) -> str:
         name = view._context.name_of(view._get("phase"), self.option)
-        return name if self.suit == NO_SUIT else f"{name}, naming {view.rules.suits[self.suit]}"
+        if self.then == NO_MOVE:
+            return name
+        choice = view._context.name_of(self.then_phase, self.then)
+        return f"{name}, {BY_PHASE[self.then_phase].move.format(choice)}"
+
+
+_WITH_ITS_CARD = (SUIT, EFFECT)
 
 
 def plans_of(view: View) -> list[MovePlan]:
-    context, plans = view._context, []
+    plans = []
     for move in view.legal_moves:
-        option, suits = view._option(move), [NO_SUIT]
-        if isinstance(move, Card) and move.is_wild and (len(view.hand) > 1 or view.rules.play_on):
-            after = Game.from_view(view, seed=0)
-            after.step(move)
-            if after.view().decision == "name_suit":
-                suits = [context.pack.suit_number(str(suit)) for suit in after.legal_moves]
-        plans += [MovePlan(option, suit) for suit in suits]
+        option, after = view._option(move), view
+        if isinstance(move, Card) and (move.is_wild or move.falls_on == "chosen"):
+            game = Game.from_view(view, seed=0)
+            game.step(move)
+            after = game.view()
+        phase, is_same_game = after._get("phase"), after._get("games") == view._get("games")
+        if after is not view and is_same_game and phase in _WITH_ITS_CARD:
+            plans += [MovePlan(option, after._option(then), phase) for then in after.legal_moves]
+        else:
+            plans.append(MovePlan(option))
     return plans
 
 
@@ -96,10 +109,7 @@ class Rollouts:
     def results(
         self, view: ViewRecord, plans: Array, worlds: int, seed: int, workers: int
     ) -> Array:
-        """The viewer's result by world and plan. Each world has hidden cards that fit the view.
-
-        A plan is an option, and then the suit to name, or NO_SUIT to leave that to the reference.
-        """
+        """The viewer's result by world and plan. Each world has hidden cards that fit the view."""
         results = np.empty((worlds, len(plans)))
         arguments = *self._position(view), self.column, plans, seed
 
@@ -156,7 +166,7 @@ class Rollouts:
 @inline
 def hand_over(world: State, rules: RuleTables, players: Array) -> None:
     """Give the mover's seat to the reference, and all others to the rival."""
-    world.answer = loop.NO_MOVE
+    world.answer = NO_MOVE
     for seat in range(rules.players):
         world.lineup[seat] = REFERENCE if seat == world.public.seat else RIVAL
         world.preferred_cards[seat] = players[world.lineup[seat]].preferred_cards
@@ -164,18 +174,24 @@ def hand_over(world: State, rules: RuleTables, players: Array) -> None:
 
 @noinline
 def roll_out(
-    world: State, rules: RuleTables, players: Array, column: int, option: int, suit: int
+    world: State, rules: RuleTables, players: Array, column: int, plan: tuple[int, int, int]
 ) -> tuple[int, int]:
-    """Make a move in a copy of a world, and play on. Returns the mover's win and its result."""
-    state = scratch(STATE)
+    """Follow a `MovePlan` in a copy of a world, and play on. Returns the mover's win and result."""
+    state, (option, then, then_phase) = scratch(STATE), plan
     assign(state, world)
-    apply(state, rules, option, None)
-    if suit != NO_SUIT:
-        apply(state, rules, suit, None)
-    if loop.advance(state, rules, players, loop.NO_MOVE, None) != loop.FINISHED:
+    loop.play_to_a_choice(state, rules, option)
+    if then != NO_MOVE and state.public.phase == then_phase and contains(state.public.legal, then):
+        loop.play_to_a_choice(state, rules, then)
+    if loop.advance(state, rules, players, NO_MOVE, None) != loop.FINISHED:
         raise ValueError("a move was not legal")
     seat = world.public.seat
     return loop.result_of(state, seat, loop.WINS), loop.result_of(state, seat, column)
+
+
+@inline
+def just(option: int) -> tuple[int, int, int]:
+    """The plan of one move."""
+    return widen(option), widen(NO_MOVE), widen(PLAY)
 
 
 @kernel_of("the playing out of positions")
@@ -195,5 +211,5 @@ def _try_plans(
         imagine(world, view, rules, guess, rng.derive(seed, first + n))
         hand_over(world, rules, players)
         for plan in range(len(plans)):
-            option, suit = plans[plan, 0], plans[plan, 1]
-            results[n, plan] = roll_out(world, rules, players, column, option, suit)[1]
+            steps = plans[plan, 0], plans[plan, 1], plans[plan, 2]
+            results[n, plan] = roll_out(world, rules, players, column, steps)[1]

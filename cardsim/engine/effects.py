@@ -3,18 +3,29 @@
 from cardsim.engine import events, knowledge, rng
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold, inline, noinline
-from cardsim.engine.piles import cards_remain, draw_card
-from cardsim.engine.rule_tables import A_DRAW, A_REVERSAL, NEXT, PLAYER, RuleTables
-from cardsim.engine.seats import others_in, seat_after, seats_out, skipping_cards
-from cardsim.engine.sets import contains, lowest, only, rest
+from cardsim.engine.native.records import widen
+from cardsim.engine.piles import cards_remain, discard_all, draw_card, forget_falls, points_held
+from cardsim.engine.rule_tables import A_DRAW, A_REVERSAL, PLAYER, RuleTables
+from cardsim.engine.seats import (
+    others_in,
+    players_in,
+    seat_after,
+    seats_out,
+    skipping_cards,
+    victims,
+)
+from cardsim.engine.sets import contains, count, lowest, only, rest
 from cardsim.engine.state import (
     ACTION,
     CALLED,
+    CARDS,
     CAUGHT,
     CHALLENGES,
     DRAW_CARD,
     DRAW_WILD,
+    EFFECT,
     MATCHED,
+    NEXT,
     NO_CARD,
     NOBODY,
     OVER_THE_NEXT,
@@ -81,11 +92,33 @@ def punish_match(state: State, rules: RuleTables, card: int, log: Log | None) ->
 def draw_penalty(state: State, rules: RuleTables, seat: int, cards: int, log: Log | None) -> None:
     """Draw so many cards, or as many as there are."""
     taken = 0
+    if rules.hand_limit:
+        cards = min(cards, rules.hand_limit - state.public.sizes[seat])
     while taken < cards and cards_remain(state.public, rules):
         draw_card(state, rules, seat, events.PENALTY, log)
         taken += 1
     if state.public.table_rules:
         enforce_table_rules(state, rules, seat, A_DRAW, taken, log)
+    if is_full(state.public, rules, seat):
+        knock_out(state, rules, seat, log)
+
+
+@inline
+def is_full(view: ViewRecord, rules: RuleTables, seat: int) -> bool:
+    return bool(rules.hand_limit != 0 and view.sizes[seat] >= rules.hand_limit)
+
+
+@cold
+def knock_out(state: State, rules: RuleTables, seat: int, log: Log | None) -> None:
+    """A seat has reached `hand_limit`. If that decides the game, nothing more happens."""
+    view = state.public
+    view.places[seat] = rules.players - count(view.knocked_out) if rules.play_on else 0
+    view.out, view.knocked_out = view.out | only(seat), view.knocked_out | only(seat)
+    view.forfeits[seat] = points_held(state, rules, seat)
+    note(log, events.KNOCKED_OUT, seat, 0, view.places[seat])
+    discard_all(state, seat, CARDS, log)
+    if players_in(view, rules) == 1:
+        view.pending = 0
 
 
 @inline
@@ -139,6 +172,61 @@ def cancel_debt(view: ViewRecord) -> None:
     view.debt, view.debt_drinks, view.passed_on = 0, 0, NO_CARD
 
 
+@cold
+def cancel_effects(state: State) -> None:
+    """Drop all that the cards of this turn have yet to bring."""
+    cancel_debt(state.public)
+    forget_falls(state)
+    state.public.gifts = 0
+
+
+@cold
+def let_fall(view: ViewRecord, rules: RuleTables, card: int) -> None:
+    """Add a card that falls on others than the next player to those of this turn."""
+    whom = rules.falls_on[card]
+    view.falls_on |= only(whom)
+    view.falling[whom, 0] += rules.falling[card, 0]
+    view.falling[whom, 1] += rules.falling[card, 1]
+
+
+@cold
+def find_victims(state: State, rules: RuleTables, chosen: int) -> None:
+    """Share out what is falling, before anyone has drawn."""
+    view, struck = state.public, 0
+    for seat in range(rules.players):
+        state.victims_owe[seat, 0] = state.victims_owe[seat, 1] = 0
+    while view.falls_on:
+        whom, view.falls_on = lowest(view.falls_on), rest(view.falls_on)
+        seats = victims(view, rules, whom, view.direction, chosen)
+        struck |= seats
+        while seats:
+            seat, seats = lowest(seats), rest(seats)
+            state.victims_owe[seat, 0] += view.falling[whom, 0]
+            state.victims_owe[seat, 1] += view.falling[whom, 1]
+    forget_falls(state)
+    state.victims = struck
+
+
+@cold
+def fall_on_a_victim(state: State, rules: RuleTables, log: Log | None) -> None:
+    """The first of them in the direction of play takes their share. The phase then comes again."""
+    view = state.public
+    seat = seat_after(view, rules, view.seat)
+    while not contains(state.victims, seat):
+        seat = seat_after(view, rules, seat)
+    state.victims &= ~only(seat)
+    view.pending |= only(EFFECT)
+    cards = widen(state.victims_owe[seat, 0])
+    cause = _cause_of_drinks(rules, view.top, cards)
+    drink(state, seat, widen(state.victims_owe[seat, 1]), cause, log)
+    draw_penalty(state, rules, seat, cards, log)
+
+
+@inline
+def _cause_of_drinks(rules: RuleTables, card: int, cards_owed: int) -> int:
+    return ACTION if not cards_owed else DRAW_WILD if contains(rules.wilds, card) else DRAW_CARD
+
+
 @noinline
 def take_effect(state: State, rules: RuleTables, log: Log | None) -> None:
     """The top card falls on the next player: at once, unless they may answer or challenge it."""
@@ -160,14 +248,13 @@ def _pay(state: State, rules: RuleTables, seat: int, is_next: bool, log: Log | N
     """A seat takes what is owed. Says whether that costs it the turn, if the turn is its next."""
     view = state.public
     loses_turn = is_next and (rules.penalty_ends_turn if view.debt else view.skip_owed) != 0
+    cause = _cause_of_drinks(rules, card_to_answer(view), view.debt)
+    drink(state, seat, view.debt_drinks, cause, log)
     if view.debt:
-        cause = DRAW_WILD if contains(rules.wilds, card_to_answer(view)) else DRAW_CARD
-        drink(state, seat, view.debt_drinks, cause, log)
         draw_penalty(state, rules, seat, view.debt, log)
-    else:
-        drink(state, seat, view.debt_drinks, ACTION, log)
     cancel_debt(view)
     view.skip_owed = False
+    loses_turn = loses_turn and not contains(seats_out(view, rules), seat)
     if loses_turn:
         note(log, events.SKIPPED, seat, 0, 0)
     return loses_turn

@@ -1,22 +1,14 @@
 """The end of a game: going out, the places, the points, and the match that it is part of."""
 
 from cardsim.engine import events
-from cardsim.engine.effects import cancel_debt
+from cardsim.engine.effects import cancel_effects
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold, inline, noinline
+from cardsim.engine.piles import points_held
 from cardsim.engine.rule_tables import PENALTY, RuleTables
-from cardsim.engine.seats import seats_out
-from cardsim.engine.sets import contains, count, lowest, only, rest
+from cardsim.engine.seats import players_in, seat_after, seats_out
+from cardsim.engine.sets import contains, count, only
 from cardsim.engine.state import BLOCKED, CAPPED, DEAL, NOBODY, OVER, WON, State, ViewRecord
-
-
-@inline
-def points_held(state: State, rules: RuleTables, seat: int) -> int:
-    points, hand = 0, state.hands[seat]
-    while hand:
-        card, hand = lowest(hand), rest(hand)
-        points += rules.points[card] * state.copies[seat, card]
-    return points
 
 
 @inline
@@ -25,36 +17,62 @@ def _count_points(state: State, rules: RuleTables, winner: int) -> None:
     for seat in range(rules.players):
         state.counted[seat] = 0
     for seat in range(rules.players):
-        scorer = seat if rules.scoring == PENALTY else winner
-        if scorer != NOBODY:
-            state.counted[scorer] += points_held(state, rules, seat)
+        if rules.scoring == PENALTY:
+            state.counted[seat] = points_held(state, rules, seat) + state.public.forfeits[seat]
+        elif winner != NOBODY and seat != winner:
+            state.counted[winner] += points_held(state, rules, seat)
+
+
+@inline
+def _gone_out(view: ViewRecord, rules: RuleTables) -> int:
+    """The set of seats that have laid their last card, while the others play on."""
+    return seats_out(view, rules) & ~view.knocked_out
 
 
 @cold
-def go_out(state: State, rules: RuleTables, log: Log | None) -> None:
+def is_decided(state: State, rules: RuleTables, log: Log | None) -> bool:
+    """Where seats can leave: let a mover without cards go, and say whether the game is over."""
+    view = state.public
+    if not view.sizes[view.seat]:
+        cancel_effects(state)  # Where a last card doesn't act, whatever was owed is still there.
+        if not contains(view.knocked_out, view.seat):
+            if not rules.play_on:
+                return True
+            _go_out(state, rules, log)
+    return players_in(view, rules) <= 1
+
+
+@inline
+def _go_out(state: State, rules: RuleTables, log: Log | None) -> None:
     """With `play_on`: the mover's last card has acted, and it takes the best place left."""
     view = state.public
     view.out |= only(view.seat)
-    view.places[view.seat] = count(view.out)
+    view.places[view.seat] = count(_gone_out(view, rules))
     note(log, events.WENT_OUT, view.seat, 0, view.places[view.seat])
     if view.places[view.seat] == 1:
         _count_points(state, rules, view.seat)
-    cancel_debt(view)  # Where a last card doesn't act, whatever was owed is still there.
-    view.gifts = 0
 
 
 @cold
-def _place_the_rest(view: ViewRecord, rules: RuleTables) -> int:
-    """Rank those still in by their numbers of cards. Returns the first seat out, or NOBODY."""
-    winner = NOBODY
+def _place_the_rest(view: ViewRecord, rules: RuleTables) -> None:
+    """Rank those still in by their numbers of cards."""
     for seat in range(rules.players):
         if not contains(view.out, seat):
             view.places[seat] = 1
             for other in range(rules.players):
-                view.places[seat] += view.sizes[other] < view.sizes[seat]
-        elif view.places[seat] == 1:
-            winner = seat
-    return winner
+                is_ahead = view.sizes[other] < view.sizes[seat]
+                view.places[seat] += is_ahead and not contains(view.knocked_out, other)
+
+
+@cold
+def _winner_where_seats_leave(view: ViewRecord, rules: RuleTables, ending: int) -> int:
+    """The first to go out; or else the last seat left."""
+    for seat in range(rules.players):
+        if contains(_gone_out(view, rules), seat) and view.places[seat] == 1:
+            return seat
+    if ending != WON:
+        return NOBODY
+    return seat_after(view, rules, view.seat) if contains(view.out, view.seat) else view.seat
 
 
 @inline
@@ -77,9 +95,11 @@ def end_game(state: State, rules: RuleTables, ending: int, log: Log | None) -> N
     """
     view = state.public
     winner = view.seat if ending == WON else NOBODY
+    if rules.seats_leave:
+        winner = _winner_where_seats_leave(view, rules, ending)
     if rules.play_on:
-        winner = _place_the_rest(view, rules)
-    if not seats_out(view, rules):
+        _place_the_rest(view, rules)
+    if not _gone_out(view, rules):
         _count_points(state, rules, winner)
     for seat in range(rules.players):
         view.scores[seat] += state.counted[seat]

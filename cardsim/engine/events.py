@@ -5,6 +5,7 @@ event to event. Histories, tables of events and counts only read its rows.
 """
 
 import struct
+from typing import NamedTuple
 
 from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Array, Record, array
@@ -12,27 +13,70 @@ from cardsim.engine.sets import contains
 from cardsim.engine.state import NO_CARD, NO_SUIT, NOBODY, WIDTH
 from cardsim.rules.cards import MAX_CARDS, MAX_SEATS
 
-KINDS = (
-    "deal", "dealt", "starter", "play", "draw", "penalty", "pass", "suit", "skipped", "reverse",
-    "refill", "drink", "shot", "call", "forgot", "caught", "rule", "end",
-    "play", "swap", "rotate", "received", "challenge", "out", "scored",
-)  # fmt: skip
-(
-    NEW_DEAL, DEALT, STARTER, PLAYED, DREW, PENALTY, PASSED, NAMED, SKIPPED, REVERSED,
-    REFILLED, DRANK, SHOT, CALL, FORGOT, WAS_CAUGHT, MADE_RULE, ENDED,
-    PLAYED_ON, SWAPPED, ROTATED, RECEIVED, CHALLENGED, WENT_OUT, SCORED,
-) = range(len(KINDS))  # fmt: skip
-"""PLAYED_ON is a further card in the same turn."""
+NO_CARDS, GAINED, LAID, SHED, TURNED_UP = range(5)
+"""What becomes of an event's card. Only its seat sees one that is gained."""
+
+
+class Kind(NamedTuple):
+    """A kind of event. Histories, transcripts, replays and counts all follow from this."""
+
+    name: str
+    sentence: str
+    """`history.narrate` fills in the words in braces."""
+    cards: int = NO_CARDS
+
+
+KINDS: list[Kind] = []
+
+
+def _kind(name: str, sentence: str, cards: int = NO_CARDS) -> int:
+    KINDS.append(Kind(name, sentence, cards))
+    return len(KINDS) - 1
+
+
+NEW_DEAL = _kind("deal", "The cards are dealt.")
+DEALT = _kind("dealt", "{who} holds {cards}.", GAINED)
+STARTER = _kind("starter", "The starter is {cards}.", TURNED_UP)
+PLAYED = _kind("play", "{who} plays {cards}.", LAID)
+DREW = _kind("draw", "{who} draws {cards}.", GAINED)
+PENALTY = _kind("penalty", "{who} must draw {cards}.", GAINED)
+PASSED = _kind("pass", "{who} passes.")
+NAMED = _kind("suit", "{who} names {detail}.")
+SKIPPED = _kind("skipped", "{who} loses the turn.")
+REVERSED = _kind("reverse", "The direction flips.")
+REFILLED = _kind("refill", "The discards make a new stock of {amount}.")
+DRANK = _kind("drink", "{who} {takes} {drinks} ({reason}).")
+SHOT = _kind("shot", "{who} takes a shot (the very same card).")
+CALL = _kind("call", '{who} calls "{call}".')
+FORGOT = _kind("forgot", "{who} forgets to call.")
+WAS_CAUGHT = _kind("caught", "{who} is caught.")
+MADE_RULE = _kind("rule", "{who} makes a rule: {detail}.")
+ENDED = _kind("end", "{who} wins and scores {amount}.")
+PLAYED_ON = _kind("play", "{who} plays {cards}.", LAID)
+"""A further card in the same turn."""
+SWAPPED = _kind("swap", "{who} swaps hands with {other}.")
+ROTATED = _kind("rotate", "Every hand moves on by one seat.")
+RECEIVED = _kind("received", "{who} now holds {cards}.", GAINED)
+CHALLENGED = _kind("challenge", "{who} challenges, {detail}ly.")
+WENT_OUT = _kind("out", "{who} is out, in {place} place.")
+SCORED = _kind("scored", "{who} is charged {points}.")
+DISCARDED = _kind("discard", "{who} discards {cards}.", SHED)
+KNOCKED_OUT = _kind("knocked_out", "{who} is out, with too many cards.")
+
+
+def _kinds_whose_card_is(*fates: int) -> int:
+    return sum(1 << number for number, kind in enumerate(KINDS) if kind.cards in fates)
+
+
+GAINS, PLAYS = _kinds_whose_card_is(GAINED), _kinds_whose_card_is(LAID)
+LOSSES, _LAYING = _kinds_whose_card_is(LAID, SHED), _kinds_whose_card_is(LAID, TURNED_UP)
+WITH_A_CARD = GAINS | LOSSES | _LAYING
+_IN_A_TURN = 1 << DREW | 1 << PLAYED | 1 << PASSED
+NAMES = tuple(kind.name for kind in KINDS)
 
 _LARGEST_STEP = 2 * MAX_CARDS
-"""A step moves each card once at most, and has fewer other events than that."""
+"""A step moves each card once at most, or half of them twice, and has few other events."""
 _CAPACITY = _LARGEST_STEP + 1024
-
-GAINS = 1 << DEALT | 1 << DREW | 1 << PENALTY | 1 << RECEIVED
-PLAYS = 1 << PLAYED | 1 << PLAYED_ON
-"""Sets of kinds of event: those that bring a card to a hand, and those that take one from it."""
-WITH_A_CARD = GAINS | PLAYS | 1 << STARTER
-_LAYING, _IN_A_TURN = PLAYS | 1 << STARTER, 1 << DREW | 1 << PLAYED | 1 << PASSED
 
 
 class Row(Record):
@@ -103,7 +147,7 @@ def follow_hands(totals: Array, kind: int, seat: int, amount: int, worth: int) -
     """
     if contains(GAINS, kind):
         totals[seat] += worth
-    elif contains(PLAYS, kind):
+    elif contains(LOSSES, kind):
         totals[seat] -= worth
     elif kind == SWAPPED:
         totals[seat] = totals[amount] = 0

@@ -13,7 +13,7 @@ from cardsim.engine.native.records import Array, Record, array, fill_from
 from cardsim.engine.piles import begin
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import assume, choose, contains, count, lowest, nth, rest
-from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PLAY, State, ViewRecord
+from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PHASES, PLAY, State, ViewRecord
 from cardsim.rules.measures import CAUSES, COUNTED
 
 MAX_PARAMETERS = 32
@@ -29,7 +29,7 @@ class Player(Record):
 
     weights: Array = array("f4", MAX_WEIGHTS)
     """First, so that its rows start on lines of the cache."""
-    code: Array = array("i8", OVER + 1)
+    code: Array = array("i8", PHASES)
     """An address for each phase."""
     preferred_cards: int
     """Set for an agent that plays a random card, from this set where it can; otherwise 0.
@@ -89,7 +89,7 @@ def show(state: State, seat: int, options: int) -> None:
         show_known(state, seat, view)
 
 
-@inline
+@noinline
 def play_to_a_choice(state: State, rules: RuleTables, option: int) -> None:
     """Make a move and all the forced ones after it, and show the next mover its view."""
     while True:
@@ -118,7 +118,7 @@ def _random_card(state: State, options: int) -> int:
 @inline
 def _is_plain(state: State, rules: RuleTables) -> bool:
     """Whether `_play_plainly` applies. Under such rules nothing is ever owed when a turn begins."""
-    return rules.plain != 0 and not rules.menu | state.scripted | rules.play_on
+    return rules.plain != 0 and not rules.menu | state.scripted | rules.seats_leave
 
 
 @inline
@@ -132,7 +132,8 @@ def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) 
         assume(rules.plain)
         assume(state.keeps_clues == clues)
         assume(rules.lay_several == 0)
-        assume(rules.play_on == 0)
+        assume(rules.seats_leave == 0)
+        assume(rules.hand_limit == 0)
         assume(state.scripted == 0)
         assume(view.table_rules == 0)
         assume(view.debt == 0)

@@ -6,6 +6,11 @@ from cardsim.engine.effects import (
     card_to_answer,
     drink,
     enforce_table_rules,
+    fall_on_a_victim,
+    find_victims,
+    is_full,
+    knock_out,
+    let_fall,
     make_call,
     owe,
     punish_match,
@@ -14,7 +19,7 @@ from cardsim.engine.effects import (
     submit,
     take_effect,
 )
-from cardsim.engine.endings import end_game, go_out
+from cardsim.engine.endings import end_game, is_decided
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold, inline, noinline
 from cardsim.engine.piles import (
@@ -28,8 +33,8 @@ from cardsim.engine.piles import (
     take_from_hand,
 )
 from cardsim.engine.rule_tables import A_DRAW, MAY, MUST, NEVER, RuleTables
-from cardsim.engine.seats import others_in, players_in, seat_after
-from cardsim.engine.sets import contains, lowest, only, rest
+from cardsim.engine.seats import others_in, players_in, rivals_in, seat_after, seats_out
+from cardsim.engine.sets import contains, count, lowest, only, rest
 from cardsim.engine.state import (
     ACCEPTS,
     ACTS,
@@ -38,16 +43,19 @@ from cardsim.engine.state import (
     CARDS,
     CHALLENGE,
     CHALLENGES,
+    CHOSEN,
     DEAL,
     DRAW,
     EFFECT,
     GIFT,
     GIVE,
+    NEXT,
     NO_CARD,
     NO_PLAY,
     NO_SUIT,
     NOBODY,
     OVER,
+    OVER_THE_NEXT,
     PASS,
     PLAY,
     REVERSE,
@@ -57,7 +65,6 @@ from cardsim.engine.state import (
     SWAP,
     TO_A_CHALLENGE,
     TO_THE_NEXT,
-    TO_THE_SAME,
     WON,
     State,
     ViewRecord,
@@ -93,7 +100,10 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
             return
     elif move == DRAW and not view.debt:
         _draw(state, rules, log)
-        return
+        if not is_full(view, rules, view.seat):
+            return
+        knock_out(state, rules, view.seat, log)
+        view.turns, view.idle = view.turns + 1, 0
     else:
         _give_up_turn(state, rules, log)
 
@@ -173,6 +183,8 @@ def _other_options(view: ViewRecord, rules: RuleTables) -> int:
         return suits_for(view, rules, view.top)
     if view.phase == GIVE or view.phase == SWAP:
         return others_in(view, rules, view.seat)
+    if view.phase == EFFECT and contains(view.falls_on, CHOSEN):
+        return rivals_in(view, rules, view.seat)
     if view.phase == RULE:
         return rules.menu & ~view.table_rules
     if view.phase == CHALLENGE:
@@ -193,6 +205,8 @@ def _before_laying(state: State, rules: RuleTables, card: int) -> None:
         cancel_debt(view)
     if rules.draws[card]:
         view.passed_on = NO_CARD
+    if rules.falls_on[card] != NEXT:
+        let_fall(view, rules, card)
     view.skip_owed = False
     if contains(rules.challenged, card):
         view.suit_before = view.suit
@@ -224,8 +238,9 @@ def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log |
     view.turns += 1 - view.going_on
     if rules.calls and view.sizes[seat] == 1:
         make_call(state, rules, log)
-    elif view.sizes[seat] == 0:
-        play_goes_on = rules.play_on and players_in(view, rules) > 2
+    if view.sizes[seat] == 0:  # It was the last card, or a forgotten call has knocked the seat out.
+        may_go_on = rules.play_on or contains(seats_out(view, rules), seat)
+        play_goes_on = may_go_on and count(others_in(view, rules, seat)) > 1
         view.pending &= (ACTS if rules.last_card_acts else 0) | (only(SUIT) if play_goes_on else 0)
 
 
@@ -233,8 +248,8 @@ def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log |
 def _may_go_on(state: State, rules: RuleTables) -> bool:
     """After a card, whether the mover has another of its face to lay. Until then, effects wait."""
     view = state.public
-    if view.sizes[view.seat] or rules.last_card_acts:
-        view.pending |= only(EFFECT) if view.debt or view.debt_drinks else 0
+    if (view.sizes[view.seat] or rules.last_card_acts) and players_in(view, rules) > 1:
+        view.pending |= only(EFFECT) if view.debt or view.debt_drinks or view.falls_on else 0
         view.pending |= only(GIVE) if view.gifts else 0
     view.going_on = not (view.drawn and rules.draw_locks_hand)
     view.going_on = view.going_on != 0 and playable_cards(view, rules, state.hands[view.seat]) != 0
@@ -301,7 +316,12 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
         if view.laid_by == NOBODY:  # The first player named it for the dealer's starter.
             view.seat = dealer(view, rules)
     elif view.phase == EFFECT:
-        take_effect(state, rules, log)
+        if not rules.plain and view.falls_on:
+            find_victims(state, rules, move)
+        if not rules.plain and state.victims:
+            fall_on_a_victim(state, rules, log)
+        else:
+            take_effect(state, rules, log)
     elif view.phase == GIVE:
         drink(state, move, rules.gives[view.top] + view.gifts, GIFT, log)
         view.gifts = 0
@@ -324,9 +344,8 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
 def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
     is_won, is_blocked = view.sizes[view.seat] == 0, view.idle == players_in(view, rules)
-    if is_won and rules.play_on:
-        go_out(state, rules, log)
-        is_won = players_in(view, rules) == 1
+    if rules.seats_leave:
+        is_won = is_decided(state, rules, log)
     if is_won or is_blocked or view.turns >= rules.max_turns:
         end_game(state, rules, WON if is_won else BLOCKED if is_blocked else CAPPED, log)
     else:
@@ -335,7 +354,9 @@ def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
         if view.handover != TO_THE_NEXT:
             if view.handover == TO_A_CHALLENGE:
                 view.phase = CHALLENGE
-            else:
-                seat = view.seat if view.handover == TO_THE_SAME else seat_after(view, rules, seat)
+            elif view.handover == OVER_THE_NEXT:
+                seat = seat_after(view, rules, seat)
+            elif not contains(seats_out(view, rules), view.seat):
+                seat = view.seat
             view.handover = TO_THE_NEXT
         view.seat = seat

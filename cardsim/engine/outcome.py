@@ -6,9 +6,20 @@
 from cardsim.engine.native.jit import inline
 from cardsim.engine.native.records import Record
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.seats import neighbour, others_in, players_in, skipping_cards
-from cardsim.engine.sets import contains, held, lowest, only, shortest_hands
-from cardsim.engine.state import DRAW, NO_CARD, NO_SUIT, PLAY, SUIT, SWAP, ViewRecord
+from cardsim.engine.seats import neighbour, players_in, rivals_in, skipping_cards, victims
+from cardsim.engine.sets import contains, count, held, lowest, only, shortest_hands
+from cardsim.engine.state import (
+    CHOSEN,
+    DRAW,
+    EFFECT,
+    NEXT,
+    NO_CARD,
+    NO_SUIT,
+    PLAY,
+    SUIT,
+    SWAP,
+    ViewRecord,
+)
 
 
 class Outcome(Record):
@@ -67,9 +78,25 @@ def direction_after(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
 
 
 @inline
-def cards_drawn(rules: RuleTables, move: Outcome) -> int:
+def cards_drawn_by(view: ViewRecord, rules: RuleTables, move: Outcome, seats: int) -> int:
+    """How many cards the move makes a set of seats draw, with the usual victim for a choice."""
+    if view.phase == EFFECT:
+        return int(view.falling[CHOSEN, 0]) if contains(seats, move.option) else 0
+    if not move.laid or not rules.draws[move.card] + rules.falling[move.card, 0]:
+        return 0
+    usual = lowest(shortest_hands(view, rivals_in(view, rules, view.seat)))
+    whom, direction = rules.falls_on[move.card], direction_after(view, rules, move)
+    struck = victims(view, rules, whom, direction, usual) & seats
+    return int(rules.draws[move.card] + rules.falling[move.card, 0]) * count(struck)
+
+
+@inline
+def cards_drawn(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
     """How many cards the next player must draw."""
-    return int(rules.draws[move.card]) if move.laid else 0
+    if view.phase != EFFECT and (not move.laid or rules.falls_on[move.card] == NEXT):
+        return int(rules.draws[move.card]) if move.laid else 0
+    following = neighbour(view, rules, view.seat, direction_after(view, rules, move))
+    return cards_drawn_by(view, rules, move, only(following))
 
 
 @inline
@@ -81,14 +108,13 @@ def costs_a_turn(view: ViewRecord, rules: RuleTables, move: Outcome) -> bool:
 @inline
 def cards_to_go_again(view: ViewRecord, rules: RuleTables) -> int:
     """The set of cards after which the mover has the next turn too."""
-    return rules.again | (rules.skips_of_two if players_in(view, rules) == 2 else 0)
+    return int(rules.again | (rules.skips_of_two if players_in(view, rules) == 2 else 0))
 
 
 @inline
 def is_an_action(rules: RuleTables, card: int) -> bool:
     """Whether a card does more than name a suit."""
-    special = rules.skips | rules.reverses | rules.again | rules.swaps | rules.rotates
-    return contains(special, card) or rules.draws[card] > 0
+    return contains(rules.actions, card)
 
 
 @inline
@@ -98,7 +124,7 @@ def cards_shed_by_exchange(view: ViewRecord, rules: RuleTables, move: Outcome) -
     if view.phase == SWAP:
         other = move.option
     elif move.laid & rules.swaps:
-        other = lowest(shortest_hands(view, others_in(view, rules, view.seat)))
+        other = lowest(shortest_hands(view, rivals_in(view, rules, view.seat)))
     elif move.laid & rules.rotates:
         other = neighbour(view, rules, view.seat, -direction_after(view, rules, move))
     return 0 if other == view.seat or not left else int(left - view.sizes[other])

@@ -2,10 +2,10 @@
 
 from cardsim.engine import events, exchanges, knowledge, rng
 from cardsim.engine.events import REFILLED, Log, note
-from cardsim.engine.native.jit import inline, noinline
+from cardsim.engine.native.jit import cold, inline, noinline
 from cardsim.engine.native.records import fill_from, widen
 from cardsim.engine.rule_tables import AT_ONCE, NO_REFILL, RuleTables
-from cardsim.engine.sets import contains, only
+from cardsim.engine.sets import contains, lowest, only, rest
 from cardsim.engine.state import (
     ACTS,
     DEAL,
@@ -14,12 +14,15 @@ from cardsim.engine.state import (
     NOBODY,
     SUIT,
     TO_THE_NEXT,
+    VICTIMS,
     WIDTH,
     State,
     ViewRecord,
 )
 from cardsim.rules.cards import MAX_CARDS
 from cardsim.rules.measures import CAUSES
+
+_CAUSES, _VICTIMS = len(CAUSES), len(VICTIMS)
 
 
 @inline
@@ -78,6 +81,38 @@ def discard(state: State, card: int) -> None:
     state.cards[MAX_CARDS - view.pile_size] = card
 
 
+@cold
+def discard_all(state: State, seat: int, cards: int, log: Log | None) -> None:
+    """A seat puts all that it holds of a set under the discards, for everyone to see."""
+    while state.hands[seat] & cards:
+        card = lowest(state.hands[seat] & cards)
+        take_from_hand(state, seat, card)
+        discard(state, card)
+        note(log, events.DISCARDED, seat, card, 1)
+        if state.keeps_clues:
+            knowledge.played(state.public, seat, card)
+        if state.handed:
+            exchanges.laid(state, seat, card)
+
+
+@inline
+def points_held(state: State, rules: RuleTables, seat: int) -> int:
+    points, hand = 0, state.hands[seat]
+    while hand:
+        card, hand = lowest(hand), rest(hand)
+        points += rules.points[card] * state.copies[seat, card]
+    return points
+
+
+@cold
+def forget_falls(state: State) -> None:
+    """Nothing is left to fall on anyone."""
+    view = state.public
+    view.falls_on = state.victims = 0
+    for whom in range(_VICTIMS):
+        view.falling[whom, 0] = view.falling[whom, 1] = 0
+
+
 @inline
 def cards_remain(view: ViewRecord, rules: RuleTables) -> bool:
     """Whether there is a card to draw, if need be after a refill."""
@@ -113,9 +148,6 @@ def draw_card(state: State, rules: RuleTables, seat: int, event: int, log: Log |
         if rules.refill == AT_ONCE and view.pile_size > 0:
             refill(state, rules, log)
     return card
-
-
-_CAUSES = len(CAUSES)
 
 
 @inline
@@ -161,10 +193,12 @@ def open_game(state: State, rules: RuleTables) -> None:
     view.stock_ran_out = view.going_on = view.skip_owed = False
     view.handover, view.gifts, view.suit_before = TO_THE_NEXT, 0, NO_SUIT
     view.direction, view.laid_by, view.passed_on = 1, NOBODY, NO_CARD
-    if rules.play_on:
-        view.out = 0
+    if rules.seats_leave:
+        view.out = view.knocked_out = 0
         for seat in range(rules.players):
-            view.places[seat] = 0
+            view.places[seat] = view.forfeits[seat] = 0
+    if not rules.plain:
+        forget_falls(state)
     if state.keeps_clues:
         knowledge.forget_clues(view, rules)
     if state.keeps_choices:

@@ -2,85 +2,89 @@
 
 import functools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from cardsim.engine.native.records import Array, Record, array
-from cardsim.engine.state import EFFECT, GIVE, NO_SUIT, REVERSE, ROTATE, RULE, SUIT, SWAP, WIDTH
-from cardsim.rules.cards import MAX_CARDS, MAX_MENU, Card
-from cardsim.rules.model import (
-    Rules,
-    answers_to,
-    cards_called,
-    check_table,
-    copies_in_play,
-    may_start,
+from cardsim.engine.state import (
+    EFFECT,
+    GIVE,
+    NEXT,
+    NO_SUIT,
+    OTHERS,
+    REVERSE,
+    ROTATE,
+    RULE,
+    SUIT,
+    SWAP,
+    WIDTH,
 )
+from cardsim.rules.card_keys import KEYS, CardKeys
+from cardsim.rules.cards import MAX_CARDS, MAX_MENU, Card
+from cardsim.rules.model import Rules, answers_to, check_table, copies_in_play, may_start
+from cardsim.rules.options import OPTIONS, is_set, keys_of, pack_of
+
+_TYPES = {name: field.annotation for name, field in Rules.model_fields.items()}
+_KEY_TYPES = get_type_hints(CardKeys)
 
 
-def _choices(option: str) -> tuple[str, ...]:
-    """The words that an option takes. The tables hold a word's index among them."""
-    kind = Rules.model_fields[option].annotation
-    return get_args(kind) if get_origin(kind) is Literal else ()
+def _as_number(value: Any, kind: Any) -> Any:
+    """A word becomes its index among those that its setting takes, and none becomes 0."""
+    return get_args(kind).index(value) if get_origin(kind) is Literal else value or 0
 
 
-MUST, MAY, NEVER = map(_choices("play_drawn").index, ("must", "may", "never"))
-AT_ONCE, NO_REFILL = map(_choices("refill").index, ("at-once", "never"))
-PENALTY = _choices("scoring").index("penalty")
-PLAYER, NEXT, OTHERS = range(3)
+MUST, MAY, NEVER = (_as_number(word, _TYPES["play_drawn"]) for word in ("must", "may", "never"))
+AT_ONCE, NO_REFILL = (_as_number(word, _TYPES["refill"]) for word in ("at-once", "never"))
+PENALTY = _as_number("penalty", _TYPES["scoring"])
+PLAYER = -1
+"""Whom a table rule falls on, beside NEXT and OTHERS."""
 A_DRAW, A_REVERSAL = 61, 62
 """Triggers of table rules, numbered after the cards, which trigger by being played."""
 
-_AS_CARDS = {"name", "suits", "deck", "make_a_rule", "rule_menu"}
-_AS_NUMBERS = {
-    name: float if field.annotation is float else int
-    for name, field in Rules.model_fields.items()
-    if name not in _AS_CARDS
+_OPTION_FIELDS = {
+    name: float if kind is float else int
+    for name, kind in _TYPES.items()
+    if kind is not str and get_origin(kind) is not tuple
 }
-_PLAIN_AT_ANY_VALUE = _AS_CARDS | {
-    "max_players", "hand_size", "decks", "max_turns", "draw_limit", "wild_keeps_rank",
-    "wild_starter", "starter_acts", "last_card_acts", "drinks", "refill", "pass_on_empty_stock",
-    "reverse_skips", "forget_call", "catch_call", "target", "hands", "max_hands",
-    "penalty_ends_turn", "dealer_opens_on_reverse", "call_penalty", "scoring", "play_on",
-}  # fmt: skip
-"""Options that leave `plain` true. Leaving one out of this list costs speed and nothing else."""
+_KEY_FIELDS = {
+    key.table or name: int if _KEY_TYPES[name] is bool else array("i8", WIDTH)
+    for name, key in KEYS.items()
+}
 
 
-class RuleTables(Record, more=_AS_NUMBERS):
+class RuleTables(Record, more=_OPTION_FIELDS | _KEY_FIELDS):
     """The rules for one size of table.
 
-    Each option of `Rules` is also a field, as a number: 0 for none, and a word's index in its list.
+    Each option is also a field, as a number. So is each key of a card: as the set of the cards that
+    have it if it is yes or no, and otherwise as an array by card. A few hold what the key comes to
+    under the options, so `draws` and `next_drinks` are only what falls on the next player.
     """
 
     if TYPE_CHECKING:
 
-        def __getattr__(self, option: str) -> int: ...
+        def __getattr__(self, setting: str) -> Any: ...
+
+        def __setattr__(self, setting: str, value: Any) -> None: ...
 
     players: int
     plain: bool
-    """Whoever holds a card that fits must play one, and may play any. `legal` is quicker then."""
+    """Every setting is plain; see `Option.is_plain`."""
+    seats_leave: bool
     calls: bool
     """The call on one's last card has consequences."""
     unique: bool
     """No card has a copy."""
     deck_size: int
     deck: int
-    """The set of all cards. The fields from here to `menu` are sets of cards too."""
-    wilds: int
-    skips: int
-    reverses: int
+    """The set of all cards. The fields from here to `skips_of_two` are sets of cards too."""
     restricted: int
     must_change: int
     challenged: int
-    again: int
     dealer_opens: int
     """The starters after which the dealer moves first."""
-    finishers: int
-    starters: int
-    swaps: int
-    rotates: int
-    passers: int
+    actions: int
+    """The cards that do more than name a suit."""
     skips_of_two: int
     """The cards that skip when two seats are in."""
     menu: int
@@ -93,14 +97,10 @@ class RuleTables(Record, more=_AS_NUMBERS):
     """The set of cards that may follow each card that isn't wild."""
     phases: Array = array("i8", WIDTH)
     """The set of phases that playing each card leads through."""
-    answers: Array = array("i8", WIDTH)
-    """The set of cards that may be laid against each card's draw penalty or skip."""
     barred_on: Array = array("i8", WIDTH)
     """The set of cards that may not be laid on each card, as they have its face."""
-    points: Array = array("i8", WIDTH)
-    draws: Array = array("i8", WIDTH)
-    next_drinks: Array = array("i8", WIDTH)
-    gives: Array = array("i8", WIDTH)
+    falling: Array = array("i4", WIDTH, 2)
+    """The cards and the drinks of each card that falls on others than the next player."""
     copies: Array = array("u1", WIDTH)
     cards: Array = array("u1", MAX_CARDS)
     rule_triggers: Array = array("i8", MAX_MENU)
@@ -122,6 +122,7 @@ def _compile(rules: Rules, players: int) -> RuleTables:
     tables = RuleTables.one()
     tables.players = players
     _copy_options(tables, rules)
+    _copy_keys(tables, rules)
     _describe_deck(tables, rules)
     for card in rules.cards:
         _describe_card(tables, rules, card)
@@ -131,15 +132,30 @@ def _compile(rules: Rules, players: int) -> RuleTables:
 
 
 def _copy_options(tables: RuleTables, rules: Rules) -> None:
-    values = rules.model_dump()
-    values["draw_limit"] = MAX_CARDS + 1 if rules.draw_limit is None else rules.draw_limit
-    for name in _AS_NUMBERS:
-        words = _choices(name)
-        setattr(tables, name, words.index(values[name]) if words else values[name] or 0)
+    for name in _OPTION_FIELDS:
+        setattr(tables, name, _as_number(getattr(rules, name), _TYPES[name]))
+    if rules.draw_limit is None:
+        tables.draw_limit = MAX_CARDS + 1
     tables.calls = rules.drinks or rules.forget_call > 0
-    bearing = rules.model_dump(exclude_defaults=True, exclude=_PLAIN_AT_ANY_VALUE)
-    has_bars_or_answers = any(card.answers or not card.finishes for card in rules.cards)
-    tables.plain = bearing in ({}, {"wild_draw": "must-change"}) and not has_bars_or_answers
+    tables.seats_leave = rules.play_on or bool(rules.hand_limit)
+    bearing = {name for name, each in OPTIONS.items() if not each.is_plain and is_set(rules, name)}
+    tables.plain = bearing <= ({"wild_draw"} if rules.wild_draw == "must-change" else set())
+
+
+def _copy_keys(tables: RuleTables, rules: Rules) -> None:
+    for card in rules.cards:
+        face = keys_of(rules, card)
+        for name, key in KEYS.items():
+            field, acts = key.table or name, key.acts(face, rules)
+            value = getattr(card, name) if acts else key.default
+            if isinstance(value, bool):
+                setattr(tables, field, getattr(tables, field) | value << card.id)
+            elif not isinstance(value, tuple):
+                getattr(tables, field)[card.id] = _as_number(value, _KEY_TYPES[name])
+            if acts and not key.is_plain:
+                tables.plain = False
+            if acts and key.is_action:
+                tables.actions |= 1 << card.id
 
 
 def _describe_deck(tables: RuleTables, rules: Rules) -> None:
@@ -148,24 +164,18 @@ def _describe_deck(tables: RuleTables, rules: Rules) -> None:
     tables.copies[: len(cards)] = copies
     tables.cards[: sum(copies)] = np.repeat(np.arange(len(cards)), copies)
     tables.deck = _set(cards)
-    tables.wilds = _set(card for card in cards if card.is_wild)
-    tables.reverses = _set(card for card in cards if card.reverses)
-    tables.skips = _set(c for c in cards if (rules.penalty_ends_turn if c.draws else c.skips))
-    skipping_back = _set(c for c in cards if rules.reverse_skips and c.reverses and not c.draws)
+    tables.skips = _set(c for c in cards if (rules.penalty_ends_turn if c._penalty else c.skips))
+    skipping_back = _set(c for c in cards if rules.reverse_skips and c.reverses and not c._penalty)
     tables.skips_of_two = tables.skips | skipping_back
     if tables.players == 2:
         tables.skips = tables.skips_of_two
-    tables.again = _set(card for card in cards if card.again)
     tables.dealer_opens = tables.reverses if rules.dealer_opens_on_reverse else 0
-    tables.finishers = _set(card for card in cards if card.finishes)
     tables.starters = _set(card for card in cards if may_start(rules, card))
-    tables.swaps = _set(card for card in cards if card.swaps)
-    tables.rotates = _set(card for card in cards if card.rotates)
-    tables.passers = _set(card for card in cards if card.passes_on)
-    drawing_wilds = _set(card for card in cards if card.is_wild and card.draws)
-    tables.restricted = drawing_wilds if rules.wild_draw == "restricted" else 0
-    tables.must_change = drawing_wilds if rules.wild_draw == "must-change" else 0
-    tables.challenged = drawing_wilds if rules.wild_draw == "challenge" else 0
+    drawing_wilds = [card for card in cards if card.is_wild and card.draws]
+    tables.restricted = _set(drawing_wilds) if rules.wild_draw == "restricted" else 0
+    tables.must_change = _set(drawing_wilds) if rules.wild_draw == "must-change" else 0
+    if rules.wild_draw == "challenge":
+        tables.challenged = _set(card for card in drawing_wilds if card._penalty)
     for number, suit in enumerate(rules.suits):
         tables.suits[number] = _set(card for card in cards if card.suit == suit) & ~tables.wilds
 
@@ -174,36 +184,38 @@ def _describe_card(tables: RuleTables, rules: Rules, card: Card) -> None:
     n, alike = card.id, [other for other in rules.cards if other.face == card.face]
     tables.suit[n] = rules.suits.index(card.suit) if card.suit else NO_SUIT
     tables.face[n] = _set(alike)
-    tables.barred_on[n] = _set(other for other in alike if not other.on_own_face)
+    tables.barred_on[n] = tables.face[n] & ~tables.on_own_face
     tables.answers[n] = _set(answers_to(rules, card))
     if not card.is_wild:
         matching = tables.face[n] | tables.suits[tables.suit[n]] | tables.wilds
         tables.follows[n] = matching & ~tables.barred_on[n]
-    tables.points[n], tables.draws[n] = card.points, card.draws
-    if rules.drinks:
-        tables.next_drinks[n], tables.gives[n] = card.drinks, card.gives
-    may_skip = tables.skips_of_two if rules.play_on else tables.skips
+    has_a_penalty = tables.draws[n] or tables.next_drinks[n]
+    if tables.falls_on[n] != NEXT:
+        tables.falling[n] = tables.draws[n], tables.next_drinks[n]
+        tables.falls_on[n] = tables.falls_on[n] if has_a_penalty else NEXT
+        tables.draws[n] = tables.next_drinks[n] = 0
+    may_skip = tables.skips_of_two if tables.seats_leave else tables.skips
     moves_the_turn = (may_skip | tables.again | tables.dealer_opens) >> n & 1
     phases = {
         SUIT: card.is_wild,
         REVERSE: card.reverses,
         ROTATE: card.rotates,
         SWAP: card.swaps,
-        EFFECT: moves_the_turn or card.draws or card.passes_on or tables.next_drinks[n],
+        EFFECT: moves_the_turn or has_a_penalty or card.passes_on,
         GIVE: tables.gives[n],
     }
     tables.phases[n] = sum(1 << phase for phase, needed in phases.items() if needed)
 
 
 def _describe_menu(tables: RuleTables, rules: Rules) -> None:
-    for name in rules.make_a_rule:
-        for card in cards_called(rules, name, "make_a_rule"):
-            tables.phases[card.id] |= 1 << RULE
+    pack = pack_of(rules)
+    for card in (card for name in rules.make_a_rule for card in pack.called(name)):
+        tables.phases[card.id] |= 1 << RULE
     tables.menu = (1 << len(rules.rule_menu)) - 1
     for n, rule in enumerate(rules.rule_menu):
         if rule.card is not None:
-            tables.rule_triggers[n] = _set(cards_called(rules, rule.card, "rule_menu"))
+            tables.rule_triggers[n] = _set(pack.called(rule.card))
         else:
             tables.rule_triggers[n] = 1 << (A_DRAW if rule.when == "drawn" else A_REVERSAL)
-        tables.rule_drinkers[n] = ("player", "next", "others").index(rule.who)
+        tables.rule_drinkers[n] = {"player": PLAYER, "next": NEXT, "others": OTHERS}[rule.who]
         tables.rule_drinks[n] = rule.drinks

@@ -1,15 +1,15 @@
-"""Who is still in, and who comes next. Only with `play_on` does a seat ever leave."""
+"""Who is still in, and who comes next. Seats leave only with `play_on` or `hand_limit`."""
 
 from cardsim.engine.native.jit import inline
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sets import contains, count, only
-from cardsim.engine.state import ViewRecord
+from cardsim.engine.sets import contains, count, only, shortest_hands
+from cardsim.engine.state import CHOSEN, FEWEST, NEXT, OTHERS, ViewRecord
 
 
 @inline
 def seats_out(view: ViewRecord, rules: RuleTables) -> int:
-    """Asking the rules first lets the compiler drop all of this where nobody plays on."""
-    return view.out if rules.play_on else 0
+    """Asking the rules first lets the compiler drop all of this where no seat leaves."""
+    return view.out if rules.seats_leave else 0
 
 
 @inline
@@ -22,6 +22,12 @@ def players_in(view: ViewRecord, rules: RuleTables) -> int:
 def others_in(view: ViewRecord, rules: RuleTables, seat: int) -> int:
     """The set of seats that are in, apart from this one."""
     return (only(rules.players) - 1) & ~seats_out(view, rules) & ~only(seat)
+
+
+@inline
+def rivals_in(view: ViewRecord, rules: RuleTables, seat: int) -> int:
+    """Those of them that this seat plays against."""
+    return others_in(view, rules, seat)
 
 
 @inline
@@ -45,3 +51,15 @@ def seat_after(view: ViewRecord, rules: RuleTables, seat: int) -> int:
 def skipping_cards(view: ViewRecord, rules: RuleTables) -> int:
     """The set of cards that cost the next player their turn, with so many seats in."""
     return rules.skips_of_two if players_in(view, rules) == 2 else rules.skips
+
+
+@inline
+def victims(view: ViewRecord, rules: RuleTables, whom: int, direction: int, chosen: int) -> int:
+    """The set of seats that the mover's card falls on. `whom` is one of VICTIMS."""
+    if whom == OTHERS:
+        return others_in(view, rules, view.seat)
+    if whom == FEWEST:
+        return shortest_hands(view, rivals_in(view, rules, view.seat))
+    if whom == CHOSEN:
+        return only(chosen) & others_in(view, rules, view.seat)
+    return only(neighbour(view, rules, view.seat, direction if whom == NEXT else -direction))

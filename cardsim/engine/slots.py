@@ -17,12 +17,15 @@ from cardsim.engine.loop import RUNNING, WAITING, Player, advance, take_seats, w
 from cardsim.engine.native.jit import inline, kernel, kernel_of
 from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import NO_SUIT, OVER, WIDTH, State, ViewRecord
+from cardsim.engine.state import NO_SUIT, OVER, PHASES, WIDTH, State, ViewRecord
 from cardsim.rules.cards import MAX_SEATS
 from cardsim.support.memory import CACHE_LINE, Buffer
 
 FIRST_WAIT_REASON = RUNNING + 1
-_SELDOM_USED = ("known", "handed_", "places", "counted", "drinks", "shots", "causes", "padding")
+_SELDOM_USED = (
+    "known", "handed_", "places", "counted", "drinks", "shots", "causes", "padding", "fall",
+    "forfeits", "victims_owe",
+)  # fmt: skip
 
 
 def _busy_bytes(dtype: np.dtype[Any], start: int = 0) -> Iterator[int]:
@@ -96,10 +99,10 @@ def advance_logged_games(
 
 @kernel
 def find_wait_reasons(states: Array, slots: Array, stops: Array, wait_reasons: Array) -> None:
-    """Each slot's stop, or FIRST_WAIT_REASON + OVER * the agent that it waits for + its phase."""
+    """Each slot's stop, or FIRST_WAIT_REASON + PHASES * the agent that it waits for + its phase."""
     for n in range(len(slots)):
         state, stop = states[slots[n]], stops[slots[n]]
-        waits_for = state.lineup[state.public.seat] * OVER + state.public.phase
+        waits_for = state.lineup[state.public.seat] * PHASES + state.public.phase
         wait_reasons[n] = FIRST_WAIT_REASON + waits_for if stop == WAITING else stop
 
 
@@ -258,17 +261,19 @@ class GameSlots:
 def scores_of(states: Array) -> Array:
     """Each seat's points, with any that are counted but not yet shown."""
     public = states["public"]
-    are_unshown = (public["out"] != 0) & (public["phase"] != OVER)
+    are_unshown = (public["out"] != public["knocked_out"]) & (public["phase"] != OVER)
     return np.asarray(public["scores"] + states["counted"] * are_unshown[:, None])
 
 
 def _unused_fields(tables: RuleTables) -> tuple[str, ...]:
-    """The arrays of a view that stay zero under these rules."""
+    """The fields of a view that stay zero under these rules."""
     needs = {
         "drinks": tables.drinks,
         "shots": tables.drinks,
         "places": tables.play_on,
         "known": tables.swaps | tables.rotates,
+        **dict.fromkeys(("falls_on", "falling"), tables.falls_on.any()),
+        **dict.fromkeys(("knocked_out", "forfeits"), tables.hand_limit),
     }
     return "padding", *(name for name, is_needed in needs.items() if not is_needed)
 

@@ -7,13 +7,14 @@ A game is a sequence of steps. Each belongs to a phase, and has a set of legal o
     REVERSE    none: the direction flips
     ROTATE     none: every hand moves on
     SWAP       the seat to swap hands with
-    EFFECT     none: the top card falls on the next player, or gives another turn
+    EFFECT     the rival that the card falls on, where its player chooses; otherwise none
     GIVE       the seat that gets a drink
     RULE       an entry of the menu
     CHALLENGE  ACCEPTS or CHALLENGES, from the victim of a drawing wild
     DEAL       none: the next game of a match is dealt
 
-A seat is asked only where there are two options or more.
+A seat is asked only where there are two options or more. Stored reviews hold the phases' numbers,
+so a new phase takes the next one. They also hold views, so a new field must mean nothing at zero.
 """
 
 from cardsim.engine.native.records import Array, Record, array
@@ -21,19 +22,15 @@ from cardsim.rules.cards import MAX_CARDS, MAX_KINDS, MAX_SEATS
 from cardsim.rules.measures import CAUSES, OUTCOMES
 
 PLAY, SUIT, REVERSE, ROTATE, SWAP, EFFECT, GIVE, RULE, CHALLENGE, DEAL, OVER = range(11)
-ADDED_DECISIONS = {"swap_with": SWAP, "challenge": CHALLENGE}
-"""Only some rules have these, so masks and observations have room for them only there."""
-DECISIONS = {
-    "play": PLAY,
-    "name_suit": SUIT,
-    "give_drink": GIVE,
-    "pick_rule": RULE,
-} | ADDED_DECISIONS
+PHASES = OVER + 1
 ACTS = 1 << REVERSE | 1 << EFFECT | 1 << GIVE
 """The phases that a starter or a winning card can have, where the rules let those act."""
 ACCEPTS, CHALLENGES = range(2)
 TO_THE_NEXT, OVER_THE_NEXT, TO_THE_SAME, TO_A_CHALLENGE = range(4)
 """The ways in which a turn is handed on."""
+
+NEXT, PREVIOUS, OTHERS, FEWEST, CHOSEN = VICTIMS = range(5)
+"""Whom a card can fall on."""
 
 DRAW, PASS = MAX_KINDS, MAX_KINDS + 1
 CARDS = (1 << MAX_KINDS) - 1
@@ -112,7 +109,7 @@ class ViewRecord(Record):
     passed_on: int
     """The card whose penalty the top card has passed on, or NO_CARD."""
     out: int
-    """With `play_on`, the set of seats that have laid their last card."""
+    """The set of seats that have left the game: with `play_on`, or by reaching `hand_limit`."""
     sizes: Array = array("i8", MAX_SEATS)
     scores: Array = array("i8", MAX_SEATS)
     drinks: Array = array("i8", MAX_SEATS)
@@ -128,6 +125,14 @@ class ViewRecord(Record):
     """What was last done with each seat's hand, newest first; see `choices`."""
     known: Array = array("u1", MAX_SEATS, WIDTH)
     """How many of each card a seat is sure to hold, since the viewer handed them over."""
+    falls_on: int
+    """The set of VICTIMS that this turn's cards have yet to fall on, the next player aside."""
+    falling: Array = array("i4", len(VICTIMS), 2)
+    """The cards and the drinks for each of those."""
+    knocked_out: int
+    """The set of seats that have reached `hand_limit`."""
+    forfeits: Array = array("i4", MAX_SEATS)
+    """The points that each of those held."""
 
 
 class State(Record):
@@ -163,6 +168,8 @@ class State(Record):
     """The illegal move that stopped the loop."""
     had_the_suit: bool
     """Whether a wild that can be challenged was laid from a hand with a card of `suit_before`."""
+    victims: int
+    """The set of seats that have yet to take what `victims_owe`."""
     lineup: Array = array("i8", MAX_SEATS)
     preferred_cards: Array = array("i8", MAX_SEATS)
     """Each seat's `Player.preferred_cards`."""
@@ -173,6 +180,8 @@ class State(Record):
     cards: Array = array("u1", MAX_CARDS)
     """The stock from the front, and the discards from the back."""
     causes: Array = array("i4", MAX_SEATS, len(CAUSES))
+    victims_owe: Array = array("i4", MAX_SEATS, 2)
+    """Cards and drinks, from cards that fall on others than the next player."""
     handed_cards: Array = array("u1", MAX_HANDED)
     handed_holders: Array = array("u1", MAX_HANDED)
     handed_watchers: Array = array("i4", MAX_HANDED)

@@ -1,5 +1,6 @@
 """What all games at one table share, and the translation between moves and the engine's options."""
 
+import contextlib
 import functools
 import numbers
 from collections.abc import Mapping
@@ -8,20 +9,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from cardsim.engine.decisions import BY_PHASE, Options
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import compile_rules
-from cardsim.engine.state import (
-    ACCEPTS,
-    CHALLENGE,
-    CHALLENGES,
-    DRAW,
-    GIVE,
-    PASS,
-    PLAY,
-    RULE,
-    SUIT,
-    SWAP,
-)
+from cardsim.engine.state import ACCEPTS, CHALLENGES, DRAW, PASS
 from cardsim.games.history import Labels
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card
@@ -44,14 +35,14 @@ class GameContext:
         self.installed: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
         """The loop's record of each agent that has been called with a view."""
         cards = {card.id: card for card in self.pack.cards}
-        self._moves: dict[int, Mapping[int, Move]] = {
-            PLAY: cards | _WORDS,
-            SUIT: dict(enumerate(rules.suits)),
-            GIVE: {seat: seat for seat in range(self.players)},
-            RULE: dict(enumerate(rules.rule_menu)),
-            SWAP: {seat: seat for seat in range(self.players)},
-            CHALLENGE: _RESPONSES,
+        moves: dict[Options, Mapping[int, Move]] = {
+            Options.CARDS: cards | _WORDS,
+            Options.SUITS: dict(enumerate(rules.suits)),
+            Options.SEATS: {seat: seat for seat in range(self.players)},
+            Options.RULES: dict(enumerate(rules.rule_menu)),
+            Options.RESPONSES: _RESPONSES,
         }
+        self._moves = {phase: moves[decision.options] for phase, decision in BY_PHASE.items()}
         self.options_by_identity = {
             phase: {id(move): option for option, move in moves.items()}
             for phase, moves in self._moves.items()
@@ -90,7 +81,8 @@ class GameContext:
         return self._moves[phase].get(option, option)
 
     def name_of(self, phase: int, option: int) -> str:
-        return f"seat {option}" if phase in (GIVE, SWAP) else str(self.move(phase, option))
+        is_a_seat = BY_PHASE[phase].options is Options.SEATS
+        return f"seat {option}" if is_a_seat else str(self.move(phase, option))
 
     def moves(self, phase: int, options: int) -> list[Move]:
         found, known = [], self._moves.get(phase)
@@ -101,29 +93,23 @@ class GameContext:
 
     def option(self, phase: int, legal: int, move: object) -> int | None:
         """The option that a move stands for, or None if it isn't legal."""
-        option = None
-        if phase == PLAY:
-            if isinstance(move, str):
-                word = move.strip().casefold()
-                move = word if word in _WORDS.values() else self.pack.find(word[:200])
-            if isinstance(move, Card):
-                option = move.id if self._moves[PLAY].get(move.id) == move else None
-            elif isinstance(move, str):
-                option = DRAW if move == "draw" else PASS
-        elif phase == SUIT and isinstance(move, str):
-            try:
-                option = self.pack.suit_number(move[:200])
-            except CardsimError:
-                return None
-        elif (
-            phase in (GIVE, SWAP)
-            and isinstance(move, numbers.Integral)
-            and not isinstance(move, bool)
-        ):
-            option = int(move) if 0 <= int(move) < self.players else None
-        elif phase == CHALLENGE and isinstance(move, str):
-            option = {word: n for n, word in _RESPONSES.items()}.get(move.strip().casefold())
-        elif phase == RULE and isinstance(move, TableRule):
-            menu = self._moves[RULE].items()
-            option = next((n for n, rule in menu if rule == move and legal >> n & 1), None)
-        return option if option is not None and legal >> option & 1 else None
+        if phase not in BY_PHASE or isinstance(move, bool):
+            return None
+        if isinstance(move, str):
+            move = self._read(BY_PHASE[phase].options, move[:200])
+        elif isinstance(move, numbers.Integral):
+            move = int(move)
+        moves = self._moves[phase].items()
+        found = (
+            n for n, each in moves if legal >> n & 1 and type(each) is type(move) and each == move
+        )
+        return next(found, None)
+
+    def _read(self, options: Options, text: str) -> Move | None:
+        """The move that some text names, in any of its spellings."""
+        word = text.strip().casefold()
+        if options is Options.SUITS:
+            with contextlib.suppress(CardsimError):
+                return self.rules.suits[self.pack.suit_number(text)]
+        is_a_card = options is Options.CARDS and word not in _WORDS.values()
+        return self.pack.find(word) if is_a_card else word

@@ -12,23 +12,27 @@ from cardsim.engine.events import (
     CHALLENGED,
     DRANK,
     ENDED,
+    GAINED,
     KINDS,
     MADE_RULE,
     NAMED,
+    NAMES,
     NEW_DEAL,
     ROW,
-    WITH_A_CARD,
+    SHED,
     Row,
 )
 from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
+from cardsim.rules.declarations import terms_of
 from cardsim.rules.measures import CAUSES, IN_DETAIL, OUTCOMES
 from cardsim.support.text import counted, ordinal
 
-PRIVATE = ("dealt", "draw", "penalty", "received")
-_PRIVATE_KINDS = frozenset(map(KINDS.index, PRIVATE))
-_WITH_A_CARD = frozenset(kind for kind in range(len(KINDS)) if WITH_A_CARD >> kind & 1)
+PRIVATE = tuple(kind.name for kind in KINDS if kind.cards == GAINED)
+_PRIVATE_KINDS = frozenset(map(NAMES.index, PRIVATE))
+_WITH_A_CARD = frozenset(number for number, kind in enumerate(KINDS) if kind.cards)
+KIND_CALLED = {kind.name: kind for kind in KINDS}
 YOU = "You"
 """The name of a seat that a person has."""
 _VERB = re.compile(r"\b(You(?: wins and| now)?) (is|passes|\w+s)\b")
@@ -146,7 +150,7 @@ class History:
             elif kind == NEW_DEAL and viewer is not None:
                 events = self._events = []
             who = seat if seat >= 0 else None
-            fields = KINDS[kind], who, turn, card, cards[top], suits[suit], amount, detail
+            fields = NAMES[kind], who, turn, card, cards[top], suits[suit], amount, detail
             events.append(new(Event, fields))
 
     def sizes_by_turn(self, players: int) -> list[list[int]]:
@@ -194,23 +198,8 @@ def narrate(
     `cards` prints cards, and `text` prints names that users chose.
     """
     for (turn, apart), part in groupby(events, _line_of):
-        sentences = []
-        for _, group in groupby(part, _sentence_of):
-            run = list(group)
-            who = ", ".join(dict.fromkeys(text(names[e.seat]) for e in run if e.seat is not None))
-            moved = [event.card for event in run if event.card]
-            moved = sorted(moved) if run[0].kind == "dealt" else moved
-            shown = cards(moved) if moved else counted(len(run), "card")
-            detail = names[run[0].amount] if run[0].kind == "swap" else run[0].detail
-            if run[0].kind == "call":
-                detail = "drinky" if rules.drinks else "last card"
-            if run[0].kind == "end" and run[0].detail == "won" and rules.scoring == "penalty":
-                sentences.append(f"{who} wins the {'hand' if rules.is_match else 'game'}.")
-            elif run[0].kind == "end" and run[0].detail == "won" and rules.play_on:
-                sentences.append(f"{who} wins and scores {run[0].amount}, counted on going out.")
-            elif run[0].kind != "scored" or run[0].amount:
-                sentences.append(_sentence(run, who, shown, text(detail or ""), rules.is_match))
-        told = " ".join(sentences)
+        runs = (list(run) for _, run in groupby(part, _sentence_of))
+        told = " ".join(filter(None, (_sentence(run, names, rules, cards, text) for run in runs)))
         yield (0 if apart else turn), _in_the_second_person(told) if YOU in names else told
 
 
@@ -230,41 +219,46 @@ def _line_of(event: Event) -> tuple[int, object]:
 
 def _sentence_of(event: Event) -> tuple[object, ...]:
     """Neighbouring events with equal keys share a sentence: a seat's draws, a call's drinks."""
-    if event.kind in PRIVATE:
+    if KIND_CALLED[event.kind].cards in (GAINED, SHED):
         return event.kind, event.seat
     return ("call",) if event.detail == "call" else (id(event),)
 
 
-def _sentence(run: list[Event], who: str, cards: str, detail: str, is_match: bool) -> str:
-    event = run[0]
-    if event.kind == "drink":
-        takes = "takes" if len(run) == 1 else "each take"
-        return f"{who} {takes} {counted(event.amount, 'drink')} ({_REASONS[detail]})."
-    if event.kind == "end":
-        won = f"{who} wins and scores {event.amount}."
-        unfinished = f"The {'hand' if is_match else 'game'} is {detail}, and nobody wins."
-        return won if event.detail == "won" else unfinished
-    return {
-        "deal": f"Hand {event.amount + 1} is dealt." if event.amount else "The cards are dealt.",
-        "dealt": f"{who} holds {cards}.",
-        "starter": f"The starter is {cards}.",
-        "play": f"{who} plays {cards}.",
-        "draw": f"{who} draws {cards}.",
-        "penalty": f"{who} must draw {cards}.",
-        "pass": f"{who} passes.",
-        "suit": f"{who} names {detail}.",
-        "skipped": f"{who} loses the turn.",
-        "reverse": "The direction flips.",
-        "swap": f"{who} swaps hands with {detail}.",
-        "rotate": "Every hand moves on by one seat.",
-        "received": f"{who} now holds {cards}.",
-        "challenge": f"{who} challenges, {detail}ly.",
-        "refill": f"The discards make a new stock of {event.amount}.",
-        "shot": f"{who} takes a shot (the very same card).",
-        "call": f'{who} calls "{detail}".',
-        "forgot": f"{who} forgets to call.",
-        "caught": f"{who} is caught.",
-        "out": f"{who} is out, in {ordinal(event.amount)} place.",
-        "scored": f"{who} is charged {counted(event.amount, 'point')}.",
-        "rule": f"{who} makes a rule: {detail}.",
-    }[event.kind]
+def _sentence(
+    run: list[Event],
+    names: Sequence[str],
+    rules: Rules,
+    cards: Callable[[list[Card]], str],
+    text: Callable[[str], str],
+) -> str:
+    first, moved = run[0], [event.card for event in run if event.card]
+    moved = sorted(moved) if first.kind == "dealt" else moved
+    return _template(first, rules).format(
+        who=", ".join(dict.fromkeys(text(names[e.seat]) for e in run if e.seat is not None)),
+        cards=cards(moved) if moved else counted(len(run), "card"),
+        detail=text(first.detail or ""),
+        reason=_REASONS.get(first.detail or ""),
+        takes="takes" if len(run) == 1 else "each take",
+        call=terms_of(rules).call if first.kind == "call" else "",
+        amount=first.amount,
+        other=text(names[first.amount]) if first.kind == "swap" else "",
+        place=ordinal(first.amount),
+        drinks=counted(first.amount, "drink"),
+        points=counted(first.amount, "point"),
+    )
+
+
+def _template(event: Event, rules: Rules) -> str:
+    """The sentence of an event's kind, but for those of the deal and the end that vary."""
+    game = "hand" if rules.is_match else "game"
+    if event.kind == "deal" and event.amount:
+        return f"Hand {event.amount + 1} is dealt."
+    if event.kind == "scored" and not event.amount:
+        return ""
+    if event.kind == "end" and event.detail != "won":
+        return f"The {game} is {event.detail}, and nobody wins."
+    if event.kind == "end" and rules.scoring == "penalty":
+        return f"{{who}} wins the {game}."
+    if event.kind == "end" and rules.play_on:
+        return "{who} wins and scores {amount}, counted on going out."
+    return KIND_CALLED[event.kind].sentence

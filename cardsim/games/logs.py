@@ -23,7 +23,7 @@ from cardsim.rules.measures import SEAT_COUNTS
 ) = range(len(SEAT_COUNTS))  # fmt: skip
 
 
-_KINDS = list(dict.fromkeys(events.KINDS))
+_KINDS = list(dict.fromkeys(events.NAMES))
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def labels_of(rules: Rules) -> dict[str, list[str]]:
 def event_columns(logs: Logs, lineups: Array, context: GameContext) -> dict[str, Array]:
     """The games one after another. Text is an index in `labels_of`, and -1 is a missing value."""
     labels = labels_of(context.rules)["detail"]
-    details = np.full((len(events.KINDS), WIDTH), -1, "i1")
+    details = np.full((len(events.NAMES), WIDTH), -1, "i1")
     for kind, texts in details_of(context.rules).items():
         details[kind, : len(texts)] = [labels.index(text) for text in texts]
     game, firsts = np.arange(len(logs)).repeat(logs.lengths), logs.lengths.cumsum() - logs.lengths
@@ -61,7 +61,7 @@ def event_columns(logs: Logs, lineups: Array, context: GameContext) -> dict[str,
     return {
         "hand_number": rows["amount"][deals][deals.cumsum() - 1],
         "agent": np.where(seats == NOBODY, -1, lineups[game, seats]).astype("i2"),
-        "kind": np.array([_KINDS.index(kind) for kind in events.KINDS], "i1")[kinds],
+        "kind": np.array([_KINDS.index(kind) for kind in events.NAMES], "i1")[kinds],
         "seat": seats.astype("i4"),
         "turn": rows["turn"],
         "card": np.where(WITH_A_CARD >> kinds & 1, rows["what"], np.int8(NO_CARD)),
@@ -116,10 +116,13 @@ def _count(rows: Array, starts: Array, lengths: Array, tables: Array, counts: Ar
 def _count_move(rules: RuleTables, row: Row, counts: Array, at: int) -> None:
     kind, card = row.kind, row.what
     if contains(PLAYS, kind):
+        draws = rules.draws[card] + rules.falling[card, 0]
         counts[LAID, at] += 1
         counts[WILDS_PLAYED, at] += contains(rules.wilds, card)
-        counts[ATTACKS_PLAYED, at] += contains(rules.skips, card) or rules.draws[card] > 0
+        counts[ATTACKS_PLAYED, at] += contains(rules.skips, card) or draws > 0
         counts[TIMES_ON_ONE_CARD, at] += row.hand_size == 1
+    elif kind == events.DISCARDED:  # A hand that only passes through one card doesn't count.
+        counts[TIMES_ON_ONE_CARD, at] += int(row.hand_size == 1) - int(row.hand_size == 0)
     elif kind == events.DREW:
         counts[DRAWN, at] += 1
     elif kind == events.PENALTY:

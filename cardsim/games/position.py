@@ -11,7 +11,7 @@ from cardsim.engine.events import Log, note
 from cardsim.engine.imagining.hidden_hands import Guess
 from cardsim.engine.imagining.worlds import imagine
 from cardsim.engine.moves import legal, playable_cards
-from cardsim.engine.native.jit import kernel
+from cardsim.engine.native.jit import inline, kernel
 from cardsim.engine.piles import clear_table, name_suit, open_game, put_on_top
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import contains
@@ -56,8 +56,10 @@ def lay_out(
 ) -> None:
     """Put every card in its place, in a state that has begun. The stock is drawn from its end."""
     empty = [seat for seat, hand in enumerate(hands) if not hand]
-    if empty and not context.rules.play_on:
+    if empty and not context.tables.seats_leave:
         raise CardsimError("Every hand needs a card: a game with an empty hand is over.")
+    if (limit := context.rules.hand_limit) and max(map(len, hands)) >= limit:
+        raise CardsimError(f"A hand of {limit} cards or more is out, by hand_limit. Give fewer.")
     if state.public.seat in empty or len(hands) - len(empty) < 2:
         raise CardsimError("The seat that is to move needs a card, and so does one other seat.")
     if top.is_wild and suit is None:
@@ -75,8 +77,10 @@ def lay_out(
             piles.add_to_hand(state, seat, card.id)
             note(log, events.DEALT, seat, card.id, 1)
     for place, seat in enumerate(empty, 1):
-        view.out, view.places[seat] = view.out | 1 << seat, place
-        note(log, events.WENT_OUT, seat, 0, place)
+        view.out |= 1 << seat
+        view.places[seat] = place if context.rules.play_on else 0
+    view.knocked_out = 0 if context.rules.play_on else view.out
+    _note_seats_out(view, tables, log)
     for card in discards:
         piles.discard(state, card.id)
     state.cards[: len(stock)] = np.array([card.id for card in stock], np.uint8)
@@ -86,6 +90,14 @@ def lay_out(
     note(log, events.STARTER, -1, top.id, 1)
     if top.is_wild:
         note(log, events.NAMED, (view.seat - 1) % context.players, named, 0)
+
+
+@inline
+def _note_seats_out(view: ViewRecord, rules: RuleTables, log: Log) -> None:
+    for seat in range(rules.players):
+        if contains(view.out, seat):
+            kind = events.KNOCKED_OUT if contains(view.knocked_out, seat) else events.WENT_OUT
+            note(log, kind, seat, 0, view.places[seat])
 
 
 @kernel
@@ -104,9 +116,7 @@ def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, gu
         for card in range(WIDTH):
             for _ in range(state.copies[seat, card]):
                 note(log, events.DEALT, seat, card, 1)
-    for seat in range(rules.players):
-        if contains(view.out, seat):
-            note(log, events.WENT_OUT, seat, 0, view.places[seat])
+    _note_seats_out(view, rules, log)
     note(log, events.STARTER, -1, view.top, 1)
     if contains(rules.wilds, view.top) and view.suit != NO_SUIT:
         note(log, events.NAMED, view.laid_by if view.laid_by >= 0 else view.seat, view.suit, 0)

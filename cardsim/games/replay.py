@@ -9,8 +9,9 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cardsim.engine.events import LAID, SHED
 from cardsim.engine.state import OVER, PLAY, SUIT
-from cardsim.games.history import PRIVATE, Event, as_seen_by, narrate
+from cardsim.games.history import KIND_CALLED, PRIVATE, Event, as_seen_by, narrate
 from cardsim.rules import Rules
 from cardsim.support import html
 from cardsim.support.errors import whole_number
@@ -47,6 +48,8 @@ class _Follower:
         kind, seat, card = event.kind, event.seat or 0, event.card
         if kind in ("deal", "rotate"):
             self.hands = [[] for _ in self.hands]
+        if card and KIND_CALLED[kind].cards in (LAID, SHED):
+            self.hands[seat].remove(card.id)
         if kind == "deal":
             self.now |= {"hand": event.amount + 1, "rules": []}
         elif kind == "rule":
@@ -58,15 +61,13 @@ class _Follower:
             self.now["stock"] -= kind != "received"
         elif kind in ("play", "starter") and card:
             self.now |= {"top": card.id, "suit": self.now["suit"] if card.is_wild else card.suit}
-            if kind == "play":
-                self.hands[seat].remove(card.id)
         elif kind == "suit":
             self.now["suit"] = event.detail
         elif kind == "reverse":
             self.now["direction"] *= -1
         elif kind == "refill":
             self.now["stock"] = event.amount
-        elif kind == "out":
+        elif kind in ("out", "knocked_out"):
             self.totals["places"][seat] = event.amount
         elif kind == "shot":
             self.totals["shots"][seat] += 1

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.outcome import Outcome, cards_left, remaining
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.seats import neighbour, others_in, players_in, seat_after
+from cardsim.engine.seats import neighbour, players_in, rivals_in, seat_after
 from cardsim.engine.sets import lowest, shortest_hands
 from cardsim.engine.state import ViewRecord
 
@@ -41,7 +41,7 @@ class Trait:
 
 
 TRAITS: dict[str, Trait] = {}
-"""In the order of their indexes. Read it from `catalogue`, which fills it."""
+"""In the order of their indexes. Read it from `traits`, which fills it."""
 
 
 def trait(
@@ -133,7 +133,7 @@ def previous_cards(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
 
 @_quantity("the rival nearest to going out has")
 def fewest_cards(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
-    return int(view.sizes[lowest(shortest_hands(view, others_in(view, rules, view.seat)))])
+    return int(view.sizes[lowest(shortest_hands(view, rivals_in(view, rules, view.seat)))])
 
 
 @_quantity("the stock has")

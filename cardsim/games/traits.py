@@ -11,6 +11,7 @@ from cardsim.engine.outcome import (
     OUTCOME,
     Outcome,
     cards_drawn,
+    cards_drawn_by,
     cards_shed_by_exchange,
     cards_to_go_again,
     costs_a_turn,
@@ -20,7 +21,7 @@ from cardsim.engine.outcome import (
     remaining,
 )
 from cardsim.engine.rule_tables import RuleTables, RuleTables as Tables
-from cardsim.engine.seats import neighbour, players_in, seat_after
+from cardsim.engine.seats import neighbour, players_in, rivals_in, seat_after
 from cardsim.engine.sets import contains, known_outside, longest_suits, lowest, only, rest, unseen
 from cardsim.engine.state import (
     CARDS,
@@ -60,7 +61,7 @@ __all__ = ["TRAITS", "value_of"]
     least="keep your {wilds} until nothing else fits",
 )
 def wild(view: Position, rules: Tables, move: Outcome) -> int:
-    return move.laid & rules.wilds != 0
+    return bool(move.laid & rules.wilds)
 
 
 @trait(
@@ -81,7 +82,17 @@ def points(view: Position, rules: Tables, move: Outcome) -> int:
     least="save the cards that make {them} draw",
 )
 def draws(view: Position, rules: Tables, move: Outcome) -> int:
-    return cards_drawn(rules, move)
+    return cards_drawn(view, rules, move)
+
+
+@trait(
+    CARD,
+    "cards that it makes your rivals draw, all of them together",
+    most="lay the card that makes your rivals draw the most",
+    least="save the cards that make any rival draw",
+)
+def rivals_draw(view: Position, rules: Tables, move: Outcome) -> int:
+    return cards_drawn_by(view, rules, move, rivals_in(view, rules, view.seat))
 
 
 @trait(
@@ -101,7 +112,7 @@ def skips(view: Position, rules: Tables, move: Outcome) -> int:
     least="save the cards that reverse the direction",
 )
 def reverses(view: Position, rules: Tables, move: Outcome) -> int:
-    return move.laid & rules.reverses != 0
+    return bool(move.laid & rules.reverses)
 
 
 @trait(
@@ -120,7 +131,7 @@ def action(view: Position, rules: Tables, move: Outcome) -> int:
     most="get rid of the cards that you may not go out on",
 )
 def cannot_finish(view: Position, rules: Tables, move: Outcome) -> int:
-    return move.laid & ~rules.finishers != 0
+    return bool(move.laid & ~rules.finishers)
 
 
 @trait(

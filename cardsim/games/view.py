@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from cardsim.engine.decisions import BY_PHASE
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.seats import seat_after
-from cardsim.engine.state import CARDS, CHALLENGE, DECISIONS, DRAW, NO_SUIT, PASS, PLAY
+from cardsim.engine.state import CARDS, CHALLENGE, DRAW, NO_SUIT, PASS, PLAY
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History
 from cardsim.games.traits import TRAITS, read_traits
@@ -126,9 +127,6 @@ def _find_next_seats(views: Array, tables: Array, seats: Array) -> None:
         seats[n] = seat_after(views[n], tables[0], views[n].seat)
 
 
-_DECISION_OF = {phase: name for name, phase in DECISIONS.items()}
-
-
 class View:
     """A seat's own hand and everything public, at one moment. Agents get one per decision."""
 
@@ -205,7 +203,7 @@ class View:
     @property
     def decision(self) -> str | None:
         """What is asked, such as "play" or "name_suit"; None for nothing."""
-        return _DECISION_OF[self._get("phase")] if self._legal else None
+        return BY_PHASE[self._get("phase")].name if self._legal else None
 
     @property
     def legal_moves(self) -> list[Move]:
@@ -262,6 +260,11 @@ class View:
     def places(self) -> list[int]:
         """With `play_on`, each seat's place from 1. It is 0 while the seat is in."""
         return self._by_seat("places")
+
+    @property
+    def knocked_out(self) -> list[int]:
+        """The seats that are out because they reached `hand_limit`."""
+        return [seat for seat in range(self.players) if self._get("knocked_out") >> seat & 1]
 
     @property
     def stock_size(self) -> int:

@@ -6,10 +6,11 @@
 66 to 73   pick that entry of the rule menu
 74 to 92   give the drink to the seat 1 to 19 seats up from one's own
 
-Rules with a challenge or a swap have more:
+Rules with a later decision have more, up to the last that can come up:
 
-93, 94     accept, challenge
-95 to 113  swap hands with the seat 1 to 19 seats up from one's own
+93, 94      accept, challenge
+95 to 113   swap hands with the seat 1 to 19 seats up from one's own
+114 to 132  pick the seat 1 to 19 seats up as a card's victim
 """
 
 import itertools
@@ -18,41 +19,23 @@ from typing import Any
 
 import numpy as np
 
+from cardsim.engine.decisions import DECISIONS, USUAL, Options, decisions_with_room
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import compile_rules
-from cardsim.engine.sets import contains, uniform
-from cardsim.engine.state import (
-    ADDED_DECISIONS,
-    CHALLENGE,
-    DECISIONS,
-    GIVE,
-    OVER,
-    PASS,
-    PLAY,
-    RULE,
-    SUIT,
-    SWAP,
-)
+from cardsim.engine.sets import contains, lowest, rest, uniform
+from cardsim.engine.state import CHALLENGE, PASS, PHASES, PLAY
 from cardsim.rules import Rules
-from cardsim.rules.cards import MAX_MENU, MAX_SEATS
-from cardsim.rules.model import has_added_decisions
+from cardsim.rules.cards import MAX_MENU
 from cardsim.support.errors import CardsimError
 
-FIRST_SUIT = PASS + 1
-FIRST_RULE = FIRST_SUIT + 4
-FIRST_GIFT = FIRST_RULE + MAX_MENU
-MOVES = FIRST_GIFT + MAX_SEATS - 1
-FIRST_RESPONSE = MOVES
-FIRST_SWAP = FIRST_RESPONSE + 2
-WIDE_MOVES = FIRST_SWAP + MAX_SEATS - 1
+MOVES = max(decision.end for decision in [*DECISIONS.values()][:USUAL])
 
-_FIRST_MOVE = np.zeros(OVER + 1, np.int64)
-_FIRST_MOVE[[SUIT, RULE, GIVE]] = FIRST_SUIT, FIRST_RULE, FIRST_GIFT
-_FIRST_MOVE[[CHALLENGE, SWAP]] = FIRST_RESPONSE, FIRST_SWAP
-_USUAL_DECISIONS = len(DECISIONS) - len(ADDED_DECISIONS)
-_DECISION = np.full(OVER + 1, -1)
-_DECISION[list(DECISIONS.values())] = range(len(DECISIONS))
+_FIRST_MOVE, _ARE_SEATS = np.zeros((2, PHASES), np.int64)
+_DECISION = np.full(PHASES, -1)
+for _number, _each in enumerate(DECISIONS.values()):
+    _FIRST_MOVE[_each.phase], _DECISION[_each.phase] = _each.first_move, _number
+    _ARE_SEATS[_each.phase] = _each.options is Options.SEATS
 
 
 def _members(sets: Array, width: int) -> Array:
@@ -66,7 +49,7 @@ class Views:
 
     def __init__(self, rules: Rules, players: int, records: Array) -> None:
         self.rules, self.players, self._records = rules, players, records
-        self._is_wide = has_added_decisions(rules)
+        self._decisions = decisions_with_room(rules)
 
     def __len__(self) -> int:
         return len(self._records)
@@ -91,21 +74,14 @@ class Views:
 
     @cached_property
     def decision(self) -> Array:
-        """0 play, 1 name_suit, 2 give_drink, 3 pick_rule, 4 swap_with, 5 challenge; -1 for none."""
+        """0 for play, and so on in the order of the manual's table of decisions; -1 for none."""
         return np.where(self._records["legal"], _DECISION[self._records["phase"]], -1)
 
     @cached_property
     def legal(self) -> Array:
         """A boolean for each move's number."""
-        options, phases = self._field("legal"), self._records["phase"]
-        rows = np.flatnonzero((phases == GIVE) | (phases == SWAP))
-        seats, own = options[rows], self.seat[rows]
-        options[rows] = (seats | seats << self.players) >> (own + 1) & 2 ** (self.players - 1) - 1
-        first = _FIRST_MOVE[phases]
-        legal = np.empty((len(self), WIDE_MOVES if self._is_wide else MOVES), np.bool_)
-        legal[:, :FIRST_SUIT] = _members(np.where(first, 0, options), FIRST_SUIT)
-        others = np.where(first, options << np.maximum(first - FIRST_SUIT, 0), 0)
-        legal[:, FIRST_SUIT:] = _members(others, legal.shape[1] - FIRST_SUIT)
+        legal = np.zeros((len(self), max(each.end for each in self._decisions)), np.bool_)
+        _mark_legal_moves(self._records, self.players, legal)
         return legal
 
     @cached_property
@@ -194,8 +170,7 @@ class Views:
         """The numbers of the moves that these options of the engine stand for."""
         phases = self._records["phase"]
         seats_up = (options - self.seat - 1) % self.players
-        is_a_seat = (phases == GIVE) | (phases == SWAP)
-        return np.asarray(_FIRST_MOVE[phases] + np.where(is_a_seat, seats_up, options))
+        return np.asarray(_FIRST_MOVE[phases] + np.where(_ARE_SEATS[phases], seats_up, options))
 
     def _parts(self) -> dict[str, Array]:
         records = self._records
@@ -204,7 +179,7 @@ class Views:
             "top": self.top[:, None] == np.arange(len(self.rules.cards)),
             "discards": self.discards,
             "suit": self.suit[:, None] == np.arange(4),
-            "decision": self.decision[:, None] == np.arange(_USUAL_DECISIONS),
+            "decision": self.decision[:, None] == np.arange(USUAL),
             "direction": self.direction[:, None] < 0,
             "stock_size": self.stock_size[:, None],
             "drawn": records["drawn"][:, None],
@@ -215,9 +190,9 @@ class Views:
             "drinks": self._from_own_seat(records["drinks"]),
             "off_suit": self._off_suit().reshape(len(self), 4 * self.players),
         }
-        if self._is_wide:
+        if len(self._decisions) > USUAL:
             suit = np.where(records["phase"] == CHALLENGE, records["suit_before"], -1)
-            added = np.arange(_USUAL_DECISIONS, len(DECISIONS))
+            added = np.arange(USUAL, len(self._decisions))
             parts["added_decision"] = self.decision[:, None] == added
             parts["suit_before"] = suit[:, None] == np.arange(4)
         return parts
@@ -245,11 +220,23 @@ def whole_moves(moves: object, games: int) -> Array:
 
 
 @kernel
+def _mark_legal_moves(records: Array, players: int, masks: Array) -> None:
+    for n in range(len(records)):
+        view = records[n]
+        options = view.legal
+        while options:
+            option, options = lowest(options), rest(options)
+            if _ARE_SEATS[view.phase]:
+                option = (option - view.seat - 1) % players
+            masks[n, _FIRST_MOVE[view.phase] + option] = True
+
+
+@kernel
 def _translate(records: Array, players: int, moves: Array, options: Array) -> None:
     for n in range(len(records)):
         view = records[n]
         option = moves[n] - _FIRST_MOVE[view.phase]
-        is_a_seat = view.phase == GIVE or view.phase == SWAP
+        is_a_seat = _ARE_SEATS[view.phase]
         known = 0 <= option < (players - 1 if is_a_seat else PASS + 1)
         if is_a_seat:
             option = (view.seat + 1 + option) % players

@@ -8,10 +8,11 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
+from cardsim.rules.card_keys import CardKeys
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.notices import Notice, warn_once
@@ -45,32 +46,12 @@ _MAX_TEXT = 20_000
 
 
 @dataclass(frozen=True, slots=True, order=True, repr=False)
-class Card:
+class Card(CardKeys):
     """One kind of card, and what it does under the rules in force."""
 
     id: int
     face: str
     suit: str | None
-    points: int = field(default=0, compare=False)
-    is_wild: bool = field(default=False, compare=False)
-    skips: bool = field(default=False, compare=False)
-    reverses: bool = field(default=False, compare=False)
-    draws: int = field(default=0, compare=False)
-    """Cards that the next player must draw."""
-    drinks: int = field(default=0, compare=False)
-    """Drinks for the next player."""
-    gives: int = field(default=0, compare=False)
-    """Drinks for a player of one's choice."""
-    again: bool = field(default=False, compare=False)
-    answers: "tuple[Card, ...]" = field(default=(), compare=False)
-    """The cards against whose draw penalty or skip it may be laid, apart from `stacking`."""
-    finishes: bool = field(default=True, compare=False)
-    starts: bool = field(default=True, compare=False)
-    on_own_face: bool = field(default=True, compare=False)
-    swaps: bool = field(default=False, compare=False)
-    rotates: bool = field(default=False, compare=False)
-    passes_on: bool = field(default=False, compare=False)
-    """As an answer to a draw penalty, it hands that on and doesn't cancel it."""
 
     def __eq__(self, other: object) -> bool:
         if type(other) is Card:
@@ -159,6 +140,13 @@ class Pack:
         found = [c for c in self.cards if wanted in map(squeeze, (c.face, c.suit or c))]
         found = found or [card for card in self.cards if card.face == self.face_called(name)]
         return found or ([card] if (card := self.find(name)) else [])
+
+    def all_called(self, name: str, option: str) -> list[Card]:
+        """The same for a name that an option gives, which must stand for some."""
+        if not (found := self.called(name)):
+            known = [*dict.fromkeys(card.face for card in self.cards), *self.suits]
+            raise CardsimError(f"{option}: {unknown('face or suit', name, known)}")
+        return found
 
     def parse(self, text: str | Iterable[Card | str]) -> list[Card]:
         """Read cards such as "8S KH 3D" or "red-5, blue skip, wild"."""

@@ -4,67 +4,55 @@ import functools
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
+from cardsim.rules.card_keys import KEYS
 from cardsim.rules.cards import MAX_COPIES, MAX_KINDS, Card, Pack, spellings, squeeze
-from cardsim.rules.settings import ANY_CASE, LISTED, Name, Settings, Whole
+from cardsim.rules.settings import ANY_CASE, Name, Settings, Whole, unknown_rule
 from cardsim.support.errors import CardsimError, brief, unknown
 from cardsim.support.files import plain_keys
 
-Amount = Annotated[Whole, Field(ge=0, le=50)]
-Points = Annotated[Whole, Field(ge=0, le=1000)]
-Names = Annotated[tuple[Name, ...], Field(max_length=MAX_KINDS), LISTED]
+Keyed = TypeVar("Keyed", bound="_Keys")
 
 
-class SingleCard(Settings):
+class _Keys(Settings):
+    """The keys of a card as a game file gives them. The subclasses get them from `KEYS`."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, key: str) -> Any: ...
+
+    @classmethod
+    def _unknown_key(cls, key: object) -> CardsimError:
+        return unknown_rule("key of a card", key, cls.model_fields)
+
+
+def _with_keys(model: type[Keyed]) -> type[Keyed]:
+    """Add the keys to a face, or to a single card, where None leaves one as its face has it."""
+    is_single = "suit" in model.model_fields
+    keys: dict[str, Any] = {
+        key.name: (key.kind | None, None) if is_single else (key.kind, key.default)
+        for key in KEYS.values()
+    }
+    return create_model(model.__name__, __base__=model, __module__=__name__, **keys)
+
+
+@_with_keys
+class SingleCard(_Keys):
     """The keys in which one suit's card differs from the rest of its face."""
 
     suit: Name
-    points: Points | None = None
-    wild: bool | None = None
-    skip: bool | None = None
-    reverse: bool | None = None
-    draw: Amount | None = None
-    drinks: Amount | None = None
-    gives: Amount | None = None
-    again: bool | None = None
-    answers: Names | None = None
-    finishes: bool | None = None
-    starts: bool | None = None
-    on_own_face: bool | None = None
-    swap: bool | None = None
-    rotate: bool | None = None
-    passes_on: bool | None = None
 
 
-class Face(Settings):
+@_with_keys
+class Face(_Keys):
     """One face of the deck. `copies` counts per suit, or in all for a face without suits."""
 
     face: Name
     copies: Annotated[Whole, Field(ge=0, le=MAX_COPIES)] = 1
-    points: Points = 0
     suited: bool = True
-    wild: bool = False
-    skip: bool = False
-    reverse: bool = False
-    draw: Amount = 0
-    """Cards for the next player."""
-    drinks: Amount = 0
-    """Drinks for the next player."""
-    gives: Amount = 0
-    """Drinks for a player of one's choice."""
-    again: bool = False
-    answers: Names = ()
-    """The faces or cards against whose draw penalty or skip it may be laid."""
-    finishes: bool = True
-    starts: bool = True
-    on_own_face: bool = True
-    swap: bool = False
-    rotate: bool = False
-    passes_on: bool = False
-    """As an answer to a draw penalty, it hands that on and doesn't cancel it."""
     cards: Annotated[tuple[SingleCard, ...], Field(max_length=4)] = ()
 
     def in_suit(self, suit: str | None) -> "Face":
@@ -113,19 +101,17 @@ def pack_from(deck: tuple[Face, ...], suits: tuple[str, ...]) -> Pack:
     faces = sorted((face for face in deck if face.copies), key=lambda face: not face.suited)
     kinds = [(f.in_suit(suit), suit) for f in faces for suit in (suits if f.suited else [None])]
     cards = [
-        Card(
-            n, f.face, suit, f.points, f.wild, f.skip, f.reverse, f.draw, f.drinks, f.gives,
-            f.again, (), f.finishes, f.starts, f.on_own_face, f.swap, f.rotate, f.passes_on,
-        )
+        Card(n, f.face, suit, **{name: getattr(f, key.name) for name, key in KEYS.items()})
         for n, (f, suit) in enumerate(kinds)
-    ]  # fmt: skip
+    ]
     if not any(face.answers for face, _ in kinds):
         return Pack(cards, suits)
     # A face that has been taken out may still be named.
     declared = _declared({face.face: face.suited for face in deck}, suits)
+    plain = [replace(card, answers=()) for card in cards]
     for n, (face, _) in enumerate(kinds):
         named = {(c.face, c.suit) for name in face.answers for c in _answered(declared, face, name)}
-        answered = tuple(card for card in cards if (card.face, card.suit) in named)
+        answered = tuple(card for card in plain if (card.face, card.suit) in named)
         cards[n] = replace(cards[n], answers=answered)
     return Pack(cards, suits)
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardsim.rules.futile import tell_of_futile_settings
-from cardsim.rules.model import Rules
+from cardsim.rules.model import Rules, tell_of_futile_settings
 from cardsim.support.errors import CardsimError, brief, located, unknown
 from cardsim.support.files import parse_toml, plain_key, plain_keys, read_toml, user_path
 

@@ -1,17 +1,17 @@
 """The rules of one game, and the checks that they hold together."""
 
-import functools
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 from pydantic import model_validator
 
 from cardsim.rules import cards as limits, words
+from cardsim.rules.card_keys import KEYS
 from cardsim.rules.cards import Card, squeeze
 from cardsim.rules.decks import changed_deck
-from cardsim.rules.futile import tell_of_futile_settings, tell_of_futile_skips
-from cardsim.rules.options import HouseRules, pack_of
-from cardsim.support.errors import CardsimError, brief, unknown, whole_number
+from cardsim.rules.options import OPTIONS, HouseRules, is_set, keys_of
+from cardsim.support.errors import CardsimError, brief, whole_number
 from cardsim.support.files import plain_keys
 from cardsim.support.text import listing
 
@@ -39,13 +39,8 @@ class Rules(HouseRules):
             suits = HouseRules._checked(current | {"suits": changes["suits"]}).suits
         changes["deck"], made = changed_deck(current["deck"], changes["deck"], suits)
         rules = Rules._checked(current | changes)
-        tell_of_futile_skips(rules, made)
+        _tell_of_futile_skips(rules, made)
         return rules
-
-    @functools.cached_property
-    def _has_added_decisions(self) -> bool:
-        challenged = self.wild_draw == "challenge"
-        return any(c.swaps or (challenged and c.is_wild and c.draws) for c in self.cards)
 
     def describe(self) -> str:
         """The rules in plain words."""
@@ -63,40 +58,12 @@ class Rules(HouseRules):
     @model_validator(mode="after")
     def _hold_together(self) -> Self:
         _check_deck(self)
-        _check_effects(self)
-        if self.target is not None and self.hands is not None:
-            raise CardsimError("target and hands both end a match. Set one of them to none.")
-        if self.play_on and self.is_match:
-            option = "target" if self.target else "hands"
-            raise CardsimError(
-                f"play_on ranks the seats of one game, and {option} makes a match of several. "
-                f"Set play_on=no or {option}=none."
-            )
-        if self.hands is not None and self.hands > self.max_hands:
-            raise CardsimError(f"hands is over max_hands ({self.max_hands}). Raise max_hands.")
-        if self.is_match and not any(card.points for card in self.cards):
-            raise CardsimError("target and hands need a deck with points. Give its faces some.")
-        if self.make_a_rule:
-            if not self.drinks:
-                raise CardsimError("make_a_rule deals out drinks, but drinks is no. Turn it on.")
-            if not self.rule_menu:
-                raise CardsimError("make_a_rule needs a rule_menu with at least one rule.")
-            for name in self.make_a_rule:
-                cards_called(self, name, "make_a_rule")
-            for rule in self.rule_menu:
-                if rule.card is not None:
-                    cards_called(self, rule.card, "rule_menu")
+        _check_keys(self)
+        for name, option in OPTIONS.items():
+            if option.check and is_set(self, name) and (complaint := option.check(self)):
+                raise CardsimError(complaint)
         _check_deal(self, 2)
         return self
-
-
-def cards_called(rules: Rules, name: str, option: str) -> list[Card]:
-    """The cards that a face, a suit or a single card's name stands for."""
-    pack = pack_of(rules)
-    if not (found := pack.called(name)):
-        known = [*dict.fromkeys(card.face for card in pack.cards), *pack.suits]
-        raise CardsimError(f"{option}: {unknown('face or suit', name, known)}")
-    return found
 
 
 def answers_to(rules: Rules, card: Card) -> list[Card]:
@@ -105,16 +72,11 @@ def answers_to(rules: Rules, card: Card) -> list[Card]:
     def may_answer(other: Card) -> bool:
         if other.face == card.face:
             return other.on_own_face and (
-                card in other.answers or bool(rules.stacking and other.draws)
+                card in other.answers or bool(rules.stacking and other._penalty)
             )
         return card in other.answers
 
     return list(filter(may_answer, rules.cards))
-
-
-def has_added_decisions(rules: Rules) -> bool:
-    """Whether `swap_with` or `challenge` can come up."""
-    return rules._has_added_decisions
 
 
 def copies_in_play(rules: Rules, players: int) -> list[int]:
@@ -185,24 +147,50 @@ def may_start(rules: Rules, card: Card) -> bool:
     return card.starts and (rules.wild_starter == "named" or not card.is_wild)
 
 
-def _check_effects(rules: Rules) -> None:
+def _check_keys(rules: Rules) -> None:
     for card in rules.cards:
-        if card.again and (card.skips or card.draws):
-            other = "skip" if card.skips else "draw"
-            raise CardsimError(f"deck: {card} has both again and {other}. Keep one of them.")
-        if card.swaps and card.rotates:
-            raise CardsimError(f"deck: {card} has both swap and rotate. Keep one of them.")
-        if card.passes_on:
-            _check_passing_on(rules, card)
+        face = keys_of(rules, card)
+        given = {key.name: key for key in KEYS.values() if key.is_set(face)}
+        for name, key in given.items():
+            if others := [other for other in key.not_with if other in given]:
+                raise CardsimError(
+                    f"deck: {card} has both {name} and {others[0]}. Keep one of them."
+                )
+            if key.check and (complaint := key.check(face)):
+                raise CardsimError(f"deck: {card} {complaint}")
 
 
-def _check_passing_on(rules: Rules, card: Card) -> None:
-    effects = {"draw": card.draws, "again": card.again, "swap": card.swaps, "rotate": card.rotates}
-    if others := [key for key, has_it in effects.items() if has_it]:
-        raise CardsimError(f"deck: {card} has both passes_on and {others[0]}. Keep one of them.")
-    face = next(face for face in rules.deck if face.face == card.face)
-    if not face.in_suit(card.suit).answers:
-        raise CardsimError(
-            f"deck: {card} has passes_on, but no answers. "
-            "List in answers the cards whose penalty it passes on."
-        )
+def tell_of_futile_settings(before: Rules | None, after: Rules) -> None:
+    """Tell users of each new setting that can never act under the rest of their rules."""
+    for setting, lacking in dict.fromkeys(_futile_settings(before, after)):
+        message = "%s can never act in %s: it needs %s."
+        logging.getLogger("cardsim").warning(message, setting, after.name, lacking)
+
+
+def _futile_settings(before: Rules | None, after: Rules) -> Iterator[tuple[str, str]]:
+    for name, option in OPTIONS.items():
+        is_new = is_set(after, name) and getattr(after, name) != getattr(before, name, None)
+        if is_new and option.needs and not option.needs.is_met(after):
+            yield name, option.needs.lacking
+    earlier = {(card.face, card.suit): card for card in before.cards} if before else {}
+    for card in after.cards:
+        was = earlier.get((card.face, card.suit))
+        for name, key in KEYS.items():
+            is_new = getattr(card, name) not in (key.default, getattr(was, name, None))
+            if is_new and key.needs and not key.needs.is_met(after):
+                yield f"{key.name} on {card.face}", key.needs.lacking
+
+
+def _tell_of_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any]) -> None:
+    """Whether a draw penalty costs the turn is one option for all cards, whatever their `skip`."""
+    named = [entry for entry, change in made.items() if "skip" in change]
+    for card in rules.cards:
+        name = card if (card.face, card.suit) in named else card.face
+        is_named = name is card or (card.face, None) in named
+        if is_named and card._penalty and card.skips != rules.penalty_ends_turn:
+            outcome, value = ("keeps", "yes") if card.skips else ("loses", "no")
+            logging.getLogger("cardsim").warning(
+                "deck: whoever must draw for %s still %s the turn, whatever its skip says. "
+                "To change that, set penalty_ends_turn = %s.", name, outcome, value,
+            )  # fmt: skip
+            return

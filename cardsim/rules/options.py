@@ -1,13 +1,31 @@
-"""Every house rule, declared once. The engine's tables, studies and `--rule` all follow from it."""
+"""Every option, declared once: its type, its default, its checks and its words.
+
+Game files, `--rule`, studies, the engine's tables and `cardsim rules` all follow from this.
+A new option's default must leave every game as it was.
+"""
 
 import functools
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from cardsim.rules import cards
+from cardsim.rules.card_keys import KEYS, Amount, Names
 from cardsim.rules.cards import FRENCH_SUITS, Card, Pack
-from cardsim.rules.decks import Amount, Face, TableRule, pack_from
+from cardsim.rules.decks import Face, TableRule, pack_from
+from cardsim.rules.declarations import (
+    CALL,
+    CARDS,
+    DEAL,
+    DRAWING,
+    DRINKS,
+    END,
+    PLAY,
+    Need,
+    Option,
+    a_card_that,
+    in_terms_of,
+)
 from cardsim.rules.settings import (
     ANY_CASE,
     LISTED,
@@ -19,6 +37,160 @@ from cardsim.rules.settings import (
     unknown_rule,
 )
 from cardsim.support.errors import CardsimError
+from cardsim.support.text import counted
+
+_PLAIN = Option(is_plain=True)
+"""For an option whose words are part of another's."""
+
+_WILDS = a_card_that("is wild", lambda card: card.is_wild)
+_PENALTIES = a_card_that("makes the next player draw", lambda card: card._penalty)
+_REVERSALS = a_card_that("reverses", lambda card: card.reverses)
+_DRAWING_WILDS = a_card_that("is wild and draws", lambda card: card.is_wild and card.draws)
+_ACTIONS = a_card_that(
+    "has an effect", lambda c: c.skips or c.draws or c.reverses or c.drinks or c.gives
+)
+_CALLS = Need(lambda rules: rules.forget_call, "forget_call above 0")
+_A_MATCH = Need(lambda rules: rules.is_match, "target or hands")
+
+
+def _second_deck(rules: Any) -> str:
+    if rules.decks or rules.max_players <= cards.PLAYERS_PER_DECK:
+        return ""
+    return (
+        f"So {cards.PLAYERS_PER_DECK + 1} players use {2 * rules._deck_size} cards. "
+        "To play with the one box at any table, set decks=1."
+    )
+
+
+def _declining(rules: Any) -> str:
+    if rules.voluntary_draw:
+        return "A player who could play may draw instead, and pass once drawing is over."
+    if rules.wild_optional:
+        return "A player who can play must, unless only wilds are playable: then they may draw."
+    return "A player who can play must."
+
+
+def _several(rules: Any) -> str:
+    if not rules.lay_several:
+        return ""
+    adding_up = "draws and drinks" if rules.drinks else "draws"
+    return (
+        "Having laid a card, the player may go on with others of its face. "
+        f"Their {adding_up} add up, and any other effect is the last card's."
+    )
+
+
+def _draw_limit(rules: Any) -> str:
+    if rules.draw_limit in (0, 1):
+        deed = "draws one card" if rules.draw_limit else "passes"
+        return f"A player with nothing playable {deed}."
+    limit = "with no limit" if rules.draw_limit is None else f"at most {rules.draw_limit} a turn"
+    return f"A player with nothing playable draws one card at a time, {limit}."
+
+
+def _locked_hand(rules: Any) -> str:
+    which = "card" if rules.play_drawn == "never" else "other card"
+    return f"After drawing, no {which} may be laid in that turn." if rules.draw_locks_hand else ""
+
+
+def _stacking(rules: Any) -> str:
+    if rules.stacking:
+        return "A draw penalty may be passed on, added up, with a card of the same face."
+    return "" if any(card.answers for card in rules.cards) else "Penalties don't stack."
+
+
+def _drawing_wilds(rules: Any) -> str:
+    text = {
+        "free": "A drawing wild is playable at any time.",
+        "restricted": "A drawing wild needs a hand without the {suit} in force.",
+        "must-change": "A drawing wild must name another {suit}.",
+        "challenge": "A drawing wild is playable at any time, but its victim may challenge it. "
+        "If its player held the {suit} in force, that player takes the penalty; if not, the "
+        "victim takes it with two more cards.",
+    }[rules.wild_draw]
+    if rules.wild_draw == "challenge" and (rules.stacking or any(c.answers for c in rules.cards)):
+        text += " A challenge is for all that is owed. Only a victim who accepts may then answer."
+    return in_terms_of(rules, text)
+
+
+def _last_card(rules: Any) -> str:
+    last_cards = (card for card in rules.cards if card.finishes)
+    if not any(c.skips or c.draws or c.reverses or c.drinks or c.gives for c in last_cards):
+        return ""
+    which = "A player's last card" if rules.play_on else "The card that ends the game"
+    return f"{which} has {'its' if rules.last_card_acts else 'no'} effect."
+
+
+def _drinks(rules: Any) -> str:
+    if not rules.drinks:
+        return ""
+    stuck = " Drawing to the limit and finding nothing playable costs a drink."
+    return (
+        "Whoever's card is covered by the same face takes a drink; by the very same card, a shot."
+        + (stuck if rules.draw_limit else "")
+    )
+
+
+def _menu(rules: Any) -> str:
+    who, menu = " or ".join(rules.make_a_rule), "; ".join(map(str, rules.rule_menu))
+    return who and f"Whoever plays {who} picks a rule for the rest of the game: {menu}."
+
+
+def _check_menu(rules: Any) -> str | None:
+    if not rules.drinks:
+        return "make_a_rule deals out drinks, but drinks is no. Turn it on."
+    for name in rules.make_a_rule:
+        pack_of(rules).all_called(name, "make_a_rule")
+    for rule in (rule for rule in rules.rule_menu if rule.card is not None):
+        pack_of(rules).all_called(rule.card, "rule_menu")
+    return None if rules.rule_menu else "make_a_rule needs a rule_menu with at least one rule."
+
+
+def _forgotten_call(rules: Any) -> str:
+    cost = counted(rules.call_penalty, "card") + (" and a drink" if rules.drinks else "")
+    return (
+        f"The call is forgotten with probability {rules.forget_call:g}, and then caught with "
+        f"probability {rules.catch_call:g}, which costs {cost}."
+    )
+
+
+def _check_hand_limit(rules: Any) -> str | None:
+    fix = f"hand_limit must be above hand_size, which is {rules.hand_size}. Raise it."
+    return fix if rules.hand_limit <= rules.hand_size else None
+
+
+def _cap(rules: Any) -> str:
+    placed = "Those still in are then placed by their numbers of cards."
+    then = placed if rules.play_on else "Nobody wins those."
+    return (
+        "A game is blocked when every player in a row has neither played nor drawn, and capped "
+        f"after {counted(rules.max_turns, 'turn')}. {then}"
+    )
+
+
+def _match(rules: Any) -> str:
+    length = f"to {rules.target} points" if rules.target else f"for {rules.hands} hands"
+    best = "The lowest total" if rules.scoring == "penalty" else "Most points"
+    return (
+        f"A match runs {length}, with the deal moving one seat left each time. "
+        f"{best} wins, and a tie plays on. It is capped after {rules.max_hands:,} hands."
+    )
+
+
+def _check_match(rules: Any) -> str | None:
+    if rules.target and rules.hands:
+        return "target and hands both end a match. Set one of them to none."
+    if rules.play_on:
+        option = "target" if rules.target else "hands"
+        return (
+            f"play_on ranks the seats of one game, and {option} makes a match of several. "
+            f"Set play_on=no or {option}=none."
+        )
+    if rules.hands and rules.hands > rules.max_hands:
+        return f"hands is over max_hands ({rules.max_hands}). Raise max_hands."
+    if not any(card.points for card in rules.cards):
+        return "target and hands need a deck with points. Give its faces some."
+    return None
 
 
 def _lower(value: object) -> object:
@@ -27,54 +199,179 @@ def _lower(value: object) -> object:
 
 Chance = Annotated[Number, Field(ge=0, le=1)]
 Hands = Annotated[Whole, Field(ge=1, le=cards.MAX_HANDS)]
+NumberOfCards = Annotated[Whole, Field(ge=0, le=cards.MAX_CARDS)]
 Suit = Annotated[Name, BeforeValidator(_lower)]
 
 
 class HouseRules(Settings):
-    """The fields of `Rules`. A new one's default must leave every game as it was."""
+    """The fields of `Rules`. Within each section, they are put into words in this order."""
 
-    name: Name = "custom"
-    max_players: Annotated[Whole, Field(ge=2, le=cards.MAX_SEATS)] = cards.MAX_SEATS
-    hand_size: Annotated[Whole, Field(ge=1, le=cards.MAX_CARDS // 2)] = 5
-    decks: Annotated[Annotated[Whole, Field(ge=1, le=64)] | None, or_none("auto")] = 1
-    max_turns: Annotated[Whole, Field(ge=1, le=cards.MAX_TURNS)] = 2000
+    name: Annotated[Name, _PLAIN] = "custom"
+    max_players: Annotated[Whole, Field(ge=2, le=cards.MAX_SEATS), _PLAIN] = cards.MAX_SEATS
+    hand_size: Annotated[Whole, Field(ge=1, le=cards.MAX_CARDS // 2), _PLAIN] = 5
+    decks: Annotated[
+        Annotated[Whole, Field(ge=1, le=64)] | None,
+        or_none("auto"),
+        Option(DEAL, _second_deck, is_plain=True),
+    ] = 1
+    wild_starter: Annotated[
+        Literal["redraw", "named"],
+        ANY_CASE,
+        Option(
+            DEAL,
+            {
+                "redraw": "A wild starter is shuffled back and another is turned.",
+                "named": "A wild starter stays, and seat 0 names the {suit}.",
+            },
+            _WILDS,
+            is_plain=True,
+        ),
+    ] = "redraw"
+    starter_acts: Annotated[
+        bool,
+        Option(
+            DEAL,
+            {
+                True: "The starter acts as if the dealer had played it.",
+                False: "The starter has no effect.",
+            },
+            _ACTIONS,
+            is_plain=True,
+        ),
+    ] = False
+    dealer_opens_on_reverse: Annotated[
+        bool,
+        Option(
+            DEAL,
+            "If it flips the direction, the dealer moves first.",
+            Need(lambda rules: rules.starter_acts, "starter_acts = yes"),
+            is_plain=True,
+        ),
+    ] = False
+
+    wild_keeps_rank: Annotated[
+        bool, Option(PLAY, "The face beneath a wild can still be matched.", _WILDS, is_plain=True)
+    ] = False
+    voluntary_draw: Annotated[bool, Option(PLAY, _declining)] = False
+    wild_optional: Annotated[bool, Option(needs=_WILDS)] = False
+    lay_several: Annotated[bool, Option(PLAY, _several)] = False
+
     draw_limit: Annotated[
-        Annotated[Whole, Field(ge=0, le=cards.MAX_CARDS)] | None, or_none("unlimited")
+        NumberOfCards | None, or_none("unlimited"), Option(DRAWING, _draw_limit, is_plain=True)
     ] = None
-    play_drawn: Annotated[Literal["must", "may", "never"], ANY_CASE] = "must"
-    voluntary_draw: bool = False
-    draw_locks_hand: bool = False
-    lay_several: bool = False
-    wild_optional: bool = False
-    wild_keeps_rank: bool = False
-    wild_starter: Annotated[Literal["redraw", "named"], ANY_CASE] = "redraw"
-    starter_acts: bool = False
-    dealer_opens_on_reverse: bool = False
-    last_card_acts: bool = True
-    drinks: bool = False
-    refill: Annotated[Literal["at-once", "when-needed", "never"], ANY_CASE] = "at-once"
-    pass_on_empty_stock: bool = False
-    stacking: bool = False
-    penalty_ends_turn: bool = True
-    reverse_skips: bool = False
-    wild_draw: Annotated[Literal["free", "restricted", "must-change", "challenge"], ANY_CASE] = (
-        "free"
+    play_drawn: Annotated[
+        Literal["must", "may", "never"],
+        ANY_CASE,
+        Option(
+            DRAWING,
+            {
+                "must": "A playable card just drawn must be played.",
+                "may": "A playable card just drawn may be played or kept.",
+                "never": "A playable card just drawn must wait for a later turn.",
+            },
+        ),
+    ] = "must"
+    draw_locks_hand: Annotated[bool, Option(DRAWING, _locked_hand)] = False
+    refill: Annotated[
+        Literal["at-once", "when-needed", "never"],
+        ANY_CASE,
+        Option(
+            DRAWING,
+            {
+                "at-once": "The moment the stock runs out, the discards become a new one.",
+                "when-needed": "The discards become a new stock when a card is needed and there "
+                "is none.",
+                "never": "The stock is never refilled.",
+            },
+            is_plain=True,
+        ),
+    ] = "at-once"
+    pass_on_empty_stock: Annotated[
+        bool,
+        Option(
+            DRAWING,
+            {
+                True: "Taking the stock's last card without finding a play ends the turn.",
+                False: "With nothing left to draw, the player passes.",
+            },
+            is_plain=True,
+        ),
+    ] = False
+
+    stacking: Annotated[bool, Option(CARDS, _stacking, _PENALTIES)] = False
+    penalty_ends_turn: Annotated[
+        bool,
+        Option(
+            CARDS,
+            {False: "Whoever takes a draw penalty then has an ordinary turn."},
+            _PENALTIES,
+            is_plain=True,
+        ),
+    ] = True
+    wild_draw: Annotated[
+        Literal["free", "restricted", "must-change", "challenge"],
+        ANY_CASE,
+        Option(CARDS, _drawing_wilds, _DRAWING_WILDS),
+    ] = "free"
+    reverse_skips: Annotated[
+        bool,
+        Option(
+            CARDS,
+            "With two players, flipping the direction also skips the opponent.",
+            _REVERSALS,
+            is_plain=True,
+        ),
+    ] = False
+    last_card_acts: Annotated[bool, Option(CARDS, _last_card, is_plain=True)] = True
+
+    drinks: Annotated[bool, Option(DRINKS, _drinks, is_plain=True)] = False
+    make_a_rule: Annotated[Names, Option(DRINKS, _menu, check=_check_menu, is_plain=True)] = ()
+    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=cards.MAX_MENU), _PLAIN] = ()
+
+    forget_call: Annotated[Chance, _PLAIN] = 0.0
+    catch_call: Annotated[Chance, Option(CALL, _forgotten_call, _CALLS, is_plain=True)] = 1.0
+    call_penalty: Annotated[Amount, Option(needs=_CALLS, is_plain=True)] = 2
+
+    scoring: Annotated[Literal["winner", "penalty"], ANY_CASE, _PLAIN] = "winner"
+    hand_limit: Annotated[
+        Annotated[Whole, Field(ge=2, le=cards.MAX_CARDS // 2)] | None,
+        or_none("unlimited"),
+        Option(
+            END,
+            "Whoever comes to hold {rules.hand_limit} cards is out at once, and their cards go "
+            "under the discards. The last player left wins.",
+            check=_check_hand_limit,
+        ),
+    ] = None
+    play_on: Annotated[
+        bool,
+        Option(
+            END,
+            "The others play on for the places, until one is left, who comes last.",
+            is_plain=True,
+        ),
+    ] = False
+    max_turns: Annotated[
+        Whole, Field(ge=1, le=cards.MAX_TURNS), Option(END, _cap, is_plain=True)
+    ] = 2000
+    target: Annotated[
+        Annotated[Whole, Field(ge=1, le=1_000_000)] | None,
+        or_none(),
+        Option(check=_check_match, is_plain=True),
+    ] = None
+    hands: Annotated[Hands | None, or_none(), Option(check=_check_match, is_plain=True)] = None
+    max_hands: Annotated[Hands, Option(END, _match, _A_MATCH, is_plain=True)] = 1000
+
+    suits: Annotated[tuple[Suit, ...], Field(min_length=4, max_length=4), LISTED, _PLAIN] = (
+        FRENCH_SUITS
     )
-    forget_call: Chance = 0.0
-    catch_call: Chance = 1.0
-    call_penalty: Amount = 2
-    make_a_rule: Annotated[tuple[Name, ...], Field(max_length=cards.MAX_KINDS), LISTED] = ()
-    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=cards.MAX_MENU)] = ()
-    target: Annotated[Annotated[Whole, Field(ge=1, le=1_000_000)] | None, or_none()] = None
-    hands: Annotated[Hands | None, or_none()] = None
-    max_hands: Hands = 1000
-    scoring: Annotated[Literal["winner", "penalty"], ANY_CASE] = "winner"
-    play_on: bool = False
-    suits: Annotated[tuple[Suit, ...], Field(min_length=4, max_length=4), LISTED] = FRENCH_SUITS
-    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=cards.MAX_KINDS)]
+    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=cards.MAX_KINDS), _PLAIN]
 
     @classmethod
     def _unknown_key(cls, key: object) -> CardsimError:
+        if any(each.name == key for each in KEYS.values()):
+            example = "deck={7={" + f"{key}=..." + "}}"
+            return CardsimError(f"{key} is a key of a card. Give it in the deck, as in {example}.")
         return unknown_rule("option", key, cls.model_fields)
 
     @functools.cached_property
@@ -87,7 +384,28 @@ class HouseRules(Settings):
         """Whether several games make up one match."""
         return self.target is not None or self.hands is not None
 
+    @property
+    def _deck_size(self) -> int:
+        return sum(face.copies * (4 if face.suited else 1) for face in self.deck)
+
+
+OPTIONS: dict[str, Option] = {
+    name: each
+    for name, field in HouseRules.model_fields.items()
+    for each in field.metadata
+    if isinstance(each, Option)
+}
+
+
+def is_set(rules: HouseRules, option: str) -> bool:
+    return bool(getattr(rules, option) != HouseRules.model_fields[option].default)
+
 
 def pack_of(rules: HouseRules) -> Pack:
     """The kinds of card that these rules play with."""
     return pack_from(rules.deck, rules.suits)
+
+
+def keys_of(rules: HouseRules, card: Card) -> Face:
+    """A card's keys as the game file gives them."""
+    return next(face for face in rules.deck if face.face == card.face).in_suit(card.suit)

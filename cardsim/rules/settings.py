@@ -13,15 +13,49 @@ _A_MISSPELLING = 0.75
 """How alike two names must be. Below this, `partners` would be taken for `starter_acts`."""
 
 
+_SEVEN_ZERO = "deck={7={swap=true},0={rotate=true}}, which the preset uno-party has"
+_USUAL_NAMES = {
+    "seven_zero seven_o seven_oh sevens_and_zeros 7_0 7_o zero_seven": _SEVEN_ZERO,
+    "swap_hands trade_hands": "deck={7={swap=true}}",
+    "rotate_hands pass_hands": "deck={0={rotate=true}}",
+    "draw_until_playable draw_until_play draw_until_match draw_to_match draw_to_play "
+    "keep_drawing unlimited_draw": "draw_limit=none",
+    "draw_one draw_once": "draw_limit=1",
+    "force_play forced_play must_play": "voluntary_draw=no, with play_drawn=must",
+    "progressive stack_draws stack_draw_cards stack_penalties": "stacking=yes",
+    "challenge challenges bluff bluffing": "wild_draw=challenge",
+    "no_bluffing no_bluff": "wild_draw=restricted",
+    "multiples doubles multi_play play_multiple multiple_cards": "lay_several=yes",
+    "mercy mercy_rule no_mercy knockout knock_out elimination max_hand max_cards": "hand_limit=25",
+    "uno_call call_uno call_last_card uno_penalty knock": "forget_call=0.1, with call_penalty=2",
+    "discard_all": "deck={0={discards_suit=true}}",
+    "everyone_draws all_draw": 'deck={0={draw=1,falls_on="others"}}',
+    "double_points double_score": "deck={J={multiplies=2}}",
+    "starting_cards starting_hand cards_dealt": "hand_size=7",
+    "reshuffle": "refill=at-once",
+    "play_to points_to_win winning_score": "target=500",
+    "rounds": "hands=5",
+    "jokers joker": "deck={joker={copies=2,suited=false,wild=true}}",
+}
+"""What players call a house rule, with an example of the setting that plays it."""
+_SETTING_FOR = {name: setting for names, setting in _USUAL_NAMES.items() for name in names.split()}
+
+
 def unknown_rule(kind: str, name: object, known: Iterable[str]) -> CardsimError:
-    """A misspelt name gets the right one. Any other is most likely a rule that we lack."""
-    names = list(known)
-    longer = [each for each in names if each.startswith(str(name).casefold()[:4])]
-    if guess := nearest(name, names, _A_MISSPELLING) or nearest(name, longer, 0):
-        return CardsimError(f"Unknown {kind} {brief(name)}. Did you mean {guess!r}?")
+    """A misspelt name gets the right one, and a rule's usual name gets its setting."""
+    names, start = list(known), f"Unknown {kind} {brief(name)}."
+    guess = nearest(name, [*names, *_SETTING_FOR], _A_MISSPELLING)
+    if guess in _SETTING_FOR:
+        return CardsimError(
+            f"{start} That rule is played with a setting like {_SETTING_FOR[guess]}."
+        )
+    if guess := guess or next(
+        (each for each in names if each.startswith(str(name)[:-1] or " ")), None
+    ):
+        return CardsimError(f"{start} Did you mean {guess!r}?")
     return CardsimError(
-        f"Unknown {kind} {brief(name)}: cardsim has no such rule, so it can't be played. "
-        f"Use: {', '.join(names)}."
+        f"{start} cardsim knows no rule by that name. The manual's \"Play your family's rules\" "
+        "goes from rules as people say them to settings, and lists what can't be played."
     )
 
 

@@ -12,13 +12,13 @@ from cardsim.agents.builtin.network.layers import (
     ACTIVATIONS,
     SCORE,
     VALUE,
-    default_option,
     evaluate_option,
     is_scored,
     take_in_position,
 )
 from cardsim.agents.seating import Roster, Schedule, SeatedGames
 from cardsim.engine import loop
+from cardsim.engine.decisions import usual_option
 from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel, kernel_of
 from cardsim.engine.native.records import Array, Record, scratch
@@ -185,7 +185,7 @@ def _explore(
     for n in range(len(slots)):
         view = states[slots[n]].public
         if not is_scored(view, me):
-            answers[n] = default_option(view)
+            answers[n] = usual_option(view, rules, view.legal)
             continue
         if used[1] + count(view.legal) > len(rows):
             return False

@@ -6,6 +6,7 @@ from cardsim.engine.native.records import scratch
 from cardsim.engine.outcome import (
     OUTCOME,
     Outcome,
+    cards_drawn_by,
     cards_left,
     cards_shed_by_exchange,
     costs_a_turn,
@@ -13,7 +14,7 @@ from cardsim.engine.outcome import (
     remaining,
 )
 from cardsim.engine.rule_tables import PENALTY, RuleTables
-from cardsim.engine.seats import others_in, players_in, seat_after
+from cardsim.engine.seats import players_in, rivals_in, seat_after
 from cardsim.engine.sets import (
     held,
     known_outside,
@@ -45,6 +46,7 @@ SET_KEPT = 2.0  # Against breaking into a set, which is best laid last, for each
 AGAIN = 3.0  # For another turn in which I can play, and against one in which I can't.
 NO_FINISH = 30.0  # For a card that can't finish, when at most one other would be left.
 EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
+STRIKE = 6.0  # For each rival who must draw at once, over the size of their hand.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -74,7 +76,7 @@ def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outcome
 @noinline
 def _fewest_cards(view: ViewRecord, rules: RuleTables) -> int:
     """The size of the rivals' shortest hand."""
-    return int(view.sizes[lowest(shortest_hands(view, others_in(view, rules, view.seat)))])
+    return int(view.sizes[lowest(shortest_hands(view, rivals_in(view, rules, view.seat)))])
 
 
 @inline
@@ -90,6 +92,16 @@ def _special_score(view: ViewRecord, rules: RuleTables, move: Outcome) -> float:
     return score + EXCHANGE * cards_shed_by_exchange(view, rules, move)
 
 
+@noinline
+def _strike_score(view: ViewRecord, rules: RuleTables, move: Outcome) -> float:
+    """For a card that falls on others than the next player. It is kept while nobody is close."""
+    score, rivals = -1.0, rivals_in(view, rules, view.seat)
+    while rivals:
+        seat, rivals = lowest(rivals), rest(rivals)
+        score += STRIKE * min(cards_drawn_by(view, rules, move, only(seat)), 1) / view.sizes[seat]
+    return score
+
+
 @inline
 def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
     move = scratch(OUTCOME)
@@ -97,6 +109,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
     score = _attack_score(view, rules, me, move) if costs_a_turn(view, rules, move) else 0.0
     if rules.scoring == PENALTY and (rules.target or rules.hands):
         score += DEAR * rules.points[card] / _fewest_cards(view, rules)
+    if rules.falls_on[card]:
+        score += _strike_score(view, rules, move)
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
     if rules.lay_several or move.laid & special:
         score += _special_score(view, rules, move)

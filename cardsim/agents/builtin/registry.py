@@ -6,11 +6,12 @@ from cardsim.agents.builtin import heuristic, search
 from cardsim.agents.builtin.agent import BuiltIn, Trained
 from cardsim.agents.builtin.network import layers
 from cardsim.agents.interface import Agent, any_option
+from cardsim.engine.decisions import BY_PHASE
 from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import choose, lowest, only, pick, playable, rest
-from cardsim.engine.state import CHALLENGE, PLAY, RULE, SUIT, SWAP, ViewRecord
+from cardsim.engine.state import CHALLENGE, GIVE, PLAY, RULE, SUIT, SWAP, ViewRecord
 
 
 @kernel
@@ -49,7 +50,7 @@ BUILT_IN: dict[str, Agent] = {
         BuiltIn(
             "random",
             "Plays any playable card, and names any suit.",
-            dict.fromkeys((PLAY, SUIT, SWAP, CHALLENGE), any_option),
+            dict.fromkeys(BY_PHASE.keys() - {GIVE}, any_option),
             reads_clues=False,
             prefers=lambda rules: rules.deck,
         ),

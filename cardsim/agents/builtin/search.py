@@ -12,7 +12,7 @@ from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import players_in
-from cardsim.engine.sets import below, count, lowest, only, rest
+from cardsim.engine.sets import below, contains, count, lowest, only, rest
 from cardsim.engine.state import DRAW, OVER, PLAY, RULE, WIDTH, State, ViewRecord
 
 DEFAULTS = {
@@ -52,7 +52,7 @@ def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: in
         play_to_a_choice(state, rules, option)
         if view.places[seat]:
             return float((rules.players - view.places[seat]) / rivals)
-        if view.phase == OVER:
+        if view.phase == OVER or contains(view.knocked_out, seat):
             return 1.0 if state.winner == seat else 0.0
         option, value = favourite(view, rules, me)
         state.streams[view.seat] = view.rng

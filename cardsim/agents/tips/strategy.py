@@ -11,6 +11,7 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.tips.tip import EQUAL, LESS, MORE, OPERATORS, Tip, read_tip
 from cardsim.agents.tips.wording import sentences
 from cardsim.agents.user.files import Source
+from cardsim.engine.decisions import BY_PHASE, usual_option, usual_options
 from cardsim.engine.loop import MAX_TIPS, TIP_FIELDS, Player, Policy
 from cardsim.engine.moves import suits_for
 from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
@@ -22,12 +23,18 @@ from cardsim.engine.sets import (
     longest_suits,
     lowest,
     only,
-    pick,
     playable,
     rest,
-    shortest_hands,
 )
-from cardsim.engine.state import CARDS, CHALLENGE, NO_SUIT, PLAY, SUIT, SWAP, WIDTH, ViewRecord
+from cardsim.engine.state import (
+    CARDS,
+    GIVE,
+    NO_SUIT,
+    PLAY,
+    RULE,
+    WIDTH,
+    ViewRecord,
+)
 from cardsim.games.context import GameContext
 from cardsim.games.trait_declarations import (
     CARD,
@@ -100,18 +107,6 @@ def keep_best(options: int, values: Array, tip: Array) -> int:
     return best | declining if value >= highest else best
 
 
-@inline
-def finalists(view: ViewRecord, rules: RuleTables, options: int) -> int:
-    """Of what the tips leave open, the set that `save-the-eight` would choose from at random."""
-    if view.phase == SUIT:
-        return longest_suits(view, rules, options)
-    if view.phase == SWAP:
-        return shortest_hands(view, options)
-    if view.phase == CHALLENGE:
-        return only(lowest(options))
-    return options & CARDS if options & CARDS else options
-
-
 @noinline
 def suit_to_name(view: ViewRecord, rules: RuleTables, me: Player, wild: int) -> int:
     """The suit that the tips would name, once this wild had been laid."""
@@ -152,8 +147,7 @@ def left_open(view: ViewRecord, rules: RuleTables, me: Player, tips: int) -> int
 
 @kernel_of("strategy files")
 def follow_tips(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    options = finalists(view, rules, left_open(view, rules, me, me.tip_count))
-    return lowest(options) if view.phase == CHALLENGE else pick(view, options)
+    return usual_option(view, rules, left_open(view, rules, me, me.tip_count))
 
 
 @kernel
@@ -162,7 +156,7 @@ def trace_tips(views: Array, rules: RuleTables, me: Player, traces: Array, moves
     for n in range(len(views)):
         view = views[n]
         for tips in range(me.tip_count + 1):
-            traces[n, tips] = finalists(view, rules, left_open(view, rules, me, tips))
+            traces[n, tips] = usual_options(view, rules, left_open(view, rules, me, tips))
         moves[n] = lowest(traces[n, me.tip_count])
 
 
@@ -176,7 +170,7 @@ class Strategy(Agent):
     """It runs no code of a user's, and its digest covers all of its play."""
 
     def __init__(self, name: str, tips: Sequence[Tip]) -> None:
-        hooks = dict.fromkeys((PLAY, SUIT, SWAP, CHALLENGE), follow_tips)
+        hooks = dict.fromkeys(BY_PHASE.keys() - {GIVE, RULE}, follow_tips)
         super().__init__(name, f"Plays by a list of {counted(len(tips), 'tip')}.", hooks, {})
         self._tips = tuple(tips)
         self._reads_choices = any(tip.trait.memory & CHOICES for tip in tips)

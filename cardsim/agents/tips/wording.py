@@ -7,6 +7,7 @@ from cardsim.agents.tips.tip import Clause, Tip
 from cardsim.games.trait_declarations import CARD, DECLINING, QUANTITIES, Trait
 from cardsim.games.traits import TRAITS
 from cardsim.rules import Rules
+from cardsim.rules.declarations import in_terms_of
 from cardsim.support.text import listing
 
 HOW_TO_READ = (
@@ -16,8 +17,6 @@ HOW_TO_READ = (
 )
 UNSEEN = "Unseen cards are those that are neither in your hand nor among the discards."
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_COLOURS = {"red", "green", "blue", "yellow"}
-_RANKS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
 _BETWEEN = {
     "<": "fewer {nouns} than",
     "<=": "no more {nouns} than",
@@ -30,20 +29,8 @@ _BETWEEN = {
 
 def in_words_of(rules: Rules | None, text: str, knows_next: bool = False) -> str:
     """Fill in the words in braces. With `knows_next`, the next player has been mentioned."""
-    has_colours = rules is not None and set(rules.suits) <= _COLOURS
-    wilds = [card for card in rules.cards if card.is_wild] if rules else []
-    wild = "wild"
-    if len({card.face for card in wilds}) == 1 and len(wilds) == 4 and len(wilds[0].face) <= 2:
-        wild = _RANKS.get(wilds[0].face, wilds[0].face)
-    return text.format(
-        suit="colour" if has_colours else "suit",
-        face="number" if has_colours else "rank",
-        wild=wild,
-        wilds=f"{wild}s",
-        a_wild=f"an {wild}" if wild in ("8", "ace") else f"a {wild}",
-        them="them" if knows_next else "the next player",
-        they="they" if knows_next else "the next player",
-    )
+    them, they = ("them", "they") if knows_next else ("the next player", "the next player")
+    return in_terms_of(rules, text, them=them, they=they)
 
 
 def meaning(trait: Trait, rules: Rules | None) -> str:

@@ -14,6 +14,7 @@ from cardsim.agents.user.functions import (
     PythonAgent,
     name_of,
 )
+from cardsim.engine.decisions import BY_PHASE, USUAL
 from cardsim.engine.loop import MAX_PARAMETERS, POLICY_DTYPES, Player, Policy
 from cardsim.engine.native.records import Array
 from cardsim.engine.native.user_code import CodeAnalysis, compile_policy, reason_for
@@ -152,7 +153,7 @@ def policy_agent(
     """Make an agent of `policy(observations, masks)`, as trained in `Batch` or an environment.
 
     The policy gets a row for each game, and returns the moves' numbers. Only with `all_decisions`
-    is it asked about swaps and challenges, and given the wider rows of rules that have them.
+    is it asked the later decisions, such as swaps, and given the wider rows of rules with those.
     """
 
     def decide(views: Views) -> Any:
@@ -163,5 +164,6 @@ def policy_agent(
 
     decide.__doc__, decide.__module__ = policy.__doc__, getattr(policy, "__module__", __name__)
     made = batch_agent(decide, name=name or name_of(policy))
-    made.name_suit(decide).give_drink(decide).pick_rule(decide)
-    return made.swap_with(decide).challenge(decide) if all_decisions else made
+    for phase in [*BY_PHASE][: None if all_decisions else USUAL]:
+        made._add(phase, decide)
+    return made

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count
 from types import MappingProxyType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,14 +17,16 @@ from cardsim.agents.isolation.environment import seed_generators
 from cardsim.agents.user.digests import digest_of_code
 from cardsim.agents.user.processes import reduce_by_value
 from cardsim.engine import state
+from cardsim.engine.decisions import BY_PHASE, DECISIONS, Decision
 from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.sets import decision_seed
-from cardsim.engine.state import CHALLENGE, DECISIONS, GIVE, PLAY, RULE, SUIT, SWAP
+from cardsim.engine.state import CHALLENGE, PLAY
 from cardsim.games.context import GameContext
 from cardsim.games.view import View, ViewFields
 from cardsim.games.views import Views, whole_moves
+from cardsim.rules.declarations import in_terms_of
 from cardsim.support.errors import CardsimError, brief
 
 Hook = Callable[..., Any]
@@ -56,6 +58,10 @@ class FunctionAgent(Agent):
     _takes: Mapping[int, tuple[str, ...]] = MappingProxyType({})
     """The names of each function's parameters."""
 
+    if TYPE_CHECKING:
+
+        def __getattr__(self, decision: str) -> Callable[[Hook], Self]: ...
+
     def __init__(self, play: Hook, name: str | None = None) -> None:
         if not callable(play):
             raise CardsimError(
@@ -67,26 +73,6 @@ class FunctionAgent(Agent):
     def __reduce_ex__(self, protocol: Any) -> Any:
         """An agent has taken its function's name, so pickle can't find that: it goes by value."""
         return super().__reduce_ex__(protocol) if self._origin else reduce_by_value(self)
-
-    def name_suit(self, function: Hook) -> Self:
-        """Decorate the function that names a wild's suit. By default: the suit held most."""
-        return self._add(SUIT, function)
-
-    def give_drink(self, function: Hook) -> Self:
-        """Decorate the function that says who gets a drink. By default: anyone."""
-        return self._add(GIVE, function)
-
-    def pick_rule(self, function: Hook) -> Self:
-        """Decorate the function that picks from the rule menu. By default: any rule."""
-        return self._add(RULE, function)
-
-    def swap_with(self, function: Hook) -> Self:
-        """Decorate the function that picks a seat to swap hands with. By default: fewest cards."""
-        return self._add(SWAP, function)
-
-    def challenge(self, function: Hook) -> Self:
-        """Decorate the function that accepts or challenges a drawing wild. By default: accept."""
-        return self._add(CHALLENGE, function)
 
     def _add(self, phase: int, function: Hook) -> Self:
         defaults = defaults_of(function, self._fixed)
@@ -115,6 +101,21 @@ class FunctionAgent(Agent):
             read_in_play = earlier.files.keys() - file.data_at_loading.keys()
             parts["data"] = file.data_at_loading | file.data.on_disk(read_in_play)
         return identity.model_copy(update=parts)
+
+
+def _decorator_for(decision: Decision) -> Callable[[FunctionAgent, Hook], FunctionAgent]:
+    def decorate(self: FunctionAgent, function: Hook) -> FunctionAgent:
+        return self._add(decision.phase, function)
+
+    activity = in_terms_of(None, decision.activity)
+    decorate.__name__ = decision.name
+    decorate.__doc__ = f"Decorate the function for {activity}. By default: {decision.by_default}."
+    return decorate
+
+
+for _decision in DECISIONS.values():  # So that users can write @mine.name_suit, and so on.
+    if _decision.phase != PLAY:
+        setattr(FunctionAgent, _decision.name, _decorator_for(_decision))
 
 
 class PythonAgent(FunctionAgent):
@@ -189,7 +190,7 @@ class ClassAgent(PythonAgent):
     """Has a new instance of its class for each seat of each game."""
 
     def __init__(self, kind: type, name: str | None = None) -> None:
-        methods = {p: getattr(kind, m) for m, p in DECISIONS.items() if hasattr(kind, m)}
+        methods = {d.phase: getattr(kind, m) for m, d in DECISIONS.items() if hasattr(kind, m)}
         if PLAY not in methods:
             raise CardsimError(f"The class {kind.__name__} needs a method play(self, view).")
         Agent.__init__(self, name or kind.__name__, kind.__doc__, methods, defaults_of(kind, ()))
@@ -199,7 +200,7 @@ class ClassAgent(PythonAgent):
         raise CardsimError(f"{self.name} is a class: write {name_of(function)} as its method.")
 
     def _decider(self, phase: int) -> Callable[[View], object]:
-        method = next(name for name, number in DECISIONS.items() if number == phase)
+        method = BY_PHASE[phase].name
         key = (self._kind, self.name)
 
         def decide(view: View) -> object:

@@ -25,21 +25,30 @@ from cardsim.agents.tips.strategy import (
     TRAIT,
     Strategy,
     as_row,
-    finalists,
     holds,
     keep_best,
     suit_to_name,
 )
 from cardsim.agents.tips.tip import KEEP_WILDS, Clause, Tip
-from cardsim.coaching.rollouts import AGENT, REFERENCE, RIVAL, STATE, column_of, hand_over, roll_out
+from cardsim.coaching.rollouts import (
+    AGENT,
+    REFERENCE,
+    RIVAL,
+    STATE,
+    column_of,
+    hand_over,
+    just,
+    roll_out,
+)
 from cardsim.engine import exchanges, loop, rng
+from cardsim.engine.decisions import usual_options
 from cardsim.engine.loop import Player, call
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
 from cardsim.engine.outcome import OUTCOME, foresee
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import contains, count, lowest, only, rest
-from cardsim.engine.state import GIVE, NO_SUIT, PLAY, RULE, WIDTH, State, ViewRecord
+from cardsim.engine.state import GIVE, PLAY, RULE, WIDTH, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.games.trait_declarations import DECLINING
 from cardsim.games.traits import TRAITS, value_of
@@ -218,7 +227,7 @@ def _play_out(state: State, rules: RuleTables, players: Array, column: int, out:
     hand_over(world, rules, players)
     while options:
         option, options = lowest(options), rest(options)
-        out.worth[option] = roll_out(world, rules, players, column, option, NO_SUIT)[1]
+        out.worth[option] = roll_out(world, rules, players, column, just(option))[1]
 
 
 @inline
@@ -284,7 +293,7 @@ def _worth(
     while tips and rest(options):
         tip, tips = me.tips[lowest(tips)], rest(tips)
         options = keep_best(options, decision.values[tip[TRAIT]], tip)
-    options = left = finalists(view, rules, options)
+    options = left = usual_options(view, rules, options)
     total = 0.0
     while left:
         total, left = total + decision.worth[lowest(left)], rest(left)

@@ -6,18 +6,14 @@ import numpy as np
 import pandas as pd
 
 from cardsim.coaching.review.decisions import MOVE, REFERENCE_MOVE
+from cardsim.engine.decisions import BY_PHASE, DECISIONS
 from cardsim.engine.native.records import Array
 from cardsim.engine.state import (
     CHALLENGE,
     CHALLENGES,
-    DECISIONS,
     DRAW,
-    GIVE,
-    OVER,
     PASS,
-    RULE,
-    SUIT,
-    SWAP,
+    PHASES,
     WIDTH,
 )
 from cardsim.games.context import GameContext
@@ -35,9 +31,9 @@ def decisions_table(rows: Rows, context: GameContext, measure: Measure) -> pd.Da
             codes[positions], pd.Index(unique)
         ).remove_unused_categories()
 
-    phases, numbers = rows["phase"].astype(int), list(DECISIONS.values())
+    phases, numbers = rows["phase"].astype(int), list(BY_PHASE)
     moves = [
-        context.name_of(p, n) if p in numbers else "" for p in range(OVER) for n in range(WIDTH)
+        context.name_of(p, n) if p in numbers else "" for p in range(PHASES) for n in range(WIDTH)
     ]
     # In one array, so that the two columns have the same categories and can be compared.
     both = named(moves, np.concatenate([phases * WIDTH + rows[key] for key in _OPTIONS]))
@@ -76,10 +72,7 @@ def _departures(rows: Rows) -> dict[str, Array]:
     in_suit = ~wild & ~trait("changes_suit")
     return {
         "agrees": own == usual,
-        "names another suit": phases == SUIT,
-        "gives the drink to another seat": phases == GIVE,
-        "picks another rule": phases == RULE,
-        "swaps with another seat": phases == SWAP,
+        **{each.departure: phases == phase for phase, each in BY_PHASE.items() if each.departure},
         "challenges": (phases == CHALLENGE) & (own == CHALLENGES),
         "accepts": phases == CHALLENGE,
         "draws": own == DRAW,

@@ -17,7 +17,16 @@ from cardsim.agents.failures import Heartbeat
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, SeatedGames, play_with_pauses
 from cardsim.coaching.review.decisions import HAND_WORDS, MOVE, REFERENCE_MOVE
-from cardsim.coaching.rollouts import AGENT, REFERENCE, RIVAL, STATE, Rollouts, hand_over, roll_out
+from cardsim.coaching.rollouts import (
+    AGENT,
+    REFERENCE,
+    RIVAL,
+    STATE,
+    Rollouts,
+    hand_over,
+    just,
+    roll_out,
+)
 from cardsim.engine import piles, rng
 from cardsim.engine.imagining.worlds import new_luck
 from cardsim.engine.loop import OUTSIDE, call
@@ -174,9 +183,9 @@ def _cost(
                 piles.shuffle(world)
             if repeats > 1 or not reference.has_played_out:
                 reference.won, reference.result = roll_out(
-                    world, rules, players, column, usual, NO_SUIT
+                    world, rules, players, column, just(usual)
                 )
-            won, result = roll_out(world, rules, players, column, row.option, NO_SUIT)
+            won, result = roll_out(world, rules, players, column, just(row.option))
             row.wins_lost += (reference.won - won) / repeats
             row.lost += (reference.result - result) / repeats
             reference.has_played_out, reference.won, reference.result = True, won, result

@@ -224,7 +224,8 @@ class Review(Played):
         kind, measure = one_of("plot", kind, KINDS), self._record.plan.measure
         table = self._standard(kind)
         table = table if len(table) else self._whole.assign(**{kind: "no departures"})
-        table = table.set_index(table[kind].map(wording.label)).rename(columns={"cost": "value"})
+        labels = table[kind].map(partial(wording.label, rules=self._record.cell.rules))
+        table = table.set_index(labels).rename(columns={"cost": "value"})
         what = "Win rate lost" if measure.is_rate else f"Cost in {wording.unit_of(self._record)}"
         caption = f"{what}, by {kind if kind == 'departure' else KINDS[kind]}"
         zero = (f"as good as {charts.shorten(self._reference.agent, 30)}", 0.0)

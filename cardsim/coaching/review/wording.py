@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import pandas as pd
 
 from cardsim.coaching.review.decisions import costs_by
+from cardsim.engine.decisions import DECISIONS
 from cardsim.results import wording
 from cardsim.rules import Rules
+from cardsim.rules.declarations import in_terms_of
 from cardsim.rules.measures import Measure
 from cardsim.rules.options import pack_of
 from cardsim.rules.positions import BAD, GOOD, Example, Mark, Position
@@ -30,25 +32,15 @@ METHOD = [
     "Each was played out over hidden hands that agree with what the agent could see, and then "
     "measured again in new ones. So neither hindsight nor luck has chosen them.",
 ]
-_DECISIONS = {
-    "play": "the choice of card",
-    "name_suit": "naming a suit",
-    "give_drink": "giving a drink",
-    "pick_rule": "picking a rule",
-    "swap_with": "swapping hands",
-    "challenge": "accepting or challenging",
-}
-_MOVES = {
-    "name_suit": "naming {}",
-    "give_drink": "a drink for {}",
-    "pick_rule": '"{}"',
-    "swap_with": "swapping with {}",
-}
 _HEADS = {"hand_size": "its own cards", "next_hand_size": "the next player's cards"}
 
 
-def label(group: str) -> str:
-    return _DECISIONS.get(group, group).removeprefix("the ")
+def _activity(decision: str, rules: Rules) -> str:
+    return in_terms_of(rules, DECISIONS[decision].activity)
+
+
+def label(group: str, rules: Rules) -> str:
+    return _activity(group, rules).removeprefix("the ") if group in DECISIONS else group
 
 
 def unit_of(record: CellRecord) -> str:
@@ -87,7 +79,8 @@ def opening(
     decisions = costs_by(rows, [rows["decision"]], record).to_dict("records")
     if len(decisions) > 1:
         parts = [
-            f"{_DECISIONS[row['decision']]} costs {cost_of(row, measure)}" for row in decisions
+            f"{_activity(row['decision'], cell.rules)} costs {cost_of(row, measure)}"
+            for row in decisions
         ]
         yield f"By decision, {listing(parts)}."
     yield from _habits(record, reference, rows[rows["departure"] != "agrees"])
@@ -124,7 +117,7 @@ def _is_the_greatest(record: CellRecord, rows: pd.DataFrame, departure: str) -> 
 def cost_columns(table: pd.DataFrame, kind: str, record: CellRecord) -> dict[str, list[str]]:
     rows, measure = table.to_dict("records"), record.plan.measure
     return {
-        _HEADS.get(kind, kind): [label(row[kind]) for row in rows],
+        _HEADS.get(kind, kind): [label(row[kind], record.cell.rules) for row in rows],
         f"times a {unit(record.cell.rules)}": [
             f"{row['decisions'] / record.games:.2f}" for row in rows
         ],
@@ -181,7 +174,7 @@ def moment(row: Any, rules: Rules, with_game: bool = True) -> str:
 
 
 def at_the_mistake(row: Any, measure: Measure, rules: Rules) -> str:
-    made = _MOVES.get(row["decision"], "{}").format(row["move"])
+    made = DECISIONS[row["decision"]].move.format(row["move"])
     cost = f"{cost_of(row, measure)} {scale_of(measure, rules)}"
     return f"The move made here: {made}. Better: {row['better_move']}. It cost {cost}."
 
@@ -192,7 +185,7 @@ def mistakes_as_text(
     """Each as a position. With `games`, each is also given its game's number."""
     lines = []
     for row in mistakes.to_dict("records"):
-        made = _MOVES.get(row["decision"], "{}").format(row["move"])
+        made = DECISIONS[row["decision"]].move.format(row["move"])
         lines += [
             f"{moment(row, rules, games)}: {made} cost {cost_of(row, measure)}. "
             f"Better: {row['better_move']}.",

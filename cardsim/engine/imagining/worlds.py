@@ -41,7 +41,7 @@ def _lay_out_what_is_seen(state: State, view: ViewRecord, rules: RuleTables, key
     public = state.public
     assign(public, view)
     state.keeps_clues = state.keeps_choices = True
-    state.scripted = state.total_turns = state.declined = state.handed = 0
+    state.scripted = state.total_turns = state.declined = state.handed = state.victims = 0
     state.blocked_hands = state.capped_hands = 0
     state.just_drawn, state.held_before = DRAW, view.hand
     new_luck(state, rules, key)

@@ -38,11 +38,13 @@ class Record:
     dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls, more: dict[str, Any] | None = None) -> None:
-        """`more` gives fields beyond those that the class annotates."""
+        """`more` gives fields beyond those that the class annotates, as types or arrays."""
         scalars = {int: "i8", bool: "i8", float: "f8"}
+        kinds = inspect.get_annotations(cls) | (more or {})
+        kinds |= {name: vars(cls)[name] for name in kinds if name in vars(cls)}
         fields = [
-            (name, vars(cls)[name] if name in vars(cls) else scalars.get(kind) or kind.dtype)
-            for name, kind in (inspect.get_annotations(cls) | (more or {})).items()
+            (name, kind if isinstance(kind, np.dtype) else scalars.get(kind) or kind.dtype)
+            for name, kind in kinds.items()
         ]
         size = np.dtype(fields, align=True).itemsize
         if size > 1024:  # An odd number of lines, so that an array's records spread over the cache.

@@ -12,11 +12,12 @@ from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.engine import loop
+from cardsim.engine.decisions import BY_PHASE
 from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import pick
-from cardsim.engine.state import DECISIONS, ViewRecord
+from cardsim.engine.state import ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules, load_rules
 from cardsim.runs.planning.plan import Cell
@@ -87,6 +88,6 @@ def _any_move(view: ViewRecord, rules: RuleTables, me: Player) -> int:
 _ERRATIC = BuiltIn(
     "erratic",
     "Unlike `random`, it also draws, passes and submits when it need not.",
-    dict.fromkeys(DECISIONS.values(), _any_move),
+    dict.fromkeys(BY_PHASE, _any_move),
     reads_clues=False,
 )

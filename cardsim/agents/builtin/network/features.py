@@ -8,10 +8,21 @@ import numpy as np
 
 from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Array, Record, array, widen
-from cardsim.engine.rule_tables import NEXT, PENALTY, PLAYER, RuleTables
+from cardsim.engine.rule_tables import PENALTY, PLAYER, RuleTables
 from cardsim.engine.seats import neighbour, others_in, players_in, seat_after, skipping_cards
 from cardsim.engine.sets import contains, count, held, known_outside, lowest, only, rest, unseen
-from cardsim.engine.state import CHALLENGE, CLUES, DRAW, PLAY, RULE, SUIT, SWAP, WIDTH, ViewRecord
+from cardsim.engine.state import (
+    CHALLENGE,
+    CLUES,
+    DRAW,
+    NEXT,
+    PLAY,
+    RULE,
+    SUIT,
+    SWAP,
+    WIDTH,
+    ViewRecord,
+)
 
 POSITION, OPTION = 56, 96
 POSITION_1, OPTION_1 = 24, 40

@@ -2,13 +2,14 @@
 
 from cardsim.agents.builtin.network import features, rule_features
 from cardsim.agents.builtin.network.features import OPTION, POSITION, Features
+from cardsim.engine.decisions import usual_option
 from cardsim.engine.dense import Shape, add_product, run_later_layers
 from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, fill_from, scratch
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sets import contains, lowest, pick, playable, rest, shortest_hands
-from cardsim.engine.state import ACCEPTS, CHALLENGE, PLAY, SWAP, ViewRecord
+from cardsim.engine.sets import contains, lowest, playable, rest
+from cardsim.engine.state import PLAY, ViewRecord
 
 FIRST, SECOND = 96, 32
 SHAPE = Shape(POSITION + OPTION, FIRST, SECOND, 2)
@@ -60,19 +61,11 @@ def is_scored(view: ViewRecord, me: Player) -> bool:
     return contains(me.scored_phases, view.phase)
 
 
-@inline
-def default_option(view: ViewRecord) -> int:
-    """For any other decision, what agents do by default. Whoever gets a drink, it isn't me."""
-    if view.phase == CHALLENGE:
-        return ACCEPTS
-    return pick(view, shortest_hands(view, view.legal) if view.phase == SWAP else view.legal)
-
-
 @noinline
 def favourite(view: ViewRecord, rules: RuleTables, me: Player) -> tuple[int, float]:
     """The option with the best score, and its value."""
     if not is_scored(view, me):
-        return default_option(view), 0.0
+        return usual_option(view, rules, view.legal), 0.0
     net = scratch(ACTIVATIONS)
     take_in_position(view, rules, me, net)
     options, best, highest, value = view.legal, -1, 0.0, 0.0

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from cardsim.agents.builtin.network import layers, rule_features
+from cardsim.engine.decisions import DECISIONS
 from cardsim.engine.loop import Player
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import DECISIONS
 from cardsim.migrations.networks import RELEASED_WEIGHTS, upgrade_weights
 from cardsim.rules import Rules, load_rules
 from cardsim.rules.cards import MAX_TURNS
@@ -78,7 +78,7 @@ class Weights:
 
     def install(self, player: Player, rules: RuleTables) -> None:
         player.weights[: layers.SIZE], player.patience = self.values, self.patience or MAX_TURNS
-        player.scored_phases = sum(1 << DECISIONS[name] for name in set(self.decisions))
+        player.scored_phases = sum(1 << DECISIONS[name].phase for name in set(self.decisions))
         player.about_rules[:] = rule_features.about_rules(rules)
 
 

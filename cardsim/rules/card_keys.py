@@ -1,0 +1,120 @@
+"""Every key of a card, declared once: its name in a game file, its default, checks and words.
+
+`Card`, the faces of a game file, the engine's tables and `cardsim rules` all follow from this.
+A new key's default must leave every game as it was.
+"""
+
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from cardsim.rules.declarations import Key, Need, key
+from cardsim.rules.settings import ANY_CASE, LISTED, Name, Whole
+from cardsim.support.text import counted, listing
+
+Amount = Annotated[Whole, Field(ge=0, le=50)]
+Points = Annotated[Whole, Field(ge=0, le=1000)]
+Names = Annotated[tuple[Name, ...], Field(max_length=60), LISTED]
+Victims = Literal["next", "previous", "others", "fewest", "chosen"]
+
+_DRINKS = Need(lambda rules: rules.drinks, "drinks = yes")
+_VICTIMS = {
+    "next": "the next player",
+    "previous": "the player before",
+    "others": "everyone else",
+    "fewest": "each rival who has the fewest cards",
+    "chosen": "a rival of the player's choice",
+}
+
+
+def _wild(face: Any, rules: Any) -> str:
+    return "" if not face.wild else "is wild" if face.suited else "fits any card"
+
+
+def _penalty(face: Any, rules: Any) -> str:
+    """Drinks, cards and the lost turn share a phrase where they fall on the same player."""
+    deeds = [f"take {counted(face.drinks, 'drink')}"] if rules.drinks and face.drinks else []
+    deeds += [f"draw {counted(face.draw, 'card')}"] if face.draw else []
+    if face.falls_on != "next":
+        at_once = [f"makes {_VICTIMS[face.falls_on]} {listing(deeds)} at once"] if deeds else []
+        return ", and ".join(at_once + ["makes the next player lose the turn"] * face.skip)
+    deeds += ["lose the turn"] if (rules.penalty_ends_turn if face.draw else face.skip) else []
+    return f"makes the next player {listing(deeds)}" if deeds else ""
+
+
+def _gift(face: Any, rules: Any) -> str:
+    gift = f"lets the player give {counted(face.gives, 'drink')} to another"
+    return gift if rules.drinks and face.gives else ""
+
+
+def _answers(face: Any, rules: Any) -> str:
+    passing = " to hand a draw penalty on" if face.passes_on else ""
+    return (
+        f"may be laid in answer to {listing(face.answers, 'or')}{passing}" if face.answers else ""
+    )
+
+
+def _without_answers(face: Any) -> str | None:
+    fix = "List in answers the cards whose penalty it passes on."
+    return None if face.answers else f"has passes_on, but no answers. {fix}"
+
+
+def _bars(face: Any, rules: Any) -> str:
+    bars = {"a player's last card": face.finishes, "the starter": face.starts}
+    bars["laid on its own face"] = face.on_own_face
+    barred = [what for what, is_allowed in bars.items() if not is_allowed]
+    return f"can't be {listing(barred, 'or')}" if barred else ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False, repr=False)
+class CardKeys:
+    """What a card does. The rules are put into words in this order."""
+
+    points: int = key("points", Points, 0, is_effect=False, is_plain=True)
+    is_wild: bool = key("wild", bool, False, _wild, is_plain=True, table="wilds")
+    reverses: bool = key(
+        "reverse", bool, False, "flips the direction", is_action=True, is_plain=True
+    )
+    swaps: bool = key(
+        "swap", bool, False, "has the player swap hands with another of their choice",
+        not_with=("rotate",), is_action=True, is_plain=True,
+    )  # fmt: skip
+    rotates: bool = key(
+        "rotate", bool, False, "moves every hand one seat in the direction of play",
+        is_action=True, is_plain=True,
+    )  # fmt: skip
+    skips: bool = key("skip", bool, False, is_action=True, is_plain=True)
+    draws: int = key("draw", Amount, 0, _penalty, is_action=True, is_plain=True)
+    """Cards for whoever it `falls_on`."""
+    drinks: int = key("drinks", Amount, 0, needs=_DRINKS, is_plain=True, table="next_drinks")
+    """Drinks for the same players."""
+    falls_on: Victims = key(
+        "falls_on", Annotated[Victims, ANY_CASE], "next", not_with=("answers",), is_effect=False
+    )
+    """Anyone but the next player takes them at once, and keeps their turn."""
+    gives: int = key("gives", Amount, 0, _gift, needs=_DRINKS, is_plain=True)
+    """Drinks for a player of one's choice."""
+    again: bool = key(
+        "again", bool, False, "gives the player another turn",
+        not_with=("skip", "draw"), is_action=True, is_plain=True,
+    )  # fmt: skip
+    answers: tuple[Any, ...] = key("answers", Names, (), _answers)
+    """The cards against whose draw penalty or skip it may be laid, apart from `stacking`."""
+    passes_on: bool = key(
+        "passes_on", bool, False,
+        not_with=("draw", "again", "swap", "rotate"), check=_without_answers, table="passers",
+    )  # fmt: skip
+    """As an answer to a draw penalty, it hands that on and doesn't cancel it."""
+    finishes: bool = key("finishes", bool, True, _bars, is_effect=False, table="finishers")
+    starts: bool = key("starts", bool, True, is_effect=False, is_plain=True, table="starters")
+    on_own_face: bool = key("on_own_face", bool, True, is_effect=False, is_plain=True)
+
+    @property
+    def _penalty(self) -> int:
+        """The cards that the next player will owe."""
+        return self.draws if self.falls_on == "next" else 0
+
+
+KEYS: dict[str, Key] = {each.name: each.metadata["key"] for each in fields(CardKeys)}
+"""By their names in `Card`."""
