@@ -55,6 +55,7 @@ def _deck(rng: random.Random, suits: tuple[str, ...]) -> list[dict]:
         wild = rng.random() < 0.3
         face = {"face": name, "wild": wild, "suited": not wild or rng.random() < 0.5}
         face |= {"copies": rng.randint(1, 3), "points": rng.choice([0, 1, 20])}
+        face["discards_suit"] = face["suited"] and rng.random() < 0.15
         if face["suited"] and rng.random() < 0.3:
             own = {"suit": rng.choice(suits), "wild": rng.random() < 0.3}
             face["cards"] = [own | _effects(rng, names)]

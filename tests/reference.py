@@ -398,6 +398,10 @@ class Reference:
         if not (card.is_wild and rules.wild_keeps_rank):
             self.face = card.face
         self.trigger("played", seat, card)
+        if card.discards_suit:
+            for other in [each for each in hand if each.suit == card.suit and not each.is_wild]:
+                hand.remove(other)
+                self.discards.append(other)
 
         if len(hand) == 1:
             self.call(seat)

@@ -151,6 +151,15 @@ def reverse(state: State, rules: RuleTables, log: Log | None) -> None:
         enforce_table_rules(state, rules, view.seat, A_REVERSAL, 1, log)
 
 
+@cold
+def discard_suit(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
+    """The mover's other cards of this card's suit go under it."""
+    view, cards = state.public, rules.suits[rules.suit[card]]
+    discard_all(state, view.seat, cards, log)
+    if state.keeps_clues:
+        knowledge.holds_none(view, view.seat, cards)
+
+
 FOR_A_FAILED_CHALLENGE = 2
 
 

@@ -4,6 +4,7 @@ from cardsim.engine import events, exchanges, knowledge
 from cardsim.engine.effects import (
     cancel_debt,
     card_to_answer,
+    discard_suit,
     drink,
     enforce_table_rules,
     fall_on_a_victim,
@@ -236,6 +237,8 @@ def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log |
     put_on_top(view, rules, card)
     view.laid_by, view.idle = seat, 0
     view.turns += 1 - view.going_on
+    if not rules.plain and contains(rules.discards_suit, card):
+        discard_suit(state, rules, card, log)
     if rules.calls and view.sizes[seat] == 1:
         make_call(state, rules, log)
     if view.sizes[seat] == 0:  # It was the last card, or a forgotten call has knocked the seat out.

@@ -30,6 +30,8 @@ class Outcome(Record):
     """The same as a set, which may be empty."""
     spent: int
     """The set of the card that has yet to leave the hand."""
+    swept: int
+    """The set of further cards that go with it, with all their copies."""
     hand: int
     """The set of cards that are left."""
     suit: int
@@ -43,15 +45,25 @@ OUTCOME = Outcome.dtype
 
 
 @inline
+def stand_still(view: ViewRecord, out: Outcome) -> None:
+    """Fill in the cards of an outcome in which none has moved."""
+    out.card, out.laid, out.spent, out.swept, out.hand = NO_CARD, 0, 0, 0, view.hand
+
+
+@inline
 def foresee(view: ViewRecord, rules: RuleTables, option: int, suit: int, out: Outcome) -> None:
     """Fill in the outcome of an option of this decision. `suit` is the one that a wild names."""
-    out.option, out.card, out.laid, out.spent, out.hand = option, NO_CARD, 0, 0, view.hand
+    stand_still(view, out)
+    out.option = option
     out.suit, face = view.suit, view.face
     if view.phase == SUIT:
         out.card, out.laid, out.suit = view.top, only(view.top), option
     elif view.phase == PLAY and option < DRAW:
         out.card, out.laid, out.spent = option, only(option), only(option)
         out.hand &= ~only(option) if view.copies[option] == 1 else -1
+        if contains(rules.discards_suit, option):
+            out.swept = rules.suits[rules.suit[option]]
+            out.hand &= ~out.swept
         if contains(rules.wilds, option):
             out.suit, face = suit, face if rules.wild_keeps_rank else 0
         else:
@@ -64,11 +76,14 @@ def foresee(view: ViewRecord, rules: RuleTables, option: int, suit: int, out: Ou
 @inline
 def remaining(view: ViewRecord, rules: RuleTables, move: Outcome, cards: int) -> int:
     """How many cards of a set are left in the hand, copies counted."""
+    cards &= ~move.swept
     return held(view, rules, cards) - (move.spent & cards != 0)
 
 
 @inline
-def cards_left(view: ViewRecord, move: Outcome) -> int:
+def cards_left(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+    if move.swept:
+        return remaining(view, rules, move, rules.deck)
     return int(view.sizes[view.seat] - (move.spent != 0))
 
 
@@ -120,7 +135,7 @@ def is_an_action(rules: RuleTables, card: int) -> bool:
 @inline
 def cards_shed_by_exchange(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
     """How many fewer cards the mover holds once hands have changed seats. It may be negative."""
-    left, other = cards_left(view, move), view.seat
+    left, other = cards_left(view, rules, move), view.seat
     if view.phase == SWAP:
         other = move.option
     elif move.laid & rules.swaps:

@@ -113,7 +113,7 @@ def _quantity(holder: str, noun: str = "card") -> Callable[[Number], Number]:
 
 @_quantity("you have")
 def own_cards(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
-    return cards_left(view, move)
+    return cards_left(view, rules, move)
 
 
 @_quantity("you have", "{wild}")

@@ -12,6 +12,7 @@ from cardsim.engine.outcome import (
     Outcome,
     cards_drawn,
     cards_drawn_by,
+    cards_left,
     cards_shed_by_exchange,
     cards_to_go_again,
     costs_a_turn,
@@ -176,6 +177,15 @@ def matches_own(view: Position, rules: Tables, move: Outcome) -> int:
 )
 def swap_gain(view: Position, rules: Tables, move: Outcome) -> int:
     return cards_shed_by_exchange(view, rules, move)
+
+
+@trait(
+    CARD,
+    "further cards that you are rid of with this one",
+    most="lay the card that takes the most others out of your hand with it",
+)
+def sheds(view: Position, rules: Tables, move: Outcome) -> int:
+    return int(view.sizes[view.seat] - cards_left(view, rules, move) - (move.spent != 0))
 
 
 @trait(

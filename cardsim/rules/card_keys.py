@@ -95,6 +95,12 @@ class CardKeys:
     """Anyone but the next player takes them at once, and keeps their turn."""
     gives: int = key("gives", Amount, 0, _gift, needs=_DRINKS, is_plain=True)
     """Drinks for a player of one's choice."""
+    discards_suit: bool = key(
+        "discards_suit", bool, False,
+        "lets the player discard all their other cards of its {suit}, wilds aside",
+        check=lambda face: None if face.suited else "has discards_suit, but no suit. Give it suits.",
+        is_action=True,
+    )  # fmt: skip
     again: bool = key(
         "again", bool, False, "gives the player another turn",
         not_with=("skip", "draw"), is_action=True, is_plain=True,

@@ -47,6 +47,7 @@ AGAIN = 3.0  # For another turn in which I can play, and against one in which I 
 NO_FINISH = 30.0  # For a card that can't finish, when at most one other would be left.
 EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
 STRIKE = 6.0  # For each rival who must draw at once, over the size of their hand.
+SHED = 5.0  # For each further card that leaves my hand with this one.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -87,7 +88,7 @@ def _special_score(view: ViewRecord, rules: RuleTables, move: Outcome) -> float:
     if move.laid & rules.again:
         can_follow = held(view, rules, rules.follows[move.card] & ~rules.wilds) > 1 + alike
         score += AGAIN if can_follow else -AGAIN
-    if cards_left(view, move) <= 1 and not move.laid & rules.finishers:
+    if cards_left(view, rules, move) <= 1 and not move.laid & rules.finishers:
         score += NO_FINISH
     return score + EXCHANGE * cards_shed_by_exchange(view, rules, move)
 
@@ -111,6 +112,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
         score += DEAR * rules.points[card] / _fewest_cards(view, rules)
     if rules.falls_on[card]:
         score += _strike_score(view, rules, move)
+    if move.swept:
+        score += SHED * (view.sizes[view.seat] - 1 - cards_left(view, rules, move))
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
     if rules.lay_several or move.laid & special:
         score += _special_score(view, rules, move)

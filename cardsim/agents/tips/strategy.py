@@ -16,7 +16,7 @@ from cardsim.engine.loop import MAX_TIPS, TIP_FIELDS, Player, Policy
 from cardsim.engine.moves import suits_for
 from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, scratch
-from cardsim.engine.outcome import OUTCOME, Outcome, foresee
+from cardsim.engine.outcome import OUTCOME, Outcome, foresee, stand_still
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import (
     contains,
@@ -129,7 +129,8 @@ def left_open(view: ViewRecord, rules: RuleTables, me: Player, tips: int) -> int
     options = view.legal if me.may_decline else playable(view)
     move, values, wild, suit = scratch(OUTCOME), scratch(_VALUES), -1, NO_SUIT
     for n in range(tips):
-        tip, left, move.spent = me.tips[n], options, 0
+        tip, left = me.tips[n], options
+        stand_still(view, move)
         if not rest(options):
             break
         if not holds(tip, view, rules, move):

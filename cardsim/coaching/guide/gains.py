@@ -45,7 +45,7 @@ from cardsim.engine.decisions import usual_options
 from cardsim.engine.loop import Player, call
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, assign, scratch
-from cardsim.engine.outcome import OUTCOME, foresee
+from cardsim.engine.outcome import OUTCOME, foresee, stand_still
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import contains, count, lowest, only, rest
 from cardsim.engine.state import GIVE, PLAY, RULE, WIDTH, State, ViewRecord
@@ -253,7 +253,7 @@ def _read_traits(view: ViewRecord, rules: RuleTables, me: Player, out: _Decision
 @noinline
 def _those_in_force(view: ViewRecord, rules: RuleTables, tips: Array) -> int:
     move, found = scratch(OUTCOME), 0
-    move.spent = 0
+    stand_still(view, move)
     for n in range(len(tips)):
         found |= only(n) if holds(tips[n], view, rules, move) else 0
     return found
