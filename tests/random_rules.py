@@ -38,6 +38,7 @@ def _effects(rng: random.Random, names: list[str]) -> dict:
     keys = {effect: rng.random() < 0.2 for effect in ("skip", "reverse")}
     keys |= {effect: rng.choice([0, 0, 0, 1, 3]) for effect in ("draw", "drinks", "gives")}
     keys |= {bar: rng.random() < 0.75 for bar in ("finishes", "starts", "on_own_face")}
+    keys["multiplies"] = rng.choice([1, 1, 1, 2, 3])
     moves = rng.choice(["swap", "rotate", *[None] * 6])
     keys |= {"swap": moves == "swap", "rotate": moves == "rotate"}
     keys["again"] = not (keys["skip"] or keys["draw"]) and rng.random() < 0.3

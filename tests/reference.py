@@ -155,10 +155,11 @@ class Reference:
         return True
 
     def score(self, winner: int | None) -> None:
+        factor = self.top.multiplies if winner in self.out else 1
         for seat, hand in enumerate(self.hands):
-            points = sum(card.points for card in hand)
+            points = factor * sum(card.points for card in hand)
             if self.rules.scoring == "penalty":
-                self.scores[seat] += points + self.knocked_out.get(seat, 0)
+                self.scores[seat] += points + factor * self.knocked_out.get(seat, 0)
             elif winner not in (None, seat):
                 self.scores[winner] += points
 

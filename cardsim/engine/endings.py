@@ -21,6 +21,10 @@ def _count_points(state: State, rules: RuleTables, winner: int) -> None:
             state.counted[seat] = points_held(state, rules, seat) + state.public.forfeits[seat]
         elif winner != NOBODY and seat != winner:
             state.counted[winner] += points_held(state, rules, seat)
+    view = state.public
+    if rules.multiplies[view.top] > 1 and winner != NOBODY and not view.sizes[winner]:
+        for seat in range(rules.players):
+            state.counted[seat] *= rules.multiplies[view.top]
 
 
 @inline

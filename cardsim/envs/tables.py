@@ -87,7 +87,8 @@ def _most_owed(tables: RuleTables) -> int:
 
 def _most_points(tables: RuleTables) -> int:
     """What a leader can have with the match still open, and then the whole deck's points."""
-    deck = int(tables.points @ tables.copies)
+    deck = int(tables.points @ tables.copies * tables.multiplies.max())
+    deck *= tables.players if tables.hand_limit else 1  # Knocked-out seats' cards come back.
     if tables.scoring == PENALTY and (tables.target or tables.hands):
         return deck * int(tables.max_hands)  # While the lowest total is shared, the others grow.
     return max(int(tables.target), int(tables.hands) * deck) + deck
@@ -98,8 +99,16 @@ def _most_drinks(tables: RuleTables) -> float:
     if not tables.drinks:
         return 0
     by_table_rules = float(tables.rule_drinks.sum())
-    triggers = 2 + tables.draws.max() + FOR_A_FAILED_CHALLENGE + tables.call_penalty
-    a_card = 2 + tables.next_drinks.max() + tables.gives.max() + triggers * by_table_rules
+    triggers = (
+        2 + tables.draws.max() + tables.falling.max() + FOR_A_FAILED_CHALLENGE + tables.call_penalty
+    )
+    a_card = (
+        2
+        + tables.next_drinks.max()
+        + tables.gives.max()
+        + tables.falling.max()
+        + triggers * by_table_rules
+    )
     laid = tables.deck_size if tables.lay_several else 1
     a_turn = laid * a_card + min(tables.draw_limit, tables.deck_size) * by_table_rules
     hands = tables.max_hands if tables.target or tables.hands else 1

@@ -137,6 +137,15 @@ def cannot_finish(view: Position, rules: Tables, move: Outcome) -> int:
 
 @trait(
     CARD,
+    "1 for a card that multiplies the points if you go out on it",
+    least="keep a card that multiplies the points, to go out on it",
+)
+def multiplies(view: Position, rules: Tables, move: Outcome) -> int:
+    return move.spent != 0 and bool(rules.multiplies[move.card] > 1)
+
+
+@trait(
+    CARD,
     "1 for a card that hands a penalty on without adding to it",
     most="hand a penalty on as it is, rather than add to it",
     least="add to a penalty, rather than hand it on as it is",

@@ -112,6 +112,10 @@ class CardKeys:
         not_with=("draw", "again", "swap", "rotate"), check=_without_answers, table="passers",
     )  # fmt: skip
     """As an answer to a draw penalty, it hands that on and doesn't cancel it."""
+    multiplies: int = key(
+        "multiplies", Annotated[Whole, Field(ge=1, le=100)], 1,
+        "multiplies the game's points by {value} if a player goes out on it", is_plain=True,
+    )  # fmt: skip
     finishes: bool = key("finishes", bool, True, _bars, is_effect=False, table="finishers")
     starts: bool = key("starts", bool, True, is_effect=False, is_plain=True, table="starters")
     on_own_face: bool = key("on_own_face", bool, True, is_effect=False, is_plain=True)

@@ -61,7 +61,10 @@ class Key:
     """The type of what a game file may give."""
     default: Any
     says: str | Callable[[Any, Any], str] = ""
-    """What follows "The 7 card" where the key is set. A function is asked about every face."""
+    """What follows "The 7 card" where the key is set, which may name its `{value}` and the `Terms`.
+
+    A function is asked about every face.
+    """
     needs: Need | None = None
     not_with: tuple[str, ...] = ()
     """The keys that the same card can't have."""
@@ -85,7 +88,8 @@ class Key:
     def phrase(self, face: Any, rules: Any) -> str:
         if callable(self.says):
             return self.says(face, rules)
-        return in_terms_of(rules, self.says) if self.acts(face, rules) else ""
+        value = str(getattr(face, self.name))
+        return in_terms_of(rules, self.says, value=value) if self.acts(face, rules) else ""
 
 
 def key(name: str, kind: Any, default: Any, says: Any = "", **more: Any) -> Any:

@@ -48,6 +48,7 @@ NO_FINISH = 30.0  # For a card that can't finish, when at most one other would b
 EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
 STRIKE = 6.0  # For each rival who must draw at once, over the size of their hand.
 SHED = 5.0  # For each further card that leaves my hand with this one.
+MULTIPLIER = 3.0  # In a match, against spending a card that would multiply the points.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -112,6 +113,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
         score += DEAR * rules.points[card] / _fewest_cards(view, rules)
     if rules.falls_on[card]:
         score += _strike_score(view, rules, move)
+    if rules.multiplies[card] > 1 and (rules.target or rules.hands):
+        score -= MULTIPLIER
     if move.swept:
         score += SHED * (view.sizes[view.seat] - 1 - cards_left(view, rules, move))
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
