@@ -43,6 +43,7 @@ def _effects(rng: random.Random, names: list[str]) -> dict:
     keys |= {"swap": moves == "swap", "rotate": moves == "rotate"}
     keys["again"] = not (keys["skip"] or keys["draw"]) and rng.random() < 0.3
     keys["answers"] = rng.sample(names, min(len(names), rng.choice([0, 0, 1, 2, 4])))
+    keys["answers_in_suit"] = bool(keys["answers"]) and rng.random() < 0.4
     keys["falls_on"] = "next" if keys["answers"] else rng.choice(["next", "next", *VICTIMS])
     may_pass_on = keys["answers"] and not (keys["draw"] or keys["again"] or moves)
     return keys | {"passes_on": bool(may_pass_on) and rng.random() < 0.7}

@@ -216,7 +216,13 @@ class Reference:
             yield from self.challenge(seat)
             return True
         if self.debt or self.skip_owed:
-            answers = [card for card in self.allowed(hand) if self.answers(card)]
+            attack = self.passed_on or self.top
+            answers = [
+                card
+                for card in self.allowed(hand)
+                if self.answers(card)
+                and (not card.answers_in_suit or card.face == attack.face or card.suit == self.suit)
+            ]
             move = yield Question(seat, "play", [*answers, "draw" if self.debt else "pass"])
             if isinstance(move, str):
                 self.stay = not self.pay_debt(seat)

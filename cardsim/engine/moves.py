@@ -124,8 +124,20 @@ def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
     if view.going_on:
         return int(hand & rules.face[view.top] & ~rules.barred_on[view.top])
     if view.debt or view.skip_owed:
-        return int(hand & rules.answers[card_to_answer(view)] & ~rules.barred_on[view.top])
+        return int(_answers(view, rules, hand) & ~rules.barred_on[view.top])
     return hand & view.fits
+
+
+@inline
+def _answers(view: ViewRecord, rules: RuleTables, hand: int) -> int:
+    """The cards of a hand that answer what is owed."""
+    attack = card_to_answer(view)
+    answers = hand & rules.answers[attack]
+    bound = answers & rules.answers_in_suit & ~rules.face[attack]
+    while bound:
+        card, bound = lowest(bound), rest(bound)
+        answers &= ~only(card) if rules.suit[card] != view.suit else -1
+    return int(answers)
 
 
 @inline

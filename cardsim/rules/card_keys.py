@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from cardsim.rules.declarations import Key, Need, key
+from cardsim.rules.declarations import Key, Need, a_card_that, key
 from cardsim.rules.settings import ANY_CASE, LISTED, Name, Whole
 from cardsim.support.text import counted, listing
 
@@ -107,6 +107,10 @@ class CardKeys:
     )  # fmt: skip
     answers: tuple[Any, ...] = key("answers", Names, (), _answers)
     """The cards against whose draw penalty or skip it may be laid, apart from `stacking`."""
+    answers_in_suit: bool = key(
+        "answers_in_suit", bool, False, "answers another face only if it has the {suit} in force",
+        needs=a_card_that("has answers", lambda card: card.answers), is_effect=False,
+    )  # fmt: skip
     passes_on: bool = key(
         "passes_on", bool, False,
         not_with=("draw", "again", "swap", "rotate"), check=_without_answers, table="passers",
