@@ -280,7 +280,7 @@ class Reference:
 
     def answers(self, card: Card) -> bool:
         attack = self.passed_on or self.top
-        if card.face in (self.top.face, attack.face) and not card.on_own_face:
+        if card.face == attack.face and not card.on_own_face:
             return False
         stacks = self.rules.stacking and penalty_of(card) and card.face == attack.face
         names = key_of(self.rules, card, "answers")

@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 from cardsim.engine import rng
 from cardsim.engine.events import Log, is_full, is_stepwise
 from cardsim.engine.exchanges import show_known
-from cardsim.engine.moves import apply, legal
+from cardsim.engine.legal import legal
+from cardsim.engine.moves import apply
 from cardsim.engine.native import intrinsics, jit
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, fill_from

@@ -1,4 +1,4 @@
-"""The rules of play: which options are `legal`, and what happens when one is applied."""
+"""What happens when a legal option is applied: a step of the game, and the end of a turn."""
 
 from cardsim.engine import events, exchanges, knowledge
 from cardsim.engine.effects import (
@@ -22,9 +22,9 @@ from cardsim.engine.effects import (
 )
 from cardsim.engine.endings import end_game, is_decided
 from cardsim.engine.events import Log, note
+from cardsim.engine.legal import not_barred, playable_cards, plays_by_house_rules
 from cardsim.engine.native.jit import cold, inline, noinline
 from cardsim.engine.piles import (
-    cards_remain,
     deal,
     dealer,
     discard,
@@ -33,18 +33,15 @@ from cardsim.engine.piles import (
     put_on_top,
     take_from_hand,
 )
-from cardsim.engine.rule_tables import A_DRAW, MAY, MUST, NEVER, RuleTables
-from cardsim.engine.seats import others_in, players_in, rivals_in, seat_after, seats_out
+from cardsim.engine.rule_tables import A_DRAW, MUST, RuleTables
+from cardsim.engine.seats import others_in, players_in, seat_after, seats_out
 from cardsim.engine.sets import contains, count, lowest, only, rest
 from cardsim.engine.state import (
-    ACCEPTS,
     ACTS,
     BLOCKED,
     CAPPED,
     CARDS,
     CHALLENGE,
-    CHALLENGES,
-    CHOSEN,
     DEAL,
     DRAW,
     EFFECT,
@@ -53,11 +50,8 @@ from cardsim.engine.state import (
     NEXT,
     NO_CARD,
     NO_PLAY,
-    NO_SUIT,
     NOBODY,
-    OVER,
     OVER_THE_NEXT,
-    PASS,
     PLAY,
     REVERSE,
     ROTATE,
@@ -68,22 +62,7 @@ from cardsim.engine.state import (
     TO_THE_NEXT,
     WON,
     State,
-    ViewRecord,
 )
-
-ALL_SUITS = 0b1111
-
-
-@inline
-def legal(state: State, rules: RuleTables) -> int:
-    """The set of options at this step. It is empty only when play is over."""
-    view = state.public
-    if view.phase != PLAY:
-        return _other_options(view, rules)
-    if not rules.plain:
-        return _plays_by_house_rules(state, rules)
-    playable = state.hands[view.seat] & view.fits
-    return playable if playable else _draw_or_pass(view, rules)
 
 
 @inline
@@ -112,97 +91,6 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
         view.phase, view.pending = lowest(view.pending), rest(view.pending)
     else:
         _end_turn(state, rules, log)
-
-
-@inline
-def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
-    """The cards of the mover's hand that may go on the top card."""
-    if rules.restricted and hand & rules.suits[view.suit]:
-        hand &= ~rules.restricted
-    if view.sizes[view.seat] == 1:
-        hand &= rules.finishers
-    if view.going_on:
-        return int(hand & rules.face[view.top] & ~rules.barred_on[view.top])
-    if view.debt or view.skip_owed:
-        return int(_answers(view, rules, hand) & ~rules.barred_on[view.top])
-    return hand & view.fits
-
-
-@inline
-def _answers(view: ViewRecord, rules: RuleTables, hand: int) -> int:
-    """The cards of a hand that answer what is owed."""
-    attack = card_to_answer(view)
-    answers = hand & rules.answers[attack]
-    bound = answers & rules.answers_in_suit & ~rules.face[attack]
-    while bound:
-        card, bound = lowest(bound), rest(bound)
-        answers &= ~only(card) if rules.suit[card] != view.suit else -1
-    return int(answers)
-
-
-@inline
-def _not_barred(state: State, rules: RuleTables) -> int:
-    """The same, less a lone card that couldn't finish and has since been joined by drawn ones."""
-    view = state.public
-    playable = playable_cards(view, rules, state.hands[view.seat])
-    if view.drawn and knowledge.began_with_one_card(view) and not rules.voluntary_draw:
-        playable &= rules.finishers | only(state.just_drawn)
-    return playable
-
-
-@inline
-def _draw_or_pass(view: ViewRecord, rules: RuleTables) -> int:
-    stopped = view.stock_ran_out and rules.pass_on_empty_stock
-    may_draw = view.drawn < rules.draw_limit and cards_remain(view, rules) and not stopped
-    return only(DRAW) if may_draw else only(PASS)
-
-
-@cold
-def _plays_by_house_rules(state: State, rules: RuleTables) -> int:
-    view = state.public
-    if view.going_on or view.skip_owed or view.debt:
-        instead = PASS if view.going_on or view.skip_owed else DRAW
-        return playable_cards(view, rules, state.hands[view.seat]) | only(instead)
-    playable = _not_barred(state, rules)
-    if view.drawn and rules.draw_locks_hand:
-        playable &= only(state.just_drawn)
-    if view.drawn and contains(playable, state.just_drawn):
-        keeping = _draw_or_pass(view, rules) if _may_keep_wilds(rules, playable) else 0
-        if rules.play_drawn == MUST:
-            return only(state.just_drawn) | keeping
-        if not rules.voluntary_draw:
-            return only(PASS) | (only(state.just_drawn) | keeping if rules.play_drawn == MAY else 0)
-    if view.drawn and rules.play_drawn == NEVER:
-        playable &= 0 if rules.draw_locks_hand else state.held_before
-    may_decline = rules.voluntary_draw or _may_keep_wilds(rules, playable)
-    return playable | _draw_or_pass(view, rules) if may_decline or not playable else playable
-
-
-@inline
-def _may_keep_wilds(rules: RuleTables, playable: int) -> bool:
-    return rules.wild_optional != 0 and not playable & ~rules.wilds
-
-
-@inline
-def suits_for(view: ViewRecord, rules: RuleTables, wild: int) -> int:
-    """The set of suits that may be named for a wild that goes on the suit now in force."""
-    must_change = contains(rules.must_change, wild) and view.suit != NO_SUIT
-    return ALL_SUITS & ~only(view.suit) if must_change else ALL_SUITS
-
-
-@inline
-def _other_options(view: ViewRecord, rules: RuleTables) -> int:
-    if view.phase == SUIT:
-        return suits_for(view, rules, view.top)
-    if view.phase == GIVE or view.phase == SWAP:
-        return others_in(view, rules, view.seat)
-    if view.phase == EFFECT and contains(view.falls_on, CHOSEN):
-        return rivals_in(view, rules, view.seat)
-    if view.phase == RULE:
-        return rules.menu & ~view.table_rules
-    if view.phase == CHALLENGE:
-        return only(ACCEPTS) | only(CHALLENGES)
-    return 0 if view.phase == OVER else 1
 
 
 @cold
@@ -290,7 +178,7 @@ def _draw(state: State, rules: RuleTables, log: Log | None) -> None:
 
 @cold
 def _count_if_declined(state: State, rules: RuleTables) -> None:
-    state.declined += _plays_by_house_rules(state, rules) & CARDS != 0
+    state.declined += plays_by_house_rules(state, rules) & CARDS != 0
 
 
 @noinline
@@ -312,7 +200,7 @@ def _give_up_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     if state.keeps_clues and (rules.play_drawn == MUST or not view.drawn):
         knowledge.had_no_play(view, rules)
     note(log, events.PASSED, view.seat, 0, 0)
-    stuck = not _not_barred(state, rules)
+    stuck = not not_barred(state, rules)
     if rules.drinks and stuck and view.drawn and view.drawn == rules.draw_limit:
         drink(state, view.seat, 1, NO_PLAY, log)
     view.idle = 0 if view.drawn else view.idle + 1

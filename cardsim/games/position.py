@@ -10,7 +10,7 @@ from cardsim.engine import events, piles
 from cardsim.engine.events import Log, note
 from cardsim.engine.imagining.hidden_hands import Guess
 from cardsim.engine.imagining.worlds import imagine
-from cardsim.engine.moves import legal, playable_cards
+from cardsim.engine.legal import legal, playable_cards
 from cardsim.engine.native.jit import inline, kernel
 from cardsim.engine.piles import clear_table, name_suit, open_game, put_on_top
 from cardsim.engine.rule_tables import RuleTables

@@ -4,7 +4,7 @@ Strategy files name these, so what one gives for a move must never change. Add a
 """
 
 from cardsim.engine import knowledge
-from cardsim.engine.moves import suits_for
+from cardsim.engine.legal import suits_for
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, scratch, widen
 from cardsim.engine.outcome import (

@@ -60,6 +60,10 @@ def _without_answers(face: Any) -> str | None:
     return None if face.answers else f"has passes_on, but no answers. {fix}"
 
 
+def _without_a_suit(face: Any) -> str | None:
+    return None if face.suited else "has discards_suit, but no suit. Give it suited = true."
+
+
 def _bars(face: Any, rules: Any) -> str:
     bars = {"a player's last card": face.finishes, "the starter": face.starts}
     bars["laid on its own face"] = face.on_own_face
@@ -98,8 +102,7 @@ class CardKeys:
     discards_suit: bool = key(
         "discards_suit", bool, False,
         "lets the player discard all their other cards of its {suit}, wilds aside",
-        check=lambda face: None if face.suited else "has discards_suit, but no suit. Give it suits.",
-        is_action=True,
+        check=_without_a_suit, is_action=True,
     )  # fmt: skip
     again: bool = key(
         "again", bool, False, "gives the player another turn",

@@ -53,15 +53,6 @@ _CALLS = Need(lambda rules: rules.forget_call, "forget_call above 0")
 _A_MATCH = Need(lambda rules: rules.is_match, "target or hands")
 
 
-def _second_deck(rules: Any) -> str:
-    if rules.decks or rules.max_players <= cards.PLAYERS_PER_DECK:
-        return ""
-    return (
-        f"So {cards.PLAYERS_PER_DECK + 1} players use {2 * rules._deck_size} cards. "
-        "To play with the one box at any table, set decks=1."
-    )
-
-
 def _declining(rules: Any) -> str:
     if rules.voluntary_draw:
         return "A player who could play may draw instead, and pass once drawing is over."
@@ -212,7 +203,7 @@ class HouseRules(Settings):
     decks: Annotated[
         Annotated[Whole, Field(ge=1, le=64)] | None,
         or_none("auto"),
-        Option(DEAL, _second_deck, is_plain=True),
+        _PLAIN,
     ] = 1
     wild_starter: Annotated[
         Literal["redraw", "named"],
@@ -278,7 +269,7 @@ class HouseRules(Settings):
         Option(
             DRAWING,
             {
-                "at-once": "The moment the stock runs out, the discards become a new one.",
+                "at-once": "The moment the stock runs out, the discards are shuffled to refill it.",
                 "when-needed": "The discards become a new stock when a card is needed and there "
                 "is none.",
                 "never": "The stock is never refilled.",
@@ -383,10 +374,6 @@ class HouseRules(Settings):
     def is_match(self) -> bool:
         """Whether several games make up one match."""
         return self.target is not None or self.hands is not None
-
-    @property
-    def _deck_size(self) -> int:
-        return sum(face.copies * (4 if face.suited else 1) for face in self.deck)
 
 
 OPTIONS: dict[str, Option] = {

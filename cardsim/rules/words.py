@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from html import escape
 
 from cardsim.rules.card_keys import KEYS
+from cardsim.rules.cards import PLAYERS_PER_DECK
 from cardsim.rules.decks import Face
 from cardsim.rules.declarations import CALL, CARDS, DEAL, END, PLAY, SECTIONS, in_terms_of, terms_of
 from cardsim.rules.options import OPTIONS, HouseRules
@@ -52,10 +53,14 @@ def as_html(rules: HouseRules) -> str:
 
 
 def _deal(rules: HouseRules) -> Iterator[str]:
+    size = sum(face.copies * (4 if face.suited else 1) for face in rules.deck)
     decks = counted(rules.decks, "deck") if rules.decks else "one deck for every six players"
-    yield "Seat 0 moves first, on a starter that is turned up after the deal."
     yield f"2 to {rules.max_players} players get {counted(rules.hand_size, 'card')} each,"
-    yield f"from {decks}. A deck has {rules._deck_size} cards in {', '.join(rules.suits)}."
+    yield f"from {decks}. A deck has {size} cards in {', '.join(rules.suits)}."
+    if not rules.decks and rules.max_players > PLAYERS_PER_DECK:
+        yield f"So {PLAYERS_PER_DECK + 1} players use {2 * size} cards. To play with the one box"
+        yield "at any table, set decks=1."
+    yield "A starter is turned up, and seat 0 moves first."
 
 
 def _play(rules: HouseRules) -> Iterator[str]:

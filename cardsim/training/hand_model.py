@@ -19,8 +19,9 @@ from cardsim.engine.imagining import hand_model
 from cardsim.engine.imagining.hand_model import HEADS, INPUTS, LIMIT, SHAPE, SUBJECTS
 from cardsim.engine.imagining.hidden_hands import COUNTS, GUESS, gather_facts
 from cardsim.engine.imagining.worlds import imagine
+from cardsim.engine.legal import legal
 from cardsim.engine.loop import Player, show
-from cardsim.engine.moves import apply, legal
+from cardsim.engine.moves import apply
 from cardsim.engine.native.jit import inline, kernel
 from cardsim.engine.native.records import Array, assign, scratch
 from cardsim.engine.piles import begin

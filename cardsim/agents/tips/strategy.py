@@ -12,8 +12,8 @@ from cardsim.agents.tips.tip import EQUAL, LESS, MORE, OPERATORS, Tip, read_tip
 from cardsim.agents.tips.wording import sentences
 from cardsim.agents.user.files import Source
 from cardsim.engine.decisions import BY_PHASE, usual_option, usual_options
+from cardsim.engine.legal import suits_for
 from cardsim.engine.loop import MAX_TIPS, TIP_FIELDS, Player, Policy
-from cardsim.engine.moves import suits_for
 from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, scratch
 from cardsim.engine.outcome import OUTCOME, Outcome, foresee, stand_still
