@@ -8,7 +8,7 @@ from cardsim.rules.loading import PRESETS
 SWITCHES = (
     "voluntary_draw", "wild_optional", "wild_keeps_rank", "starter_acts", "last_card_acts",
     "drinks", "pass_on_empty_stock", "stacking", "reverse_skips", "draw_locks_hand", "lay_several",
-    "penalty_ends_turn", "dealer_opens_on_reverse",
+    "penalty_ends_turn", "dealer_opens_on_reverse", "jump_in",
 )  # fmt: skip
 CHOICES = {
     **dict.fromkeys(SWITCHES, (False, True)),

@@ -122,7 +122,7 @@ class Reference:
                 self.skip = False
                 continue
             before = self.total_turns
-            active = yield from self.turn(self.seat)
+            active = (yield from self.jump_in()) or (yield from self.turn(self.seat))
             if self.total_turns == before:
                 continue
             turns, idle = turns + 1, 0 if active else idle + 1
@@ -188,7 +188,7 @@ class Reference:
         self.stay, self.skip_owed, self.accused = False, False, None
         self.direction, self.skip, self.debt, self.debt_drinks = 1, False, 0, 0
         self.table_rules, self.out, self.passed_on = [], [], None
-        self.knocked_out = {}
+        self.knocked_out, self.was_just_laid = {}, False
 
     def seats_in(self) -> list[int]:
         return [seat for seat in range(self.players) if seat not in [*self.out, *self.knocked_out]]
@@ -208,6 +208,22 @@ class Reference:
         return [other for other in self.seats_in() if other != seat]
 
     # A turn
+
+    def jump_in(self):
+        """Returns whether somebody took the turn."""
+        if self.accused or self.debt or self.skip_owed:
+            return False
+        was_just_laid, self.was_just_laid = self.was_just_laid, False
+        if not (self.rules.jump_in and was_just_laid) or self.top.is_wild:
+            return False
+        for seat in self.ring(self.seat)[:-1]:
+            if self.top in self.allowed(self.hands[seat]):
+                move = yield Question(seat, "play", [self.top, "pass"])
+                if not isinstance(move, str):
+                    self.seat = seat
+                    yield from self.play(seat, move, may_go_on=True)
+                    return True
+        return False
 
     def turn(self, seat: int):
         """Returns whether the player played or drew."""
@@ -399,7 +415,7 @@ class Reference:
         elif self.laid_by in self.seats_in() and card.face == self.top.face:
             self.drink(self.laid_by, 1, "match")
         self.discards.append(self.top)
-        self.top, self.laid_by = card, seat
+        self.top, self.laid_by, self.was_just_laid = card, seat, True
         if not card.is_wild:
             self.suit = card.suit
         if not (card.is_wild and rules.wild_keeps_rank):

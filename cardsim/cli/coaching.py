@@ -188,6 +188,9 @@ def advise(
     suit_before: Annotated[
         str | None, Option(metavar="SUIT", help="The suit under a wild that you may challenge.")
     ] = None,
+    jumping: Annotated[
+        bool, Option("--jumping", help="It is not your turn, but you may jump in.")
+    ] = False,
     scores: Annotated[
         list[str] | None,
         Option(metavar="POINTS", help="In a match: yours, and then the rivals', such as 40,85."),

@@ -191,7 +191,9 @@ class Sitting:
             "Next": "; ".join(sizes),
         }
         if view.going_on:
-            lines["Turn"] += ". Lay another of this face, or pass to stop"
+            lines["Turn"] += ". Lay another card, or pass to stop"
+        elif view.jumping:
+            lines["Turn"] += ". It is not your turn, but you may jump in. Pass if you don't"
         elif view.suit_before:
             owed = counted(view.debt, "card")
             lines["Owed"] = f"{owed}. A challenge is right if its player held {view.suit_before}"

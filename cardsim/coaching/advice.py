@@ -16,6 +16,7 @@ from cardsim.coaching.positions import known_of_rivals
 from cardsim.coaching.rollouts import Rollouts, compiled_only, plans_of
 from cardsim.engine import knowledge
 from cardsim.engine.knowledge import forced_cards
+from cardsim.engine.legal import playable_cards
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
 from cardsim.engine.seats import neighbour, skipping_cards
@@ -46,6 +47,7 @@ def view_of_position(
     seen: position.Cards,
     owed: int,
     suit_before: str | None,
+    jumping: bool,
 ) -> View:
     """Seat 0's view, with the rivals after it. Which cards they are given doesn't reach it."""
     fewest = 0 if rules.play_on or rules.hand_limit else 1  # A rival without cards is out.
@@ -63,6 +65,8 @@ def view_of_position(
     game = Game.from_position(hands, top, game=rules, suit=suit, discards=discards, seed=0)
     if owed or suit_before is not None:
         _tell_debt(game, owed, suit_before)
+    if jumping:
+        _tell_of_a_jump(game)
     if game.view().top.is_wild:
         _tell_who_named(game)
     return game.view()
@@ -102,6 +106,17 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
             f"Under these rules {top} can't be answered, so there is nothing to decide. "
             "If it may be, add the rule stacking."
         )
+    game._advance()
+
+
+def _tell_of_a_jump(game: Game) -> None:
+    """It would be the next player's turn."""
+    view, seen = game._state.public, game.view()
+    if not game.rules.jump_in:
+        raise CardsimError("`jumping` needs the rule jump_in. Add it.")
+    view.jumping, view.due = True, seen.next_seat
+    if seen.debt or seen.top.is_wild or not playable_cards(view, game._context.tables, view.hand):
+        raise CardsimError(f"You can't jump in on {seen.top} here. Leave `jumping` out.")
     game._advance()
 
 
@@ -239,6 +254,7 @@ def advise(
     drew: str | Sequence[str] = (),
     owed: int = 0,
     suit_before: str | None = None,
+    jumping: bool = False,
     scores: Sequence[int] | None = None,
     hands_played: int = 0,
     game: GameLike = "crazy-eights",
@@ -256,8 +272,8 @@ def advise(
     Give a `View`, or describe the position: `rivals` are the others' hand sizes in the order of
     play, `seen` the discards under the top card, and `drew` what rivals had to draw on, such as
     "hearts" or "2:5H". `owed` is a penalty that you may answer, and `suit_before` the suit under
-    a wild that you may challenge. The chances are for the match if you give a match's view, or
-    its `scores`.
+    a wild that you may challenge. With `jumping`, you may jump in out of turn. The chances are
+    for the match if you give a match's view, or its `scores`.
 
     A wild is listed with each suit. `behind` is how far a move trails the first, over the same
     imagined deals, with the half-width of its interval in `behind_error`. Moves that can't be told
@@ -267,14 +283,14 @@ def advise(
     assumed: list[str] = []
     if isinstance(hand, View):
         given = [part is not None for part in (top, rivals, suit, suit_before, scores, rules)]
-        if any([*given, seen, drew, owed, hands_played, game != "crazy-eights"]):
+        if any([*given, seen, drew, owed, jumping, hands_played, game != "crazy-eights"]):
             raise CardsimError("A view has the whole position and its rules. Give it alone.")
         view, for_match = hand, hand.rules.is_match
     elif top is None or rivals is None:
         raise CardsimError("advise needs a View, or a hand with top and rivals.")
     else:
         view = view_of_position(
-            rules_for(game, rules), hand, top, rivals, suit, seen, owed, suit_before
+            rules_for(game, rules), hand, top, rivals, suit, seen, owed, suit_before, jumping
         )
         if drew:
             tell_draws(view, drew)
@@ -303,7 +319,7 @@ def _drawn(view: View, table: pd.DataFrame) -> str:
         move = re.split(", (?:naming|picking|demanding) ", row["move"])[0]
         label = f"{row['win_rate']:.0%}" if "win_rate" in row else f"{row['mean_place']:.2f}"
         marks.setdefault(move, Mark(move, label, GOOD if row["rank"] == 1 else PLAIN))
-    notes = [known_of_rivals(view), *view._owed_in_words()]
+    notes = [known_of_rivals(view), *view._situation()]
     return html.titled("Advice", view._position(list(marks.values()), notes).drawn())
 
 

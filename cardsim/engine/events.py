@@ -62,6 +62,8 @@ WENT_OUT = _kind("out", "{who} is out, in {place} place.")
 SCORED = _kind("scored", "{who} is charged {points}.")
 DISCARDED = _kind("discard", "{who} discards {cards}.", SHED)
 KNOCKED_OUT = _kind("knocked_out", "{who} is out, with too many cards.")
+JUMPED = _kind("jump", "{who} jumps in with {cards}.")
+"""The card follows as PLAYED."""
 
 
 def _kinds_whose_card_is(*fates: int) -> int:
@@ -71,7 +73,7 @@ def _kinds_whose_card_is(*fates: int) -> int:
 GAINS, PLAYS = _kinds_whose_card_is(GAINED), _kinds_whose_card_is(LAID)
 LOSSES, _LAYING = _kinds_whose_card_is(LAID, SHED), _kinds_whose_card_is(LAID, TURNED_UP)
 WITH_A_CARD = GAINS | LOSSES | _LAYING
-_IN_A_TURN = 1 << DREW | 1 << PLAYED | 1 << PASSED
+_IN_A_TURN = 1 << DREW | 1 << PLAYED | 1 << PASSED | 1 << JUMPED
 NAMES = tuple(kind.name for kind in KINDS)
 
 _LARGEST_STEP = 2 * MAX_CARDS
@@ -102,7 +104,7 @@ class Log(Record):
     stepwise: bool
     """The loop stops for every play, draw and pass, forced ones too."""
     turn: int
-    has_drawn: bool
+    is_mid_turn: bool
     top: int
     suit: int
     sizes: Array = array("i8", MAX_SEATS)
@@ -122,10 +124,10 @@ def _append(log: Log, kind: int, seat: int, what: int, amount: int) -> None:
     follow_hands(log.sizes, kind, seat, amount, 1)
     if kind == NEW_DEAL:
         log.turn, log.top, log.suit = 0, NO_CARD, NO_SUIT
-    if contains(_IN_A_TURN, kind) and not log.has_drawn:
+    if contains(_IN_A_TURN, kind) and not log.is_mid_turn:
         log.turn += 1
     if contains(_IN_A_TURN | _LAYING, kind):
-        log.has_drawn = kind == DREW
+        log.is_mid_turn = kind == DREW or kind == JUMPED
 
     row = log.rows[log.length]
     row.kind, row.seat, row.what, row.amount = kind, seat, what, amount

@@ -52,6 +52,8 @@ def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
         hand &= ~rules.restricted
     if view.sizes[view.seat] == 1:
         hand &= rules.finishers
+    if view.jumping:
+        return int(hand & only(view.top) & ~rules.barred_on[view.top])
     if view.going_on:
         return int(hand & rules.face[view.top] & ~rules.barred_on[view.top])
     if view.debt or view.skip_owed:
@@ -91,8 +93,8 @@ def _draw_or_pass(view: ViewRecord, rules: RuleTables) -> int:
 @cold
 def plays_by_house_rules(state: State, rules: RuleTables) -> int:
     view = state.public
-    if view.going_on or view.skip_owed or view.debt:
-        instead = PASS if view.going_on or view.skip_owed else DRAW
+    if view.going_on or view.jumping or view.skip_owed or view.debt:
+        instead = DRAW if view.debt and not view.going_on else PASS
         return playable_cards(view, rules, state.hands[view.seat]) | only(instead)
     playable = not_barred(state, rules)
     if view.drawn and rules.draw_locks_hand:

@@ -74,7 +74,7 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
     elif move < DRAW:
         is_answer = view.debt != 0 or view.skip_owed != 0
         if not rules.plain:
-            _before_laying(state, rules, move)
+            _before_laying(state, rules, move, log)
         _lay(state, rules, move, is_answer, log)
         if rules.lay_several and _may_go_on(state, rules):
             return
@@ -84,6 +84,9 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
             return
         knock_out(state, rules, view.seat, log)
         view.turns, view.idle = view.turns + 1, 0
+    elif not rules.plain and view.jumping:
+        _find_a_jumper(state, rules)
+        return
     else:
         _give_up_turn(state, rules, log)
 
@@ -94,9 +97,13 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
 
 
 @cold
-def _before_laying(state: State, rules: RuleTables, card: int) -> None:
+def _before_laying(state: State, rules: RuleTables, card: int, log: Log | None) -> None:
     """Keep the effects of a card that this one follows, or settle a penalty that it answers."""
     view = state.public
+    view.may_be_jumped = rules.jump_in != 0 and not contains(rules.wilds, card)
+    if view.jumping:
+        note(log, events.JUMPED, view.seat, 0, 0)
+        view.jumping, view.due = False, 0
     if view.going_on:
         owe(view, rules, view.top)
         view.gifts += rules.gives[view.top]
@@ -263,3 +270,28 @@ def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
                 seat = view.seat
             view.handover = TO_THE_NEXT
         view.seat = seat
+        if not rules.plain and view.may_be_jumped:
+            _offer_jumps(state, rules)
+
+
+@cold
+def _offer_jumps(state: State, rules: RuleTables) -> None:
+    """Before a turn begins, unless a penalty or a skip has yet to be taken."""
+    view = state.public
+    if view.phase == PLAY and not (view.debt or view.skip_owed):
+        view.may_be_jumped, view.jumping, view.due = False, True, view.seat
+        _find_a_jumper(state, rules)
+
+
+@cold
+def _find_a_jumper(state: State, rules: RuleTables) -> None:
+    """Go on round the table to a seat that can jump in, or back to the one whose turn it is.
+
+    Nothing is logged or remembered of a seat that declines, as that would show its card.
+    """
+    view = state.public
+    view.seat = seat_after(view, rules, view.seat)
+    while view.seat != view.due and not playable_cards(view, rules, state.hands[view.seat]):
+        view.seat = seat_after(view, rules, view.seat)
+    if view.seat == view.due:
+        view.jumping, view.due = False, 0

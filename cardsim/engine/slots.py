@@ -17,7 +17,7 @@ from cardsim.engine.loop import RUNNING, WAITING, Player, advance, take_seats, w
 from cardsim.engine.native.jit import inline, kernel, kernel_of
 from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import NO_SUIT, OVER, PHASES, WIDTH, State, ViewRecord
+from cardsim.engine.state import FOR_THE_MOVER, NO_SUIT, OVER, PHASES, WIDTH, State, ViewRecord
 from cardsim.rules.cards import MAX_SEATS
 from cardsim.support.memory import CACHE_LINE, Buffer
 
@@ -249,7 +249,8 @@ class GameSlots:
         """The same for any seats. One that isn't to move has no legal options."""
         views = self.views(slots)
         views["legal"] *= (views["seat"] == seats) & (self.stops[slots] == loop.WAITING)
-        views["going_on"] *= views["seat"] == seats  # It shows that the mover has another card.
+        for name in FOR_THE_MOVER:
+            views[name] *= views["seat"] == seats
         views["seat"] = seats
         for shown, hidden in (("hand", "hands"), ("copies", "copies"), ("rng", "streams")):
             views[shown] = self.states[hidden][slots, seats]
@@ -274,6 +275,7 @@ def _unused_fields(tables: RuleTables) -> tuple[str, ...]:
         "known": tables.swaps | tables.rotates,
         **dict.fromkeys(("falls_on", "falling"), tables.falls_on.any()),
         **dict.fromkeys(("knocked_out", "forfeits"), tables.hand_limit),
+        **dict.fromkeys(("may_be_jumped", "jumping", "due"), tables.jump_in),
     }
     return "padding", *(name for name, is_needed in needs.items() if not is_needed)
 

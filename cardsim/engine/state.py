@@ -133,6 +133,16 @@ class ViewRecord(Record):
     """The set of seats that have reached `hand_limit`."""
     forfeits: Array = array("i4", MAX_SEATS)
     """The points that each of those held."""
+    may_be_jumped: bool
+    """With `jump_in`: the top card was laid in the latest turn, and nobody has been asked yet."""
+    jumping: bool
+    """The seat is asked whether it jumps in."""
+    due: int
+    """While it is, the seat whose turn it would be."""
+
+
+FOR_THE_MOVER = ("going_on", "jumping", "due")
+"""The fields that show what the mover holds. In any other seat's view they are zero."""
 
 
 class State(Record):

@@ -25,14 +25,15 @@ from cardsim.engine.events import (
 from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
-from cardsim.rules.declarations import terms_of
+from cardsim.rules.declarations import COLOURS, RANKS, terms_of
 from cardsim.rules.measures import CAUSES, IN_DETAIL, OUTCOMES
-from cardsim.support.text import counted, ordinal
+from cardsim.support.text import counted, listing, ordinal
 
 PRIVATE = tuple(kind.name for kind in KINDS if kind.cards == GAINED)
 _PRIVATE_KINDS = frozenset(map(NAMES.index, PRIVATE))
 _WITH_A_CARD = frozenset(number for number, kind in enumerate(KINDS) if kind.cards)
 KIND_CALLED = {kind.name: kind for kind in KINDS}
+_LAYING = ("jump", "play")
 YOU = "You"
 """The name of a seat that a person has."""
 _VERB = re.compile(r"\b(You(?: wins and| now)?) (is|passes|\w+s)\b")
@@ -198,7 +199,7 @@ def narrate(
     `cards` prints cards, and `text` prints names that users chose.
     """
     for (turn, apart), part in groupby(events, _line_of):
-        runs = (list(run) for _, run in groupby(part, _sentence_of))
+        runs = (list(run) for _, run in groupby(_with_cards_together(list(part)), _sentence_of))
         told = " ".join(filter(None, (_sentence(run, names, rules, cards, text) for run in runs)))
         yield (0 if apart else turn), _in_the_second_person(told) if YOU in names else told
 
@@ -217,10 +218,19 @@ def _line_of(event: Event) -> tuple[int, object]:
     return event.turn, (event.kind, event.seat) if own_line else None
 
 
+def _with_cards_together(turn: list[Event]) -> list[Event]:
+    """All that a seat lays in a turn is told at once, before any drinks or calls in between."""
+    laid = [event for event in turn if event.kind in _LAYING]
+    first = turn.index(laid[0]) if laid else 0
+    return [*turn[:first], *laid, *(event for event in turn[first:] if event.kind not in _LAYING)]
+
+
 def _sentence_of(event: Event) -> tuple[object, ...]:
     """Neighbouring events with equal keys share a sentence: a seat's draws, a call's drinks."""
     if KIND_CALLED[event.kind].cards in (GAINED, SHED):
         return event.kind, event.seat
+    if event.kind in _LAYING:
+        return ("play",)
     return ("call",) if event.detail == "call" else (id(event),)
 
 
@@ -233,9 +243,13 @@ def _sentence(
 ) -> str:
     first, moved = run[0], [event.card for event in run if event.card]
     moved = sorted(moved) if first.kind == "dealt" else moved
-    return _template(first, rules).format(
+    shown = cards(moved) if moved else counted(len(run), "card")
+    template = _template(first, rules)
+    if first.kind in _LAYING and len(moved) > 1:
+        shown, template = _several(moved, cards, text), template.replace("plays", "lays")
+    return template.format(
         who=", ".join(dict.fromkeys(text(names[e.seat]) for e in run if e.seat is not None)),
-        cards=cards(moved) if moved else counted(len(run), "card"),
+        cards=shown,
         detail=text(first.detail or ""),
         reason=_REASONS.get(first.detail or ""),
         takes="takes" if len(run) == 1 else "each take",
@@ -246,6 +260,17 @@ def _sentence(
         drinks=counted(first.amount, "drink"),
         points=counted(first.amount, "point"),
     )
+
+
+def _several(
+    laid: list[Card], cards: Callable[[list[Card]], str], text: Callable[[str], str]
+) -> str:
+    """The cards of one turn, as in "the 4, 5 and 6 of hearts"."""
+    suit = laid[0].suit
+    if not suit or any(card.suit != suit for card in laid) or len(set(laid)) == 1:
+        return listing([cards([card]) for card in laid])
+    faces = listing([RANKS.get(card.face, card.face) for card in laid])
+    return text(f"the {suit} {faces}" if suit in COLOURS else f"the {faces} of {suit}")
 
 
 def _template(event: Event, rules: Rules) -> str:

@@ -33,6 +33,8 @@ class Stop(NamedTuple):
     stock_size: int
     debt: int
     skip_owed: int
+    jumping: int
+    due: int
 
 
 class _Follower:
@@ -81,7 +83,7 @@ class _Follower:
             "direction": stop.direction,
             "owed": 0 if is_over else stop.debt,
             "skip_owed": not is_over and bool(stop.skip_owed),
-            "mover": None if is_over else stop.seat,
+            "mover": None if is_over else stop.due if stop.jumping else stop.seat,
             "turn": stop.turns + (stop.phase == PLAY and not stop.going_on),
         }
         if stop.phase == SUIT:

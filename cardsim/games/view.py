@@ -307,6 +307,11 @@ class View:
         return bool(self._get("going_on"))
 
     @property
+    def jumping(self) -> bool:
+        """With `jump_in`: whether the seat is asked out of turn, and "pass" would decline."""
+        return bool(self._get("jumping"))
+
+    @property
     def suit_before(self) -> str | None:
         """At a challenge, the suit that was in force when the wild was laid."""
         return (
@@ -412,9 +417,14 @@ class View:
         shown = (f"{k}: {v if isinstance(v, str) else spell(v)}" for k, v in lines)
         return "\n  ".join([f"View of seat {self.seat}, turn {self.turn}", *shown])
 
-    def _owed_in_words(self) -> list[str]:
+    def _situation(self) -> list[str]:
         laid_on = f" The wild was laid on {self.suit_before}." if self.suit_before else ""
-        return [f"You owe {counted(self.debt, 'card')}.{laid_on}"] if self.debt else []
+        notes = {
+            f"You owe {counted(self.debt, 'card')}.{laid_on}": self.debt,
+            "You have laid a card, and may lay another or pass to stop.": self.going_on,
+            "It is not your turn, but you may jump in. Pass if you don't.": self.jumping,
+        }
+        return [note for note, applies in notes.items() if applies]
 
     def _position(self, marks: Sequence[Mark] = (), notes: Sequence[str] = ()) -> Position:
         return Position(self.rules, self.hand, self.top, self._named_suit(), marks, notes)

@@ -131,6 +131,11 @@ class Views:
         return self._field("direction")
 
     @cached_property
+    def jumping(self) -> Array:
+        """Whether the viewer is asked to jump in."""
+        return np.asarray(self._records["jumping"] != 0)
+
+    @cached_property
     def observation(self) -> Array:
         """Everything as one float32 vector a game. `fields` gives the layout."""
         return np.concatenate(list(self._parts().values()), axis=1, dtype=np.float32)

@@ -109,8 +109,8 @@ class Terms(NamedTuple):
     call: str = "last card"
 
 
-_COLOURS = {"red", "green", "blue", "yellow"}
-_RANKS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
+COLOURS = {"red", "green", "blue", "yellow"}
+RANKS = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}
 
 
 def with_article(noun: str) -> str:
@@ -122,11 +122,11 @@ def terms_of(rules: Any) -> Terms:
     terms = Terms()
     if rules is None:
         return terms
-    if set(rules.suits) <= _COLOURS:
+    if set(rules.suits) <= COLOURS:
         terms = terms._replace(suit="colour", face="number", call="UNO")
     wilds = [card.face for card in rules.cards if card.is_wild]
     if len(set(wilds)) == 1 and len(wilds) == 4 and len(wilds[0]) <= 2:
-        wild = _RANKS.get(wilds[0], wilds[0])
+        wild = RANKS.get(wilds[0], wilds[0])
         terms = terms._replace(wild=wild, wilds=f"{wild}s", a_wild=with_article(wild))
     return terms._replace(call="drinky") if rules.drinks else terms
 

@@ -71,6 +71,10 @@ def _several(rules: Any) -> str:
     )
 
 
+def _has_copies(rules: Any) -> bool:
+    return rules.decks != 1 or any(face.copies > 1 and not face.wild for face in rules.deck)
+
+
 def _draw_limit(rules: Any) -> str:
     if rules.draw_limit in (0, 1):
         deed = "draws one card" if rules.draw_limit else "passes"
@@ -246,6 +250,15 @@ class HouseRules(Settings):
     voluntary_draw: Annotated[bool, Option(PLAY, _declining)] = False
     wild_optional: Annotated[bool, Option(needs=_WILDS)] = False
     lay_several: Annotated[bool, Option(PLAY, _several)] = False
+    jump_in: Annotated[
+        bool,
+        Option(
+            PLAY,
+            "Whoever holds a card identical to one just laid may jump in with it out of turn, "
+            "unless it is wild. Any skip or penalty is taken first, and play goes on from them.",
+            Need(_has_copies, "a card with a copy, as with decks = 2"),
+        ),
+    ] = False
 
     draw_limit: Annotated[
         NumberOfCards | None, or_none("unlimited"), Option(DRAWING, _draw_limit, is_plain=True)

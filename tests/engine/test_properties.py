@@ -94,6 +94,14 @@ def swap_with_stock(game: Game, seat: int) -> None:
     state.hands[seat] = sum(1 << card for card in state.copies[seat].nonzero()[0].tolist())
 
 
+def decline_jumps(game: Game, me: int) -> None:
+    """Each rival who could jump in declines. I must see nothing of that until I am to move."""
+    while game.view().jumping and game.seat != me:
+        before = game.view(me)._records.tobytes()
+        game.step("pass")
+        assert game.seat == me or game.view(me)._records.tobytes() == before
+
+
 @for_any_seed
 def test_hidden_cards_leave_my_view_alone(seed):
     """After the swap, and for as long afterwards as I see the same events in both games."""
@@ -109,6 +117,8 @@ def test_hidden_cards_leave_my_view_alone(seed):
     assert game.view(me).history == twin.view(me).history
 
     while game.view(me).history == twin.view(me).history:
+        decline_jumps(game, me)
+        decline_jumps(twin, me)
         mine, other = game.view(me), twin.view(me)
         assert mine._records.tobytes() == other._records.tobytes()
         assert mine.observation.tolist() == other.observation.tolist()

@@ -93,7 +93,7 @@ def _example(view: View, tip: Tip, chosen: int, passed_over: int) -> Position:
     good, bad = (context.move(phase, option) for option in options)
     marks = [Mark(context.name_of(phase, chosen), "yes", GOOD)]
     marks += [Mark(context.name_of(phase, options[1]), "no", BAD)]
-    notes = [known_of_rivals(view), *view._owed_in_words()]
+    notes = [known_of_rivals(view), *view._situation()]
     values = [view.traits(move)[tip.trait.shown_by] for move in (good, bad)]
     notes += why(tip, view.rules, (str(good), str(bad)), values)
     return view._position(marks, notes)

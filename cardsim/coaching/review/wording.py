@@ -237,7 +237,7 @@ def _position(row: Any, rules: Rules) -> Position:
     pack, view = pack_of(rules), row["view"]
     marks = [Mark(row["move"], "played", BAD), Mark(row["better_move"], "better", GOOD)]
     notes = [f"The agent is in seat {row['seat']}. Others' cards: {row['others']}."]
-    notes += view._owed_in_words() if view else []
+    notes += view._situation() if view else []
     notes += [f"The last moves: {row['last_moves']}"] if row["last_moves"] else []
     hand, (top,) = view.hand if view else pack.parse(row["hand"]), pack.parse(row["top"])
     return Position(rules, hand, top, named_suit(row, rules), marks, notes)
