@@ -90,6 +90,8 @@ def random_game(seed: int) -> Game:
     players = min(rng.choice([2, 2, 3, 4, rng.randint(5, 15)]), one_deck - 1)
     most = (one_deck * (options["decks"] or 1) - 1) // players
     options["hand_size"] = min(most, rng.choice([1, 2, 3, 5, 7, 12]))
+    faces = [face.face for face in rules.deck]
+    options["runs"] = rng.choice([(), (), (), True, rng.sample(faces, max(len(faces) - 1, 2))])
     if rng.random() < 0.3:
         options["hand_limit"] = options["hand_size"] + rng.choice([1, 2, 4, 8])
     return Game(rules, players, seed=seed, rules=options)

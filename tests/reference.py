@@ -248,7 +248,7 @@ class Reference:
                 elif not penalty_of(move):
                     self.debt, self.debt_drinks, self.passed_on = 0, 0, None
                 self.skip_owed = False
-                yield from self.play(seat, move, may_go_on=True)
+                yield from self.play(seat, move, may_go_on=True, may_run=False)
             return True
 
         held, drawn, ran_out = list(hand), [], False
@@ -376,17 +376,24 @@ class Reference:
 
     # Laying a card
 
-    def play(self, seat: int, card: Card, may_go_on: bool) -> Steps:
+    def play(self, seat: int, card: Card, may_go_on: bool, may_run: bool = True) -> Steps:
         rules, hand, laid = self.rules, self.hands[seat], [card]
         self.total_turns += 1
         self.lay(seat, card)
-        while rules.lay_several and may_go_on:
-            more = [other for other in self.allowed(hand) if other.face == card.face]
+        while may_go_on:
+            more = [
+                other
+                for other in self.allowed(hand)
+                if (rules.lay_several and other.face == self.top.face)
+                or (may_run and self.is_a_step(self.top, other))
+            ]
             move = (yield Question(seat, "play", [*more, "pass"])) if more else "pass"
             if isinstance(move, str):
                 break
             # What the earlier cards bring is owed from the moment that they are covered.
             self.debt += penalty_of(laid[-1])
+            if move.face != self.top.face:
+                self.debt, laid = 0, []
             self.lay(seat, move)
             laid.append(move)
         card, goes_on = laid[-1], bool(hand)
@@ -403,6 +410,15 @@ class Reference:
         menu = [rule for rule in rules.rule_menu if rule not in self.table_rules]
         if goes_on and menu and any(is_called(card, name) for name in rules.make_a_rule):
             self.table_rules.append((yield from self.choose(seat, "pick_rule", menu)))
+
+    def is_a_step(self, card: Card, other: Card) -> bool:
+        runs = self.rules.runs
+        order = [face.face for face in self.rules.deck] if runs is True else list(runs)
+        if card.is_wild or other.is_wild or not {card.face, other.face} <= set(order):
+            return False
+        return (
+            card.suit == other.suit and abs(order.index(card.face) - order.index(other.face)) == 1
+        )
 
     def lay(self, seat: int, card: Card) -> None:
         rules, hand = self.rules, self.hands[seat]

@@ -55,10 +55,17 @@ def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
     if view.jumping:
         return int(hand & only(view.top) & ~rules.barred_on[view.top])
     if view.going_on:
-        return int(hand & rules.face[view.top] & ~rules.barred_on[view.top])
+        return hand & sequels(view, rules, view.top, view.answered)
     if view.debt or view.skip_owed:
         return int(_answers(view, rules, hand) & ~rules.barred_on[view.top])
     return hand & view.fits
+
+
+@inline
+def sequels(view: ViewRecord, rules: RuleTables, card: int, is_answer: bool) -> int:
+    """The set of cards that may be laid after this one in its turn."""
+    alike = rules.face[card] & ~rules.barred_on[card] if rules.lay_several else 0
+    return int(alike if is_answer else alike | rules.steps[card])
 
 
 @inline

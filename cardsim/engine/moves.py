@@ -3,6 +3,7 @@
 from cardsim.engine import events, exchanges, knowledge
 from cardsim.engine.effects import (
     cancel_debt,
+    cancel_effects,
     card_to_answer,
     discard_suit,
     drink,
@@ -76,7 +77,7 @@ def apply(state: State, rules: RuleTables, move: int, log: Log | None) -> None:
         if not rules.plain:
             _before_laying(state, rules, move, log)
         _lay(state, rules, move, is_answer, log)
-        if rules.lay_several and _may_go_on(state, rules):
+        if (rules.lay_several or rules.runs) and _may_go_on(state, rules):
             return
     elif move == DRAW and not view.debt:
         _draw(state, rules, log)
@@ -104,7 +105,11 @@ def _before_laying(state: State, rules: RuleTables, card: int, log: Log | None) 
     if view.jumping:
         note(log, events.JUMPED, view.seat, 0, 0)
         view.jumping, view.due = False, 0
-    if view.going_on:
+    if rules.runs and not view.going_on:
+        view.answered = view.debt != 0 or view.skip_owed != 0
+    if view.going_on and contains(rules.steps[view.top], card):
+        cancel_effects(state)
+    elif view.going_on:
         owe(view, rules, view.top)
         view.gifts += rules.gives[view.top]
     elif view.debt and contains(rules.passers, card):
@@ -156,7 +161,7 @@ def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log |
 
 @cold
 def _may_go_on(state: State, rules: RuleTables) -> bool:
-    """After a card, whether the mover has another of its face to lay. Until then, effects wait."""
+    """After a card, whether the mover has another to lay. Until then, effects wait."""
     view = state.public
     if (view.sizes[view.seat] or rules.last_card_acts) and players_in(view, rules) > 1:
         view.pending |= only(EFFECT) if view.debt or view.debt_drinks or view.falls_on else 0

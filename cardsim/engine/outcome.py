@@ -3,11 +3,12 @@
 `heuristic`, the traits and so also tips and reviews read this, and not the cards' effects.
 """
 
-from cardsim.engine.native.jit import inline
+from cardsim.engine.legal import sequels
+from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Record
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import neighbour, players_in, rivals_in, skipping_cards, victims
-from cardsim.engine.sets import contains, count, held, lowest, only, shortest_hands
+from cardsim.engine.sets import contains, count, held, lowest, only, rest, shortest_hands
 from cardsim.engine.state import (
     CHOSEN,
     DRAW,
@@ -85,6 +86,25 @@ def cards_left(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
     if move.swept:
         return remaining(view, rules, move, rules.deck)
     return int(view.sizes[view.seat] - (move.spent != 0))
+
+
+@noinline
+def cards_to_follow(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+    """How many more cards the mover could lay in this turn: a run, and then others of a face."""
+    if not move.spent or (view.drawn and rules.draw_locks_hand):
+        return 0
+    is_answer = view.answered if view.going_on else view.debt != 0 or view.skip_owed != 0
+    first_steps = sequels(view, rules, move.card, is_answer) & rules.steps[move.card] & move.hand
+    most = remaining(view, rules, move, sequels(view, rules, move.card, True))
+    while first_steps:
+        card, first_steps = lowest(first_steps), rest(first_steps)
+        left, length = move.hand & ~move.laid & ~only(card), 1
+        while rules.steps[card] & left:
+            card, length = lowest(rules.steps[card] & left), length + 1
+            left &= ~only(card)
+        alike = remaining(view, rules, move, sequels(view, rules, card, True))
+        most = max(most, length + max(alike - 1, 0))
+    return most
 
 
 @inline

@@ -199,7 +199,8 @@ def open_game(state: State, rules: RuleTables) -> None:
             view.places[seat] = view.forfeits[seat] = 0
     if not rules.plain:
         forget_falls(state)
-        view.may_be_jumped, view.jumping, view.due = False, False, 0
+        view.may_be_jumped = view.jumping = view.answered = False
+        view.due = 0
     if state.keeps_clues:
         knowledge.forget_clues(view, rules)
     if state.keeps_choices:

@@ -23,15 +23,17 @@ from cardsim.engine.state import (
 from cardsim.rules.card_keys import KEYS, CardKeys
 from cardsim.rules.cards import MAX_CARDS, MAX_MENU, Card
 from cardsim.rules.model import Rules, answers_to, check_table, copies_in_play, may_start
-from cardsim.rules.options import OPTIONS, is_set, keys_of, pack_of
+from cardsim.rules.options import OPTIONS, faces_of_runs, is_set, keys_of, pack_of
 
 _TYPES = {name: field.annotation for name, field in Rules.model_fields.items()}
 _KEY_TYPES = get_type_hints(CardKeys)
 
 
 def _as_number(value: Any, kind: Any) -> Any:
-    """A word becomes its index among those that its setting takes, and none becomes 0."""
-    return get_args(kind).index(value) if get_origin(kind) is Literal else value or 0
+    """A word becomes its index among those that its setting takes, a list 1, and none 0."""
+    if get_origin(kind) is Literal:
+        return get_args(kind).index(value)
+    return bool(value) if isinstance(value, tuple) else value or 0
 
 
 MUST, MAY, NEVER = (_as_number(word, _TYPES["play_drawn"]) for word in ("must", "may", "never"))
@@ -95,6 +97,8 @@ class RuleTables(Record, more=_OPTION_FIELDS | _KEY_FIELDS):
     """The set of cards with each card's face."""
     follows: Array = array("i8", WIDTH)
     """The set of cards that may follow each card that isn't wild."""
+    steps: Array = array("i8", WIDTH)
+    """With `runs`, the set of cards that are one step from each card in its suit."""
     phases: Array = array("i8", WIDTH)
     """The set of phases that playing each card leads through."""
     barred_on: Array = array("i8", WIDTH)
@@ -126,6 +130,8 @@ def _compile(rules: Rules, players: int) -> RuleTables:
     _describe_deck(tables, rules)
     for card in rules.cards:
         _describe_card(tables, rules, card)
+    if rules.runs:
+        _describe_runs(tables, rules)
     if rules.make_a_rule:
         _describe_menu(tables, rules)
     return tables
@@ -205,6 +211,14 @@ def _describe_card(tables: RuleTables, rules: Rules, card: Card) -> None:
         GIVE: tables.gives[n],
     }
     tables.phases[n] = sum(1 << phase for phase, needed in phases.items() if needed)
+
+
+def _describe_runs(tables: RuleTables, rules: Rules) -> None:
+    rank = {face: number for number, face in enumerate(faces_of_runs(rules))}
+    cards = [card for card in rules.cards if card.face in rank and not card.is_wild]
+    for card in cards:
+        near = (other for other in cards if abs(rank[other.face] - rank[card.face]) == 1)
+        tables.steps[card.id] = _set(other for other in near if other.suit == card.suit)
 
 
 def _describe_menu(tables: RuleTables, rules: Rules) -> None:

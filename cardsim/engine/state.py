@@ -89,7 +89,7 @@ class ViewRecord(Record):
     """The set of phases that the top card has yet to go through."""
     handover: int
     going_on: bool
-    """The mover has laid a card, and may lay another of its face."""
+    """The mover has laid a card, and may lay another."""
     debt: int
     """Cards of a penalty that has yet to be taken."""
     debt_drinks: int
@@ -139,6 +139,8 @@ class ViewRecord(Record):
     """The seat is asked whether it jumps in."""
     due: int
     """While it is, the seat whose turn it would be."""
+    answered: bool
+    """With `runs`: the latest turn with a card began with an answer."""
 
 
 FOR_THE_MOVER = ("going_on", "jumping", "due")

@@ -14,6 +14,7 @@ from cardsim.engine.outcome import (
     cards_drawn_by,
     cards_left,
     cards_shed_by_exchange,
+    cards_to_follow,
     cards_to_go_again,
     costs_a_turn,
     direction_after,
@@ -195,6 +196,17 @@ def swap_gain(view: Position, rules: Tables, move: Outcome) -> int:
 )
 def sheds(view: Position, rules: Tables, move: Outcome) -> int:
     return int(view.sizes[view.seat] - cards_left(view, rules, move) - (move.spent != 0))
+
+
+@trait(
+    CARD,
+    "further cards that you could lay after it in this turn",
+    most="start with the card after which you can lay the most others",
+    least="keep your runs and sets for later, and lay single cards first",
+    effort=1,
+)
+def run_length(view: Position, rules: Tables, move: Outcome) -> int:
+    return cards_to_follow(view, rules, move)
 
 
 @trait(

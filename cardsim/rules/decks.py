@@ -122,6 +122,13 @@ def _declared(suited: Mapping[str, object], suits: Sequence[str]) -> Pack:
     return Pack([Card(n, face, suit) for n, (face, suit) in enumerate(kinds)], suits)
 
 
+def face_in(deck: Sequence[Face], suits: Sequence[str], name: str, option: str) -> str:
+    """The face that an option names, whatever its copies."""
+    if face := _declared({each.face: each.suited for each in deck}, suits).face_called(name):
+        return face
+    raise CardsimError(f"{option}: {unknown('face', name, (each.face for each in deck))}")
+
+
 def _answered(declared: Pack, face: Face, name: str) -> list[Card]:
     _refuse_a_plural(declared, name)
     if not (found := declared.called(name)):

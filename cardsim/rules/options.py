@@ -5,6 +5,7 @@ A new option's default must leave every game as it was.
 """
 
 import functools
+import itertools
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -12,7 +13,7 @@ from pydantic import BeforeValidator, Field
 from cardsim.rules import cards
 from cardsim.rules.card_keys import KEYS, Amount, Names
 from cardsim.rules.cards import FRENCH_SUITS, Card, Pack
-from cardsim.rules.decks import Face, TableRule, pack_from
+from cardsim.rules.decks import Face, TableRule, face_in, pack_from
 from cardsim.rules.declarations import (
     CALL,
     CARDS,
@@ -69,6 +70,36 @@ def _several(rules: Any) -> str:
         "Having laid a card, the player may go on with others of its face. "
         f"Their {adding_up} add up, and any other effect is the last card's."
     )
+
+
+def _yes_or_faces(value: object) -> object:
+    word = str(value).strip().casefold() if isinstance(value, str | bool) else None
+    return {"yes": True, "true": True, "no": (), "false": ()}.get(word or "", value)
+
+
+def faces_of_runs(rules: Any) -> list[str]:
+    """The faces in the order of a run. One that is wild or has no cards leaves a gap."""
+    faces = [face.face for face in rules.deck]
+    if rules.runs is True:
+        return faces
+    return [face_in(rules.deck, rules.suits, name, "runs") for name in rules.runs]
+
+
+def _check_runs(rules: Any) -> str | None:
+    faces = faces_of_runs(rules)
+    fix = "runs is yes, or a list of two faces or more that names none twice."
+    return fix if len(faces) < 2 or len(set(faces)) < len(faces) else None
+
+
+def _runs(rules: Any) -> str:
+    if not rules.runs:
+        return ""
+    in_play = {card.face for card in rules.cards if not card.is_wild}
+    stretches = itertools.groupby(faces_of_runs(rules), in_play.__contains__)
+    orders = [list(faces) for are_in_play, faces in stretches if are_in_play]
+    order = " or ".join(", ".join(faces) for faces in orders if len(faces) > 1)
+    run = in_terms_of(rules, "Having laid a card, the player may go on with a run in its {suit}")
+    return f"{run}, a step up or down at a time: {order}. Only its last card has an effect."
 
 
 def _has_copies(rules: Any) -> bool:
@@ -250,6 +281,11 @@ class HouseRules(Settings):
     voluntary_draw: Annotated[bool, Option(PLAY, _declining)] = False
     wild_optional: Annotated[bool, Option(needs=_WILDS)] = False
     lay_several: Annotated[bool, Option(PLAY, _several)] = False
+    runs: Annotated[
+        Names | Literal[True],
+        BeforeValidator(_yes_or_faces),
+        Option(PLAY, _runs, check=_check_runs),
+    ] = ()
     jump_in: Annotated[
         bool,
         Option(

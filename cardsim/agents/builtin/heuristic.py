@@ -9,6 +9,7 @@ from cardsim.engine.outcome import (
     cards_drawn_by,
     cards_left,
     cards_shed_by_exchange,
+    cards_to_follow,
     costs_a_turn,
     foresee,
     remaining,
@@ -49,6 +50,7 @@ EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
 STRIKE = 6.0  # For each rival who must draw at once, over the size of their hand.
 SHED = 5.0  # For each further card that leaves my hand with this one.
 MULTIPLIER = 3.0  # In a match, against spending a card that would multiply the points.
+RUN = 15.0  # For each further card that I could lay in a run.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -115,6 +117,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
         score += _strike_score(view, rules, move)
     if rules.multiplies[card] > 1 and (rules.target or rules.hands):
         score -= MULTIPLIER
+    if rules.runs:
+        score += RUN * cards_to_follow(view, rules, move)
     if move.swept:
         score += SHED * (view.sizes[view.seat] - 1 - cards_left(view, rules, move))
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
