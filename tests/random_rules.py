@@ -62,6 +62,11 @@ def _deck(rng: random.Random, suits: tuple[str, ...]) -> list[dict]:
             own = {"suit": rng.choice(suits), "wild": rng.random() < 0.3}
             face["cards"] = [own | _effects(rng, names)]
         deck.append(face | _effects(rng, names))
+    if rng.random() < 0.4:
+        more = {"gives": rng.randint(0, 1), "answers": rng.sample(names, rng.randint(0, 1))}
+        odd_one = {"suit": suits[0], "demands": False, "wild": rng.random() < 0.5}
+        more["cards"] = [odd_one | _effects(rng, names)] if rng.random() < 0.3 else []
+        deck += [{"face": "ask", "demands": True} | more, {"face": "dull"}]
     return deck
 
 

@@ -68,6 +68,17 @@ def penalty_of(card: Card) -> int:
     return card.draws if card.falls_on == "next" else 0
 
 
+def ordinary_faces(rules: Rules) -> list[str]:
+    def has_an_effect(card: Card) -> bool:
+        acts = [card.is_wild, card.skips, card.reverses, card.draws, card.again, card.demands]
+        acts += [card.swaps, card.rotates, card.discards_suit, card.multiplies > 1]
+        acts += [key_of(rules, card, "answers"), rules.drinks and card.drinks + card.gives]
+        return any(acts)
+
+    special = {card.face for card in rules.cards if has_an_effect(card)}
+    return [face.face for face in rules.deck if face.copies and face.face not in special]
+
+
 class Reference:
     def __init__(self, rules: Rules, players: int, luck: Luck) -> None:
         self.rules, self.players, self.luck = rules, players, luck
@@ -123,9 +134,11 @@ class Reference:
                 continue
             before = self.total_turns
             active = (yield from self.jump_in()) or (yield from self.turn(self.seat))
+            has_lapsed = self.end_demand_if_due()
             if self.total_turns == before:
+                idle = 0 if has_lapsed else idle
                 continue
-            turns, idle = turns + 1, 0 if active else idle + 1
+            turns, idle = turns + 1, 0 if active or has_lapsed else idle + 1
             if not self.hands[self.seat] and self.seat not in self.knocked_out:
                 self.go_out(self.seat)
             if (self.out and not self.rules.play_on) or len(self.seats_in()) <= 1:
@@ -135,6 +148,17 @@ class Reference:
             if turns == self.rules.max_turns:
                 return self.end("capped")
         return self.end("won")
+
+    def end_demand_if_due(self) -> bool:
+        if not self.demand:
+            return False
+        _, seat, turn = self.demand
+        if (seat == self.seat and self.total_turns > turn) or seat in self.knocked_out:
+            self.demand = None
+        return not self.demand
+
+    def heeds_demand(self, card: Card) -> bool:
+        return not self.demand or card.face == self.demand[0] or card.demands
 
     def go_out(self, seat: int) -> None:
         self.out.append(seat)
@@ -188,7 +212,7 @@ class Reference:
         self.stay, self.skip_owed, self.accused = False, False, None
         self.direction, self.skip, self.debt, self.debt_drinks = 1, False, 0, 0
         self.table_rules, self.out, self.passed_on = [], [], None
-        self.knocked_out, self.was_just_laid = {}, False
+        self.knocked_out, self.was_just_laid, self.demand = {}, False, None
 
     def seats_in(self) -> list[int]:
         return [seat for seat in range(self.players) if seat not in [*self.out, *self.knocked_out]]
@@ -214,7 +238,7 @@ class Reference:
         if self.accused or self.debt or self.skip_owed:
             return False
         was_just_laid, self.was_just_laid = self.was_just_laid, False
-        if not (self.rules.jump_in and was_just_laid) or self.top.is_wild:
+        if not (self.rules.jump_in and was_just_laid) or self.top.is_wild or self.demand:
             return False
         for seat in self.ring(self.seat)[:-1]:
             if self.top in self.allowed(self.hands[seat]):
@@ -289,6 +313,8 @@ class Reference:
         cards = self.allowed(hand)
         if drawn and len(held) == 1 and not held[0].finishes and not self.rules.voluntary_draw:
             cards = [card for card in cards if card.finishes or card == drawn[-1]]
+        if self.demand:
+            return list(filter(self.heeds_demand, cards))
         faces = (self.face, self.top.face)
         return [
             card for card in cards if card.is_wild or card.suit == self.suit or card.face in faces
@@ -384,8 +410,8 @@ class Reference:
             more = [
                 other
                 for other in self.allowed(hand)
-                if (rules.lay_several and other.face == self.top.face)
-                or (may_run and self.is_a_step(self.top, other))
+                if (rules.lay_several and other.face == self.top.face and self.heeds_demand(other))
+                or (may_run and not self.demand and self.is_a_step(self.top, other))
             ]
             move = (yield Question(seat, "play", [*more, "pass"])) if more else "pass"
             if isinstance(move, str):
@@ -410,6 +436,9 @@ class Reference:
         menu = [rule for rule in rules.rule_menu if rule not in self.table_rules]
         if goes_on and menu and any(is_called(card, name) for name in rules.make_a_rule):
             self.table_rules.append((yield from self.choose(seat, "pick_rule", menu)))
+        if goes_on and card.demands:
+            face = yield from self.choose(seat, "name_face", ordinary_faces(rules))
+            self.demand = face, seat, self.total_turns
 
     def is_a_step(self, card: Card, other: Card) -> bool:
         runs = self.rules.runs
@@ -564,6 +593,7 @@ class Reference:
             "scores": self.scores,
             "scores in a view": [0] * len(self.scores) if are_hidden else self.scores,
             "places": self.places,
+            "demand": self.demand and self.demand[0],
             "knocked out": sorted(self.knocked_out),
             "outcome": self.outcome,
             "winner": self.winner,
@@ -591,6 +621,7 @@ def position_of(game: Game) -> dict[str, object]:
         "scores": game.scores,
         "scores in a view": view.scores,
         "places": game.places,
+        "demand": view.demand,
         "knocked out": view.knocked_out,
         "outcome": game.outcome,
         "winner": game.winner,

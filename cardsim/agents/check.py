@@ -110,6 +110,7 @@ _MORE: list[tuple[str, int, dict[str, Any]]] = [
     ("uno", 4, {"wild_draw": "challenge", "deck": {"7": {"swap": True}, "0": {"rotate": True}}}),
     ("action-eights", 3, {"lay_several": True, "penalty_ends_turn": False, "deck": _BARS}),
     ("uno", 4, {"hand_limit": 12, "deck": {"0": {"draw": 2, "falls_on": "chosen"}}}),
+    ("makao", 3, {"runs": True, "jump_in": True, "decks": 2}),
 ]
 _FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
 """Problems that would only come up again at every other table."""

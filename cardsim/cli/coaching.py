@@ -191,6 +191,9 @@ def advise(
     jumping: Annotated[
         bool, Option("--jumping", help="It is not your turn, but you may jump in.")
     ] = False,
+    demand: Annotated[
+        str | None, Option(metavar="FACE", help="The face that the player before you demanded.")
+    ] = None,
     scores: Annotated[
         list[str] | None,
         Option(metavar="POINTS", help="In a match: yours, and then the rivals', such as 40,85."),

@@ -161,7 +161,7 @@ class Sitting:
 
     def _read(self, view: View, typed: str) -> Move | None:
         moves, phase = view.legal_moves, view._get("phase")
-        choices = {str(n): move for n, move in enumerate(moves, 1)}
+        choices = {key: move for key, move in zip(_keys(view), moves, strict=True) if key}
         for move in moves if BY_PHASE[phase].options is Options.SEATS else ():
             assert isinstance(move, int)
             in_full = self._game.names[move]
@@ -201,6 +201,8 @@ class Sitting:
             lines["Owed"] = f"{counted(view.debt, 'card')}, if you draw"
         elif view.skip_owed:
             lines["Owed"] = "Your turn, if you pass"
+        if view.demand:
+            lines["Demand"] = f"{view.demand}, or a card that demands"
         if out := sorted((place, seat) for seat, place in enumerate(view.places) if place):
             lines["Out"] = ", ".join(f"{ordinal(p)} {self._game.names[seat]}" for p, seat in out)
         elif view.knocked_out:
@@ -223,8 +225,15 @@ class Sitting:
             return _paint_cards([move]) if isinstance(move, Card) else _paint(str(move), str(move))
 
         joint = "\n          " if view.decision == "pick_rule" else "   "
-        moves = (f"{n}) {name(move)}" for n, move in enumerate(view.legal_moves, 1))
+        keys = (key and f"{key}) " for key in _keys(view))
+        moves = (key + name(move) for key, move in zip(keys, view.legal_moves, strict=True))
         return f"  {'Moves:':8}{joint.join(moves)}"
+
+
+def _keys(view: View) -> list[str]:
+    """What to type for each move. Faces get no numbers, as most are numbers themselves."""
+    has_numbers = BY_PHASE[view._get("phase")].options is not Options.FACES
+    return [str(n) if has_numbers else "" for n in range(1, len(view.legal_moves) + 1)]
 
 
 def wants_another() -> bool:

@@ -15,13 +15,14 @@ from cardsim.agents.loading import AgentLike
 from cardsim.coaching.positions import known_of_rivals
 from cardsim.coaching.rollouts import Rollouts, compiled_only, plans_of
 from cardsim.engine import knowledge
+from cardsim.engine.effects import make_demand
 from cardsim.engine.knowledge import forced_cards
 from cardsim.engine.legal import playable_cards
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
 from cardsim.engine.seats import neighbour, skipping_cards
 from cardsim.engine.sets import contains
-from cardsim.engine.state import CHALLENGE, CLUES, NO_SUIT
+from cardsim.engine.state import CHALLENGE, CLUES, DEMAND, NO_SUIT
 from cardsim.games import position
 from cardsim.games.context import GameContext
 from cardsim.games.game import Game
@@ -34,7 +35,7 @@ from cardsim.runs.planning.request import count_workers
 from cardsim.runs.playing.trials import mostly_capped
 from cardsim.stats.intervals import ALPHA, mean_interval, rate_interval, sums_of
 from cardsim.support import html
-from cardsim.support.errors import CardsimError, brief, located, whole_number
+from cardsim.support.errors import CardsimError, brief, located, unknown, whole_number
 from cardsim.support.text import listing
 
 
@@ -48,6 +49,7 @@ def view_of_position(
     owed: int,
     suit_before: str | None,
     jumping: bool,
+    demand: str | None,
 ) -> View:
     """Seat 0's view, with the rivals after it. Which cards they are given doesn't reach it."""
     fewest = 0 if rules.play_on or rules.hand_limit else 1  # A rival without cards is out.
@@ -65,6 +67,8 @@ def view_of_position(
     game = Game.from_position(hands, top, game=rules, suit=suit, discards=discards, seed=0)
     if owed or suit_before is not None:
         _tell_debt(game, owed, suit_before)
+    if demand is not None:
+        _tell_demand(game, demand)
     if jumping:
         _tell_of_a_jump(game)
     if game.view().top.is_wild:
@@ -109,13 +113,26 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
     game._advance()
 
 
+def _tell_demand(game: Game, face: str) -> None:
+    """The player before has made it."""
+    view, context = game._state.public, game._context
+    if not context.tables.demands:
+        raise CardsimError(f"No card of {game.rules.name} demands a face. Leave `demand` out.")
+    if (option := context.option(DEMAND, int(context.tables.ordinary_faces), face)) is None:
+        raise unknown("face to demand", face, game.rules._ordinary_faces)
+    make_demand(view, context.tables, option, None)
+    view.demanded_by, view.demanded_in = neighbour(view, context.tables, view.seat, -1), -1
+    game._advance()
+
+
 def _tell_of_a_jump(game: Game) -> None:
     """It would be the next player's turn."""
     view, seen = game._state.public, game.view()
     if not game.rules.jump_in:
         raise CardsimError("`jumping` needs the rule jump_in. Add it.")
     view.jumping, view.due = True, seen.next_seat
-    if seen.debt or seen.top.is_wild or not playable_cards(view, game._context.tables, view.hand):
+    is_barred = seen.debt or seen.demand or seen.top.is_wild
+    if is_barred or not playable_cards(view, game._context.tables, view.hand):
         raise CardsimError(f"You can't jump in on {seen.top} here. Leave `jumping` out.")
     game._advance()
 
@@ -255,6 +272,7 @@ def advise(
     owed: int = 0,
     suit_before: str | None = None,
     jumping: bool = False,
+    demand: str | None = None,
     scores: Sequence[int] | None = None,
     hands_played: int = 0,
     game: GameLike = "crazy-eights",
@@ -272,8 +290,9 @@ def advise(
     Give a `View`, or describe the position: `rivals` are the others' hand sizes in the order of
     play, `seen` the discards under the top card, and `drew` what rivals had to draw on, such as
     "hearts" or "2:5H". `owed` is a penalty that you may answer, and `suit_before` the suit under
-    a wild that you may challenge. With `jumping`, you may jump in out of turn. The chances are
-    for the match if you give a match's view, or its `scores`.
+    a wild that you may challenge. With `jumping`, you may jump in out of turn. `demand` is the
+    face that the player before you has demanded. The chances are for the match
+    if you give a match's view, or its `scores`.
 
     A wild is listed with each suit. `behind` is how far a move trails the first, over the same
     imagined deals, with the half-width of its interval in `behind_error`. Moves that can't be told
@@ -282,7 +301,9 @@ def advise(
     simulations = whole_number("simulations", simulations, 2, MAX_SIMULATIONS)
     assumed: list[str] = []
     if isinstance(hand, View):
-        given = [part is not None for part in (top, rivals, suit, suit_before, scores, rules)]
+        given = [
+            part is not None for part in (top, rivals, suit, suit_before, demand, scores, rules)
+        ]
         if any([*given, seen, drew, owed, jumping, hands_played, game != "crazy-eights"]):
             raise CardsimError("A view has the whole position and its rules. Give it alone.")
         view, for_match = hand, hand.rules.is_match
@@ -290,7 +311,16 @@ def advise(
         raise CardsimError("advise needs a View, or a hand with top and rivals.")
     else:
         view = view_of_position(
-            rules_for(game, rules), hand, top, rivals, suit, seen, owed, suit_before, jumping
+            rules_for(game, rules),
+            hand,
+            top,
+            rivals,
+            suit,
+            seen,
+            owed,
+            suit_before,
+            jumping,
+            demand,
         )
         if drew:
             tell_draws(view, drew)
@@ -301,6 +331,8 @@ def advise(
         if not view.debt and (tables.answers[card] or tables.challenged >> card & 1):
             fix = " If you do, give `owed`." if view.top.draws else ""
             assumed = [f"This assumes that you owe nothing for {view.top}.{fix}"]
+        if view.top.demands and not view.demand:
+            assumed.append("This assumes that no face is demanded. If one is, give `demand`.")
         if view.rules.is_match and view.rules.scoring == "penalty" and not for_match:
             assumed.append("This ignores what your cards would cost you. For that, give `scores`.")
     player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED

@@ -20,7 +20,7 @@ from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, assign, scratch, widen
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import contains
-from cardsim.engine.state import EFFECT, PLAY, SUIT, State, ViewRecord
+from cardsim.engine.state import DEMAND, EFFECT, PLAY, SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.games.game import Game
 from cardsim.games.view import View
@@ -45,14 +45,14 @@ class MovePlan(NamedTuple):
         return f"{name}, {BY_PHASE[self.then_phase].move.format(choice)}"
 
 
-_WITH_ITS_CARD = (SUIT, EFFECT)
+_WITH_ITS_CARD = (SUIT, EFFECT, DEMAND)
 
 
 def plans_of(view: View) -> list[MovePlan]:
     plans = []
     for move in view.legal_moves:
         option, after = view._option(move), view
-        if isinstance(move, Card) and (move.is_wild or move.falls_on == "chosen"):
+        if isinstance(move, Card) and (move.is_wild or move.demands or move.falls_on == "chosen"):
             game = Game.from_view(view, seed=0)
             game.step(move)
             after = game.view()

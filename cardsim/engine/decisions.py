@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from cardsim.engine.native.jit import inline
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import rivals_in
-from cardsim.engine.sets import longest_suits, lowest, only, pick, shortest_hands
+from cardsim.engine.sets import faces_held_most, longest_suits, lowest, only, pick, shortest_hands
 from cardsim.engine.state import (
     CARDS,
     CHALLENGE,
+    DEMAND,
     EFFECT,
     GIVE,
     PASS,
@@ -26,13 +27,14 @@ from cardsim.engine.state import (
     ViewRecord,
 )
 from cardsim.rules import Rules
-from cardsim.rules.cards import MAX_MENU, MAX_SEATS
+from cardsim.rules.cards import MAX_KINDS, MAX_MENU, MAX_SEATS
 
 
 class Options(enum.Enum):
     """What a decision's options stand for, and the most that there can be of them."""
 
     CARDS, SUITS, RULES, SEATS, RESPONSES = PASS + 1, 4, MAX_MENU, MAX_SEATS - 1, 2
+    FACES = MAX_KINDS // 4
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,11 @@ _ALL = (
         question="Who is the card's victim", activity="picking a victim", move="picking {}",
         departure="picks another victim", by_default=_THE_LEADER, topic="victim|target",
     ),
+    Decision(
+        "name_face", DEMAND, Options.FACES, 133, lambda rules: any(c.demands for c in rules.cards),
+        question="Demand which {face}", activity="demanding a {face}", move="demanding {}",
+        departure="demands another face", by_default="the face held most", topic="face|demand|rank",
+    ),
 )  # fmt: skip
 DECISIONS = {decision.name: decision for decision in _ALL}
 BY_PHASE = {decision.phase: decision for decision in _ALL}
@@ -123,6 +130,8 @@ def usual_options(view: ViewRecord, rules: RuleTables, options: int) -> int:
         return options & CARDS if options & CARDS else options
     if view.phase == SUIT:
         return longest_suits(view, rules, options)
+    if view.phase == DEMAND:
+        return faces_held_most(view, rules, options)
     if view.phase == CHALLENGE:
         return only(lowest(options))
     if view.phase == RULE:

@@ -4,7 +4,14 @@ from cardsim.engine import events, knowledge, rng
 from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold, inline, noinline
 from cardsim.engine.native.records import widen
-from cardsim.engine.piles import cards_remain, discard_all, draw_card, forget_falls, points_held
+from cardsim.engine.piles import (
+    cards_remain,
+    discard_all,
+    draw_card,
+    forget_falls,
+    heed_demand,
+    points_held,
+)
 from cardsim.engine.rule_tables import A_DRAW, A_REVERSAL, PLAYER, RuleTables
 from cardsim.engine.seats import (
     others_in,
@@ -14,7 +21,7 @@ from cardsim.engine.seats import (
     skipping_cards,
     victims,
 )
-from cardsim.engine.sets import contains, count, lowest, only, rest
+from cardsim.engine.sets import cards_of_face, contains, count, lowest, only, rest
 from cardsim.engine.state import (
     ACTION,
     CALLED,
@@ -158,6 +165,23 @@ def discard_suit(state: State, rules: RuleTables, card: int, log: Log | None) ->
     discard_all(state, view.seat, cards, log)
     if state.keeps_clues:
         knowledge.holds_none(view, view.seat, cards)
+
+
+@cold
+def make_demand(view: ViewRecord, rules: RuleTables, face: int, log: Log | None) -> None:
+    view.demand, view.demanded_by, view.demanded_in = cards_of_face(face), view.seat, view.turns
+    note(log, events.DEMANDED, view.seat, face, 0)
+    heed_demand(view, rules)
+
+
+@cold
+def end_demand_if_due(view: ViewRecord, rules: RuleTables, log: Log | None) -> None:
+    """At the end of a turn. Since other cards fit again, passes under a demand block nothing."""
+    has_come_round = view.seat == view.demanded_by and view.turns > view.demanded_in
+    if has_come_round or contains(seats_out(view, rules), view.demanded_by):
+        view.demand = view.demanded_by = view.demanded_in = view.idle = 0
+        note(log, events.LAPSED, NOBODY, 0, 0)
+        heed_demand(view, rules)
 
 
 FOR_A_FAILED_CHALLENGE = 2

@@ -64,6 +64,8 @@ DISCARDED = _kind("discard", "{who} discards {cards}.", SHED)
 KNOCKED_OUT = _kind("knocked_out", "{who} is out, with too many cards.")
 JUMPED = _kind("jump", "{who} jumps in with {cards}.")
 """The card follows as PLAYED."""
+DEMANDED = _kind("demand", "{who} demands {a_face}.")
+LAPSED = _kind("lapsed", "The demand lapses.")
 
 
 def _kinds_whose_card_is(*fates: int) -> int:

@@ -106,7 +106,9 @@ _MOST = 100
 
 @noinline
 def remember(view: ViewRecord, seat: int, act: int, card: int, suit_left: int) -> None:
-    """Put an act on the present top card first in a seat's list."""
+    """Put an act on the top card first in a seat's list. Under a demand it tells nothing."""
+    if view.demand:
+        return
     made = view.choices[seat]
     fill_from(made[1:], made[:-1])
     made[0, ACT], made[0, CARD], made[0, SUIT_LEFT] = act, card, suit_left
@@ -133,7 +135,7 @@ def _tell_of_card(view: ViewRecord, suit: int, is_wild: bool) -> None:
     told = view.tells[view.seat]
     if told[STILL_HELD] > 0 and (suit != told[AVOIDED] or is_wild):
         told[STILL_HELD] -= 1
-    if view.drawn:
+    if view.drawn or view.demand:
         return
     if is_wild:
         told[AVOIDED], told[STILL_HELD] = view.suit, min(view.sizes[view.seat], _MOST)
@@ -147,6 +149,8 @@ def _tell_of_card(view: ViewRecord, suit: int, is_wild: bool) -> None:
 @inline
 def drew(view: ViewRecord) -> None:
     """A seat that draws on the suit that it asked for seems to have run out of it."""
+    if view.demand:
+        return
     told = view.tells[view.seat]
     told[NAMED] = NO_SUIT if told[NAMED] == view.suit else told[NAMED]
     told[CHOSE] = NO_SUIT if told[CHOSE] == view.suit else told[CHOSE]

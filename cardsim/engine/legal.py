@@ -16,6 +16,7 @@ from cardsim.engine.state import (
     CHALLENGE,
     CHALLENGES,
     CHOSEN,
+    DEMAND,
     DRAW,
     EFFECT,
     GIVE,
@@ -65,6 +66,8 @@ def playable_cards(view: ViewRecord, rules: RuleTables, hand: int) -> int:
 def sequels(view: ViewRecord, rules: RuleTables, card: int, is_answer: bool) -> int:
     """The set of cards that may be laid after this one in its turn."""
     alike = rules.face[card] & ~rules.barred_on[card] if rules.lay_several else 0
+    if view.demand:
+        return int(alike & (view.demand | rules.demands))
     return int(alike if is_answer else alike | rules.steps[card])
 
 
@@ -138,6 +141,8 @@ def _other_options(view: ViewRecord, rules: RuleTables) -> int:
         return others_in(view, rules, view.seat)
     if view.phase == EFFECT and contains(view.falls_on, CHOSEN):
         return rivals_in(view, rules, view.seat)
+    if view.phase == DEMAND:
+        return rules.ordinary_faces
     if view.phase == RULE:
         return rules.menu & ~view.table_rules
     if view.phase == CHALLENGE:

@@ -7,6 +7,7 @@ from cardsim.engine.effects import (
     card_to_answer,
     discard_suit,
     drink,
+    end_demand_if_due,
     enforce_table_rules,
     fall_on_a_victim,
     find_victims,
@@ -14,6 +15,7 @@ from cardsim.engine.effects import (
     knock_out,
     let_fall,
     make_call,
+    make_demand,
     owe,
     punish_match,
     reverse,
@@ -30,6 +32,7 @@ from cardsim.engine.piles import (
     dealer,
     discard,
     draw_card,
+    heed_demand,
     name_suit,
     put_on_top,
     take_from_hand,
@@ -44,6 +47,7 @@ from cardsim.engine.state import (
     CARDS,
     CHALLENGE,
     DEAL,
+    DEMAND,
     DRAW,
     EFFECT,
     GIFT,
@@ -149,6 +153,8 @@ def _lay(state: State, rules: RuleTables, card: int, is_answer: bool, log: Log |
     put_on_top(view, rules, card)
     view.laid_by, view.idle = seat, 0
     view.turns += 1 - view.going_on
+    if not rules.plain and view.demand:
+        heed_demand(view, rules)
     if not rules.plain and contains(rules.discards_suit, card):
         discard_suit(state, rules, card, log)
     if rules.calls and view.sizes[seat] == 1:
@@ -225,6 +231,8 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
     view = state.public
     if view.phase == SUIT:
         name_suit(view, rules, move)
+        if view.demand:
+            heed_demand(view, rules)
         if state.keeps_choices:
             knowledge.named(view, move)
         note(log, events.NAMED, view.seat, move, 0)
@@ -251,6 +259,8 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
         exchanges.rotate_hands(state, rules, log)
     elif view.phase == SWAP:
         exchanges.swap_hands(state, move, log)
+    elif view.phase == DEMAND:
+        make_demand(view, rules, move, log)
     elif view.phase == CHALLENGE:
         settle_challenge(state, rules, move, log)
 
@@ -258,6 +268,8 @@ def _resolve(state: State, rules: RuleTables, move: int, log: Log | None) -> Non
 @inline
 def _end_turn(state: State, rules: RuleTables, log: Log | None) -> None:
     view = state.public
+    if not rules.plain and view.demand:
+        end_demand_if_due(view, rules, log)
     is_won, is_blocked = view.sizes[view.seat] == 0, view.idle == players_in(view, rules)
     if rules.seats_leave:
         is_won = is_decided(state, rules, log)
@@ -284,8 +296,10 @@ def _offer_jumps(state: State, rules: RuleTables) -> None:
     """Before a turn begins, unless a penalty or a skip has yet to be taken."""
     view = state.public
     if view.phase == PLAY and not (view.debt or view.skip_owed):
-        view.may_be_jumped, view.jumping, view.due = False, True, view.seat
-        _find_a_jumper(state, rules)
+        view.may_be_jumped = False
+        if not view.demand:
+            view.jumping, view.due = True, view.seat
+            _find_a_jumper(state, rules)
 
 
 @cold

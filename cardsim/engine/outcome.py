@@ -8,7 +8,17 @@ from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Record
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import neighbour, players_in, rivals_in, skipping_cards, victims
-from cardsim.engine.sets import contains, count, held, lowest, only, rest, shortest_hands
+from cardsim.engine.sets import (
+    cards_of_face,
+    contains,
+    count,
+    faces_held_most,
+    held,
+    lowest,
+    only,
+    rest,
+    shortest_hands,
+)
 from cardsim.engine.state import (
     CHOSEN,
     DRAW,
@@ -40,6 +50,8 @@ class Outcome(Record):
     """The set of cards of that suit, wilds aside."""
     fits: int
     """The set of cards that could follow, wilds aside."""
+    demand: int
+    """The set of cards of the face that will be demanded. A card demands the one held most."""
 
 
 OUTCOME = Outcome.dtype
@@ -71,7 +83,18 @@ def foresee(view: ViewRecord, rules: RuleTables, option: int, suit: int, out: Ou
             out.suit, face = rules.suit[option], rules.face[option]
     out.in_suit = 0 if out.suit == NO_SUIT else rules.suits[out.suit]
     barred = rules.barred_on[view.top if out.card == NO_CARD else out.card]
-    out.fits = (out.in_suit | face) & ~rules.wilds & ~barred
+    out.demand = _demand_after(view, rules, out) if rules.demands else 0
+    fitting = out.demand | rules.demands if out.demand else out.in_suit | face
+    out.fits = fitting & ~rules.wilds & ~barred
+
+
+@noinline
+def _demand_after(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+    if view.phase == DEMAND:
+        return cards_of_face(move.option)
+    if move.spent & rules.demands:
+        return cards_of_face(lowest(faces_held_most(view, rules, rules.ordinary_faces)))
+    return 0 if view.demanded_by == view.seat else view.demand
 
 
 @inline

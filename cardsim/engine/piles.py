@@ -200,7 +200,7 @@ def open_game(state: State, rules: RuleTables) -> None:
     if not rules.plain:
         forget_falls(state)
         view.may_be_jumped = view.jumping = view.answered = False
-        view.due = 0
+        view.due = view.demand = view.demanded_by = view.demanded_in = 0
     if state.keeps_clues:
         knowledge.forget_clues(view, rules)
     if state.keeps_choices:
@@ -229,6 +229,14 @@ def name_suit(view: ViewRecord, rules: RuleTables, suit: int) -> None:
     view.suit = suit
     view.fits = rules.suits[suit] | view.face | rules.face[view.top] | rules.wilds
     view.fits &= ~rules.barred_on[view.top]
+
+
+@cold
+def heed_demand(view: ViewRecord, rules: RuleTables) -> None:
+    """Work out what fits the top card again, as a demand stands or has just lapsed."""
+    name_suit(view, rules, view.suit)
+    if view.demand:
+        view.fits = (view.demand | rules.demands) & ~rules.barred_on[view.top]
 
 
 @inline

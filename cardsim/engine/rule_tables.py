@@ -8,6 +8,7 @@ import numpy as np
 
 from cardsim.engine.native.records import Array, Record, array
 from cardsim.engine.state import (
+    DEMAND,
     EFFECT,
     GIVE,
     NEXT,
@@ -90,6 +91,8 @@ class RuleTables(Record, more=_OPTION_FIELDS | _KEY_FIELDS):
     skips_of_two: int
     """The cards that skip when two seats are in."""
     menu: int
+    ordinary_faces: int
+    """The set of faces that can be demanded."""
     suits: Array = array("i8", 4)
     """The cards of each suit that aren't wild."""
     suit: Array = array("i8", WIDTH)
@@ -176,6 +179,7 @@ def _describe_deck(tables: RuleTables, rules: Rules) -> None:
     if tables.players == 2:
         tables.skips = tables.skips_of_two
     tables.dealer_opens = tables.reverses if rules.dealer_opens_on_reverse else 0
+    tables.ordinary_faces = sum({1 << c.id // 4 for c in cards if c.face in rules._ordinary_faces})
     tables.starters = _set(card for card in cards if may_start(rules, card))
     drawing_wilds = [card for card in cards if card.is_wild and card.draws]
     tables.restricted = _set(drawing_wilds) if rules.wild_draw == "restricted" else 0
@@ -209,6 +213,7 @@ def _describe_card(tables: RuleTables, rules: Rules, card: Card) -> None:
         SWAP: card.swaps,
         EFFECT: moves_the_turn or has_a_penalty or card.passes_on,
         GIVE: tables.gives[n],
+        DEMAND: card.demands,
     }
     tables.phases[n] = sum(1 << phase for phase, needed in phases.items() if needed)
 

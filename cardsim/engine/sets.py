@@ -167,3 +167,21 @@ def decision_seed(view: ViewRecord) -> int:
     key = rng.derive(rng.derive(view.rng, view.turns), view.phase)
     key = rng.derive(rng.derive(key, view.legal), view.sizes[view.seat])
     return rng.derive(key, view.gifts) & 0xFFFFFFFF
+
+
+@inline
+def cards_of_face(face: int) -> int:
+    """The set of the four cards of a face that comes in suits."""
+    return 0b1111 << 4 * face
+
+
+@inline
+def faces_held_most(view: ViewRecord, rules: RuleTables, faces: int) -> int:
+    """Those of a set of faces of which the hand holds most cards."""
+    best, most = 0, -1
+    while faces:
+        face, faces = lowest(faces), rest(faces)
+        cards = held(view, rules, cards_of_face(face))
+        best = (0 if cards > most else best) | (only(face) if cards >= most else 0)
+        most = max(most, cards)
+    return best

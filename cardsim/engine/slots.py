@@ -276,6 +276,7 @@ def _unused_fields(tables: RuleTables) -> tuple[str, ...]:
         **dict.fromkeys(("falls_on", "falling"), tables.falls_on.any()),
         **dict.fromkeys(("knocked_out", "forfeits"), tables.hand_limit),
         **dict.fromkeys(("may_be_jumped", "jumping", "due"), tables.jump_in),
+        **dict.fromkeys(("demand", "demanded_by", "demanded_in"), tables.demands),
     }
     return "padding", *(name for name, is_needed in needs.items() if not is_needed)
 

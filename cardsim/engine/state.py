@@ -12,6 +12,7 @@ A game is a sequence of steps. Each belongs to a phase, and has a set of legal o
     RULE       an entry of the menu
     CHALLENGE  ACCEPTS or CHALLENGES, from the victim of a drawing wild
     DEAL       none: the next game of a match is dealt
+    DEMAND     the face to demand. Face n has the cards from 4 * n on
 
 A seat is asked only where there are two options or more. Stored reviews hold the phases' numbers,
 so a new phase takes the next one. They also hold views, so a new field must mean nothing at zero.
@@ -21,8 +22,8 @@ from cardsim.engine.native.records import Array, Record, array
 from cardsim.rules.cards import MAX_CARDS, MAX_KINDS, MAX_SEATS
 from cardsim.rules.measures import CAUSES, OUTCOMES
 
-PLAY, SUIT, REVERSE, ROTATE, SWAP, EFFECT, GIVE, RULE, CHALLENGE, DEAL, OVER = range(11)
-PHASES = OVER + 1
+PLAY, SUIT, REVERSE, ROTATE, SWAP, EFFECT, GIVE, RULE, CHALLENGE, DEAL, OVER, DEMAND = range(12)
+PHASES = DEMAND + 1
 ACTS = 1 << REVERSE | 1 << EFFECT | 1 << GIVE
 """The phases that a starter or a winning card can have, where the rules let those act."""
 ACCEPTS, CHALLENGES = range(2)
@@ -141,6 +142,11 @@ class ViewRecord(Record):
     """While it is, the seat whose turn it would be."""
     answered: bool
     """With `runs`: the latest turn with a card began with an answer."""
+    demand: int
+    """The set of cards of the face that is demanded. It is empty while none is."""
+    demanded_by: int
+    demanded_in: int
+    """The seat that made the demand, and the turn in which it did."""
 
 
 FOR_THE_MOVER = ("going_on", "jumping", "due")

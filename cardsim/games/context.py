@@ -20,7 +20,7 @@ from cardsim.rules.options import pack_of
 from cardsim.support.errors import CardsimError
 
 Move: TypeAlias = Card | str | int | TableRule
-"""A card, "draw" or "pass"; a suit; a seat; a rule to pick; "accept" or "challenge"."""
+"""A card, "draw" or "pass"; a suit; a face; a seat; a rule to pick; "accept" or "challenge"."""
 
 _WORDS = {DRAW: "draw", PASS: "pass"}
 _RESPONSES = {ACCEPTS: "accept", CHALLENGES: "challenge"}
@@ -41,6 +41,7 @@ class GameContext:
             Options.SEATS: {seat: seat for seat in range(self.players)},
             Options.RULES: dict(enumerate(rules.rule_menu)),
             Options.RESPONSES: _RESPONSES,
+            Options.FACES: dict(enumerate(card.face for card in self.pack.cards[::4])),
         }
         self._moves = {phase: moves[decision.options] for phase, decision in BY_PHASE.items()}
         self.options_by_identity = {
@@ -95,8 +96,9 @@ class GameContext:
         """The option that a move stands for, or None if it isn't legal."""
         if phase not in BY_PHASE or isinstance(move, bool):
             return None
-        if isinstance(move, str):
-            move = self._read(BY_PHASE[phase].options, move[:200])
+        options = BY_PHASE[phase].options
+        if isinstance(move, str) or (options is Options.FACES and isinstance(move, int)):
+            move = self._read(options, str(move)[:200])
         elif isinstance(move, numbers.Integral):
             move = int(move)
         moves = self._moves[phase].items()
@@ -111,5 +113,7 @@ class GameContext:
         if options is Options.SUITS:
             with contextlib.suppress(CardsimError):
                 return self.rules.suits[self.pack.suit_number(text)]
+        if options is Options.FACES:
+            return self.pack.face_called(word)
         is_a_card = options is Options.CARDS and word not in _WORDS.values()
         return self.pack.find(word) if is_a_card else word

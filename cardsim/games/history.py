@@ -10,6 +10,7 @@ import numpy as np
 
 from cardsim.engine.events import (
     CHALLENGED,
+    DEMANDED,
     DRANK,
     ENDED,
     GAINED,
@@ -25,7 +26,7 @@ from cardsim.engine.events import (
 from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
-from cardsim.rules.declarations import COLOURS, RANKS, terms_of
+from cardsim.rules.declarations import COLOURS, RANKS, terms_of, with_article
 from cardsim.rules.measures import CAUSES, IN_DETAIL, OUTCOMES
 from cardsim.support.text import counted, listing, ordinal
 
@@ -56,7 +57,7 @@ class Event(NamedTuple):
     """`top` and `suit` are those in force just before the event."""
     amount: int
     detail: str | None
-    """The suit named, the cause of a drink, the rule made, or how a challenge or game ended."""
+    """The suit or face named, a drink's cause, the rule made, or how a challenge or game ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,7 +169,14 @@ class History:
 
 def details_of(rules: Rules) -> dict[int, Sequence[str]]:
     """For each kind of event that has a detail, all that it can be."""
-    return {NAMED: rules.suits, MADE_RULE: [str(rule) for rule in rules.rule_menu], **_DETAILS}
+    details: dict[int, Sequence[str]] = {
+        NAMED: rules.suits,
+        MADE_RULE: [str(rule) for rule in rules.rule_menu],
+        **_DETAILS,
+    }
+    if any(card.demands for card in rules.cards):
+        details[DEMANDED] = [card.face for card in rules.cards[::4]]
+    return details
 
 
 def as_seen_by(event: Event, seat: int) -> Event:
@@ -244,14 +252,15 @@ def _sentence(
     first, moved = run[0], [event.card for event in run if event.card]
     moved = sorted(moved) if first.kind == "dealt" else moved
     shown = cards(moved) if moved else counted(len(run), "card")
-    template = _template(first, rules)
+    template, detail = _template(first, rules), first.detail or ""
     if first.kind in _LAYING and len(moved) > 1:
         shown, template = _several(moved, cards, text), template.replace("plays", "lays")
     return template.format(
         who=", ".join(dict.fromkeys(text(names[e.seat]) for e in run if e.seat is not None)),
         cards=shown,
-        detail=text(first.detail or ""),
-        reason=_REASONS.get(first.detail or ""),
+        detail=text(detail),
+        a_face=text(with_article(RANKS.get(detail, detail))) if first.kind == "demand" else "",
+        reason=_REASONS.get(detail),
         takes="takes" if len(run) == 1 else "each take",
         call=terms_of(rules).call if first.kind == "call" else "",
         amount=first.amount,

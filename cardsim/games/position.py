@@ -14,7 +14,7 @@ from cardsim.engine.legal import legal, playable_cards
 from cardsim.engine.native.jit import inline, kernel
 from cardsim.engine.piles import clear_table, name_suit, open_game, put_on_top
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sets import contains
+from cardsim.engine.sets import contains, lowest
 from cardsim.engine.state import NO_SUIT, PLAY, WIDTH, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.rules.cards import Card
@@ -120,4 +120,6 @@ def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, gu
     note(log, events.STARTER, -1, view.top, 1)
     if contains(rules.wilds, view.top) and view.suit != NO_SUIT:
         note(log, events.NAMED, view.laid_by if view.laid_by >= 0 else view.seat, view.suit, 0)
+    if view.demand:
+        note(log, events.DEMANDED, view.demanded_by, lowest(view.demand) // 4, 0)
     return True

@@ -53,7 +53,9 @@ class _Follower:
         if card and KIND_CALLED[kind].cards in (LAID, SHED):
             self.hands[seat].remove(card.id)
         if kind == "deal":
-            self.now |= {"hand": event.amount + 1, "rules": []}
+            self.now |= {"hand": event.amount + 1, "rules": [], "demand": None}
+        elif kind in ("demand", "lapsed"):
+            self.now["demand"] = event.detail
         elif kind == "rule":
             self.now["rules"] = [*self.now["rules"], event.detail]
         elif kind == "swap":

@@ -31,6 +31,7 @@ from cardsim.engine.state import (
     CHALLENGES,
     CHOICES as REMEMBERED,
     CLUES as KEPT_CLUES,
+    DEMAND,
     DRAW,
     NO_SUIT,
     PLAY,
@@ -207,6 +208,27 @@ def sheds(view: Position, rules: Tables, move: Outcome) -> int:
 )
 def run_length(view: Position, rules: Tables, move: Outcome) -> int:
     return cards_to_follow(view, rules, move)
+
+
+@trait(
+    CARD,
+    "1 for a card that demands a {face}",
+    most="lay a card that demands a {face}",
+    least="save the cards that demand a {face}",
+)
+def demands(view: Position, rules: Tables, move: Outcome) -> int:
+    return bool(move.spent & rules.demands)
+
+
+@trait(
+    CARD,
+    "your cards of the {face} that it demands; or -1 if you hold none",
+    most="make a demand only for a {face} that you hold",
+)
+def demand_held(view: Position, rules: Tables, move: Outcome) -> int:
+    if not (move.spent & rules.demands or view.phase == DEMAND):
+        return 0
+    return remaining(view, rules, move, move.demand) or -1
 
 
 @trait(

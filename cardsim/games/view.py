@@ -312,6 +312,12 @@ class View:
         return bool(self._get("jumping"))
 
     @property
+    def demand(self) -> str | None:
+        """The face that is demanded, while one is."""
+        cards = self._get("demand")
+        return self._context.pack.cards[cards.bit_length() - 1].face if cards else None
+
+    @property
     def suit_before(self) -> str | None:
         """At a challenge, the suit that was in force when the wild was laid."""
         return (
@@ -400,6 +406,10 @@ class View:
         }
         if self.debt:
             lines["cards owed"] = str(self.debt)
+        if self.demand:
+            lines["face demanded"] = self.demand
+        if self.jumping:
+            lines["out of turn"] = "may jump in"
         if self.suit_before:
             lines["suit before"] = self.suit_before
         if self.rules.drinks:
@@ -423,6 +433,7 @@ class View:
             f"You owe {counted(self.debt, 'card')}.{laid_on}": self.debt,
             "You have laid a card, and may lay another or pass to stop.": self.going_on,
             "It is not your turn, but you may jump in. Pass if you don't.": self.jumping,
+            f"The face {self.demand} is demanded.": self.demand,
         }
         return [note for note, applies in notes.items() if applies]
 

@@ -11,6 +11,7 @@ Rules with a later decision have more, up to the last that can come up:
 93, 94      accept, challenge
 95 to 113   swap hands with the seat 1 to 19 seats up from one's own
 114 to 132  pick the seat 1 to 19 seats up as a card's victim
+133 to 147  demand the face whose first card has the number 0, 4, 8 and so on
 """
 
 import itertools
@@ -136,6 +137,11 @@ class Views:
         return np.asarray(self._records["jumping"] != 0)
 
     @cached_property
+    def demanded(self) -> Array:
+        """A boolean for each kind of card: whether it has the face that is demanded."""
+        return _members(self._records["demand"], len(self.rules.cards))
+
+    @cached_property
     def observation(self) -> Array:
         """Everything as one float32 vector a game. `fields` gives the layout."""
         return np.concatenate(list(self._parts().values()), axis=1, dtype=np.float32)
@@ -200,6 +206,8 @@ class Views:
             added = np.arange(USUAL, len(self._decisions))
             parts["added_decision"] = self.decision[:, None] == added
             parts["suit_before"] = suit[:, None] == np.arange(4)
+        if DECISIONS["name_face"] in self._decisions:
+            parts["demanded"] = self.demanded
         return parts
 
     def _off_suit(self) -> Array:

@@ -60,6 +60,15 @@ def _without_answers(face: Any) -> str | None:
     return None if face.answers else f"has passes_on, but no answers. {fix}"
 
 
+def _demand(face: Any, rules: Any) -> str:
+    if not face.demands:
+        return ""
+    return (
+        f"has its player demand {listing(rules._ordinary_faces, 'or')}: until that player's next "
+        "turn is over, only that face and cards that demand may be laid"
+    )
+
+
 def _without_a_suit(face: Any) -> str | None:
     return None if face.suited else "has discards_suit, but no suit. Give it suited = true."
 
@@ -103,6 +112,10 @@ class CardKeys:
         "discards_suit", bool, False,
         "lets the player discard all their other cards of its {suit}, wilds aside",
         check=_without_a_suit, is_action=True,
+    )  # fmt: skip
+    demands: bool = key(
+        "demands", bool, False, _demand, is_action=True,
+        not_with=("wild", "skip", "reverse", "draw", "again", "swap", "rotate"),
     )  # fmt: skip
     again: bool = key(
         "again", bool, False, "gives the player another turn",

@@ -15,9 +15,9 @@ GameLike: TypeAlias = str | os.PathLike[str] | Rules
 
 PRESETS = (
     "crazy-eights", "last-card", "uno", "action-eights",
-    "uno-official", "uno-party", "mau-mau", "prsi", "pesten", "switch", "nz-last-card",
+    "uno-official", "uno-party", "mau-mau", "prsi", "pesten", "switch", "nz-last-card", "makao",
 )  # fmt: skip
-_ALIASES = {"drinky": "last-card", "prší": "prsi"}
+_ALIASES = {"drinky": "last-card", "prší": "prsi", "macao": "makao"}
 
 
 def load_rules(game: GameLike = "crazy-eights", /, **options: Any) -> Rules:

@@ -136,6 +136,8 @@ def _check_deck(rules: Rules) -> None:
         raise CardsimError("deck: a card's name is also another's, or a move's. Rename the face.")
     if rules.wild_starter == "redraw" and all(card.is_wild for card in cards):
         raise CardsimError("deck has only wilds, so wild_starter must be named.")
+    if any(card.demands for card in cards) and not rules._ordinary_faces:
+        raise CardsimError("deck has a card that demands, but no face without effects. Add one.")
     if not any(may_start(rules, card) for card in cards):
         raise CardsimError(
             "deck has no card that may be the starter. Give one starts = true; "

@@ -424,6 +424,15 @@ class HouseRules(Settings):
         """Whether several games make up one match."""
         return self.target is not None or self.hands is not None
 
+    @functools.cached_property
+    def _ordinary_faces(self) -> list[str]:
+        """Those that can be demanded: none of their cards is wild or has an effect."""
+        effects = [key for key in KEYS.values() if key.is_effect]
+        special = {
+            c.face for c in self.cards if any(k.acts(keys_of(self, c), self) for k in effects)
+        }
+        return list(dict.fromkeys(card.face for card in self.cards if card.face not in special))
+
 
 OPTIONS: dict[str, Option] = {
     name: each

@@ -27,7 +27,7 @@ from cardsim.engine.sets import (
     shortest_hands,
     unseen,
 )
-from cardsim.engine.state import PASS, SUIT, ViewRecord
+from cardsim.engine.state import DEMAND, PASS, SUIT, ViewRecord
 
 WEIGHTS = {
     "suit_length": 1.0,  # For each card that I keep in the suit that I leave in force.
@@ -51,6 +51,8 @@ STRIKE = 6.0  # For each rival who must draw at once, over the size of their han
 SHED = 5.0  # For each further card that leaves my hand with this one.
 MULTIPLIER = 3.0  # In a match, against spending a card that would multiply the points.
 RUN = 15.0  # For each further card that I could lay in a run.
+FACE_HELD = 4.0  # For each card that I hold of the face that I demand.
+DEMAND_KEPT = 14.0  # Against spending a card that demands.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -106,6 +108,13 @@ def _strike_score(view: ViewRecord, rules: RuleTables, move: Outcome) -> float:
     return score
 
 
+@noinline
+def _demand_score(view: ViewRecord, rules: RuleTables, move: Outcome) -> float:
+    """Of faces that I hold equally, the better is that of which fewer are unseen."""
+    followers = unseen(view, rules, move.demand)
+    return FACE_HELD * remaining(view, rules, move, move.demand) - followers / (followers + 4)
+
+
 @inline
 def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> float:
     move = scratch(OUTCOME)
@@ -124,6 +133,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers
     if rules.lay_several or move.laid & special:
         score += _special_score(view, rules, move)
+    if move.spent & rules.demands:
+        return score + _demand_score(view, rules, move) - DEMAND_KEPT
     best = _position_score(view, rules, me, move)
     if not move.laid & rules.wilds:
         return score + best
@@ -142,7 +153,7 @@ def _suit_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int) -> f
 
 @kernel_of("the agent heuristic")
 def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    """The card or the suit with the best score. It never draws by choice, or wastes a wild."""
+    """The card, suit or face with the best score. It never draws by choice, or wastes a wild."""
     options, best, highest = playable(view), 0, 0.0
     if view.going_on and not options & ~rules.wilds and view.hand & ~options:
         return PASS
@@ -150,6 +161,10 @@ def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
         option, options = lowest(options), rest(options)
         if view.phase == SUIT:
             score = _suit_score(view, rules, me, option)
+        elif view.phase == DEMAND:
+            move = scratch(OUTCOME)
+            foresee(view, rules, option, 0, move)
+            score = _demand_score(view, rules, move)
         else:
             score = _card_score(view, rules, me, option)
         if not best or score > highest:

@@ -11,7 +11,7 @@ from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import choose, lowest, only, pick, playable, rest
-from cardsim.engine.state import CHALLENGE, GIVE, PLAY, RULE, SUIT, SWAP, ViewRecord
+from cardsim.engine.state import CHALLENGE, DEMAND, GIVE, PLAY, RULE, SUIT, SWAP, ViewRecord
 
 
 @kernel
@@ -70,7 +70,7 @@ BUILT_IN: dict[str, Agent] = {
         BuiltIn(
             "heuristic",
             "Scores each move by suit length, cards seen, rivals' draws and hand sizes, and wilds.",
-            {PLAY: heuristic.best_score, SUIT: heuristic.best_score},
+            dict.fromkeys((PLAY, SUIT, DEMAND), heuristic.best_score),
             heuristic.WEIGHTS,
         ),
         LEARNED,
