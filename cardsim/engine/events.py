@@ -129,7 +129,7 @@ def _append(log: Log, kind: int, seat: int, what: int, amount: int) -> None:
     if contains(_IN_A_TURN, kind) and not log.is_mid_turn:
         log.turn += 1
     if contains(_IN_A_TURN | _LAYING, kind):
-        log.is_mid_turn = kind == DREW or kind == JUMPED
+        log.is_mid_turn = kind in (DREW, JUMPED)
 
     row = log.rows[log.length]
     row.kind, row.seat, row.what, row.amount = kind, seat, what, amount

@@ -31,6 +31,7 @@ from cardsim.engine.state import (
     SWAP,
     ViewRecord,
 )
+from cardsim.engine.state import DEMAND
 
 
 class Outcome(Record):

@@ -55,7 +55,7 @@ class Departures:
     """The decisions at which the agent and the reference differ."""
 
     def __init__(self, record: CellRecord, decisions: pd.DataFrame, details: Details) -> None:
-        self._record, self._details = record, details
+        self._record, self._details, self.traits = record, details, details.traits
         self.rows = decisions[decisions["departure"] != "agrees"]
         self._signs: dict[str, Array] = {}
         self._holding = {when: holds(self.rows).to_numpy() for when, holds in CONDITIONS.items()}
@@ -153,7 +153,8 @@ def tips_for(
         return bool(costs_by(rows, [], record)["low"][0] > 0)
 
     shortlist = []
-    ranked = sorted(plain_tips(), key=explained, reverse=True)
+    known = (tip for tip in plain_tips() if tip.name in departures.traits)
+    ranked = sorted(known, key=explained, reverse=True)
     for tip in (ranked[n] for n in _leaders(ranked, _TRAITS_TRIED)):
         conditional = max((Tip(tip.end, tip.name, when) for when in CONDITIONS), key=explained)
         shortlist += [each for each in (tip, conditional) if explained(each) > 0]

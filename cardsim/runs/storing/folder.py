@@ -307,6 +307,8 @@ class CellRecord:
         paths = self.folder.rows(self.layout, self.tally.deals)
         try:
             parts = [pq.ParquetFile(p, page_checksum_verification=True).read() for p in paths]
+            # Rows that a later release has added to may have more columns than the first.
+            parts = [part.select(parts[0].column_names) for part in parts]
             return pa.concat_tables(parts).replace_schema_metadata()
-        except (OSError, ValueError, pa.ArrowException):
+        except (KeyError, OSError, ValueError, pa.ArrowException):
             raise self.folder.damaged("its rows can't be read") from None
