@@ -99,4 +99,6 @@ def random_game(seed: int) -> Game:
     options["runs"] = rng.choice([(), (), (), True, rng.sample(faces, max(len(faces) - 1, 2))])
     if rng.random() < 0.3:
         options["hand_limit"] = options["hand_size"] + rng.choice([1, 2, 4, 8])
+    if players >= 4 and players % 2 == 0 and not {"hand_limit", "play_on"} & options.keys():
+        options["partners"] = rng.random() < 0.7
     return Game(rules, players, seed=seed, rules=options)

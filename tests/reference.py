@@ -112,7 +112,7 @@ class Reference:
             most = max(self.scores)
             best = min(self.scores) if rules.scoring == "penalty" else most
             long_enough = played >= rules.hands if rules.hands else most >= rules.target
-            if long_enough and self.scores.count(best) == 1:
+            if long_enough and self.scores.count(best) == len(self.side(0)):
                 self.outcome, self.winner = "won", self.scores.index(best)
                 return
         self.outcome = "capped"
@@ -183,9 +183,11 @@ class Reference:
         for seat, hand in enumerate(self.hands):
             points = factor * sum(card.points for card in hand)
             if self.rules.scoring == "penalty":
-                self.scores[seat] += points + factor * self.knocked_out.get(seat, 0)
-            elif winner not in (None, seat):
-                self.scores[winner] += points
+                for payer in self.side(seat):
+                    self.scores[payer] += points + factor * self.knocked_out.get(seat, 0)
+            elif seat not in self.side(winner):
+                for scorer in self.side(winner):
+                    self.scores[scorer] += points
 
     def end(self, ending: str):
         if self.rules.play_on:
@@ -226,7 +228,12 @@ class Reference:
         return self.ring(seat)[0]
 
     def rivals(self, seat: int) -> list[int]:
-        return self.others(seat)
+        return [other for other in self.others(seat) if other not in self.side(seat)]
+
+    def side(self, seat: int | None) -> list[int]:
+        if seat is None:
+            return []
+        return sorted({seat, (seat + self.players // 2 * self.rules.partners) % self.players})
 
     def others(self, seat: int) -> list[int]:
         return [other for other in self.seats_in() if other != seat]
@@ -597,6 +604,7 @@ class Reference:
             "knocked out": sorted(self.knocked_out),
             "outcome": self.outcome,
             "winner": self.winner,
+            "winners": self.side(self.winner),
         }
 
 
@@ -625,6 +633,7 @@ def position_of(game: Game) -> dict[str, object]:
         "knocked out": view.knocked_out,
         "outcome": game.outcome,
         "winner": game.winner,
+        "winners": game.winners,
     }
 
 

@@ -111,6 +111,7 @@ _MORE: list[tuple[str, int, dict[str, Any]]] = [
     ("action-eights", 3, {"lay_several": True, "penalty_ends_turn": False, "deck": _BARS}),
     ("uno", 4, {"hand_limit": 12, "deck": {"0": {"draw": 2, "falls_on": "chosen"}}}),
     ("makao", 3, {"runs": True, "jump_in": True, "decks": 2}),
+    ("uno-party", 4, {"partners": True}),
 ]
 _FINAL = (Fault.TIMED_OUT, Fault.CRASHED, Fault.NOT_COMPILED, Fault.UNREPEATABLE)
 """Problems that would only come up again at every other table."""

@@ -201,6 +201,8 @@ class Sitting:
             lines["Owed"] = f"{counted(view.debt, 'card')}, if you draw"
         elif view.skip_owed:
             lines["Owed"] = "Your turn, if you pass"
+        if view.partner is not None:
+            lines["With"] = f"{self._game.names[view.partner]}, your partner"
         if view.demand:
             lines["Demand"] = f"{view.demand}, or a card that demands"
         if out := sorted((place, seat) for seat, place in enumerate(view.places) if place):

@@ -186,7 +186,7 @@ def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
     is_due = (
         max(view.scores) >= rules.target if rules.target else hands_played >= (rules.hands or 0)
     )
-    if is_due and view.scores.count(best) == 1:
+    if is_due and view.scores.count(best) == 1 + rules.partners:
         raise CardsimError("By now the match is over. Check `scores` and hands_played.")
 
 

@@ -35,7 +35,10 @@ def known_of_rivals(view: "View") -> str:
     first, *later = view._rivals()
     known = f"The next player has {counted(view.hand_sizes[first], 'card')}{_limits(view, first)}"
     sizes = [str(view.hand_sizes[seat]) for seat in later]
-    return f"{known}, and those after them {listing(sizes)}." if later else f"{known}."
+    known += f", and those after them {listing(sizes)}." if later else "."
+    if view.partner is not None:
+        known += f" Your partner is the one with {view.hand_sizes[view.partner]}, opposite you."
+    return known
 
 
 def _last_moves(view: "View") -> str:

@@ -19,6 +19,7 @@ from cardsim.engine.loop import NO_MOVE
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, assign, scratch, widen
 from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.seats import side_of
 from cardsim.engine.sets import contains
 from cardsim.engine.state import DEMAND, EFFECT, PLAY, SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
@@ -165,10 +166,12 @@ class Rollouts:
 
 @inline
 def hand_over(world: State, rules: RuleTables, players: Array) -> None:
-    """Give the mover's seat to the reference, and all others to the rival."""
+    """Give the mover's side to the reference, and all others to the rival."""
     world.answer = NO_MOVE
     for seat in range(rules.players):
-        world.lineup[seat] = REFERENCE if seat == world.public.seat else RIVAL
+        world.lineup[seat] = (
+            REFERENCE if contains(side_of(rules, world.public.seat), seat) else RIVAL
+        )
         world.preferred_cards[seat] = players[world.lineup[seat]].preferred_cards
 
 

@@ -6,7 +6,7 @@ from cardsim.engine.events import Log, note
 from cardsim.engine.native.jit import cold, inline, noinline
 from cardsim.engine.piles import points_held
 from cardsim.engine.rule_tables import PENALTY, RuleTables
-from cardsim.engine.seats import players_in, seat_after, seats_out
+from cardsim.engine.seats import partner_of, players_in, seat_after, seats_out, side_of
 from cardsim.engine.sets import contains, count, only
 from cardsim.engine.state import BLOCKED, CAPPED, DEAL, NOBODY, OVER, WON, State, ViewRecord
 
@@ -19,8 +19,11 @@ def _count_points(state: State, rules: RuleTables, winner: int) -> None:
     for seat in range(rules.players):
         if rules.scoring == PENALTY:
             state.counted[seat] = points_held(state, rules, seat) + state.public.forfeits[seat]
-        elif winner != NOBODY and seat != winner:
+        elif winner != NOBODY and not contains(side_of(rules, winner), seat):
             state.counted[winner] += points_held(state, rules, seat)
+    for seat in range(rules.sides if rules.partners else 0):
+        partner = partner_of(rules, seat)
+        state.counted[seat] = state.counted[partner] = state.counted[seat] + state.counted[partner]
     view = state.public
     if rules.multiplies[view.top] > 1 and winner != NOBODY and not view.sizes[winner]:
         for seat in range(rules.players):
@@ -84,7 +87,7 @@ def _match_winner(view: ViewRecord, rules: RuleTables) -> int:
     """The seat with the best total. It is NOBODY in a tie, or if the match has further to go."""
     sign = -1 if rules.scoring == PENALTY else 1
     leader, best, highest = 0, sign * view.scores[0], view.scores[0]
-    for seat in range(1, rules.players):
+    for seat in range(1, rules.sides):
         total, highest = sign * view.scores[seat], max(highest, view.scores[seat])
         if total >= best:
             leader, best = (seat if total > best else NOBODY), total
@@ -107,7 +110,7 @@ def end_game(state: State, rules: RuleTables, ending: int, log: Log | None) -> N
         _count_points(state, rules, winner)
     for seat in range(rules.players):
         view.scores[seat] += state.counted[seat]
-        if rules.scoring == PENALTY:
+        if rules.scoring == PENALTY or (seat != winner and state.counted[seat]):
             note(log, events.SCORED, seat, 0, state.counted[seat])
     outcome = ending if winner == NOBODY else WON
     note(log, events.ENDED, winner, outcome, 0 if winner == NOBODY else state.counted[winner])
@@ -121,3 +124,4 @@ def end_game(state: State, rules: RuleTables, ending: int, log: Log | None) -> N
         state.outcome = CAPPED if state.winner == NOBODY else WON
         if state.winner == NOBODY and view.games < rules.max_hands:
             view.phase = DEAL
+    state.winners = 0 if state.winner == NOBODY else side_of(rules, state.winner)

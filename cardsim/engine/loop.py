@@ -71,8 +71,8 @@ def call(address: int, view: ViewRecord, rules: RuleTables, player: Player) -> i
 FINISHED, WAITING, LOG_FULL, ILLEGAL, RUNNING = range(5)
 NO_MOVE = -1
 
-OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED, BLOCKED_HANDS, CAPPED_HANDS = range(7)
-GAME_COLUMNS = 7
+OUTCOME, WINNER, TURNS, HANDS_PLAYED, DECLINED, BLOCKED_HANDS, CAPPED_HANDS, WINNERS = range(8)
+GAME_COLUMNS = 8
 POINTS, PLACE, DRINKS, SHOTS, FIRST_CAUSE = range(len(COUNTED) + 1)
 SEAT_COLUMNS = FIRST_CAUSE + len(CAUSES)
 """The columns of a finished game's row, and of the row for each of its seats."""
@@ -212,7 +212,7 @@ def seat_columns(rules: RuleTables) -> int:
 def write_row(state: State, rules: RuleTables, game: Array, seats: Array) -> None:
     view = state.public
     game[OUTCOME], game[WINNER], game[TURNS] = state.outcome, state.winner, state.total_turns
-    game[HANDS_PLAYED], game[DECLINED] = view.games, state.declined
+    game[HANDS_PLAYED], game[DECLINED], game[WINNERS] = view.games, state.declined, state.winners
     game[BLOCKED_HANDS], game[CAPPED_HANDS] = state.blocked_hands, state.capped_hands
     for seat in range(rules.players):
         seats[seat, POINTS] = view.scores[seat]
@@ -229,7 +229,7 @@ def result_of(state: State, seat: int, column: int) -> int:
     """One entry of a seat's row in a finished game, or one of the results from WINS down."""
     view = state.public
     if column == WINS:
-        return 1 if state.winner == seat else 0
+        return state.winners >> seat & 1
     if column == IS_CAPPED:
         return 1 if state.outcome == CAPPED else 0
     if column == HANDS_CAPPED:

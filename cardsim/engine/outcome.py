@@ -7,7 +7,7 @@ from cardsim.engine.legal import sequels
 from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Record
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.seats import neighbour, players_in, rivals_in, skipping_cards, victims
+from cardsim.engine.seats import neighbour, players_in, rivals_in, side_of, skipping_cards, victims
 from cardsim.engine.sets import (
     cards_of_face,
     contains,
@@ -21,6 +21,7 @@ from cardsim.engine.sets import (
 )
 from cardsim.engine.state import (
     CHOSEN,
+    DEMAND,
     DRAW,
     EFFECT,
     NEXT,
@@ -31,7 +32,6 @@ from cardsim.engine.state import (
     SWAP,
     ViewRecord,
 )
-from cardsim.engine.state import DEMAND
 
 
 class Outcome(Record):
@@ -165,6 +165,11 @@ def costs_a_turn(view: ViewRecord, rules: RuleTables, move: Outcome) -> bool:
 
 
 @inline
+def gives_partner_the_turn(view: ViewRecord, rules: RuleTables, move: Outcome) -> bool:
+    return rules.partners != 0 and rules.sides == 2 and costs_a_turn(view, rules, move)
+
+
+@inline
 def cards_to_go_again(view: ViewRecord, rules: RuleTables) -> int:
     """The set of cards after which the mover has the next turn too."""
     return int(rules.again | (rules.skips_of_two if players_in(view, rules) == 2 else 0))
@@ -186,4 +191,8 @@ def cards_shed_by_exchange(view: ViewRecord, rules: RuleTables, move: Outcome) -
         other = lowest(shortest_hands(view, rivals_in(view, rules, view.seat)))
     elif move.laid & rules.rotates:
         other = neighbour(view, rules, view.seat, -direction_after(view, rules, move))
-    return 0 if other == view.seat or not left else int(left - view.sizes[other])
+    return (
+        0
+        if contains(side_of(rules, view.seat), other) or not left
+        else int(left - view.sizes[other])
+    )

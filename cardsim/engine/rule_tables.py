@@ -23,7 +23,7 @@ from cardsim.engine.state import (
 )
 from cardsim.rules.card_keys import KEYS, CardKeys
 from cardsim.rules.cards import MAX_CARDS, MAX_MENU, Card
-from cardsim.rules.model import Rules, answers_to, check_table, copies_in_play, may_start
+from cardsim.rules.model import Rules, answers_to, check_table, copies_in_play, may_start, sides_at
 from cardsim.rules.options import OPTIONS, faces_of_runs, is_set, keys_of, pack_of
 
 _TYPES = {name: field.annotation for name, field in Rules.model_fields.items()}
@@ -71,6 +71,8 @@ class RuleTables(Record, more=_OPTION_FIELDS | _KEY_FIELDS):
         def __setattr__(self, setting: str, value: Any) -> None: ...
 
     players: int
+    sides: int
+    """The seats, or with `partners` the pairs."""
     plain: bool
     """Every setting is plain; see `Option.is_plain`."""
     seats_leave: bool
@@ -127,7 +129,7 @@ def compile_rules(rules: Rules, players: int) -> RuleTables:
 @functools.lru_cache(maxsize=256)
 def _compile(rules: Rules, players: int) -> RuleTables:
     tables = RuleTables.one()
-    tables.players = players
+    tables.players, tables.sides = players, sides_at(rules, players)
     _copy_options(tables, rules)
     _copy_keys(tables, rules)
     _describe_deck(tables, rules)

@@ -25,9 +25,23 @@ def others_in(view: ViewRecord, rules: RuleTables, seat: int) -> int:
 
 
 @inline
+def partner_of(rules: RuleTables, seat: int) -> int:
+    """The seat opposite. Without `partners` it is the seat itself."""
+    if not rules.partners:
+        return seat
+    return seat + rules.sides if seat < rules.sides else seat - rules.sides
+
+
+@inline
+def side_of(rules: RuleTables, seat: int) -> int:
+    """The set of a seat and its partner."""
+    return only(seat) | only(partner_of(rules, seat))
+
+
+@inline
 def rivals_in(view: ViewRecord, rules: RuleTables, seat: int) -> int:
-    """Those of them that this seat plays against."""
-    return others_in(view, rules, seat)
+    """The set of seats that are in, and that this one plays against."""
+    return others_in(view, rules, seat) & ~side_of(rules, seat)
 
 
 @inline

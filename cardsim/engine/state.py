@@ -174,6 +174,9 @@ class State(Record):
     """How many entries the `handed_` arrays have; see `exchanges`."""
     outcome: int
     winner: int
+    """The seat that went out first, or that leads the match at its end."""
+    winners: int
+    """The set of that seat and its partner."""
     total_turns: int
     blocked_hands: int
     capped_hands: int

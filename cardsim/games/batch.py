@@ -24,7 +24,7 @@ _WIN_LOSE = "win-lose"
 def rewards_of(states: Array, players: int, measure: Measure) -> Array:
     """Each seat's reward in each of these finished games."""
     if measure.is_rate:
-        return np.asarray(states["winner"][:, None] == np.arange(players), np.float32)
+        return np.asarray(states["winners"][:, None] >> np.arange(players) & 1, np.float32)
     values = scores_of(states) if measure.field == "scores" else states["public"][measure.field]
     return np.asarray(measure.sign * values[:, :players], np.float32)
 

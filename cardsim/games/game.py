@@ -29,7 +29,7 @@ from cardsim.rules.cards import Card, show_cards
 from cardsim.rules.measures import OUTCOMES
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief, one_of, whole_number
-from cardsim.support.text import counted, ordinal
+from cardsim.support.text import counted, listing, ordinal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -178,8 +178,14 @@ class Game:
 
     @property
     def winner(self) -> int | None:
-        """The seat that has won, if one has."""
+        """The seat that has won, if one has. With `partners` it is one of the two `winners`."""
         return int(self._state.winner) if self.is_over and self._state.winner != NOBODY else None
+
+    @property
+    def winners(self) -> list[int]:
+        """Every seat that has won: none, one, or with `partners` a pair."""
+        seats = int(self._state.winners) if self.is_over else 0
+        return [seat for seat in range(self.players) if seats >> seat & 1]
 
     @property
     def turns(self) -> int:
@@ -312,12 +318,9 @@ class Game:
             return []
         totals = []
         if self.rules.is_match:
-            end = "is capped" if self.winner is None else f"goes to {self.names[self.winner]}"
-            end = "goes to you" if end == f"goes to {YOU}" else end
-            if self.winner is not None:
-                end += (
-                    f", with the {'lowest' if self.rules.scoring == 'penalty' else 'highest'} total"
-                )
+            names = ["you" if self.names[n] == YOU else self.names[n] for n in self.winners]
+            best = "lowest" if self.rules.scoring == "penalty" else "highest"
+            end = f"goes to {listing(names)}, with the {best} total" if names else "is capped"
             scores = (f"{name} {n}" for name, n in zip(self.names, self.scores, strict=True))
             totals.append(f"The match {end}. Points: {', '.join(scores)}.")
         if self.rules.play_on:

@@ -265,6 +265,7 @@ def _sentence(
         call=terms_of(rules).call if first.kind == "call" else "",
         amount=first.amount,
         other=text(names[first.amount]) if first.kind == "swap" else "",
+        partner=text(names[(first.seat or 0) - len(names) // 2]),
         place=ordinal(first.amount),
         drinks=counted(first.amount, "drink"),
         points=counted(first.amount, "point"),
@@ -287,10 +288,13 @@ def _template(event: Event, rules: Rules) -> str:
     game = "hand" if rules.is_match else "game"
     if event.kind == "deal" and event.amount:
         return f"Hand {event.amount + 1} is dealt."
-    if event.kind == "scored" and not event.amount:
+    if event.kind == "scored" and not (event.amount and rules.scoring == "penalty"):
         return ""
     if event.kind == "end" and event.detail != "won":
         return f"The {game} is {event.detail}, and nobody wins."
+    if event.kind == "end" and rules.partners:
+        points = "" if rules.scoring == "penalty" else ", and each scores {amount}"
+        return f"{{who}} wins the {game} with {{partner}}{points}."
     if event.kind == "end" and rules.scoring == "penalty":
         return f"{{who}} wins the {game}."
     if event.kind == "end" and rules.play_on:

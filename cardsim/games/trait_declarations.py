@@ -7,7 +7,7 @@ from typing import TypeAlias
 from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.outcome import Outcome, cards_left, remaining
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.seats import neighbour, players_in, rivals_in, seat_after
+from cardsim.engine.seats import neighbour, partner_of, players_in, rivals_in, seat_after
 from cardsim.engine.sets import lowest, shortest_hands
 from cardsim.engine.state import ViewRecord
 
@@ -149,6 +149,11 @@ def owed(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
 @_quantity("the table has", "player")
 def players(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
     return players_in(view, rules)
+
+
+@_quantity("your partner has")
+def partner_cards(view: ViewRecord, rules: RuleTables, move: Outcome) -> int:
+    return int(view.sizes[partner_of(rules, view.seat)]) if rules.partners else 0
 
 
 _by_index = by_index([each.number for each in QUANTITIES.values()])

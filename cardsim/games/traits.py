@@ -19,11 +19,12 @@ from cardsim.engine.outcome import (
     costs_a_turn,
     direction_after,
     foresee,
+    gives_partner_the_turn,
     is_an_action,
     remaining,
 )
 from cardsim.engine.rule_tables import RuleTables, RuleTables as Tables
-from cardsim.engine.seats import neighbour, players_in, rivals_in, seat_after
+from cardsim.engine.seats import neighbour, partner_of, players_in, rivals_in, seat_after, side_of
 from cardsim.engine.sets import contains, known_outside, longest_suits, lowest, only, rest, unseen
 from cardsim.engine.state import (
     CARDS,
@@ -96,6 +97,11 @@ def draws(view: Position, rules: Tables, move: Outcome) -> int:
 )
 def rivals_draw(view: Position, rules: Tables, move: Outcome) -> int:
     return cards_drawn_by(view, rules, move, rivals_in(view, rules, view.seat))
+
+
+@trait(CARD, "cards that it makes your partner draw", least="don't make your partner draw")
+def partner_draws(view: Position, rules: Tables, move: Outcome) -> int:
+    return cards_drawn_by(view, rules, move, side_of(rules, view.seat) & ~only(view.seat))
 
 
 @trait(
@@ -242,7 +248,18 @@ def turn_goes_to(view: Position, rules: Tables, move: Outcome) -> int:
     seat = neighbour(view, rules, view.seat, direction)
     if costs_a_turn(view, rules, move) and players_in(view, rules) > 2:
         seat = neighbour(view, rules, seat, direction)
+    if rules.partners and seat == partner_of(rules, view.seat):  # That is no rival.
+        seat = neighbour(view, rules, seat, direction)
     return int(view.sizes[seat])
+
+
+@trait(
+    CARD,
+    "1 if it hands the turn straight to your partner",
+    most="skip the next player if that hands the turn to your partner",
+)
+def turn_to_partner(view: Position, rules: Tables, move: Outcome) -> int:
+    return gives_partner_the_turn(view, rules, move)
 
 
 # Going again
@@ -502,6 +519,17 @@ def next_avoided(view: Position, rules: Tables, move: Outcome) -> int:
 )
 def next_named(view: Position, rules: Tables, move: Outcome) -> int:
     return bool(view.tells[seat_after(view, rules, view.seat), knowledge.NAMED] == move.suit)
+
+
+@trait(
+    TABLE,
+    "your partner's cards that are not of that {suit}, going by their draws",
+    least="keep away from a {suit} that your partner couldn't follow before",
+    memory=CLUES,
+    effort=1,
+)
+def partner_lacks(view: Position, rules: Tables, move: Outcome) -> int:
+    return known_outside(view, partner_of(rules, view.seat), move.in_suit) if rules.partners else 0
 
 
 # Drawing and passing by choice

@@ -201,6 +201,11 @@ class View:
         return self._get("seat")
 
     @property
+    def partner(self) -> int | None:
+        """With `partners`, the seat opposite."""
+        return (self.seat + self.players // 2) % self.players if self.rules.partners else None
+
+    @property
     def decision(self) -> str | None:
         """What is asked, such as "play" or "name_suit"; None for nothing."""
         return BY_PHASE[self._get("phase")].name if self._legal else None

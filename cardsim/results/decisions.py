@@ -107,4 +107,4 @@ def decision_arrays(games: Iterable[Replayed], context: GameContext) -> dict[str
 
 def _sign(game: Replayed, seat: int) -> int:
     """1 for a win, -1 for a loss, and 0 if nobody won."""
-    return 0 if game.row[loop.OUTCOME] != WON else 1 if game.row[loop.WINNER] == seat else -1
+    return 0 if game.row[loop.OUTCOME] != WON else 1 if game.row[loop.WINNERS] >> seat & 1 else -1

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from cardsim import charts
 from cardsim.results import tables
 from cardsim.rules.measures import COUNTED, IN_DETAIL, MEASURES, PLACE, POINTS, WINS, Measure
+from cardsim.rules.model import sides_at
 from cardsim.rules.words import unit
 from cardsim.runs.storing.folder import CellRecord
 from cardsim.support.errors import CardsimError, one_of, unknown
@@ -107,7 +108,7 @@ def as_estimates(table: pd.DataFrame, label: str, columns: tuple[str, ...]) -> p
 
 def fair_share(record: CellRecord) -> float:
     counts = tables.outcomes(record)
-    return counts["won"] / sum(counts.values()) / record.cell.players
+    return counts["won"] / sum(counts.values()) / sides_at(record.cell.rules, record.cell.players)
 
 
 def _means(measure: Measure) -> Plot:

@@ -172,7 +172,17 @@ def level_with_the_first(record: CellRecord, measure: Measure) -> list[str]:
     It must be ahead of every one of them to lead, so their number needs no correction.
     """
     sides = estimates.side_of(gaps_to_the_first(record, measure)) * measure.sign
-    return [n for n, side in zip(in_order_of(record, measure)[1:], sides, strict=True) if side >= 0]
+    first, *later = in_order_of(record, measure)
+    level = (name for name, side in zip(later, sides, strict=True) if side >= 0)
+    return [name for name in level if name != partner_in(record, first, measure)]
+
+
+def partner_in(record: CellRecord, name: str, measure: Measure) -> str | None:
+    """With `partners` in fixed seats, the entrant that shares this one's wins and points."""
+    cell = record.cell
+    if cell.mode != "simulate" or not cell.rules.partners or measure.is_counter:
+        return None
+    return cell.names[cell.names.index(name) - cell.players // 2]
 
 
 @Table

@@ -21,10 +21,13 @@ def heading(record: CellRecord) -> str:
     played = counted(games, unit(rules))
     if rules.is_match:
         played += f" to {rules.target} points" if rules.target else f" of {rules.hands} hands"
-    return f"{rules.name}, {cell.players} players, {played}, seed {cell.seed}"
+    in_pairs = " in pairs" if rules.partners else ""
+    return f"{rules.name}, {cell.players} players{in_pairs}, {played}, seed {cell.seed}"
 
 
-def rivals(name: str, players: int) -> str:
+def rivals(name: str, rules: Rules, players: int) -> str:
+    if rules.partners:
+        return f"a pair of {name}" if players == 4 else f"pairs of {name}"
     return name if players == 2 else f"a table of {name}"
 
 
@@ -104,7 +107,7 @@ def finding(record: CellRecord) -> Iterator[str]:
     elif cell.is_duel:
         row, rival = (
             table.set_index("agent", drop=False).loc[cell.names[0]],
-            rivals(cell.names[1], cell.players),
+            rivals(cell.names[1], cell.rules, cell.players),
         )
         yield (
             f"Against {rival}, {row['agent']} {_result_of(row, measure, noun)}, "
@@ -113,7 +116,9 @@ def finding(record: CellRecord) -> Iterator[str]:
         if row["verdict"] != "undecided":
             yield f"By {measure.name}, {row['agent']} is {row['verdict']}."
     else:
-        row = table.iloc[0]
+        row = table.iloc[0].copy()
+        if partner := tables.partner_in(record, row["agent"], measure):
+            row["agent"] = f"the pair of {row['agent']} and {partner}"
         result = f"{_result_of(row, measure, noun)}, {_against_share(row, measure)}."
         if level := tables.level_with_the_first(record, measure):
             yield (
@@ -167,7 +172,7 @@ def _paired_finding(record: CellRecord) -> Iterator[str]:
         yield f"By {measure.name}, {first} is {row['verdict']} than {second}."
     against = "Against" if record.unrepeatable else "On the same deals against"
     yield (
-        f"{against} {rivals(rival, cell.players)}, "
+        f"{against} {rivals(rival, cell.rules, cell.players)}, "
         f"its {measure.label} is {figure(means[0], measure.is_rate)} and the other's "
         f"{figure(means[1], measure.is_rate)}: a difference of "
         f"{figure(size, measure.is_rate, True)} {interval(low, high, measure.is_rate, True)}."

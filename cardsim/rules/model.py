@@ -94,8 +94,17 @@ def check_table(rules: Rules, players: object) -> int:
         raise CardsimError(
             f"{rules.name} is for 2 to {rules.max_players} players, not {brief(players)}."
         ) from None
+    if rules.partners and (seats % 2 or seats < 4):
+        raise CardsimError(
+            f"partners needs an even number of players, four or more, and not {seats}. Set players."
+        )
     _check_deal(rules, seats)
     return seats
+
+
+def sides_at(rules: HouseRules, players: int) -> int:
+    """How many play against one another: the seats, or the pairs. Seat s is on side s % that."""
+    return players // 2 if rules.partners else players
 
 
 def _check_deal(rules: Rules, players: int) -> None:

@@ -180,6 +180,26 @@ def _forgotten_call(rules: Any) -> str:
     )
 
 
+def _partners(rules: Any) -> str:
+    if not rules.partners:
+        return ""
+    points = (
+        "pays for both hands" if rules.scoring == "penalty" else "scores the other pairs' cards"
+    )
+    return (
+        "Players sit in pairs, with partners opposite and their hands hidden. A pair wins when "
+        f"either partner goes out, and each partner {points}."
+    )
+
+
+def _check_partners(rules: Any) -> str | None:
+    if other := "play_on" if rules.play_on else "hand_limit" if rules.hand_limit else None:
+        return f"With {other} single seats leave the game, so it can't go with partners. Drop one."
+    return (
+        "partners needs four players or more. Raise max_players." if rules.max_players < 4 else None
+    )
+
+
 def _check_hand_limit(rules: Any) -> str | None:
     fix = f"hand_limit must be above hand_size, which is {rules.hand_size}. Raise it."
     return fix if rules.hand_limit <= rules.hand_size else None
@@ -373,6 +393,7 @@ class HouseRules(Settings):
     call_penalty: Annotated[Amount, Option(needs=_CALLS, is_plain=True)] = 2
 
     scoring: Annotated[Literal["winner", "penalty"], ANY_CASE, _PLAIN] = "winner"
+    partners: Annotated[bool, Option(END, _partners, check=_check_partners, is_plain=True)] = False
     hand_limit: Annotated[
         Annotated[Whole, Field(ge=2, le=cards.MAX_CARDS // 2)] | None,
         or_none("unlimited"),

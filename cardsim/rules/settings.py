@@ -29,6 +29,7 @@ _USUAL_NAMES = {
     "sequences straights ladders": "runs=yes",
     "cut_in slap_in identical_cards interception": "jump_in=yes",
     "demand request_rank": "deck={J={demands=true}}, which the preset makao has",
+    "teams team_play pairs partnerships two_vs_two 2v2": "partners=yes",
     "mercy mercy_rule no_mercy knockout knock_out elimination max_hand max_cards": "hand_limit=25",
     "uno_call call_uno call_last_card uno_penalty knock": "forget_call=0.1, with call_penalty=2",
     "discard_all": "deck={0={discards_suit=true}}",

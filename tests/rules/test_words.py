@@ -41,6 +41,7 @@ CHANGES = {
     "hand_limit": (20, "Whoever comes to hold 20 cards is out"),
     "jump_in": (True, "may jump in with it out of turn"),
     "runs": ("1, 2, 3", "a run in its colour, a step up or down at a time: 1, 2, 3."),
+    "partners": (True, "Players sit in pairs"),
     "play_on": (True, "The others play on for the places"),
     "suits": ("a, b, c, e", "in a, b, c, e"),
     "deck": ({"7": {"draw": 1}}, "7 card makes the next player draw 1 card and lose the turn"),

@@ -12,10 +12,11 @@ from cardsim.engine.outcome import (
     cards_to_follow,
     costs_a_turn,
     foresee,
+    gives_partner_the_turn,
     remaining,
 )
 from cardsim.engine.rule_tables import PENALTY, RuleTables
-from cardsim.engine.seats import players_in, rivals_in, seat_after
+from cardsim.engine.seats import partner_of, players_in, rivals_in, seat_after
 from cardsim.engine.sets import (
     held,
     known_outside,
@@ -53,6 +54,8 @@ MULTIPLIER = 3.0  # In a match, against spending a card that would multiply the 
 RUN = 15.0  # For each further card that I could lay in a run.
 FACE_HELD = 4.0  # For each card that I hold of the face that I demand.
 DEMAND_KEPT = 14.0  # Against spending a card that demands.
+SPARE = 20.0  # Against each card that my partner must draw, over the size of their hand.
+TO_PARTNER = 4.0  # For handing my partner the turn, over the same.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -105,6 +108,9 @@ def _strike_score(view: ViewRecord, rules: RuleTables, move: Outcome) -> float:
     while rivals:
         seat, rivals = lowest(rivals), rest(rivals)
         score += STRIKE * min(cards_drawn_by(view, rules, move, only(seat)), 1) / view.sizes[seat]
+    partner = partner_of(rules, view.seat)
+    if rules.partners:
+        score -= SPARE * cards_drawn_by(view, rules, move, only(partner)) / view.sizes[partner]
     return score
 
 
@@ -128,6 +134,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
         score -= MULTIPLIER
     if rules.runs:
         score += RUN * cards_to_follow(view, rules, move)
+    if gives_partner_the_turn(view, rules, move):
+        score += TO_PARTNER / view.sizes[partner_of(rules, view.seat)]
     if move.swept:
         score += SHED * (view.sizes[view.seat] - 1 - cards_left(view, rules, move))
     special = rules.again | rules.swaps | rules.rotates | ~rules.finishers

@@ -193,7 +193,7 @@ def _survey(
     exchanges.forget(state)
     for deal in deals:
         for seat in range(rules.players):
-            decision.lineup[seat] = AGENT if seat == deal % rules.players else RIVAL
+            decision.lineup[seat] = AGENT if (seat - deal) % rules.sides == 0 else RIVAL
         loop.take_seats(state, rules, players, seed, deal, decision.lineup)
         answer = loop.NO_MOVE
         while loop.advance(state, rules, players, answer, None) == loop.WAITING:

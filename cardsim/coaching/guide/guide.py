@@ -63,7 +63,7 @@ def _decisions(trials: Races, tips: Tips) -> tuple[Array, Array]:
     context, slots = trials.context, np.arange(_GAMES)
     me = Roster(context, [Strategy("tips", tips)]).players[0]
     seated = SeatedGames(Roster(context, [None, trials.compiled_rival]), _GAMES)
-    lineups = (np.arange(context.players) != slots[:, None] % context.players).astype(np.int64)
+    lineups = np.sign((np.arange(context.players) - slots[:, None]) % context.tables.sides)
     seated.seat(slots, trials.next_seed(), slots, lineups)
     seated.advance(slots)
     records, traces = [], []

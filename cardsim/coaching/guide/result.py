@@ -150,7 +150,7 @@ class Guide(Shown):
         return list(map(Example, self.tips["sentence"], worths, self._findings.examples))
 
     def _method(self) -> list[str]:
-        findings, rivals = self._findings, wording.rivals(self._rival, self._players)
+        findings, rivals = self._findings, wording.rivals(self._rival, self._rules, self._players)
         games = counted(findings.games, unit(self._rules))
         notes = [
             "A tip's figure is the difference from leaving out that one alone, with a 95% "

@@ -24,6 +24,7 @@ _AT_A_LARGER_TABLE = (
     "fewest_cards <= 2", "fewest_cards >= 3", "fewest_cards >= 4", "previous_cards <= 2",
     "previous_cards >= 5", "next_cards < previous_cards", "next_cards > previous_cards",
 )  # fmt: skip
+_WITH_PARTNERS = ("partner_cards <= 2", "partner_cards < own_cards")
 _WITH_A_CONDITION = 0.75
 """What is believed of such a tip's gain. There are many more of them to be lucky."""
 _FOR_A_FURTHER_USE = 0.4
@@ -50,6 +51,7 @@ class Changes:
         """Changes whose keys are in `beaten` are not offered."""
         self._trials, self._beaten, self._additions = trials, beaten, plain_tips(counting)
         texts = _CONDITIONS + (_AT_A_LARGER_TABLE if trials.context.players > 2 else ())
+        texts += _WITH_PARTNERS if trials.context.rules.partners else ()
         self._conditions = [(), *map(read_condition, texts)]
         self._estimates = GainEstimates(trials, self._additions, self._conditions)
 

@@ -31,13 +31,14 @@ from cardsim.engine import piles, rng
 from cardsim.engine.imagining.worlds import new_luck
 from cardsim.engine.loop import OUTSIDE, call
 from cardsim.engine.native.jit import inline, kernel_of
-from cardsim.engine.native.records import Array, Record, assign, fill_from, scratch
+from cardsim.engine.native.records import Array, Record, array, assign, fill_from, scratch
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.seats import seat_after
+from cardsim.engine.seats import partner_of, seat_after
 from cardsim.engine.sets import contains, count
 from cardsim.engine.slots import Seeds
 from cardsim.engine.state import NO_SUIT, PASS, PLAY, WIDTH, State
 from cardsim.games.traits import TRAITS, read_move
+from cardsim.rules.cards import MAX_SEATS
 from cardsim.rules.measures import ranked_measure
 from cardsim.runs.playing.job import Job, Played
 from cardsim.runs.sums.tally import Layout
@@ -64,8 +65,8 @@ class ReferenceState(Record):
 
     decisions: int
     hand_number: int
-    stream: int
-    """Its own random stream, which goes on as if it had made each of the agent's decisions."""
+    streams: Array = array("i8", MAX_SEATS)
+    """Its own random streams, which go on as if it had made each of the agent's decisions."""
     has_played_out: bool
     won: int
     result: int
@@ -198,11 +199,13 @@ def _reference_move(
     view, player = world.public, players[REFERENCE]
     # Each hand has new streams.
     if reference.decisions == 0 or reference.hand_number != view.games:
-        reference.hand_number, reference.stream = view.games, world.streams[view.seat]
+        reference.hand_number = view.games
+        fill_from(reference.streams, world.streams)
     reference.decisions += 1
-    view.rng = reference.stream
+    view.rng, partner = reference.streams[view.seat], partner_of(rules, view.seat)
     option = call(player.code[view.phase], view, rules, player)
     if not (0 <= option <= PASS and contains(view.legal, option)):
         raise ValueError("a move was not legal")
-    reference.stream = world.streams[view.seat] = view.rng
+    reference.streams[view.seat] = world.streams[view.seat] = view.rng
+    world.streams[partner] = reference.streams[partner]
     return option

@@ -169,7 +169,7 @@ class ReviewRun(Run):
     def _refuse_what_will_not_fit(self, record: CellRecord) -> None:
         """A seat has at most about one decision a turn, and the first games show the turns."""
         turns = tables.overall(replace(record))["value"]["mean_turns"]
-        a_game = _BYTES_A_DECISION * turns / record.cell.players
+        a_game = _BYTES_A_DECISION * turns / record.cell.sides
         noun, fitting = unit(record.cell.rules), float(f"{0.9 * usable_bytes() / a_game:.1g}")
         refuse_unless_it_fits(
             a_game * record.layout.games,
@@ -190,7 +190,7 @@ class ReviewRun(Run):
     def _costs_alike(self, record: CellRecord, stored: Review, pool: WorkerPool) -> bool:
         job, rows = self.job(record), stored._decisions
         deals = 1 if any(map(is_slow, job.agents)) else _DEALS_COSTED_AGAIN
-        deals = min(deals, stored.games // record.cell.players)
+        deals = min(deals, stored.games // record.layout.games_a_deal)
         with contextlib.closing(pool.play(Chunker(job, 0, deals))) as pieces:
             lost = pa.concat_tables([piece.rows for piece in pieces])["lost"].to_numpy()
         return np.array_equal(self.plan.measure.sign * lost, rows["cost"][rows["deal"] < deals])

@@ -63,7 +63,7 @@ def opening(
     agent, rival = (entrant.agent for entrant in cell.entrants)
     own, usual = (figure(mean, measure.is_rate) for mean in means)
     result = measure.phrase.format(mean=own, game=noun, games=plural(noun))
-    rivals = wording.rivals(rival, cell.players)
+    rivals = wording.rivals(rival, cell.rules, cell.players)
     yield f"Against {rivals}, {agent} {result}. For {reference} in its seat, that is {usual}."
     if (rows["departure"] == "agrees").all():
         yield f"It made the same move as {reference} at every decision, so these games show no gap."

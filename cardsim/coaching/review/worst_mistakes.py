@@ -85,7 +85,7 @@ def replays_of(mistakes: pd.DataFrame, job: ReviewJob, rows: Rows) -> list[Repla
         at, moment = None, _moment(mistake["view"])
         while not game.is_over:
             move, *others = game.legal_moves
-            if others and game.seat != mistake["seat"]:
+            if others and schedule.lineups[0, game.seat] == RIVAL:
                 move = job.agents[RIVAL](game.view())
             elif others:
                 move = game._context.move((view := game.view())._get("phase"), next(options))

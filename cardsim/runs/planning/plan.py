@@ -25,7 +25,7 @@ from cardsim.rules.measures import (
     measures_of,
     shared_measure,
 )
-from cardsim.rules.model import check_table
+from cardsim.rules.model import check_table, sides_at
 from cardsim.support.errors import CardsimError
 from cardsim.support.stored import Stored, Text
 
@@ -177,6 +177,11 @@ class Cell(Stored):
     @property
     def names(self) -> list[str]:
         return [entrant.name for entrant in self.entrants]
+
+    @property
+    def sides(self) -> int:
+        """How many entrants a table seats. With `partners` each plays a pair, but in "simulate"."""
+        return self.players if self.mode == "simulate" else sides_at(self.rules, self.players)
 
     @property
     def contenders(self) -> int:

@@ -72,7 +72,7 @@ def _schedule(cell: Cell, numbers: Array, deals: Array, lineups: Array) -> Sched
 
 def _mixed_tables(layout: Layout, deals: Array) -> Array:
     cell = layout.cell
-    tables = np.empty((len(deals), cell.players), np.int64)
+    tables = np.empty((len(deals), cell.sides), np.int64)
     _mix_tables(cell.seed, deals, np.empty(len(cell.entrants), np.int64), tables)
     return tables
 
@@ -124,7 +124,7 @@ def per_game_columns(
         "rotation": each_seat(schedule.numbers // layout.cells % len(layout.rotations), "i1"),
         "seat": seat,
         "agent": schedule.lineups.astype("i2").ravel(),
-        "won": each_seat(games[:, loop.WINNER], "i1") == seat,
+        "won": each_seat(games[:, loop.WINNERS], "i4") >> seat & 1 != 0,
         "points": seats[:, :, loop.POINTS].flatten(),
         "turns": each_seat(games[:, loop.TURNS], "i4"),
         "outcome": each_seat(games[:, loop.OUTCOME], "i1"),

@@ -118,7 +118,7 @@ def capped_share(
         rules.change(target=None, hands=None) if rules.is_match else rules, players
     )
     deals = np.arange(games)
-    is_rival = np.arange(players) != deals[:, None] % players
+    is_rival = (np.arange(players) - deals[:, None]) % context.tables.sides != 0
     rows, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
     return float(np.mean(rows[:, loop.CAPPED_HANDS]))
 

@@ -8,6 +8,7 @@ from cardsim.agents.seating import Schedule
 from cardsim.engine import loop, state
 from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array
+from cardsim.engine.sets import contains, count, lowest, rest
 from cardsim.rules.measures import COUNTED, IN_DETAIL, WINS
 from cardsim.runs.planning.plan import (
     CAME_LAST,
@@ -34,6 +35,7 @@ class LayoutRecord(Record):
 
     first_deal: int
     games_a_deal: int
+    sides: int
     ratios: int
     width: int
     first_seat_group: int
@@ -64,11 +66,11 @@ def tally_games(
     positions, pair_of = _ratios_in_use(layout, schedule)
     shape = _as_record(layout)
     shape.first_deal = schedule.numbers[0] // layout.cells // layout.games_a_deal
-    shape.ratios = count = layout.ratios if isinstance(positions, slice) else len(positions)
+    shape.ratios = ratios = layout.ratios if isinstance(positions, slice) else len(positions)
 
-    tally = Tally.empty(layout, _bin(games[:, loop.TURNS].max()) + 1, _bin(seats.max()) + 1, count)
+    tally = Tally.empty(layout, _bin(games[:, loop.TURNS].max()) + 1, _bin(seats.max()) + 1, ratios)
     tally.counts[:] = len(games) // layout.games_a_deal, games[:, loop.DECLINED].sum()
-    recent, totals = np.zeros((2, FOLDS, count)), np.zeros((5, FOLDS, count))
+    recent, totals = np.zeros((2, FOLDS, ratios)), np.zeros((5, FOLDS, ratios))
     flat = recent.reshape(2, -1), totals.reshape(5, -1)
     _add_ratios(games, seats, schedule.lineups, shape, pair_of, *flat)
     tally.sums[:], tally.folds[:] = totals.sum(axis=1), totals[[X, Y]].swapaxes(0, 1)
@@ -91,6 +93,7 @@ def _as_record(layout: Layout) -> LayoutRecord:
 
     shape, measures = LayoutRecord.one(), [measure.name for measure in COUNTED]
     shape.games_a_deal, shape.beats_every_copy = layout.games_a_deal, layout.seatings is not None
+    shape.sides = layout.cell.sides
     shape.width, shape.first_seat_group = layout.width, layout.first_seat_group
     shape.first_group, shape.difference_group = len(layout.table), layout.difference_group or 0
     shape.wins, shape.wins_edge = layout.mean(WINS), layout.edge(WINS)
@@ -153,17 +156,19 @@ def _add_ratios(
     players, fold, left = lineups.shape[1], shape.first_deal % FOLDS, shape.games_a_deal
     for n in range(len(games)):
         deal = recent[X, fold * shape.ratios :], recent[Y, fold * shape.ratios :]
-        winner, won = games[n, loop.WINNER], 1 if games[n, loop.OUTCOME] == state.WON else 0
+        winners, won = games[n, loop.WINNERS], 1 if games[n, loop.OUTCOME] == state.WON else 0
         _add_table(deal, shape, games[n], seats[n])
         for seat in range(players):
             for by_seat in range(2 if shape.first_seat_group else 1):
                 group = shape.first_seat_group + seat if by_seat else lineups[n, seat]
-                start, wins = shape.first_group + group * shape.width, 1 if seat == winner else 0
+                start, wins = shape.first_group + group * shape.width, winners >> seat & 1
                 _add(deal, start + shape.wins, wins, 1)
-                _add(deal, start + shape.wins_edge, players * wins - won, 1)
+                _add(deal, start + shape.wins_edge, players * wins - count(winners), 1)
                 _add_measures(deal, shape, start, seats[n, seat], players, won)
-        if won:
-            _add_pairs(deal, lineups[n], winner, pair_of, shape.beats_every_copy)
+        while winners and lowest(winners) < shape.sides:
+            sides, all_winners = lineups[n, : shape.sides], games[n, loop.WINNERS]
+            _add_pairs(deal, sides, all_winners, lowest(winners), pair_of, shape.beats_every_copy)
+            winners = rest(winners)
 
         left -= 1
         if left == 0:
@@ -215,12 +220,14 @@ def _add_measures(
 
 
 @inline
-def _add_pairs(deal: Deal, lineup: Array, winner: int, pair_of: Array, every_copy: bool) -> None:
+def _add_pairs(
+    deal: Deal, lineup: Array, winners: int, winner: int, pair_of: Array, every_copy: bool
+) -> None:
     victor, seat = lineup[winner], winner
     for _ in range(len(lineup) - 1):
         seat = seat + 1 if seat + 1 < len(lineup) else 0
         rival = lineup[seat]
-        counts = rival != victor
+        counts = rival != victor and not contains(winners, seat)
         for earlier in range(0 if every_copy else seat):
             counts &= lineup[earlier] != rival
         if counts:

@@ -41,11 +41,11 @@ class Layout:
     def __init__(self, plan: Plan, index: int) -> None:
         self.cell = cell = plan.cells[index]
         self.index, self.cells = index, len(plan.cells)
-        entrants, seats = len(cell.entrants), np.arange(cell.players)
+        entrants, seats = len(cell.entrants), np.arange(cell.sides)
         pairs = list(itertools.combinations(range(entrants), 2)) if not cell.panel else []
 
         self.seatings: NDArray[Any] | None = None
-        """The entrant in each seat of each table; None where tables are mixed deal by deal."""
+        """The entrant on each side of each table; None where tables are mixed deal by deal."""
         if cell.mode == "simulate":
             self.seatings = seats[None]
         elif cell.panel:
@@ -53,7 +53,7 @@ class Layout:
                 itertools.product(range(cell.contenders), range(cell.contenders, entrants))
             )
             self.seatings = np.array(pairs)[:, np.minimum(seats, 1)]
-        elif cell.players == 2:
+        elif cell.sides == 2:
             self.seatings = np.array(pairs)
         elif cell.mode == "league":
             both_ways = [table for pair in pairs for table in (pair, pair[::-1])]
@@ -61,8 +61,8 @@ class Layout:
         self.pairs = np.array(pairs)
 
         shifts = seats[:1] if cell.mode == "simulate" else seats
-        self.rotations = (seats - shifts[:, None]) % cell.players
-        """In rotation r, the table's first entrant sits in seat r."""
+        self.rotations = (np.arange(cell.players) - shifts[:, None]) % cell.sides
+        """For each rotation and seat, a side of the table. In rotation r, the first has seat r."""
         self.games_a_deal = len(shifts) * (1 if self.seatings is None else len(self.seatings))
         self.deals = -(-cell.games // len(shifts))
         self.games = self.deals * self.games_a_deal
