@@ -318,7 +318,7 @@ class Reference:
 
     def playable(self, hand: list[Card], held: list[Card], drawn: list[Card]) -> list[Card]:
         cards = self.allowed(hand)
-        if drawn and len(held) == 1 and not held[0].finishes and not self.rules.voluntary_draw:
+        if drawn and len(held) == 1 and not self.rules.voluntary_draw:
             cards = [card for card in cards if card.finishes or card == drawn[-1]]
         if self.demand:
             return list(filter(self.heeds_demand, cards))

@@ -168,8 +168,21 @@ def test_bad_arguments(arguments, message):
         Batch(**{"games": 2, "seed": 0} | arguments)
 
 
+def test_a_demand_comes_after_all_the_earlier_parts_and_moves():
+    batch = Batch(3, "makao", seed=0)
+    assert list(batch.views.fields)[-4:] == [
+        "off_suit",
+        "added_decision",
+        "suit_before",
+        "demanded",
+    ]
+    assert batch.legal.shape[1] == 148
+
+
 @pytest.mark.parametrize("players", [2, 5])
-@pytest.mark.parametrize("preset", [name for name in PRESETS if not name.startswith("uno-")])
+@pytest.mark.parametrize(
+    "preset", [name for name in PRESETS if not name.startswith(("uno-", "makao"))]
+)
 def test_the_layout_of_an_observation(preset, players):
     batch = Batch(3, preset, players, seed=0)
     kinds = {"last-card": 54, "uno": 54, "pesten": 53, "mau-mau": 32, "prsi": 32}.get(preset, 52)

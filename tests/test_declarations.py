@@ -10,6 +10,8 @@ from cardsim import Rules, load_rules
 from cardsim.api import RunKeywords
 from cardsim.engine import rule_tables
 from cardsim.engine.state import ViewRecord
+from cardsim.rules import words
+from cardsim.rules.card_keys import KEYS
 from cardsim.rules.declarations import Option
 from cardsim.rules.measures import COUNTED, MEASURES
 from cardsim.rules.options import OPTIONS
@@ -26,7 +28,7 @@ AS_SETS_OF_CARDS = ("decks", "deck", "stacking", "wild_starter")
 def test_every_house_rule_reaches_the_engine(option):
     base = load_rules("last-card", **NEEDS.get(option, {}))
     changed = base.change(**{option: CHANGES[option][0]})
-    before, after = (rule_tables.compile_rules(rules, 2) for rules in (base, changed))
+    before, after = (rule_tables.compile_rules(rules, 4) for rules in (base, changed))
     assert before != after or option == "suits"
     assert f"rules.{option}" in ENGINE or option in AS_SETS_OF_CARDS
 
@@ -35,6 +37,17 @@ def test_every_house_rule_is_tried_by_the_property_tests():
     tried = [random_game(seed).rules for seed in range(60)]
     fixed = {name for name in Rules.model_fields if len({getattr(r, name) for r in tried}) == 1}
     assert fixed == {"max_players"}
+
+
+@pytest.mark.parametrize("name", KEYS)
+def test_every_key_of_a_card_is_tried_by_the_property_tests_and_has_words(name):
+    for rules in (random_game(seed).rules for seed in range(200)):
+        for face in (face for face in rules.deck if face.copies and KEYS[name].acts(face, rules)):
+            usual = face.model_copy(update={KEYS[name].name: KEYS[name].default})
+            deck = tuple(usual if each is face else each for each in rules.deck)
+            if words.as_text(rules.model_copy(update={"deck": deck})) != words.as_text(rules):
+                return
+    pytest.fail(f"{name} never shows in the words of a random game")
 
 
 def test_a_rule_that_the_engine_was_not_told_of_takes_the_general_path(monkeypatch):

@@ -481,7 +481,7 @@ def test_names_appear_in_the_transcript_and_are_escaped_in_html():
     assert "<Ann>" not in game._repr_html_()
 
 
-@pytest.mark.parametrize(("preset", "word"), [("last-card", "drinky"), ("uno", "last card")])
+@pytest.mark.parametrize(("preset", "word"), [("last-card", "drinky"), ("uno", "UNO")])
 def test_the_call_is_drinky_only_where_drinks_are_counted(preset, word):
     rules = {"forget_call": 1e-9}
     game = Game.from_position(["red-1 red-2", "blue-1"], "red-5", game=preset, rules=rules, seed=1)

@@ -17,7 +17,7 @@ NO_CARDS, GAINED, LAID, SHED, TURNED_UP = range(5)
 """What becomes of an event's card. Only its seat sees one that is gained."""
 
 
-class Kind(NamedTuple):
+class EventKind(NamedTuple):
     """A kind of event. Histories, transcripts, replays and counts all follow from this."""
 
     name: str
@@ -26,11 +26,11 @@ class Kind(NamedTuple):
     cards: int = NO_CARDS
 
 
-KINDS: list[Kind] = []
+KINDS: list[EventKind] = []
 
 
 def _kind(name: str, sentence: str, cards: int = NO_CARDS) -> int:
-    KINDS.append(Kind(name, sentence, cards))
+    KINDS.append(EventKind(name, sentence, cards))
     return len(KINDS) - 1
 
 

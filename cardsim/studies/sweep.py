@@ -191,7 +191,7 @@ def _folds(record: CellRecord, entrant: int, is_of_won_games: bool) -> Array:
     found = folds[..., group + layout.mean(record.plan.measure)].copy()
     if is_of_won_games:
         wins, edges = (folds[:, X, group + at] for at in (layout.mean(WINS), layout.edge(WINS)))
-        found[:, Y] = record.cell.players * wins - edges
+        found[:, Y] = (record.cell.players * wins - edges) / (1 + record.cell.rules.partners)
     return np.asarray(found)
 
 
@@ -203,7 +203,7 @@ def rivals(records: Records) -> str:
         return f"Each agent's {what} is against the other agents of its cell."
     if len(panels) > 1:
         return f"Each agent's {what} is against the rivals of its cell."
-    rest = " in every other seat" if any(cell.players > 2 for cell in cells) else ""
+    rest = " in every other seat" if any(cell.sides > 2 for cell in cells) else ""
     return f"Each {what} is against {listing(panels.pop(), most=5)}{rest}."
 
 

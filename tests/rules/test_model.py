@@ -143,7 +143,10 @@ DRAWN = {"when": "drawn"}
         # The two tables
         ({"deck": {"Z": {"skip": True}}}, "Unknown face or card 'Z'.* To add a face, give it some"),
         ({"deck": {"Q": 2}}, "'Q' should be a table"),
-        ({"deck": {"Q": {"skips": True}}}, "deck.Q: Unknown option 'skips'. Did you mean 'skip'"),
+        (
+            {"deck": {"Q": {"skips": True}}},
+            "deck.Q: Unknown key of a card 'skips'. Did you mean 'skip'",
+        ),
         ({"deck": {"Q": {"draw": -1}}}, "deck.Q.draw should be greater"),
         ({"deck": {"Q": {"suited": False}}}, "deck.Q: .* must have wild = true"),
         ({"deck": {"Q": {}, "q": {}}}, "'q' is given twice"),

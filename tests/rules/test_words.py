@@ -1,9 +1,13 @@
 """The rules in plain words."""
 
+import re
+
 import pytest
 
 from cardsim import CardsimError, Rules, load_rules
+from cardsim.rules import parse_options
 from cardsim.rules.loading import PRESETS
+from cardsim.rules.settings import _SETTING_FOR
 
 CHANGES = {
     "name": ("friday", "friday"),
@@ -29,7 +33,7 @@ CHANGES = {
     "pass_on_empty_stock": (True, "Taking the stock's last card"),
     "stacking": (True, "may be passed on"),
     "reverse_skips": (True, "also skips the opponent"),
-    "wild_draw": ("must-change", "must name another suit"),
+    "wild_draw": ("must-change", "must name another colour"),
     "forget_call": (0.25, "forgotten with probability 0.25"),
     "catch_call": (0.75, "caught with probability 0.75"),
     "make_a_rule": ("0, wild", "Whoever plays 0 or wild picks a rule"),
@@ -96,7 +100,7 @@ def test_cards_that_behave_alike_share_a_sentence():
 @pytest.mark.parametrize("preset", PRESETS)
 def test_drinks_are_spoken_of_only_where_there_are_any(preset):
     text = words(load_rules(preset, drinks=False, lay_several=True, forget_call=0.5))
-    assert "drink" not in text.replace("drink-4-wild", "")  # That is a card's name.
+    assert "drink" not in text
 
 
 def test_passing_on_and_challenging_a_stack_are_explained():
@@ -106,11 +110,27 @@ def test_passing_on_and_challenging_a_stack_are_explained():
     assert "Only a victim who accepts may then answer." in text
 
 
-@pytest.mark.parametrize("name", ["partners", "runs", "jump_in", "teams", "countdown", "flip"])
+@pytest.mark.parametrize("name", ["countdown", "flip", "five_suits"])
 def test_a_rule_that_we_lack_is_not_taken_for_another(name):
     with pytest.raises(CardsimError, match="can't be played") as refusal:
         load_rules(**{name: True})
-    assert "Did you mean" not in str(refusal.value)
+    assert "Did you mean" not in str(refusal.value) and "stacking" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", _SETTING_FOR)
+def test_the_usual_name_of_a_rule_leads_to_settings_that_work(name):
+    with pytest.raises(CardsimError) as refusal:
+        load_rules("uno", **{name: True})
+    settings = re.findall(r"\w+=\S*[^\s,.]", str(refusal.value))
+    game = "crazy-eights" if "J=" in settings[0] else "uno"
+    assert load_rules(game, **parse_options(settings)).describe()
+
+
+def test_a_game_is_described_in_its_own_words():
+    text = words(load_rules("uno"))
+    assert 'calls "UNO"' in text and "colour" in text
+    assert not any(word in text for word in ("suit", "drink", "last card"))
+    assert "wild" not in words(load_rules(deck={"8": {"wild": False}}))
 
 
 @pytest.mark.parametrize(

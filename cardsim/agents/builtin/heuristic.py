@@ -10,6 +10,7 @@ from cardsim.engine.outcome import (
     cards_left,
     cards_shed_by_exchange,
     cards_to_follow,
+    cards_to_go_again,
     costs_a_turn,
     foresee,
     gives_partner_the_turn,
@@ -18,6 +19,7 @@ from cardsim.engine.outcome import (
 from cardsim.engine.rule_tables import PENALTY, RuleTables
 from cardsim.engine.seats import partner_of, players_in, rivals_in, seat_after
 from cardsim.engine.sets import (
+    contains,
     held,
     known_outside,
     lowest,
@@ -26,6 +28,7 @@ from cardsim.engine.sets import (
     playable,
     rest,
     shortest_hands,
+    total,
     unseen,
 )
 from cardsim.engine.state import DEMAND, PASS, SUIT, ViewRecord
@@ -43,7 +46,7 @@ WEIGHTS = {
 SUIT_LENGTH, SAME_FACE, CARDS_SEEN, VOIDS, HOLD_WILDS, ATTACK, THREAT, FOLLOW_UP = range(8)
 
 # These weigh rules that the parameters above were not tuned for. Without those rules they are idle.
-ONE_DRAW = 0.1  # On cards_seen, where a rival who draws gets one card and may lay no other.
+ONE_DRAW = 0.1  # On the weights for blocking, where it costs a rival little not to follow.
 SET_KEPT = 2.0  # Against breaking into a set, which is best laid last, for each further card.
 AGAIN = 3.0  # For another turn in which I can play, and against one in which I can't.
 NO_FINISH = 30.0  # For a card that can't finish, when at most one other would be left.
@@ -51,11 +54,12 @@ EXCHANGE = 3.0  # For each card that I would be rid of by a change of hands.
 STRIKE = 6.0  # For each rival who must draw at once, over the size of their hand.
 SHED = 5.0  # For each further card that leaves my hand with this one.
 MULTIPLIER = 3.0  # In a match, against spending a card that would multiply the points.
-RUN = 15.0  # For each further card that I could lay in a run.
+RUN = 6.0  # For each further card that I could lay in a run.
 FACE_HELD = 4.0  # For each card that I hold of the face that I demand.
 DEMAND_KEPT = 14.0  # Against spending a card that demands.
 SPARE = 20.0  # Against each card that my partner must draw, over the size of their hand.
 TO_PARTNER = 4.0  # For handing my partner the turn, over the same.
+ANSWER_KEPT = 8.0  # Against spending an answer, where over a third of the deck attacks.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -65,12 +69,16 @@ def _position_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outco
     weights, rival = me.parameters, seat_after(view, rules, view.seat)
     face = 0 if move.laid & rules.wilds else rules.face[move.card]
     all_unseen = rules.deck_size - view.pile_size - view.sizes[view.seat] - 1
-    seen = weights[CARDS_SEEN] * (ONE_DRAW if rules.draw_locks_hand else 1)
+    catches_up = (rules.runs or rules.jump_in) and rules.draw_limit <= 2
+    seen = weights[CARDS_SEEN] * (ONE_DRAW if rules.draw_locks_hand or catches_up else 1)
     return float(
         weights[SUIT_LENGTH] * remaining(view, rules, move, move.in_suit & ~face)
         + weights[SAME_FACE] * remaining(view, rules, move, face)
         - seen * 10 * unseen(view, rules, move.in_suit | face) / all_unseen
-        + weights[VOIDS] * known_outside(view, rival, move.in_suit) / view.sizes[rival]
+        + weights[VOIDS]
+        * (ONE_DRAW if catches_up else 1)
+        * known_outside(view, rival, move.in_suit)
+        / view.sizes[rival]
     )
 
 
@@ -79,7 +87,11 @@ def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outcome
     weights, rival = me.parameters, seat_after(view, rules, view.seat)
     can_follow = held(view, rules, rules.follows[move.card] & ~rules.wilds) > 1
     again = players_in(view, rules) == 2 and can_follow
-    return float(weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again)
+    score = weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again
+    is_needed = (
+        rules.answers[move.card] != 0 and 3 * total(rules.copies, rules.skips) > rules.deck_size
+    )
+    return float(score - ANSWER_KEPT * is_needed)
 
 
 @noinline
@@ -133,7 +145,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
     if rules.multiplies[card] > 1 and (rules.target or rules.hands):
         score -= MULTIPLIER
     if rules.runs:
-        score += RUN * cards_to_follow(view, rules, move)
+        alike = remaining(view, rules, move, rules.face[card]) if rules.lay_several else 0
+        score += RUN * max(cards_to_follow(view, rules, move) - alike, 0)
     if gives_partner_the_turn(view, rules, move):
         score += TO_PARTNER / view.sizes[partner_of(rules, view.seat)]
     if move.swept:
@@ -159,11 +172,21 @@ def _suit_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int) -> f
     return _position_score(view, rules, me, move)
 
 
+@inline
+def _is_worth_keeping(view: ViewRecord, rules: RuleTables) -> bool:
+    """Whether to end a run here, since a further step would cancel the top card's effect."""
+    if view.sizes[view.seat] == 1:
+        return False
+    return bool(rules.draws[view.top]) or contains(cards_to_go_again(view, rules), view.top)
+
+
 @kernel_of("the agent heuristic")
 def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     """The card, suit or face with the best score. It never draws by choice, or wastes a wild."""
     options, best, highest = playable(view), 0, 0.0
-    if view.going_on and not options & ~rules.wilds and view.hand & ~options:
+    if view.going_on and _is_worth_keeping(view, rules):
+        options &= ~rules.steps[view.top]
+    if view.going_on and not options & ~rules.wilds and (view.hand & ~options or not options):
         return PASS
     while options:
         option, options = lowest(options), rest(options)

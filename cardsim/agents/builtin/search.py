@@ -53,7 +53,7 @@ def play_out(world: State, rules: RuleTables, me: Player, option: int, depth: in
         if view.places[seat]:
             return float((rules.players - view.places[seat]) / rivals)
         if view.phase == OVER or contains(view.knocked_out, seat):
-            return float(contains(state.winners, seat))
+            return 1.0 if contains(state.winners, seat) else 0.0
         option, value = favourite(view, rules, me)
         state.streams[view.seat] = view.rng
         if view.seat == seat and view.phase == PLAY:

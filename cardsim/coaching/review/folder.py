@@ -13,6 +13,7 @@ from cardsim.coaching.positions import MISTAKE_COLUMNS
 from cardsim.coaching.review.decisions import Details
 from cardsim.coaching.review.result import Findings, Review
 from cardsim.coaching.review.wording import Replay
+from cardsim.engine.state import ViewRecord
 from cardsim.migrations.folders import upgrade_summary
 from cardsim.results import tables, wording
 from cardsim.results.base import jsonable
@@ -24,6 +25,7 @@ from cardsim.support.files import read_json, write_whole
 
 SUMMARY, DECISIONS, _MISTAKES = "review.json", "decisions.parquet", "mistakes.json"
 MAX_BYTES = 64 << 20
+_OF_A_VIEW = [name for name in ViewRecord.dtype.names or () if name != "padding"]
 
 
 def rows_of(record: CellRecord) -> dict[str, Any]:
@@ -85,7 +87,7 @@ def store_highlights(review: Review) -> None:
     assert record.folder is not None
     for row in rows:
         fields = row["view"]._records[row["view"]._row]
-        row["view"] = {name: fields[name].tolist() for name in fields.dtype.names}
+        row["view"] = {name: fields[name].tolist() for name in _OF_A_VIEW}
     highlights = {
         "mistakes": jsonable(rows),
         "tips": [[str(tip), place] for tip, place in review._tips],
@@ -103,7 +105,6 @@ def load_highlights(review: Review) -> bool:
     """Give a review its mistakes and suggestions, if its folder has them for these very games."""
     from cardsim.agents.tips.tip import read_tip
     from cardsim.coaching.review.suggestions import PlacedTip
-    from cardsim.engine.state import ViewRecord
     from cardsim.games.context import GameContext
     from cardsim.games.view import view_of_record
 
@@ -120,7 +121,7 @@ def load_highlights(review: Review) -> bool:
     context = GameContext(record.cell.rules, record.cell.players)
     for row in body["mistakes"]:
         fields = ViewRecord.many(1)
-        for name in row["view"].keys() & set(fields.dtype.names or ()):
+        for name in row["view"].keys() & set(_OF_A_VIEW):
             fields[name] = row["view"][name]
         row["view"] = view_of_record(context, fields[0])
     review._mistakes = mistakes_table(body["mistakes"])
