@@ -10,7 +10,7 @@ from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip, read_condition
 from cardsim.rules.loading import PRESETS
 from cardsim.runs.playing.trials import stalls
-from cardsim.training.episodes import random_rules
+from cardsim.training.random_rules import random_rules
 
 SEED, RANDOM_SETS = 2601, 20
 GAMES, GAMES_TO_TEST = 20_000, 40_000

@@ -8,7 +8,7 @@ import cardsim
 from benchmarks.earlier import ROOT
 from benchmarks.timing import figure, goal
 from cardsim.rules.loading import PRESETS
-from cardsim.training.episodes import random_rules
+from cardsim.training.random_rules import random_rules
 
 SETS, GAMES, SEED = 100, 4000, 2006
 

@@ -5,7 +5,7 @@ import math
 import numbers
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, overload
+from typing import Any, ClassVar, Self, cast, overload
 
 import numpy as np
 
@@ -207,6 +207,14 @@ class Agent:
         parameters = {key: plain_value(value) for key, value in self.parameters.items()}
         return Identity(digest=self._digest(), parameters=parameters)
 
+    def _seated_at(self, context: GameContext) -> Array:
+        """The loop's record of this agent, in an array of one. It is made once for each table."""
+        if self not in context.installed:
+            players = Player.many(1)
+            self._install(players[0], context)
+            context.installed[self] = players
+        return cast(Array, context.installed[self])
+
     def _move_for(self, view: View) -> Move:
         moves = view.legal_moves
         if not moves:
@@ -214,12 +222,8 @@ class Agent:
         if len(moves) == 1:
             return moves[0]
         context, records = view._context, view._records[view._row : view._row + 1]
-        if self not in context.installed:
-            player = Player.one()
-            self._install(player, context)
-            context.installed[self] = player
         phase, games = int(records["phase"][0]), np.zeros(1, np.int64)
-        player, memories = context.installed[self], [view._memory]
+        player, memories = self._seated_at(context)[0], [view._memory]
         question = Question(
             context, player, phase, records, games, memories, Heartbeat.one(), False
         )

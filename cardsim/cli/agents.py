@@ -99,6 +99,12 @@ def train(
     start: Annotated[
         str | None, Option(metavar="AGENT", help="Go on from learned, or from a weights file.")
     ] = None,
+    inputs: Annotated[
+        str | None, Option(metavar="NAMES", help="The network's inputs, by commas.  [default: all]")
+    ] = None,
+    widths: Annotated[
+        list[str] | None, Option(metavar="N,N", help="Those of its two layers.  [default: 96,32]")
+    ] = None,
     seed: common.Seed = None,
     workers: common.Workers = None,
     as_json: common.Json = False,
@@ -107,6 +113,8 @@ def train(
     given = locals() | {
         "players": whole_numbers("--players", players or ["2"]),
         "rivals": rivals or None,
+        "inputs": inputs.replace(",", " ").split() if inputs else None,
+        "widths": whole_numbers("--widths", widths) if widths else None,
         "variants": [_variant(text) for text in variants or ()],
     }
     show(call(cardsim.train, **given), as_json)

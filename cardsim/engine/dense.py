@@ -4,7 +4,7 @@ It has two hidden layers of rectifiers, and its weights lie in one flat array. I
 in a fixed order with no fused multiplication, so every processor gives the same results.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,9 +73,16 @@ class Shape(NamedTuple):
         return gradient
 
 
+ALL_ROWS = np.full(8, -1)
+
+
 @compiled_as(intrinsics.dense)
-def add_product(totals: Array, inputs: Array, weights: Array) -> None:
-    """Add `inputs` times the matrix at the start of `weights`, row by row."""
+def add_product(totals: Array, inputs: Any, weights: Array, used: Array) -> None:
+    """Add an array or a record of inputs times the matrix at the start of `weights`, row by row.
+
+    `used` has a set for each 64 rows. The rows outside them must be zero, and are skipped.
+    """
+    inputs = np.frombuffer(inputs.tobytes(), np.float32)
     for row in range(len(inputs)):
         totals += inputs[row] * weights[row * len(totals) :][: len(totals)]
 
@@ -90,8 +97,8 @@ def run_later_layers(first: Array, second: Array, heads: Array, weights: Array) 
     """From the first layer's sums to the heads. `weights` are those after the first layer's."""
     _rectify(first)
     fill_from(second, weights)
-    add_product(second, first, weights[len(second) :])
+    add_product(second, first, weights[len(second) :], ALL_ROWS)
     _rectify(second)
     for n in range(len(heads)):
         heads[n] = 0
-    add_product(heads, second, weights[(1 + len(first)) * len(second) :])
+    add_product(heads, second, weights[(1 + len(first)) * len(second) :], ALL_ROWS)

@@ -18,7 +18,7 @@ from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PHASES, PLAY, 
 from cardsim.rules.measures import CAUSES, COUNTED
 
 MAX_PARAMETERS = 32
-MAX_WEIGHTS = 18432
+MAX_WEIGHTS = 22528
 MAX_HAND_MODEL = 16896
 MAX_TIPS, TIP_FIELDS = 40, 20
 OUTSIDE = 0
@@ -41,6 +41,12 @@ class Player(Record):
     patience: int
     scored_phases: int
     """The set of phases in which the network decides. See `Weights` for both."""
+    is_wide: bool
+    input_groups: Array = array("i8", PHASES)
+    """For each phase, the set of groups of inputs that the network needs."""
+    position_inputs: Array = array("i8", 2)
+    option_inputs: Array = array("i8", 2)
+    """The sets of the inputs that it uses, 64 to a set."""
     about_rules: Array = array("f4", 16)
     tip_count: int
     may_decline: bool

@@ -1,11 +1,8 @@
 """The weights and the training checkpoints of earlier releases."""
 
-import base64
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from cardsim.rules import Rules, load_rules
 
@@ -44,30 +41,27 @@ def chosen_by_release_3(rules: Rules, is_large_table: bool) -> str:
     return _OF_RELEASES_2_AND_3["family"]
 
 
-def upgrade_weights(data: dict[str, Any]) -> None:
+def _network_of(version: int, position: Sequence[str], option: Sequence[str]) -> dict[str, Any]:
+    """Formats 1 and 2 had so many of the catalogue's first inputs, and did not name them."""
+    of_position, of_option, first = (24, 40, 64) if version == 1 else (56, 96, 96)
+    return {"inputs": [*position[:of_position], *option[:of_option]], "widths": [first, 32]}
+
+
+def upgrade_weights(data: dict[str, Any], position: Sequence[str], option: Sequence[str]) -> None:
     """They make the same moves afterwards."""
+    if data["format"] <= 2:
+        data |= _network_of(data["format"], position, option)
+        data["decisions"] = ["play", "name_suit", "pick_rule", "swap_with", "challenge"]
     if data["format"] == 1:
-        data["weights"] = _widened(np.array(data["weights"], "f4"))
         data |= {"patience": None, "decisions": ["play", "name_suit", "pick_rule"]}
 
 
-def upgrade_checkpoint(body: dict[str, Any]) -> None:
+def upgrade_checkpoint(
+    body: dict[str, Any], position: Sequence[str], option: Sequence[str]
+) -> None:
     settings = body["settings"]
     if body["format"] == 1:
-        arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4").reshape(-1, _NARROW_SIZE)
-        widened = np.array([_widened(each) for each in arrays], "<f4")
-        body["arrays"], settings["variants"] = base64.b64encode(widened.tobytes()), []
+        settings["variants"] = []
     if body["format"] <= 2:
+        body |= _network_of(body["format"], position, option)
         settings["rivals"] = [name for name, _digest in settings["rivals"]]
-
-
-_NARROW_SIZE = 64 * 64 + 32 + 64 * 32 + 32 * 2
-
-
-def _widened(narrow: NDArray[Any]) -> NDArray[Any]:
-    """Format 1 has 24 + 40 inputs and 64 units where format 2 has 56 + 96 and 96. The rest is 0."""
-    first, bias, second, heads = np.split(narrow, np.cumsum([64 * 64, 32, 64 * 32]))
-    wide_first, wide_second = np.zeros((56 + 96, 96), "f4"), np.zeros((96, 32), "f4")
-    wide_first[[*range(24), *range(56, 56 + 40)], :64] = first.reshape(64, 64)
-    wide_second[:64] = second.reshape(64, 32)
-    return np.concatenate([wide_first.ravel(), bias, wide_second.ravel(), heads])

@@ -57,7 +57,8 @@ class Face(_Keys):
 
     def in_suit(self, suit: str | None) -> "Face":
         """The keys of this face's card in one suit."""
-        own = (card for card in self.cards if card.suit == suit)
+        if not (own := [card for card in self.cards if card.suit == suit]):
+            return self
         keys = {key: value for card in own for key, value in card if value is not None}
         return self.model_copy(update={k: v for k, v in keys.items() if k != "suit"})
 

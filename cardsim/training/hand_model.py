@@ -33,7 +33,7 @@ from cardsim.games.context import GameContext
 from cardsim.rules import load_rules
 from cardsim.support.files import write_whole
 from cardsim.support.notices import progress_bar
-from cardsim.training.episodes import random_rules
+from cardsim.training.random_rules import random_rules
 from cardsim.training.trainer import Adam
 
 STEPS, SEED = 16_000, 1
@@ -155,7 +155,7 @@ def train(steps: int = STEPS, seed: int = SEED) -> Array:
     net = SHAPE.layers(weights)
     for layer, spread in ((net.first, 0.2), (net.second, 0.2), (net.heads, 0.01)):
         layer[:] = random.normal(0, spread, layer.shape)
-    optimiser = Adam(np.zeros_like(weights), np.zeros_like(weights))
+    optimiser = Adam.starting_at(weights)
     inputs = np.zeros((_TABLES_A_STEP * _EXAMPLES_A_TABLE, SUBJECTS, INPUTS), "f4")
     counts = np.zeros((len(inputs), 1 + _HANDS, SUBJECTS), np.int64)
     with progress_bar(steps, "step", None) as bar:

@@ -19,7 +19,14 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from cardsim import api
-from cardsim.agents.builtin.network.layers import SIZE
+from cardsim.agents.builtin.network.layers import (
+    INPUTS,
+    OPTION_INPUTS,
+    POSITION_INPUTS,
+    SECOND,
+    WIDE,
+    Network,
+)
 from cardsim.agents.builtin.network.weights import Weights
 from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.interface import Agent
@@ -50,7 +57,6 @@ from cardsim.training.trainer import (
     TrainingSetup,
     TrainingState,
     first_weights,
-    ready_to_learn,
     train_round,
 )
 
@@ -71,6 +77,8 @@ def save(folder: Path, settings: dict[str, Any], state: TrainingState, curve: pd
     arrays = np.stack([state.weights, optimiser.mean, optimiser.square, *state.earlier])
     body = {
         "settings": settings,
+        "inputs": state.network.inputs,
+        "widths": state.network[1:],
         "rounds": state.rounds,
         "steps": optimiser.steps,
         "curve": curve.to_numpy().tolist(),
@@ -89,11 +97,12 @@ def load(folder: Path) -> tuple[dict[str, Any], TrainingState, pd.DataFrame] | N
     try:
         if body.pop("checksum") != _checksum({k: v for k, v in body.items() if k != "format"}):
             raise ValueError
-        upgrade_checkpoint(body)
+        upgrade_checkpoint(body, POSITION_INPUTS, OPTION_INPUTS)
+        network = Network(tuple(body["inputs"]), *body["widths"]).checked()
         arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4")
-        weights, mean, square, *earlier = arrays.reshape(-1, SIZE).copy()
+        weights, mean, square, *earlier = arrays.reshape(-1, network.shape.size).copy()
         optimiser = Adam(mean, square, body["steps"])
-        state = TrainingState(weights, optimiser, earlier, body["rounds"])
+        state = TrainingState(network, weights, optimiser, earlier, body["rounds"])
         settings = body["settings"]
         # Options that are newer than the checkpoint take their defaults, as they did then.
         settings["rules"] = Rules.model_validate(settings["rules"]).model_dump(mode="json")
@@ -180,6 +189,8 @@ def train(
     rivals: Sequence[AgentLike] = RIVALS,
     self_play: bool = True,
     start: AgentLike | None = None,
+    inputs: Sequence[str] | None = None,
+    widths: Sequence[int] | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
     workers: int | None = None,
@@ -189,7 +200,8 @@ def train(
 
     Several table sizes are taken in turn, so one that is listed twice gets twice the games.
     Each table draws its rules from `variants`, which are changes to the rules, or "random" for any
-    rules and deck of the family. `start` is a trained agent to go on from. With `out`, the same
+    rules and deck of the family. `start` is a trained agent to go on from. Otherwise the network
+    has these `inputs` of the catalogue, and two layers of these `widths`. With `out`, the same
     call resumes.
     """
     played = rules_for(game, rules)
@@ -206,7 +218,8 @@ def train(
     first = None if start is None else load_agent(start)
     if first is not None and not isinstance(first, type(LEARNED)):
         raise CardsimError(f"{first.name} has no weights. Start from learned, or a weights file.")
-    origin = first and first.weights_for(played)
+    origin = first.weights_for(played, sizes[0]) if first else None
+    network = _network(origin, inputs, widths)
 
     folder = None if out is None else user_path(out)
     stored = load(folder) if folder else None
@@ -249,16 +262,28 @@ def train(
     with claim_folder(folder, NAME) if folder else contextlib.nullcontext():
         if folder and stored:
             check_same(folder, stored[0], settings)
+            if (inputs or widths) and stored[1].network != network:
+                raise CardsimError(f"{folder} holds a network of another shape. Use another --out.")
             _check_rivals(setup, folder)
             _, state, curve = stored
         else:
             random = np.random.default_rng(setup.seed)
-            state = TrainingState(
-                ready_to_learn(origin.values, random) if origin else first_weights(random)
-            )
+            weights = origin.values.copy() if origin else first_weights(network.shape, random)
+            state = TrainingState(network, weights, Adam.starting_at(weights))
             curve = _measure(setup, state, workers)
         curve = _run(setup, state, curve, folder, settings, threads, progress)
         return _finish(setup, state, curve, folder)
+
+
+def _network(
+    origin: Weights | None, inputs: Sequence[str] | None, widths: Sequence[int] | None
+) -> Network:
+    if origin and (inputs or widths):
+        raise CardsimError("A network that training starts from has its own inputs and widths.")
+    if widths and len(widths) != 2:
+        raise CardsimError(f"widths are those of two layers, such as {WIDE},{SECOND}.")
+    names = tuple(inputs or INPUTS)
+    return origin.network if origin else Network(names, *widths or ()).checked()
 
 
 def _run(
@@ -317,7 +342,7 @@ def _check_rivals(setup: TrainingSetup, folder: Path) -> None:
 
 def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) -> pd.DataFrame:
     """A point of the learning curve for each table size."""
-    agent, rows = LEARNED.with_weights(setup.weights(state.weights), "trained"), []
+    agent, rows = LEARNED.with_weights(state.frozen(setup), "trained"), []
     games = min(_GAMES_A_POINT, setup.rounds * GAMES_A_ROUND // 10)
     for players in sorted(set(setup.players)):
         if stalls([agent, setup.rivals[0]], setup.rules, players):
@@ -369,7 +394,7 @@ def _finish(
     made["self_play"] = setup.self_play
     if setup.variants:
         made["variants"] = [_changes(setup.rules, each) for each in setup.variants]
-    weights = Weights.of(state.weights, setup.rules.name, setup.objective.name, made)
+    weights = Weights.of(state.network, state.weights, setup.rules.name, setup.objective.name, made)
     agent = LEARNED.with_weights(weights, "trained")
     result = Training(agent, curve, rivals[0], setup.objective.name, games, setup.seed, None)
     if folder is None:

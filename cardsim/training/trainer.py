@@ -11,45 +11,43 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardsim.agents.builtin.network.layers import SCORE, SHAPE, SIZE, VALUE
-from cardsim.agents.builtin.network.weights import Weights, checksum_of
-from cardsim.agents.builtin.registry import LEARNED
+from cardsim.agents.builtin.network.layers import SCORE, VALUE, Network
+from cardsim.agents.builtin.network.weights import Weights
+from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.interface import Agent
-from cardsim.agents.seating import Roster, Schedule
-from cardsim.engine.loop import Player
+from cardsim.agents.seating import Roster, Schedule, play
+from cardsim.engine.dense import Shape
+from cardsim.engine.loop import TURNS, Player
 from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
 from cardsim.rules.measures import Measure
-from cardsim.training.episodes import Episodes, collect, random_rules
+from cardsim.training.episodes import BATCHES, Episodes, Recorder, collect
+from cardsim.training.random_rules import random_rules
 
 CLIP = 0.2
 VALUE_WEIGHT = 2.0
 
 
-def first_weights(random: np.random.Generator) -> Array:
+def first_weights(shape: Shape, random: np.random.Generator) -> Array:
     """He's initialisation, with heads so small that play starts out random."""
-    weights = np.zeros(SHAPE.size, "f4")
-    spreads = (2 / SHAPE.inputs) ** 0.5, 0, (2 / SHAPE.first) ** 0.5, 0.01
-    for layer, spread in zip(SHAPE.layers(weights), spreads, strict=True):
+    weights = np.zeros(shape.size, "f4")
+    spreads = (2 / shape.inputs) ** 0.5, 0, (2 / shape.first) ** 0.5, 0.01
+    for layer, spread in zip(shape.layers(weights), spreads, strict=True):
         layer[:] = random.normal(0, spread, layer.shape)
     return weights
 
 
-def ready_to_learn(values: Array, random: np.random.Generator) -> Array:
-    """A network that plays as these weights do. A unit with no weights at all would never learn."""
-    weights = values.copy()
-    net, fresh = SHAPE.layers(weights), SHAPE.layers(first_weights(random))
-    is_unused = ~net.first.any(axis=0) & ~net.second.any(axis=1)
-    net.first[:, is_unused] = fresh.first[:, is_unused]
-    return weights
-
-
 def loss_and_gradient(
-    weights: Array, steps: Array, rows: Array, advantage_scale: float, entropy_bonus: float
+    shape: Shape,
+    weights: Array,
+    steps: Array,
+    rows: Array,
+    advantage_scale: float,
+    entropy_bonus: float,
 ) -> tuple[float, Array]:
-    """Summed over the steps, whose options' features are `rows`."""
-    done = SHAPE.forward(weights, rows)
+    """Summed over the steps, whose options' inputs are `rows`."""
+    done = shape.forward(weights, rows)
     heads, sizes = done.heads, steps["options"]
     starts = np.cumsum(sizes) - sizes
     chosen = starts + steps["choice"]
@@ -73,7 +71,7 @@ def loss_and_gradient(
     by_heads[:, SCORE] += entropy_bonus * (negentropy - chances * within_step(np.add, negentropy))
     by_heads[chosen, SCORE] -= push
     by_heads[chosen, VALUE] = 2 * VALUE_WEIGHT * error
-    return float(loss), SHAPE.gradient(weights, done, by_heads)
+    return float(loss), shape.gradient(weights, done, by_heads)
 
 
 @dataclass
@@ -83,6 +81,10 @@ class Adam:
     mean: Array
     square: Array
     steps: int = 0
+
+    @classmethod
+    def starting_at(cls, weights: Array) -> "Adam":
+        return cls(np.zeros_like(weights), np.zeros_like(weights))
 
     def descend(self, weights: Array, gradient: Array, rate: float) -> None:
         self.steps += 1
@@ -96,10 +98,9 @@ GAMES_A_ROUND = 4096
 FIRST_DEAL = 1 << 62
 """Training's deals are numbered from here, far above any that a run evaluates on."""
 
-_UPDATES_A_ROUND = 8
 _POOL_SHARES = {"rivals": 0.45, "itself": 0.35, "earlier": 0.2}
-_HANDS_A_MATCH = 4
-"""Among variants, a match counts as so many games."""
+_TURNS_A_GAME = 50
+"""Among variants, a longer game or match counts as several, so that tables weigh alike."""
 _EARLIER_VERSIONS = 6
 _ROUNDS_A_VERSION = 50
 
@@ -125,19 +126,23 @@ class TrainingSetup:
         """In a round. Where their rules vary, an update should not rest on just a few."""
         return 8 if self.variants else 4
 
-    def weights(self, values: Array) -> Weights:
-        """For play within training, where they need no file."""
-        return Weights(values.copy(), self.objective.name, checksum_of(values), text="")
-
 
 @dataclass
 class TrainingState:
     """All that a checkpoint must hold."""
 
+    network: Network
     weights: Array
-    optimiser: Adam = field(default_factory=lambda: Adam(*np.zeros((2, SIZE), "f4")))
+    optimiser: Adam
     earlier: list[Array] = field(default_factory=list)
     rounds: int = 0
+    recorders: dict[int, Recorder] = field(default_factory=dict)
+    """Working space for each table of a round."""
+
+    def frozen(self, setup: TrainingSetup, values: Array | None = None) -> Weights:
+        """Its weights as they are now, or earlier ones. Within training they need no file."""
+        values = self.weights if values is None else values
+        return Weights(self.network, values.copy(), setup.objective.name, checksum="", text="")
 
 
 def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -> None:
@@ -147,26 +152,27 @@ def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -
     tables = range(state.rounds * setup.tables, (state.rounds + 1) * setup.tables)
     played = list(threads.map(lambda table: _play(setup, state, table), tables))
     state.rounds += 1
-    gains = np.concatenate([each.steps["target"] - each.steps["value"] for each in played])
+    gains = np.concatenate([b.steps["target"] - b.steps["value"] for each in played for b in each])
     if not len(gains):
         return
     left = 1 - (state.rounds - 1) / setup.rounds
     scale, bonus = 1 / (float(gains.std()) + 1e-6), 0.002 + 0.02 * left**2
 
     def gradient(part: Episodes) -> Array:
-        return loss_and_gradient(state.weights, part.steps, part.rows, scale, bonus)[1]
+        shape = state.network.shape
+        return loss_and_gradient(shape, state.weights, part.steps, part.rows, scale, bonus)[1]
 
-    for parts in zip(*map(_split, played), strict=True):
+    for parts in zip(*played, strict=True):
         if filled := [part for part in parts if len(part.steps)]:
             total = np.sum(list(threads.map(gradient, filled)), axis=0)
-            mean = total * (_UPDATES_A_ROUND / len(gains))
+            mean = total * (BATCHES / len(gains))
             state.optimiser.descend(state.weights, mean, setup.rate * (0.02 + 0.98 * left))
 
 
-def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
-    """Each game has one kind of rival in every seat but the learner's."""
+def _play(setup: TrainingSetup, state: TrainingState, table: int) -> list[Episodes]:
+    """Each game has one kind of rival on every side but the learner's."""
     players = setup.players[table % len(setup.players)]
-    earlier = [LEARNED.with_weights(setup.weights(each), "earlier") for each in state.earlier]
+    earlier = [LEARNED.with_weights(state.frozen(setup, each), "earlier") for each in state.earlier]
     groups: dict[str, Sequence[Agent | None]] = {
         "itself": [None],
         "rivals": setup.rivals,
@@ -181,30 +187,32 @@ def _play(setup: TrainingSetup, state: TrainingState, table: int) -> Episodes:
     if setup.variants:
         variant = setup.variants[int(random.integers(len(setup.variants)))]
         rules = variant or random_rules(random, players, setup.rules)
-        deals = deals[: games // _HANDS_A_MATCH] if rules.is_match else deals
-    lineups = random.choice(len(pool), (len(deals), 1), p=chances).repeat(players, axis=1)
-    lineups[np.arange(len(deals)), random.integers(players, size=len(deals))] = 0
+    learner, context = Player.one(), _shortened(rules, players)
+    if setup.variants:
+        deals = deals[: int(games * min(_TURNS_A_GAME / _usual_turns(context), 1)) + BATCHES]
+    sides = context.tables.sides
+    lineups = random.choice(len(pool), (len(deals), 1), p=chances).repeat(sides, axis=1)
+    lineups[np.arange(len(deals)), random.integers(sides, size=len(deals))] = 0
 
-    learner, context = Player.one(), GameContext(_shortened(rules, players), players)
-    setup.weights(state.weights).install(learner, context.tables)
-    schedule = Schedule(setup.seed, deals, deals, lineups)
-    return collect(Roster(context, pool), learner, schedule, setup.objective)
-
-
-@functools.lru_cache(maxsize=32)
-def _shortened(rules: Rules, players: int) -> Rules:
-    """Cap games far beyond their usual length, or a few endless ones would supply most steps."""
-    turns = min(rules.max_turns, 100 + 10 * rules.hand_size * players)
-    return rules._changed(
-        {"max_turns": turns, "max_hands": min(rules.max_hands, (rules.hands or 0) + 50)}
+    state.frozen(setup).install(learner, context.tables)
+    schedule = Schedule(setup.seed, deals, deals, np.tile(lineups, players // sides))
+    if (place := table % setup.tables) not in state.recorders:
+        state.recorders[place] = Recorder(state.network)
+    return collect(
+        Roster(context, pool), learner, state.recorders[place], schedule, setup.objective
     )
 
 
-def _split(episodes: Episodes) -> list[Episodes]:
-    """Minibatches of whole games, so that each has openings and endings alike."""
-    batch = episodes.steps["slot"] % _UPDATES_A_ROUND
-    of_rows = np.repeat(batch, episodes.steps["options"])
-    return [
-        Episodes(episodes.steps.compress(batch == n), episodes.rows.compress(of_rows == n, axis=0))
-        for n in range(_UPDATES_A_ROUND)
-    ]
+@functools.lru_cache(maxsize=32)
+def _usual_turns(context: GameContext) -> float:
+    deals, lineups = np.arange(16), np.zeros((16, context.players), np.int64)
+    roster = Roster(context, [BUILT_IN["save-the-eight"]])
+    return float(play(roster, Schedule(0, deals, deals, lineups))[0][:, TURNS].mean())
+
+
+@functools.lru_cache(maxsize=32)
+def _shortened(rules: Rules, players: int) -> GameContext:
+    """Cap games far beyond their usual length, or a few endless ones would supply most steps."""
+    turns = min(rules.max_turns, 100 + 10 * rules.hand_size * players)
+    hands = min(rules.max_hands, (rules.hands or 0) + 50)
+    return GameContext(rules.model_copy(update={"max_turns": turns, "max_hands": hands}), players)

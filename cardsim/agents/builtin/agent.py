@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
+
+from cardsim.agents.builtin.network.layers import SCORE, VALUE, read_heads
 from cardsim.agents.builtin.network.weights import Weights, shipped_for
 from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.agents.identity import Identity
@@ -11,7 +14,8 @@ from cardsim.agents.interface import Agent
 from cardsim.engine.imagining import hand_model
 from cardsim.engine.loop import Player, Policy
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.games.context import GameContext
+from cardsim.games.context import GameContext, Move
+from cardsim.games.view import View
 from cardsim.rules import Rules
 from cardsim.rules.measures import usual_measure
 from cardsim.support.errors import CardsimError, whole_number
@@ -53,6 +57,15 @@ class BuiltIn(Agent):
         return super()._identity().model_copy(update={"function": self._title})
 
 
+class Evaluation(NamedTuple):
+    """What a trained network makes of a view. A value is a chance to win, if it plays for wins."""
+
+    value: float
+    chances: dict[Move, float]
+    """Those with which it explored each move in training. In play it makes the likeliest."""
+    values: dict[Move, float]
+
+
 _A_LARGE_TABLE = 4
 
 
@@ -76,10 +89,29 @@ class Trained(BuiltIn):
 
     def weights_for(self, rules: Rules, players: int = 2) -> Weights:
         is_large_table = players >= _A_LARGE_TABLE and not self.searches
-        weights, goal = self._weights or shipped_for(rules, is_large_table), usual_measure(rules)
+        weights, goal = (
+            self._weights or shipped_for(rules, players, is_large_table),
+            usual_measure(rules),
+        )
         if self.searches and weights.objective != goal.name:  # Its values must be chances to win.
             raise CardsimError(f"{self.name} needs weights that were trained for {goal.name}.")
         return weights
+
+    def evaluate(self, view: View) -> Evaluation:
+        """The network's chance of making each legal move, and what it expects from the position."""
+        if not isinstance(view, View) or not view.legal_moves:
+            raise CardsimError("evaluate needs the view of a seat that has a move to make.")
+        context, moves = view._context, view.legal_moves
+        if view.decision not in self.weights_for(context.rules, context.players).decisions:
+            raise CardsimError(
+                f"{self.name} leaves {view.decision} to the default, and has no opinion."
+            )
+        heads, records = np.empty((len(moves), 2)), view._records[view._row : view._row + 1]
+        read_heads(records, context.tables_as_array, self._seated_at(context), heads)
+        odds = np.exp(heads[:, SCORE] - heads[:, SCORE].max())
+        chances, values = odds / odds.sum(), heads[:, VALUE]
+        by_move = (dict(zip(moves, each.tolist(), strict=True)) for each in (chances, values))
+        return Evaluation(float(chances @ values), *by_move)
 
     def _at_table(self, rules: Rules, players: int) -> Self:
         twin = self._copy()

@@ -11,7 +11,7 @@ from cardsim.engine.loop import Player
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import choose, lowest, only, pick, playable, rest
-from cardsim.engine.state import CHALLENGE, DEMAND, GIVE, PLAY, RULE, SUIT, SWAP, ViewRecord
+from cardsim.engine.state import DEMAND, GIVE, PLAY, SUIT, ViewRecord
 
 
 @kernel
@@ -34,12 +34,12 @@ def plain_card_first(view: ViewRecord, rules: RuleTables, me: Player) -> int:
 QUICK = ("random", "greedy", "save-the-eight", "heuristic")
 """The agents of a tournament that names none."""
 
-_SCORED = (PLAY, SUIT, RULE, SWAP, CHALLENGE)
+_ALL_BUT_GIFTS = BY_PHASE.keys() - {GIVE}
 
 LEARNED = Trained(
     "learned",
     "Scores each move with a small neural network, under any rules.",
-    dict.fromkeys(_SCORED, layers.best_option),
+    dict.fromkeys(_ALL_BUT_GIFTS, layers.best_option),
     {"weights": ""},
 )
 
@@ -50,7 +50,7 @@ BUILT_IN: dict[str, Agent] = {
         BuiltIn(
             "random",
             "Plays any playable card, and names any suit.",
-            dict.fromkeys(BY_PHASE.keys() - {GIVE}, any_option),
+            dict.fromkeys(_ALL_BUT_GIFTS, any_option),
             reads_clues=False,
             prefers=lambda rules: rules.deck,
         ),
@@ -77,7 +77,7 @@ BUILT_IN: dict[str, Agent] = {
         Trained(
             "search",
             "Imagines the hidden cards, and improves on `learned` by playing them out. Slow.",
-            dict.fromkeys(_SCORED, search.best_by_search),
+            dict.fromkeys(_ALL_BUT_GIFTS, search.best_by_search),
             search.DEFAULTS | {"weights": ""},
         ),
     )

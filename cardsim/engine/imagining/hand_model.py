@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from cardsim.engine import knowledge
-from cardsim.engine.dense import Shape, add_product, run_later_layers
+from cardsim.engine.dense import ALL_ROWS, Shape, add_product, run_later_layers
 from cardsim.engine.imagining.hidden_hands import COUNTS, GROUPS, Guess, gather_facts
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, scratch, widen
@@ -247,7 +247,7 @@ def weigh_choices(
                 describe(view, rules, seat, subject, net.inputs)
                 for n in range(FIRST):
                     net.first[n] = 0
-                add_product(net.first, net.inputs, weights)
+                add_product(net.first, net.inputs, weights, ALL_ROWS)
                 run_later_layers(net.first, net.second, net.heads, weights[INPUTS * FIRST :])
             if subject < WIDTH:
                 guess.card_odds[seat, subject] = _odds(net.heads[0])

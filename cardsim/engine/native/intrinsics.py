@@ -102,6 +102,14 @@ def _copy_record(typing: Any, target: Any, source: Any) -> Any:
     return (types.none(target, source), generate) if target == source else None
 
 
+def _clear_record(typing: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cgutils.memset(builder, values[0], _WORD(record.size), 0)
+        return context.get_dummy_value()
+
+    return types.none(record), generate
+
+
 def _copy_words(typing: Any, target: Any, source: Any, words: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         into, out_of = (builder.bitcast(each, _WORD.as_pointer()) for each in values[:2])
@@ -148,6 +156,7 @@ def _copy_bytes(typing: Any, target: Any, source: Any) -> Any:
 
 call = intrinsic(_call)
 copy_record = intrinsic(_copy_record)
+clear_record = intrinsic(_clear_record)
 copy_words = intrinsic(_copy_words)
 prefetch = intrinsic(_prefetch)
 copy_bytes = intrinsic(_copy_bytes)
@@ -159,6 +168,9 @@ _LANES = 16
 
 
 def _data(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """The start of an array, or of a record that holds only float32s."""
+    if isinstance(kind, types.Record):
+        return builder.bitcast(value, _FLOAT.as_pointer())
     return context.make_array(kind)(context, builder, value).data
 
 
@@ -209,17 +221,19 @@ def _not_zero(builder: Any, data: Any, first: int, lanes: int) -> Any:
     return builder.zext(builder.bitcast(flags, ir.IntType(lanes)), _I64)
 
 
-def _dense(typing: Any, totals: Any, inputs: Any, weights: Any) -> Any:
+def _dense(typing: Any, totals: Any, inputs: Any, weights: Any, used: Any) -> Any:
     """totals += inputs @ weights, in float32, with the totals held in registers.
 
-    The inputs that aren't zero are found as a set, so that skipping the others is no branch.
+    The inputs that aren't zero are found as a set, so that skipping the others is no branch. `used`
+    has a set for each 64 inputs, outside which the weights are all zero.
     """
-    (width,), (height,) = totals.shape, inputs.shape
+    (width,) = totals.shape
+    height = inputs.size // 4 if isinstance(inputs, types.Record) else inputs.shape[0]
     lanes = min(width, _LANES)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        arrays = zip((totals, inputs, weights), values, strict=False)
-        out, ins, matrix = (_data(context, builder, *each) for each in arrays)
+        arrays = zip((totals, inputs, weights, used), values, strict=True)
+        out, ins, matrix, sets = (_data(context, builder, *each) for each in arrays)
         addresses = {
             first: _address(builder, out, first, lanes) for first in range(0, width, lanes)
         }
@@ -237,6 +251,7 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any) -> Any:
 
         for first in range(0, height, 64):
             members = _not_zero(builder, ins, first, min(height - first, 64))
+            members = builder.and_(members, builder.load(builder.gep(sets, [_I64(first // 64)])))
             left = cgutils.alloca_once_value(builder, members)
             builder.branch(test := builder.append_basic_block("members"))
             builder.position_at_end(test)
@@ -249,7 +264,7 @@ def _dense(typing: Any, totals: Any, inputs: Any, weights: Any) -> Any:
             builder.store(builder.load(sums[first]), at, align=4)
         return context.get_dummy_value()
 
-    return types.none(totals, inputs, weights), generate
+    return types.none(totals, inputs, weights, used), generate
 
 
 sum_of_bytes = intrinsic(lambda typing, a, members: (types.int64(a, members), _sum_bytes))

@@ -50,7 +50,12 @@ class Record:
         if size > 1024:  # An odd number of lines, so that an array's records spread over the cache.
             padding = (CACHE_LINE - size - 1) % (2 * CACHE_LINE) + 1
             fields.append(("padding", array("u1", padding)))
-        cls.dtype = np.dtype((_Fields, np.dtype(fields, align=True)))
+        cls.dtype = cls.of(np.dtype(fields, align=True))
+
+    @staticmethod
+    def of(fields: np.dtype[Any]) -> np.dtype[Any]:
+        """The type of a record whose fields are worked out, and not annotated."""
+        return np.dtype((_Fields, fields))
 
     @classmethod
     def many(cls, number: int) -> Array:
@@ -81,6 +86,12 @@ def assign(target: R, source: R) -> None:
     """Make one record equal to another."""
     for name in source.dtype.names or ():
         cast(Any, target)[name] = cast(Any, source)[name]
+
+
+@compiled_as(intrinsics.clear_record)
+def clear(record: Any) -> None:
+    """Set all of a record to zero."""
+    assign(record, np.zeros(1, record.dtype)[0])
 
 
 @compiled_as(intrinsics.copy_words)

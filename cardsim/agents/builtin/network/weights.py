@@ -9,29 +9,29 @@ from typing import Any
 
 import numpy as np
 
-from cardsim.agents.builtin.network import layers, rule_features
+from cardsim.agents.builtin.network.layers import OPTION_INPUTS, POSITION_INPUTS, Network
 from cardsim.engine.decisions import DECISIONS
 from cardsim.engine.loop import Player
 from cardsim.engine.native.records import Array
-from cardsim.engine.rule_tables import RuleTables
+from cardsim.engine.rule_tables import RuleTables, compile_rules
 from cardsim.migrations.networks import RELEASED_WEIGHTS, upgrade_weights
-from cardsim.rules import Rules, load_rules
+from cardsim.rules import Rules
 from cardsim.rules.cards import MAX_TURNS
 from cardsim.rules.measures import ranked_measure
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import json_in, read_text
 
-FORMAT = 2
+FORMAT = 3
 SHIPPED = Path(__file__).with_name("trained")
-_SPECIALISTS = {"crazy-eights": {"target"}, "last-card": set()}
-"""The presets with weights of their own, and the options that may differ besides these."""
-_NO_BEARING = {"name", "max_players", "max_turns", "max_hands", "rule_menu", "scoring"}
+TRAINED_FOR = tuple(name for name in DECISIONS if name != "give_drink")
+"""The decisions that training teaches. Whoever gets a drink, it isn't oneself."""
 _MAX_BYTES = 4 << 20
 _LARGEST_WEIGHT = 1e6
 
 
 @dataclass(frozen=True, eq=False)
 class Weights:
+    network: Network
     values: Array
     objective: str
     checksum: str
@@ -41,49 +41,55 @@ class Weights:
     patience: int | None = 200
     """After so many turns the agent lays a card whenever it can. Training cuts such games short, so
     it has learned nothing of them, and two of its kind could go on drawing for ever."""
-    decisions: tuple[str, ...] = ("play", "name_suit", "pick_rule", "swap_with", "challenge")
+    decisions: tuple[str, ...] = TRAINED_FOR
     """Those that they were trained for. Any other is left to the defaults."""
 
     @classmethod
-    def of(cls, values: Array, game: str, objective: str, training: dict[str, Any]) -> "Weights":
+    def of(
+        cls, network: Network, values: Array, game: str, objective: str, training: dict[str, Any]
+    ) -> "Weights":
         """`training` says how they were made."""
-        checksum = checksum_of(values)
         fields = {"format": FORMAT, "game": game, "objective": objective, "training": training}
+        fields |= {"inputs": network.inputs, "widths": network[1:], "decisions": TRAINED_FOR}
+        checksum = checksum_of(values, fields)
         # The shortest decimals that give each float32 back.
         fields |= {"checksum": checksum, "weights": [float(str(v)) for v in values.astype("f4")]}
         lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
-        return cls(values.copy(), objective, checksum, "{\n" + ",\n".join(lines) + "\n}\n")
+        return cls(network, values.copy(), objective, checksum, "{\n" + ",\n".join(lines) + "\n}\n")
 
     @classmethod
     def load(cls, path: Path) -> "Weights":
         text = read_text(path, _MAX_BYTES)
         data = json_in(text, path, "a file of weights", FORMAT)
         try:
-            stored = np.array(data["weights"], float)
-            if not (abs(stored) < _LARGEST_WEIGHT).all() or checksum_of(stored) != data["checksum"]:
+            values = np.array(data["weights"], float)
+            is_sound = (abs(values) < _LARGEST_WEIGHT).all()
+            if not is_sound or checksum_of(values, data) != data["checksum"]:
                 raise ValueError
-            upgrade_weights(data)
-            values, patience = np.array(data["weights"], "f4"), data.get("patience", cls.patience)
-            decisions = tuple(data.get("decisions", cls.decisions))
-            if values.shape != (layers.SIZE,) or not DECISIONS.keys() >= set(decisions):
+            upgrade_weights(data, POSITION_INPUTS, OPTION_INPUTS)
+            network = Network(tuple(data["inputs"]), *data["widths"]).checked()
+            patience, decisions = data.get("patience", cls.patience), tuple(data["decisions"])
+            if values.shape != (network.shape.size,) or not DECISIONS.keys() >= set(decisions):
                 raise ValueError
             patience = patience and whole_number("patience", patience, 1, MAX_TURNS)
-            objective = ranked_measure(data["objective"]).name
+            about = ranked_measure(data["objective"]).name, data["checksum"], text
         except (KeyError, TypeError, ValueError, OverflowError):
             raise CardsimError(
                 f"{path} is damaged, or is not a file of weights. "
                 "Restore it, or make a new one with `cardsim train`."
             ) from None
-        return cls(values, objective, data["checksum"], text, patience, decisions)
+        return cls(network, values.astype("f4"), *about, patience, decisions)
 
     def install(self, player: Player, rules: RuleTables) -> None:
-        player.weights[: layers.SIZE], player.patience = self.values, self.patience or MAX_TURNS
+        self.network.install(self.values, player, rules)
+        player.patience = self.patience or MAX_TURNS
         player.scored_phases = sum(1 << DECISIONS[name].phase for name in set(self.decisions))
-        player.about_rules[:] = rule_features.about_rules(rules)
 
 
-def checksum_of(values: Array) -> str:
-    return hashlib.sha256(values.astype("<f4").tobytes()).hexdigest()
+def checksum_of(values: Array, fields: dict[str, Any]) -> str:
+    """It covers the values, and whatever a file's fields say of their network."""
+    network = "".join(json.dumps(fields[key]) for key in ("inputs", "widths") if key in fields)
+    return hashlib.sha256(values.astype("<f4").tobytes() + network.encode()).hexdigest()
 
 
 @functools.cache
@@ -91,17 +97,28 @@ def shipped(name: str) -> Weights:
     return Weights.load(SHIPPED / f"{name}.json")
 
 
-def shipped_for(rules: Rules, is_large_table: bool = False) -> Weights:
+def shipped_for(rules: Rules, players: int, minds_own_points: bool = False) -> Weights:
     """Among many, a low total is best had by minding one's own cards, whatever the rivals' cost."""
     if rules.play_on:
         return shipped("places")
     if rules.is_match and rules.scoring == "penalty":
-        return shipped("own-points" if is_large_table else "penalty")
-    for preset, free in _SPECIALISTS.items():
-        bearing = Rules.model_fields.keys() - _NO_BEARING - free
-        if all(getattr(rules, option) == getattr(load_rules(preset), option) for option in bearing):
-            return shipped(preset)
-    return shipped("family")
+        return shipped("own-points" if minds_own_points else "penalty")
+    return shipped("crazy-eights" if is_like_crazy_eights(rules, players) else "family")
+
+
+def is_like_crazy_eights(rules: Rules, players: int) -> bool:
+    """Whether one draws until a card fits, from a deck like its own with no effects but wilds."""
+    tables = compile_rules(rules, players)
+    has_its_cards = len(rules.cards) == 52 and int(tables.wilds).bit_count() == 4
+    is_one_game = not (rules.is_match or rules.partners or rules.forget_call)
+    draws_on = tables.plain and rules.draw_limit is None and rules.refill != "never"
+    return (
+        has_its_cards
+        and tables.copies.max() <= 2
+        and is_one_game
+        and draws_on
+        and not tables.actions
+    )
 
 
 @functools.cache
