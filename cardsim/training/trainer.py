@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cardsim.agents.builtin.network.layers import SCORE, VALUE, Network
-from cardsim.agents.builtin.network.weights import Weights
+from cardsim.agents.builtin.network.weights import Weights, checksum_of
 from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster, Schedule, play
@@ -142,7 +142,9 @@ class TrainingState:
     def frozen(self, setup: TrainingSetup, values: Array | None = None) -> Weights:
         """Its weights as they are now, or earlier ones. Within training they need no file."""
         values = self.weights if values is None else values
-        return Weights(self.network, values.copy(), setup.objective.name, checksum="", text="")
+        return Weights(
+            self.network, values.copy(), setup.objective.name, checksum_of(values, {}), ""
+        )
 
 
 def train_round(setup: TrainingSetup, state: TrainingState, threads: Executor) -> None:
