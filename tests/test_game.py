@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import cardsim
 from cardsim import CardsimError, Game, load_rules
 from cardsim.rules.cards import spell
 from cardsim.rules.loading import PRESETS
@@ -101,10 +102,10 @@ class TestPlaying:
     @pytest.mark.parametrize("move", ["KD", "2C", "draw", "pass", "hearts", "", 7, None, 1.5])
     def test_an_illegal_move_changes_nothing(self, move):
         game = eights(["5C 8S KD", "2C"], "5H")
-        before = game._games.states.tobytes()
+        before = game._bytes.tobytes()
         with pytest.raises(CardsimError, match=r"Seat 0 can't .* turn 1\. Legal moves: 5C, 8S\."):
             game.step(move)
-        assert game._games.states.tobytes() == before
+        assert game._bytes.tobytes() == before
 
     @pytest.mark.parametrize("suit", ["stars", 4, 0, "5C"])
     def test_there_is_no_fifth_suit(self, suit):
@@ -487,3 +488,45 @@ def test_the_call_is_drinky_only_where_drinks_are_counted(preset, word):
     game = Game.from_position(["red-1 red-2", "blue-1"], "red-5", game=preset, rules=rules, seed=1)
     game.step("red-1")
     assert f'Seat 0 calls "{word}".' in game.transcript()
+
+
+@pytest.mark.parametrize("name", ["crazy-eights", "uno-party", "makao"])
+def test_a_history_is_the_same_whenever_it_is_read(name):
+    eager, lazy = (cardsim.Game(name, 3, seed=4, rules={"hands": 2}) for _ in range(2))
+    rng, copies = random.Random(0), []
+    while not eager.is_over:
+        copies.append((lazy.copy(), eager.history, eager.view().history))
+        eager.step(move := rng.choice(eager.legal_moves))
+        lazy.step(move)
+    assert lazy.history == eager.history and lazy.transcript() == eager.transcript()
+    for twin, whole, seen in copies[::7]:
+        assert (twin.history, twin.view().history) == (whole, seen)
+
+
+@pytest.mark.parametrize("name", ["crazy-eights", "uno-party", "makao"])
+def test_a_key_stands_for_what_a_seat_knows(name):
+    game, rng, keys = cardsim.Game(name, 3, seed=2), random.Random(0), []
+    while not game.is_over:
+        view = game.view()
+        imagined = cardsim.Game.from_view(view, seed=len(keys)).view()
+        assert view == game.view() == imagined and len({view, imagined}) == 1
+        assert view != game.view((view.seat + 1) % 3)
+        keys.append(view.key)
+        game.step(rng.choice(view.legal_moves))
+    assert len(set(keys)) == len(keys)
+
+
+def test_a_position_has_one_key_in_a_run_and_in_a_game():
+    seen = set()
+
+    @cardsim.agent
+    def first(view):
+        seen.add(view.key)
+        return view.playable[0]
+
+    cardsim.simulate(first, first, game="uno-party", games=400, seed=1, workers=1)
+    game = cardsim.Game("uno-party", seed=1, deal=399)
+    while not game.is_over:
+        view, known = game.view(), game.view().key in seen
+        assert known or view.decision != "play" or len(view.legal_moves) == 1
+        game.step(first(view))

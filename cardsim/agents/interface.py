@@ -222,7 +222,7 @@ class Agent:
         if len(moves) == 1:
             return moves[0]
         context, records = view._context, view._records[view._row : view._row + 1]
-        phase, games = int(records["phase"][0]), np.zeros(1, np.int64)
+        phase, games = view._get("phase"), np.zeros(1, np.int64)
         player, memories = self._seated_at(context)[0], [view._memory]
         question = Question(
             context, player, phase, records, games, memories, Heartbeat.one(), False

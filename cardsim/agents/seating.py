@@ -146,7 +146,10 @@ class SeatedGames(GameSlots):
         self.roster = roster
         self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
         logged |= any(agent._reads_history for agent in roster.uncompiled)
-        super().__init__(roster.context.tables, size, self._players_in_loop(), logged)
+        keeps_choices = roster.keeps_choices or logged or None in roster.agents
+        super().__init__(
+            roster.context.tables, size, self._players_in_loop(), logged, keeps_choices
+        )
         self.numbers = np.zeros(size, np.int64)
         self._waits = {index for index, agent in enumerate(roster.agents) if agent is None}
         self._memories = Memories(roster.context, size) if logged else None

@@ -43,6 +43,7 @@ def _compile() -> None:
     logging.disable()
     address_of(best_option)
     address_of(follow_tips)
+    cardsim.simulate(cardsim.agent(lambda view: view.playable[0]), "random", games=2, workers=1)
     cardsim.advise("3H 4H", "5H", rivals=2, simulations=2, seed=0)
     cardsim.review("random", games=300, seed=0, workers=1)
     if folder := cache_folder():

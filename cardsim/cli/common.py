@@ -19,7 +19,7 @@ Game = Annotated[
     Option(
         metavar="GAME",
         help="crazy-eights, last-card (or drinky), uno, action-eights, uno-official, uno-party, "
-        "mau-mau, prsi, pesten, switch, nz-last-card, or a TOML file.",
+        "mau-mau, prsi, pesten, switch, nz-last-card, makao, or a TOML file.",
     ),
 ]
 Rule = Annotated[

@@ -188,12 +188,12 @@ class Sitting:
         lines = {
             "Turn": str(view.turn),
             "Top": f"{top}. The stock has {view.stock_size}.",
-            "Next": "; ".join(sizes),
+            "Others" if view.jumping else "Next": "; ".join(sizes),
         }
         if view.going_on:
             lines["Turn"] += ". Lay another card, or pass to stop"
         elif view.jumping:
-            lines["Turn"] += ". It is not your turn, but you may jump in. Pass if you don't"
+            lines["Turn"] += ". You may jump in out of turn, or pass to let play go on"
         elif view.suit_before:
             owed = counted(view.debt, "card")
             lines["Owed"] = f"{owed}. A challenge is right if its player held {view.suit_before}"

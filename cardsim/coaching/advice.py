@@ -110,7 +110,7 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
             f"Under these rules {top} can't be answered, so there is nothing to decide. "
             "If it may be, add the rule stacking."
         )
-    game._advance()
+    game._start_here()
 
 
 def _tell_demand(game: Game, face: str) -> None:
@@ -122,7 +122,7 @@ def _tell_demand(game: Game, face: str) -> None:
         raise unknown("face to demand", face, game.rules._ordinary_faces)
     make_demand(view, context.tables, option, None)
     view.demanded_by, view.demanded_in = neighbour(view, context.tables, view.seat, -1), -1
-    game._advance()
+    game._start_here()
 
 
 def _tell_of_a_jump(game: Game) -> None:
@@ -134,7 +134,7 @@ def _tell_of_a_jump(game: Game) -> None:
     is_barred = seen.debt or seen.demand or seen.top.is_wild
     if is_barred or not playable_cards(view, game._context.tables, view.hand):
         raise CardsimError(f"You can't jump in on {seen.top} here. Leave `jumping` out.")
-    game._advance()
+    game._start_here()
 
 
 def _possible_debts(game: Game) -> list[int]:
@@ -179,6 +179,8 @@ def tell_scores(view: View, scores: Sequence[int], hands_played: int) -> None:
     if isinstance(scores, str) or not hasattr(scores, "__len__") or len(scores) != view.players:
         raise CardsimError(f"`scores` takes {view.players} numbers: yours, and then each rival's.")
     record.scores[: view.players] = [whole_number("A score", each, 0, 10**9) for each in scores]
+    if view.partner and any(scores[n] != scores[n - view.partner] for n in range(view.players)):
+        raise CardsimError("Partners, who sit opposite, always have equal scores. Check `scores`.")
     record.games = whole_number("hands_played", hands_played, 0, rules.max_hands - 1)
     if rules.hands and any(scores) and not hands_played:
         raise CardsimError("A match of so many hands also needs hands_played. Add it.")
@@ -331,6 +333,8 @@ def advise(
         if not view.debt and (tables.answers[card] or tables.challenged >> card & 1):
             fix = " If you do, give `owed`." if view.top.draws else ""
             assumed = [f"This assumes that you owe nothing for {view.top}.{fix}"]
+        if view.partner:
+            assumed.append(f"Player {view.partner} after you is your partner, and plays as you do.")
         if view.top.demands and not view.demand:
             assumed.append("This assumes that no face is demanded. If one is, give `demand`.")
         if view.rules.is_match and view.rules.scoring == "penalty" and not for_match:

@@ -17,7 +17,10 @@ _LAST_TURNS = 3
 
 def position(view: "View") -> dict[str, Any]:
     """What a mistake's position has to be set up again, or understood."""
-    others = (f"seat {s} has {view.hand_sizes[s]}{_limits(view, s)}" for s in view._rivals())
+    names = {
+        s: f"partner in seat {s}" if s == view.partner else f"seat {s}" for s in view._rivals()
+    }
+    others = (f"{name} has {view.hand_sizes[s]}{_limits(view, s)}" for s, name in names.items())
     return {
         "seat": view.seat,
         "hand": spell(view.hand),

@@ -145,8 +145,8 @@ class Rollouts:
         return np.asarray(np.maximum(mean(loop.HANDS_CAPPED) / hands, mean(loop.IS_CAPPED)))
 
     def _position(self, view: ViewRecord) -> tuple[ViewRecord, Guess, RuleTables, Array]:
-        tables = self.context.tables
-        return view, guess_from(view, tables, self.weighed), tables, self.players
+        guesses = guess_from(np.array([view]), self.context.tables_as_array, self.weighed)
+        return view, guesses[0], self.context.tables, self.players
 
     @contextlib.contextmanager
     def naming_failures(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ import enum
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from cardsim.engine.native.jit import inline
 from cardsim.engine.rule_tables import RuleTables
@@ -57,10 +58,17 @@ class Decision:
     topic: str = ""
     """A pattern for the names that users might give its function by mistake."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _decision_called, (self.name,)
+
     @property
     def end(self) -> int:
         """The number after that of its last move."""
         return self.first_move + self.options.value
+
+
+def _decision_called(name: str) -> Decision:
+    return DECISIONS[name]
 
 
 def _has_challenges(rules: Rules) -> bool:

@@ -103,8 +103,6 @@ ROW = struct.Struct("bbbbhhii")
 
 class Log(Record):
     length: int
-    stepwise: bool
-    """The loop stops for every play, draw and pass, forced ones too."""
     turn: int
     is_mid_turn: bool
     top: int
@@ -166,13 +164,6 @@ def is_full(log: Log | None) -> bool:
     if log is None:
         return False
     return log.length > _CAPACITY - _LARGEST_STEP
-
-
-@inline
-def is_stepwise(log: Log | None) -> bool:
-    if log is None:
-        return False
-    return log.stepwise
 
 
 @inline

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from cardsim.engine import rng
-from cardsim.engine.events import Log, is_full, is_stepwise
+from cardsim.engine.events import Log, is_full
 from cardsim.engine.exchanges import show_known
 from cardsim.engine.legal import legal
 from cardsim.engine.moves import apply
@@ -97,15 +97,41 @@ def show(state: State, seat: int, options: int) -> None:
 
 
 @noinline
-def play_to_a_choice(state: State, rules: RuleTables, option: int) -> None:
-    """Make a move and all the forced ones after it, and show the next mover its view."""
-    while True:
-        apply(state, rules, option, None)
+def play_to_a_stop(
+    state: State, rules: RuleTables, option: int, is_stepwise: bool, log: Log | None
+) -> None:
+    """Make a move or NO_MOVE, and the forced ones after it, and show the next mover its view.
+
+    Stepwise, a forced play, draw or pass is a stop too. A full log is one with no legal options.
+    """
+    while not is_full(log):
+        if option != NO_MOVE:
+            apply(state, rules, option, log)
         options = legal(state, rules)
-        if not options or rest(options):
+        if not options or rest(options) or (is_stepwise and state.public.phase == PLAY):
             show(state, state.public.seat, options)
             return
         option = lowest(options)
+    state.public.legal = 0
+
+
+@inline
+def play_to_a_choice(state: State, rules: RuleTables, option: int) -> None:
+    play_to_a_stop(state, rules, option, False, None)
+
+
+@inline
+def show_to(state: State, rules: RuleTables, seat: int, view: ViewRecord) -> None:
+    """Turn a copy of the mover's view into any seat's, with nothing of what the mover holds."""
+    if seat != view.seat or view.phase == OVER:
+        view.legal = 0
+    if seat != view.seat:
+        view.going_on = view.jumping = False
+        view.due = 0
+    view.seat, view.hand, view.rng = seat, state.hands[seat], state.streams[seat]
+    fill_from(view.copies, state.copies[seat])
+    if rules.swaps | rules.rotates:
+        show_known(state, seat, view)
 
 
 @inline
@@ -178,7 +204,7 @@ def advance(state: State, rules: RuleTables, players: Array, answer: int, log: L
         options = legal(state, rules)
         if view.phase == PLAY and options & CARDS and state.preferred_cards[view.seat]:
             move = _random_card(state, options)
-        elif not rest(options) and not (is_stepwise(log) and view.phase == PLAY):
+        elif not rest(options):
             move = lowest(options)
         else:
             seat = view.seat

@@ -3,7 +3,6 @@
 They take the rules as an array of one, since Numba is slow to take a record from Python.
 """
 
-import copy
 import functools
 from collections.abc import Iterator
 from typing import Any
@@ -12,12 +11,11 @@ import numpy as np
 
 from cardsim.engine import loop
 from cardsim.engine.events import ROW, Log, Row
-from cardsim.engine.exchanges import show_known
-from cardsim.engine.loop import RUNNING, WAITING, Player, advance, take_seats, write_row
+from cardsim.engine.loop import RUNNING, WAITING, Player, advance, show_to, take_seats, write_row
 from cardsim.engine.native.jit import inline, kernel, kernel_of
 from cardsim.engine.native.records import Array, copy_words, fill_from, prefetch
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.state import FOR_THE_MOVER, NO_SUIT, OVER, PHASES, WIDTH, State, ViewRecord
+from cardsim.engine.state import NO_SUIT, OVER, PHASES, WIDTH, State, ViewRecord
 from cardsim.rules.cards import MAX_SEATS
 from cardsim.support.memory import CACHE_LINE, Buffer
 
@@ -57,9 +55,7 @@ def seat_games(
 ) -> None:
     """Start a deal in each of these slots."""
     for n in range(len(slots)):
-        state = states[slots[n]]
-        state.keeps_clues = state.keeps_choices = True
-        take_seats(state, tables[0], players, seeds[n], deals[n], lineups[n])
+        take_seats(states[slots[n]], tables[0], players, seeds[n], deals[n], lineups[n])
 
 
 @inline
@@ -125,9 +121,9 @@ def copy_views(states: Array, slots: Array, words: Array, views: Array) -> None:
 
 
 @kernel
-def show_known_cards(states: Array, slots: Array, seats: Array, views: Array) -> None:
+def show_to_seats(states: Array, tables: Array, slots: Array, seats: Array, views: Array) -> None:
     for n in range(len(slots)):
-        show_known(states[slots[n]], seats[n], views[n])
+        show_to(states[slots[n]], tables[0], seats[n], views[n])
 
 
 @kernel
@@ -147,21 +143,23 @@ class GameSlots:
     """Games in numbered slots, each of which runs until it needs a move from outside."""
 
     def __init__(
-        self, tables: RuleTables, size: int, players: Array | None = None, logged: bool = False
+        self,
+        tables: RuleTables,
+        size: int,
+        players: Array | None = None,
+        logged: bool = False,
+        keeps_choices: bool = False,
     ) -> None:
         self.tables, self._tables = tables, np.array([tables])
         self.players = Player.many(1) if players is None else players
         self.states = State.many(size)
+        self.states["keeps_clues"], self.states["keeps_choices"] = True, keeps_choices
         self.stops = np.full(size, loop.FINISHED)
-        self.logs = Log.many(size) if logged else None
-        if self.logs is not None:
-            is_wild = tables.wilds >> np.arange(WIDTH) & 1
-            self.logs["suit_of"] = np.where(is_wild, NO_SUIT, tables.suit)
+        self.logs = new_logs(tables, size) if logged else None
         self._spilled: dict[int, bytearray] = {}
         """The earlier rows of the logs that have run full."""
-        self._unused = _unused_fields(tables)
         self._buffer = Buffer()
-        self._shown = _words_in_use(int(tables.players), self._unused)
+        self._shown = _words_in_use(int(tables.players), _unused_fields(tables, keeps_choices))
 
     @property
     def public(self) -> Array:
@@ -211,10 +209,6 @@ class GameSlots:
             return bytes(spilled[start * ROW.size :]) + self._rows(slot, 0)
         return self._rows(slot, start - len(spilled) // ROW.size)
 
-    def log_length(self, slot: int) -> int:
-        assert self.logs is not None
-        return len(self._spilled.get(slot, b"")) // ROW.size + int(self.logs["length"].item(slot))
-
     def whole_logs(self, slots: Array) -> tuple[Array, Array]:
         """The rows of these slots' logs, one log after another, and the length of each."""
         assert self.logs is not None
@@ -231,14 +225,6 @@ class GameSlots:
         assert self.logs is not None
         return self.logs["rows"][slot, start : self.logs["length"].item(slot)].tobytes()
 
-    def copy(self) -> "GameSlots":
-        """The same games, to play on separately."""
-        twin = GameSlots(self.tables, len(self.states), self.players)
-        twin.states[:], twin.stops[:] = self.states, self.stops
-        twin._spilled = copy.deepcopy(self._spilled)
-        twin.logs = None if self.logs is None else self.logs.copy()
-        return twin
-
     def views(self, slots: Array) -> Array:
         """Copies of what these slots show, with nothing hidden in reach."""
         views = self._buffer.lend((len(slots),), ViewRecord.dtype)
@@ -248,15 +234,14 @@ class GameSlots:
     def views_for(self, slots: Array, seats: Array) -> Array:
         """The same for any seats. One that isn't to move has no legal options."""
         views = self.views(slots)
-        views["legal"] *= (views["seat"] == seats) & (self.stops[slots] == loop.WAITING)
-        for name in FOR_THE_MOVER:
-            views[name] *= views["seat"] == seats
-        views["seat"] = seats
-        for shown, hidden in (("hand", "hands"), ("copies", "copies"), ("rng", "streams")):
-            views[shown] = self.states[hidden][slots, seats]
-        if "known" not in self._unused:
-            show_known_cards(self.states, slots, views["seat"].copy(), views)
+        show_to_seats(self.states, self._tables, slots, np.ascontiguousarray(seats), views)
         return views
+
+
+def new_logs(tables: RuleTables, number: int) -> Array:
+    logs, is_wild = Log.many(number), tables.wilds >> np.arange(WIDTH) & 1
+    logs["suit_of"] = np.where(is_wild, NO_SUIT, tables.suit)
+    return logs
 
 
 def scores_of(states: Array) -> Array:
@@ -266,13 +251,14 @@ def scores_of(states: Array) -> Array:
     return np.asarray(public["scores"] + states["counted"] * are_unshown[:, None])
 
 
-def _unused_fields(tables: RuleTables) -> tuple[str, ...]:
+def _unused_fields(tables: RuleTables, keeps_choices: bool) -> tuple[str, ...]:
     """The fields of a view that stay zero under these rules."""
     needs = {
         "drinks": tables.drinks,
         "shots": tables.drinks,
         "places": tables.play_on,
         "known": tables.swaps | tables.rotates,
+        **dict.fromkeys(("choices", "tells"), keeps_choices),
         **dict.fromkeys(("falls_on", "falling"), tables.falls_on.any()),
         **dict.fromkeys(("knocked_out", "forfeits"), tables.hand_limit),
         **dict.fromkeys(("may_be_jumped", "jumping", "due"), tables.jump_in),

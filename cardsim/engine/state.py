@@ -149,10 +149,6 @@ class ViewRecord(Record):
     """The seat that made the demand, and the turn in which it did."""
 
 
-FOR_THE_MOVER = ("going_on", "jumping", "due")
-"""The fields that show what the mover holds. In any other seat's view they are zero."""
-
-
 class State(Record):
     """A whole game or match: the view that is shown to seats, and all that is hidden."""
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import numpy as np
 
 from cardsim.engine.imagining.hand_model import EVERYONE, guess_from
+from cardsim.engine.loop import NO_MOVE
 from cardsim.engine.piles import shuffle
 from cardsim.engine.rng import MAX_SEED, settle_seed
-from cardsim.engine.slots import GameSlots, scores_of
-from cardsim.engine.state import NOBODY, OVER, State
-from cardsim.games import position, replay
+from cardsim.engine.slots import scores_of
+from cardsim.engine.state import NOBODY, OVER, State, ViewRecord
+from cardsim.games import position, replay, steps
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import (
     YOU,
@@ -22,7 +23,8 @@ from cardsim.games.history import (
     narrate,
     scores_by_row,
 )
-from cardsim.games.replay import Frame, Stop, frames_of
+from cardsim.games.replay import Frame, frames_of
+from cardsim.games.steps import NO_LOGS, step
 from cardsim.games.view import SeatMemory, View, ViewFields
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
@@ -33,9 +35,6 @@ from cardsim.support.text import counted, listing, ordinal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_SLOT = np.zeros(1, np.int64)
-_OF_A_STOP = list(Stop._fields[1:])
 
 
 class Game:
@@ -54,7 +53,7 @@ class Game:
         rules: Mapping[str, Any] | None = None,
     ) -> None:
         self._prepare(GameContext(rules_for(game, rules), players), seed, deal)
-        self._advance()
+        self._start_here()
 
     @classmethod
     def from_position(
@@ -92,12 +91,11 @@ class Game:
         piles = {"stock": scripted[::-1], "discards": buried}
         piles[one_of("pile for the rest", rest, piles)][:0] = position.remaining(context, named)
         state.public.seat = whole_number("seat", seat, 0, len(hands) - 1)
-        assert self._games.logs is not None
-        position.lay_out(state, self._games.logs[0], context, dealt, upcard, suit, **piles)
+        position.lay_out(state, context, dealt, upcard, suit, **piles)
         state.public.direction, state.scripted = direction, len(scripted)
         if not scripted:
             shuffle(state)
-        self._advance()
+        self._start_here()
         return self
 
     @classmethod
@@ -113,43 +111,42 @@ class Game:
             one_of("rival to imagine", rival, ("learned", "search"))
         self = cls.__new__(cls)
         self._prepare(view._context, seed, 0)
-        assert self._games.logs is not None
-        state, log, tables = self._state, self._games.logs[0], self._context.tables
-        record = view._records[view._row]
-        guess = guess_from(record, tables, EVERYONE if rival else 0)
-        if not position.lay_out_like(state, log, tables, record, guess):
+        records, tables = view._records[view._row : view._row + 1], self._context.tables_as_array
+        guesses = guess_from(records, tables, EVERYONE if rival else 0)
+        if not steps.lay_out_like(self._bytes, tables, records, guesses):
             raise CardsimError(
                 "These draws can't all be true: too few unseen cards are left for the rivals' "
                 "hands. Check the draws and the cards seen, or give fewer CARDS."
             )
-        self._advance()
+        self._start_here(view.seat if view._get("laid_by") == NOBODY else view._get("laid_by"))
         return self
 
     def _prepare(self, context: GameContext, seed: int | None, deal: int) -> None:
-        self._context = context
+        self._context, self._tables = context, context.tables_as_array
         self.seed = settle_seed(seed)
-        self.names = [f"Seat {seat}" for seat in range(self.players)]
+        self.names = [f"Seat {seat}" for seat in range(context.players)]
         """What the transcript calls each seat."""
-        self._open(GameSlots(self._context.tables, 1, logged=True))
-        deals = np.array([whole_number("deal", deal, 0, MAX_SEED)])
-        self._games.seat(_SLOT, self.seed, deals)
+        self._bytes = np.zeros(steps.STATE.itemsize, np.uint8)
+        deal = whole_number("deal", deal, 0, MAX_SEED)
+        steps.begin_deal(self._bytes, self._tables, self.seed, deal)
 
-    def _open(self, games: GameSlots) -> None:
-        assert games.logs is not None
-        games.logs["stepwise"] = True
-        self._games = games
-        self._history = History(self._context.labels, games, 0)
+    def _start_here(self, namer: int | None = None) -> None:
+        """Begin the history at the present state, and play on to its first stop."""
+        if namer is None:
+            namer = (self._state.public.seat - 1) % self.players
+        self._logbook = steps.Logbook(self._context, self._bytes.copy(), namer, bytearray())
+        self._history: History | None = None
         self._memories: dict[int, SeatMemory] = {}
-        self._stops: list[tuple[int, ...]] = []
-        """The fields of a `Stop` before each move that has been made."""
-
-    def _advance(self) -> None:
-        """Play on to the next decision, or ask the present one afresh."""
-        self._games.advance(_SLOT)
+        self._phase, self._legal, self._seat = step(self._bytes, self._tables, NO_MOVE, NO_LOGS)
 
     @property
     def _state(self) -> State:
-        return cast(State, self._games.states[0])
+        return cast(State, self._bytes.view(steps.STATE)[0])
+
+    def _whole_history(self) -> History:
+        if self._history is None:
+            self._history = History(self._context.labels, self._logbook, 0)
+        return self._history
 
     @property
     def rules(self) -> Rules:
@@ -164,12 +161,12 @@ class Game:
     @property
     def is_over(self) -> bool:
         """Whether the game, or the whole match, has ended."""
-        return bool(self._state.public.phase == OVER)
+        return self._phase == OVER
 
     @property
     def seat(self) -> int:
         """The seat that is to move, or that moved last."""
-        return int(self._state.public.seat)
+        return self._seat
 
     @property
     def outcome(self) -> str | None:
@@ -179,7 +176,8 @@ class Game:
     @property
     def winner(self) -> int | None:
         """The seat that has won, if one has. With `partners` it is one of the two `winners`."""
-        return int(self._state.winner) if self.is_over and self._state.winner != NOBODY else None
+        winner = int(self._state.winner) if self.is_over else NOBODY
+        return None if winner == NOBODY else winner
 
     @property
     def winners(self) -> list[int]:
@@ -200,7 +198,7 @@ class Game:
     @property
     def scores(self) -> list[int]:
         """Each seat's points."""
-        return list(scores_of(self._games.states)[0, : self.players].tolist())
+        return list(scores_of(self._bytes.view(steps.STATE))[0, : self.players].tolist())
 
     @property
     def places(self) -> list[int]:
@@ -220,58 +218,63 @@ class Game:
     @property
     def history(self) -> tuple[Event, ...]:
         """Every event so far, hidden cards included."""
-        return self._history()
+        return self._whole_history()()
 
     @property
     def legal_moves(self) -> list[Move]:
         """What `step` accepts now."""
-        view = self._state.public
-        return self._context.moves(int(view.phase), int(view.legal))
+        return self._context.moves(self._phase, self._legal)
 
     def step(self, move: Move) -> None:
         """Make a move: a card or its name, "draw", "pass", or any other of `legal_moves`."""
-        if self.is_over:
+        phase, legal = self._phase, self._legal
+        if phase == OVER:
             raise CardsimError("The game is over, so there is no move to make.")
-        view = self._state.public
-        option = self._context.option(int(view.phase), int(view.legal), move)
-        if option is None:
-            is_text = (
-                isinstance(move, str) and move.isdecimal() and move in map(str, self.legal_moves)
-            )
-            hint = " Give a seat as a number, and not as text." if is_text else ""
-            raise CardsimError(
-                f"{self.names[self.seat]} can't make the move {brief(move)} in turn "
-                f"{self.view().turn}. Legal moves: {', '.join(map(str, self.legal_moves))}.{hint}"
-            )
-        self._stops.append(self._stop())
-        self._games.advance(_SLOT, np.array([option]))
+        option = self._context.options_by_identity[phase].get(id(move))
+        if option is None or not legal >> option & 1:
+            option = self._option(move)
+        self._logbook.moves.append(option)
+        self._phase, self._legal, self._seat = step(self._bytes, self._tables, option, NO_LOGS)
 
-    def _stop(self) -> tuple[int, ...]:
-        return self._games.log_length(0), *self._games.public[_OF_A_STOP].item(0)
+    def _option(self, move: Move) -> int:
+        if (option := self._context.option(self._phase, self._legal, move)) is not None:
+            return option
+        is_text = isinstance(move, str) and move.isdecimal() and move in map(str, self.legal_moves)
+        hint = " Give a seat as a number, and not as text." if is_text else ""
+        raise CardsimError(
+            f"{self.names[self.seat]} can't make the move {brief(move)} in turn "
+            f"{self.view().turn}. Legal moves: {', '.join(map(str, self.legal_moves))}.{hint}"
+        )
 
     def view(self, seat: int | None = None) -> View:
         """What a seat knows; by default, the seat that is to move."""
-        seat = self.seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
-        records = self._games.views_for(_SLOT, np.array([seat]))
-        number = int(self._state.public.games) - self.is_over
-        memory = self._memories.get(seat)
-        if memory is None or memory.game != number:
-            history = (
-                memory.history if memory else History(self._context.labels, self._games, 0, seat)
-            )
-            memory = self._memories[seat] = SeatMemory(number, history)
+        seat = self._seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        records = np.empty(1, ViewRecord.dtype)
+        memory = self._memory_of(seat, steps.copy_view(self._bytes, self._tables, seat, records))
         if memory.stream is not None:
             records["rng"] = memory.stream
         return View(ViewFields(self._context, records), 0, memory)
 
+    def _memory_of(self, seat: int, game: int) -> SeatMemory:
+        """A seat has a new one in each game of a match."""
+        memory = self._memories.get(seat)
+        if memory is None:
+            history = History(self._context.labels, self._logbook, 0, seat)
+            memory = self._memories[seat] = SeatMemory(game, history)
+        elif memory.game != game:
+            memory = self._memories[seat] = SeatMemory(game, memory.history)
+        return memory
+
     def copy(self) -> Self:
         """A game that goes on from here by itself, with the same cards to come."""
         twin = object.__new__(type(self))
-        twin._context, twin.seed, twin.names = self._context, self.seed, list(self.names)
-        twin._open(self._games.copy())
-        twin._stops = self._stops.copy()
+        twin._context, twin._tables, twin.seed = self._context, self._tables, self.seed
+        twin._phase, twin._legal, twin._seat = self._phase, self._legal, self._seat
+        twin._bytes, twin._logbook = self._bytes.copy(), self._logbook.copy()
+        twin.names, twin._history, twin._memories = list(self.names), None, {}
         for seat, memory in self._memories.items():
-            if (copied := twin.view(seat)._memory).game == memory.game:
+            if memory.rng or memory.instances or memory.stream is not None:
+                copied = twin._memory_of(seat, memory.game)
                 copied.rng, copied.stream = copy.copy(memory.rng), memory.stream
                 copied.instances = copy.deepcopy(memory.instances)
         return twin
@@ -299,13 +302,13 @@ class Game:
 
         from cardsim.charts import hand_sizes
 
-        sizes = pd.DataFrame(self._history.sizes_by_turn(self.players), columns=self.names)
+        sizes = pd.DataFrame(self._whole_history().sizes_by_turn(self.players), columns=self.names)
         scores = scores_by_row(self.history, self.players) if self.rules.is_match else {}
         return hand_sizes(sizes, pd.DataFrame(scores).T if scores else None, ax=ax)
 
     def _frames(self, notes: Mapping[int, str]) -> list[Frame]:
         """`notes` are shown before some of the moves, which are counted from 0."""
-        stops = [Stop(*each) for each in (*self._stops, self._stop())]
+        stops = self._logbook.stops()
         last = {"places": self.places, "ending": " ".join(self._totals(with_drinks=False))}
         return frames_of(self.history, stops, self.names, self.rules, last, notes)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from cardsim.engine.events import (
     SHED,
     Row,
 )
-from cardsim.engine.slots import GameSlots
 from cardsim.rules import Rules
 from cardsim.rules.cards import Card, spell
 from cardsim.rules.declarations import COLOURS, RANKS, terms_of, with_article
@@ -86,6 +85,11 @@ class Labels(NamedTuple):
         return cls((*rules.cards, None), (*rules.suits, None), details_of(rules))
 
 
+class Logged(Protocol):
+    def events(self, slot: int, start: int) -> bytes:
+        """A game's log from a row on."""
+
+
 class History:
     """A game's log, read into events as far as anyone asks for it.
 
@@ -104,11 +108,9 @@ class History:
         "_viewer",
     )
 
-    def __init__(
-        self, labels: Labels, games: GameSlots, slot: int, viewer: int | None = None
-    ) -> None:
+    def __init__(self, labels: Labels, games: Logged, slot: int, viewer: int | None = None) -> None:
         self._labels, self._slot, self._viewer = labels, slot, viewer
-        self._games: GameSlots | None = games
+        self._games: Logged | None = games
         self._read, self._unread = 0, b""
         self._events: list[Event] = []
         self._given: tuple[Event, ...] | None = None

@@ -1,4 +1,4 @@
-"""Setting a game to a position that is written as text, or that a view shows."""
+"""Setting a game to a position that is written as text."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -6,16 +6,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cardsim.engine import events, piles
-from cardsim.engine.events import Log, note
-from cardsim.engine.imagining.hidden_hands import Guess
-from cardsim.engine.imagining.worlds import imagine
-from cardsim.engine.legal import legal, playable_cards
-from cardsim.engine.native.jit import inline, kernel
+from cardsim.engine import piles
 from cardsim.engine.piles import clear_table, name_suit, open_game, put_on_top
-from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sets import contains, lowest
-from cardsim.engine.state import NO_SUIT, PLAY, WIDTH, State, ViewRecord
+from cardsim.engine.state import PLAY, State
 from cardsim.games.context import GameContext
 from cardsim.rules.cards import Card
 from cardsim.support.errors import CardsimError
@@ -46,7 +39,6 @@ def one_card(context: GameContext, top: Card | str) -> Card:
 
 def lay_out(
     state: State,
-    log: Log,
     context: GameContext,
     hands: Sequence[list[Card]],
     top: Card,
@@ -71,55 +63,16 @@ def lay_out(
     view, tables = state.public, context.tables
     open_game(state, tables)
     clear_table(state, tables)
-    note(log, events.NEW_DEAL, view.seat, 0, 0)
     for seat, hand in enumerate(hands):
         for card in hand:
             piles.add_to_hand(state, seat, card.id)
-            note(log, events.DEALT, seat, card.id, 1)
     for place, seat in enumerate(empty, 1):
         view.out |= 1 << seat
         view.places[seat] = place if context.rules.play_on else 0
     view.knocked_out = 0 if context.rules.play_on else view.out
-    _note_seats_out(view, tables, log)
     for card in discards:
         piles.discard(state, card.id)
     state.cards[: len(stock)] = np.array([card.id for card in stock], np.uint8)
     view.stock_size, view.phase, view.pending = len(stock), PLAY, 0
     put_on_top(view, tables, top.id)
     name_suit(view, tables, named)
-    note(log, events.STARTER, -1, top.id, 1)
-    if top.is_wild:
-        note(log, events.NAMED, (view.seat - 1) % context.players, named, 0)
-
-
-@inline
-def _note_seats_out(view: ViewRecord, rules: RuleTables, log: Log) -> None:
-    for seat in range(rules.players):
-        if contains(view.out, seat):
-            kind = events.KNOCKED_OUT if contains(view.knocked_out, seat) else events.WENT_OUT
-            note(log, kind, seat, 0, view.places[seat])
-
-
-@kernel
-def lay_out_like(state: State, log: Log, rules: RuleTables, view: ViewRecord, guess: Guess) -> bool:
-    """Deal hidden cards that agree with the mover's view, and log them. False if none can."""
-    if not imagine(state, view, rules, guess, state.key):
-        return False
-    if view.phase == PLAY and view.drawn and not view.going_on:
-        # The view doesn't say which cards are new, but its legal moves show all that matters of it.
-        state.held_before &= view.legal | ~playable_cards(view, rules, view.hand)
-        for card in range(WIDTH - 1):
-            if contains(view.hand, card) and legal(state, rules) != view.legal:
-                state.just_drawn = card
-    note(log, events.NEW_DEAL, view.seat, 0, view.games)
-    for seat in range(rules.players):
-        for card in range(WIDTH):
-            for _ in range(state.copies[seat, card]):
-                note(log, events.DEALT, seat, card, 1)
-    _note_seats_out(view, rules, log)
-    note(log, events.STARTER, -1, view.top, 1)
-    if contains(rules.wilds, view.top) and view.suit != NO_SUIT:
-        note(log, events.NAMED, view.laid_by if view.laid_by >= 0 else view.seat, view.suit, 0)
-    if view.demand:
-        note(log, events.DEMANDED, view.demanded_by, lowest(view.demand) // 4, 0)
-    return True

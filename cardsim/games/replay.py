@@ -7,11 +7,12 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cardsim.engine.events import LAID, SHED
 from cardsim.engine.state import OVER, PLAY, SUIT
 from cardsim.games.history import KIND_CALLED, PRIVATE, Event, as_seen_by, narrate
+from cardsim.games.steps import Stop
 from cardsim.rules import Rules
 from cardsim.support import html
 from cardsim.support.errors import whole_number
@@ -19,22 +20,6 @@ from cardsim.support.errors import whole_number
 Frame = dict[str, Any]
 """Only what has changed since the frame before."""
 _SHOWN_BY_THE_HANDS = ("dealt", "received")
-
-
-class Stop(NamedTuple):
-    """What the engine had, beyond its events, when it stopped for a move or at the end."""
-
-    events: int
-    phase: int
-    seat: int
-    turns: int
-    going_on: int
-    direction: int
-    stock_size: int
-    debt: int
-    skip_owed: int
-    jumping: int
-    due: int
 
 
 class _Follower:

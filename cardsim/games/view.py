@@ -1,6 +1,7 @@
 """What one seat knows, in plain Python terms."""
 
 import copy
+import hashlib
 import io
 import pickle
 import random
@@ -15,7 +16,7 @@ from cardsim.engine.decisions import BY_PHASE
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.seats import seat_after
-from cardsim.engine.state import CARDS, CHALLENGE, DRAW, NO_SUIT, PASS, PLAY
+from cardsim.engine.state import CARDS, CHALLENGE, DRAW, NO_SUIT, PASS, PLAY, ViewRecord
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History
 from cardsim.games.traits import TRAITS, read_traits
@@ -26,6 +27,10 @@ from cardsim.rules.positions import GOOD, Mark, Position
 from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.text import counted
+
+_AT = dict(ViewRecord.dtype.fields or {})["rng"][1]
+_STREAM = slice(_AT, _AT + 8)
+"""The bytes of a view that hold the seat's luck, which is no knowledge."""
 
 
 class SeatMemory:
@@ -364,6 +369,22 @@ class View:
         return memory.rng
 
     @property
+    def key(self) -> bytes:
+        """Sixteen bytes that are equal where a seat knows the same, to look a position up by.
+
+        They cover its hand, the table, the discards, and what draws and recent moves have shown.
+        """
+        known = bytearray(self._records[self._row : self._row + 1].tobytes())
+        known[_STREAM] = bytes(8)
+        return hashlib.blake2b(known, digest_size=16).digest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self.key == other.key and self.rules == other.rules
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    @property
     def observation(self) -> Array:
         """This view as the vector that `Batch` and the RL environments give."""
         return np.asarray(self._as_batch().observation[0])
@@ -437,7 +458,7 @@ class View:
         notes = {
             f"You owe {counted(self.debt, 'card')}.{laid_on}": self.debt,
             "You have laid a card, and may lay another or pass to stop.": self.going_on,
-            "It is not your turn, but you may jump in. Pass if you don't.": self.jumping,
+            "You may jump in out of turn, or pass to let play go on.": self.jumping,
             f"The face {self.demand} is demanded.": self.demand,
         }
         return [note for note, applies in notes.items() if applies]

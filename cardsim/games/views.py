@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from cardsim.engine.decisions import DECISIONS, USUAL, Options, decisions_with_room
+from cardsim.engine.decisions import DECISIONS, USUAL, Decision, Options, decisions_with_room
 from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import compile_rules
@@ -50,13 +50,16 @@ class Views:
 
     def __init__(self, rules: Rules, players: int, records: Array) -> None:
         self.rules, self.players, self._records = rules, players, records
-        self._decisions = decisions_with_room(rules)
 
     def __len__(self) -> int:
         return len(self._records)
 
     def __repr__(self) -> str:
         return f"<Views of {len(self):,} games of {self.rules.name}>"
+
+    @cached_property
+    def _decisions(self) -> tuple[Decision, ...]:
+        return decisions_with_room(self.rules)
 
     def _field(self, name: str) -> Array:
         return np.array(self._records[name])

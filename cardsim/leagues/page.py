@@ -77,7 +77,7 @@ def render(record: CellRecord) -> str:
 def _sections(record: CellRecord) -> Iterator[Section]:
     standings, *others = sections_of(record)
     failed = dict.fromkeys(league.failure_title(record, f.agent) for f in record.plan.disqualified)
-    yield Section(standings.title, table=league.ranking(record), labels=2)
+    yield Section(standings.title, table=league.standings_as_text(record), labels=2)
     yield Section("Hand-ins that failed", sentences=[f"{listing(list(failed))}."] if failed else [])
     yield wins_and_losses(record)
     in_short = [*wording.finding(record), *wording.on_counters(record)]

@@ -72,7 +72,7 @@ class League(Result):
     def _parts(self) -> Iterator[Part]:
         record = self._record
         heading = "\n".join(filter(None, [self._plan.title, wording.heading(record)]))
-        yield sheet(heading, tables.ranking(record) | tables.mixture_columns(record))
+        yield sheet(heading, tables.standings_as_text(record) | tables.mixture_columns(record))
         yield sentences(self._sentences())
         yield sentences([wording.lengths(record)])
         yield sentences(wording.absentees(self._plan, partial(tables.failure_title, record)))

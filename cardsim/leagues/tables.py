@@ -109,7 +109,7 @@ def on_the_mixture(record: CellRecord) -> Iterator[str]:
     yield f"The field's equilibrium, which no member beats in wins, {mixture}. {doubt}"
 
 
-def ranking(record: CellRecord) -> dict[str, list[str]]:
+def standings_as_text(record: CellRecord) -> dict[str, list[str]]:
     return {"rank": list(map(str, tables.standings(record)["rank"]))} | wording.main_table(record)
 
 

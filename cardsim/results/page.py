@@ -20,10 +20,12 @@ def paragraphs(records: Sequence[CellRecord]) -> list[str]:
         "compare": "One agent sat against a table of its rival.",
         "against": "Each of two agents sat against a table of the same rival, on the same deals.",
         "league": "Each member sat against a table of each other member, on the same deals.",
-        "tournament": "Every pair met, or with more than two players agents sat at mixed tables.",
+        "tournament": "Agents met in a round robin, or at mixed tables of three or more.",
     }[cell.mode]
     if cell.mode != "simulate":
         seating += " Each deal was played in every rotation of the seats."
+        if any(each.rules.partners for each in plan.cells):
+            seating += " With partners, an agent played both seats of a pair, and both won."
     if any(entrant.deal_seed is not None for each in plan.cells for entrant in each.entrants):
         seating += (
             " The exception is an agent that doesn't repeat: each of its games had a new deal."
@@ -138,7 +140,7 @@ def sections_of(record: CellRecord) -> Iterator[Section]:
         yield Section("On the same deals", text, [], gaps, 2)
     yield Section(
         "Head to head",
-        "Verdicts are corrected for the number of pairs." if len(cell.entrants) > 2 else "",
+        "Verdicts are corrected for the number of pairings." if len(cell.entrants) > 2 else "",
         pictures("head_to_head") + (pictures("ratings") if len(cell.entrants) > 2 else []),
         _pairs(record) if len(record.layout.pairs) <= _MOST_PAIRS else None,
         2,

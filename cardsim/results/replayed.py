@@ -266,4 +266,4 @@ def _filter_by_result(record: CellRecord, numbers: Array, agent: str, won: bool)
     rows = replayed_table(COUNTS, [record], numbers, (), None)
     winners = rows[rows["won"]]
     is_own = winners["agent"].cat.codes.isin(_entrants_called(record, agent))
-    return list(winners["game"][is_own == won].tolist())
+    return list(winners["game"][is_own == won].unique().tolist())

@@ -190,7 +190,7 @@ def _pairwise(record: CellRecord, leader: str, order: list[str]) -> Iterator[str
         listed = listing(others, "or", most=3)
         yield (
             f"In games won head to head, it has not been shown to beat {listed}, allowing for the "
-            "number of pairs."
+            "number of pairings."
         )
     else:
         yield "In games won head to head, it beats every other agent."

@@ -19,6 +19,13 @@ Names = Annotated[tuple[Name, ...], Field(max_length=60), LISTED]
 Victims = Literal["next", "previous", "others", "fewest", "chosen"]
 
 _DRINKS = Need(lambda rules: rules.drinks, "drinks = yes")
+_A_PENALTY = Need(
+    lambda card: card.draws or card.drinks, "draw or drinks, as a skip is always the next player's"
+)
+_AN_ATTACK = Need(
+    lambda card: any(c._penalty or c.skips or c.reverses or c.passes_on for c in card.answers),
+    "a card to answer that skips the next player, or makes them draw",
+)
 _VICTIMS = {
     "next": "the next player",
     "previous": "the player before",
@@ -50,9 +57,8 @@ def _gift(face: Any, rules: Any) -> str:
 
 def _answers(face: Any, rules: Any) -> str:
     passing = " to hand a draw penalty on" if face.passes_on else ""
-    return (
-        f"may be laid in answer to {listing(face.answers, 'or')}{passing}" if face.answers else ""
-    )
+    names = [rules._face_called(name) or name for name in face.answers]
+    return f"may be laid in answer to {listing(names, 'or')}{passing}" if names else ""
 
 
 def _without_answers(face: Any) -> str | None:
@@ -103,8 +109,9 @@ class CardKeys:
     drinks: int = key("drinks", Amount, 0, needs=_DRINKS, is_plain=True, table="next_drinks")
     """Drinks for the same players."""
     falls_on: Victims = key(
-        "falls_on", Annotated[Victims, ANY_CASE], "next", not_with=("answers",), is_effect=False
-    )
+        "falls_on", Annotated[Victims, ANY_CASE], "next",
+        card_needs=_A_PENALTY, not_with=("answers",), is_effect=False,
+    )  # fmt: skip
     """Anyone but the next player takes them at once, and keeps their turn."""
     gives: int = key("gives", Amount, 0, _gift, needs=_DRINKS, is_plain=True)
     """Drinks for a player of one's choice."""
@@ -121,7 +128,7 @@ class CardKeys:
         "again", bool, False, "gives the player another turn",
         not_with=("skip", "draw"), is_action=True, is_plain=True,
     )  # fmt: skip
-    answers: tuple[Any, ...] = key("answers", Names, (), _answers)
+    answers: tuple[Any, ...] = key("answers", Names, (), _answers, card_needs=_AN_ATTACK)
     """The cards against whose draw penalty or skip it may be laid, apart from `stacking`."""
     answers_in_suit: bool = key(
         "answers_in_suit", bool, False, "answers another face only if it has the {suit} in force",

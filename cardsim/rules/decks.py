@@ -26,7 +26,7 @@ class _Keys(Settings):
 
     @classmethod
     def _unknown_key(cls, key: object) -> CardsimError:
-        return unknown_rule("key of a card", key, cls.model_fields)
+        return unknown_rule("key of a card", key, cls.model_fields, of_a_card=True)
 
 
 def _with_keys(model: type[Keyed]) -> type[Keyed]:

@@ -66,6 +66,8 @@ class Key:
     A function is asked about every face.
     """
     needs: Need | None = None
+    card_needs: Need | None = None
+    """The same, asked of its own card."""
     not_with: tuple[str, ...] = ()
     """The keys that the same card can't have."""
     check: Callable[[Any], str | None] | None = None

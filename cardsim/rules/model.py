@@ -12,7 +12,7 @@ from cardsim.rules.cards import Card, squeeze
 from cardsim.rules.decks import changed_deck
 from cardsim.rules.options import OPTIONS, HouseRules, is_set, keys_of
 from cardsim.support.errors import CardsimError, brief, whole_number
-from cardsim.support.files import plain_keys
+from cardsim.support.files import plain_key, plain_keys
 from cardsim.support.text import listing
 
 
@@ -34,6 +34,9 @@ class Rules(HouseRules):
         current, changes = self.model_dump(), plain_keys(options)
         if not isinstance(changes.get("deck"), Mapping):
             return Rules._checked(current | changes)
+        for name, change in changes["deck"].items():
+            if plain_key(name) in OPTIONS and not isinstance(change, Mapping):
+                raise CardsimError(f"{name} is an option, and no card. Move it above [deck].")
         suits = self.suits
         if "suits" in changes:
             suits = HouseRules._checked(current | {"suits": changes["suits"]}).suits
@@ -188,8 +191,9 @@ def _futile_settings(before: Rules | None, after: Rules) -> Iterator[tuple[str, 
         was = earlier.get((card.face, card.suit))
         for name, key in KEYS.items():
             is_new = getattr(card, name) not in (key.default, getattr(was, name, None))
-            if is_new and key.needs and not key.needs.is_met(after):
-                yield f"{key.name} on {card.face}", key.needs.lacking
+            for need, subject in ((key.needs, after), (key.card_needs, card)):
+                if is_new and need and not need.is_met(subject):
+                    yield f"{key.name} on {card.face}", need.lacking
 
 
 def _tell_of_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any]) -> None:

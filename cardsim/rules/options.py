@@ -97,9 +97,9 @@ def _runs(rules: Any) -> str:
     in_play = {card.face for card in rules.cards if not card.is_wild}
     stretches = itertools.groupby(faces_of_runs(rules), in_play.__contains__)
     orders = [list(faces) for are_in_play, faces in stretches if are_in_play]
-    order = " or ".join(", ".join(faces) for faces in orders if len(faces) > 1)
+    order = ", or ".join("-".join(faces) for faces in orders if len(faces) > 1)
     run = in_terms_of(rules, "Having laid a card, the player may go on with a run in its {suit}")
-    return f"{run}, a step up or down at a time: {order}. Only its last card has an effect."
+    return f"{run}, a step up or down at a time within {order}. Only its last card has an effect."
 
 
 def _has_copies(rules: Any) -> bool:
@@ -126,6 +126,8 @@ def _stacking(rules: Any) -> str:
 
 
 def _drawing_wilds(rules: Any) -> str:
+    has_a_victim = any(card.is_wild and card._penalty for card in rules.cards)
+    kind = "free" if rules.wild_draw == "challenge" and not has_a_victim else rules.wild_draw
     text = {
         "free": "A drawing wild is playable at any time.",
         "restricted": "A drawing wild needs a hand without the {suit} in force.",
@@ -133,8 +135,8 @@ def _drawing_wilds(rules: Any) -> str:
         "challenge": "A drawing wild is playable at any time, but its victim may challenge it. "
         "If its player held the {suit} in force, that player takes the penalty; if not, the "
         "victim takes it with two more cards.",
-    }[rules.wild_draw]
-    if rules.wild_draw == "challenge" and (rules.stacking or any(c.answers for c in rules.cards)):
+    }[kind]
+    if kind == "challenge" and (rules.stacking or any(c.answers for c in rules.cards)):
         text += " A challenge is for all that is owed. Only a victim who accepts may then answer."
     return in_terms_of(rules, text)
 
@@ -183,9 +185,7 @@ def _forgotten_call(rules: Any) -> str:
 def _partners(rules: Any) -> str:
     if not rules.partners:
         return ""
-    points = (
-        "pays for both hands" if rules.scoring == "penalty" else "scores the other pairs' cards"
-    )
+    points = "pays for both hands" if rules.scoring == "penalty" else "gets the points"
     return (
         "Players sit in pairs, with partners opposite and their hands hidden. A pair wins when "
         f"either partner goes out, and each partner {points}."
@@ -197,6 +197,16 @@ def _check_partners(rules: Any) -> str | None:
         return f"With {other} single seats leave the game, so it can't go with partners. Drop one."
     return (
         "partners needs four players or more. Raise max_players." if rules.max_players < 4 else None
+    )
+
+
+def _hand_limit(rules: Any) -> str:
+    if not rules.hand_limit:
+        return ""
+    points = "They pay for" if rules.scoring == "penalty" else "Nobody scores"
+    return (
+        f"Whoever comes to hold {rules.hand_limit} cards is out at once, and their cards go under "
+        f"the discards. {points} those cards. The last player left wins."
     )
 
 
@@ -397,12 +407,7 @@ class HouseRules(Settings):
     hand_limit: Annotated[
         Annotated[Whole, Field(ge=2, le=cards.MAX_CARDS // 2)] | None,
         or_none("unlimited"),
-        Option(
-            END,
-            "Whoever comes to hold {rules.hand_limit} cards is out at once, and their cards go "
-            "under the discards. The last player left wins.",
-            check=_check_hand_limit,
-        ),
+        Option(END, _hand_limit, check=_check_hand_limit),
     ] = None
     play_on: Annotated[
         bool,
@@ -444,6 +449,11 @@ class HouseRules(Settings):
     def is_match(self) -> bool:
         """Whether several games make up one match."""
         return self.target is not None or self.hands is not None
+
+    def _face_called(self, name: str) -> str | None:
+        """The name by which these rules speak of a face. The preset `uno` has Last Card's deck."""
+        face = pack_of(self).face_called(name)
+        return "wild-draw-4" if face == "drink-4-wild" and not self.drinks else face
 
     @functools.cached_property
     def _ordinary_faces(self) -> list[str]:

@@ -45,14 +45,15 @@ _USUAL_NAMES = {
 _SETTING_FOR = {name: setting for names, setting in _USUAL_NAMES.items() for name in names.split()}
 
 
-def unknown_rule(kind: str, name: object, known: Iterable[str]) -> CardsimError:
+def unknown_rule(
+    kind: str, name: object, known: Iterable[str], of_a_card: bool = False
+) -> CardsimError:
     """A misspelt name gets the right one, and a rule's usual name gets its setting."""
     names, start = list(known), f"Unknown {kind} {brief(name)}."
-    guess = nearest(name, [*names, *_SETTING_FOR], _A_MISSPELLING)
-    if guess in _SETTING_FOR:
-        return CardsimError(
-            f"{start} That rule is played with a setting like {_SETTING_FOR[guess]}."
-        )
+    usual = _SETTING_FOR | ({"doubles": _SETTING_FOR["double_score"]} if of_a_card else {})
+    guess = nearest(name, [*names, *usual], _A_MISSPELLING)
+    if guess in usual:
+        return CardsimError(f"{start} That rule is played with a setting like {usual[guess]}.")
     if guess := guess or next(
         (each for each in names if each.startswith(str(name)[:-1] or " ")), None
     ):
@@ -74,7 +75,7 @@ def or_none(*words: str) -> BeforeValidator:
 
     def read(value: object) -> object:
         word = plain_key(value) if isinstance(value, str) else None
-        if word in ("auto", "unlimited") and word not in words:
+        if value is False or (word in ("auto", "unlimited", "no") and word not in words):
             raise ValueError(f"should be a whole number or {[*words, 'none'][0]}")
         return None if word == "none" or word in words else value
 

@@ -55,7 +55,10 @@ def as_html(rules: HouseRules) -> str:
 def _deal(rules: HouseRules) -> Iterator[str]:
     size = sum(face.copies * (4 if face.suited else 1) for face in rules.deck)
     decks = counted(rules.decks, "deck") if rules.decks else "one deck for every six players"
-    yield f"2 to {rules.max_players} players get {counted(rules.hand_size, 'card')} each,"
+    most = rules.max_players // 2
+    pairs = "2 pairs of" if most == 2 else f"2 to {most} pairs of"
+    players = pairs if rules.partners else f"2 to {rules.max_players}"
+    yield f"{players} players get {counted(rules.hand_size, 'card')} each,"
     yield f"from {decks}. A deck has {size} cards in {', '.join(rules.suits)}."
     if not rules.decks and rules.max_players > PLAYERS_PER_DECK:
         yield f"So {PLAYERS_PER_DECK + 1} players use {2 * size} cards. To play with the one box"
@@ -81,7 +84,9 @@ def _entries(rules: HouseRules) -> Iterator[tuple[str, Face]]:
 
 
 def _effects(face: Face, rules: HouseRules) -> str:
-    return ", and ".join(filter(None, (key.phrase(face, rules) for key in KEYS.values())))
+    *first, last = [phrase for key in KEYS.values() if (phrase := key.phrase(face, rules))] or [""]
+    joint = ". It " if any(":" in phrase for phrase in first) else ", and "
+    return joint.join(filter(None, [", and ".join(first), last]))
 
 
 def _cards(rules: HouseRules) -> Iterator[str]:
@@ -91,7 +96,7 @@ def _cards(rules: HouseRules) -> Iterator[str]:
     exceptions: dict[str, list[str]] = {}
     for name, face in deck.items():
         if name == face.face and effects[name]:
-            faces.setdefault(effects[name], []).append(_spoken(name, rules))
+            faces.setdefault(effects[name], []).append(rules._face_called(name) or name)
         elif effects[name] != effects[face.face]:
             exceptions.setdefault(effects[name] or "has no effect", []).append(name)
     for effect, names in faces.items():
@@ -101,11 +106,6 @@ def _cards(rules: HouseRules) -> Iterator[str]:
         yield f"Unlike the rest of its face, {which} {effect}."
     if any(face.answers for face in deck.values()):
         yield from _answers(rules)
-
-
-def _spoken(face: str, rules: HouseRules) -> str:
-    """The preset `uno` has Last Card's deck. Its card may be typed by either name."""
-    return "wild-draw-4" if face == "drink-4-wild" and not rules.drinks else face
 
 
 def _answers(rules: HouseRules) -> Iterator[str]:
@@ -132,10 +132,11 @@ def _end(rules: HouseRules) -> Iterator[str]:
         if name == str(face.points):
             worth["their number"] = ["other cards"]
         else:
-            worth.setdefault(str(face.points), []).append(_spoken(name, rules))
+            worth.setdefault(str(face.points), []).append(rules._face_called(name) or name)
     points = "; ".join(f"{listing(worth[value])}: {value}" for value in sorted(worth))
     if rules.scoring == "penalty":
         yield "The first empty hand wins, and each player is charged for the cards that they still"
         yield f"hold ({points})."
     else:
-        yield f"The first empty hand wins, and scores the cards left in the others ({points})."
+        others = "the other pairs' hands" if rules.partners else "the others"
+        yield f"The first empty hand wins, and scores the cards left in {others} ({points})."

@@ -104,7 +104,7 @@ def test_an_answered_skip_falls_on_the_next_and_submitting_is_no_turn():
 
 def test_a_swap_is_seen_only_by_the_two():
     game = after("uno-party", "r7 b1 b2|g1|y1 y2 y3 y4 y5", "r5", "r7", 2)
-    assert sizes(game) == game._history.sizes_by_turn(3)[-1] == [5, 1, 2]
+    assert sizes(game) == game._whole_history().sizes_by_turn(3)[-1] == [5, 1, 2]
     for seat, hand in enumerate(game.hands):
         shown = [e.card for e in game.view(seat).history if e.kind == "received" and e.card]
         assert shown == ([] if seat == 1 else hand)
@@ -125,7 +125,7 @@ def test_hands_move_in_the_direction_of_play_with_their_clues():
         seat=2,
     )
     game.step("red-0")
-    assert sizes(game) == game._history.sizes_by_turn(3)[-1] == [3, 2, 1]
+    assert sizes(game) == game._whole_history().sizes_by_turn(3)[-1] == [3, 2, 1]
     assert game._state.public.clue_sizes[:3, 0].tolist() == [0, 1, 0]
 
 

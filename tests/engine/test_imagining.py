@@ -14,7 +14,9 @@ from tests.random_rules import random_game
 
 def imagined(game, key, weighed=0):
     state, view, tables = State.one(), game.view()._records[0], game._context.tables
-    assert imagine(state, view, tables, guess_from(view, tables, weighed), key)
+    assert imagine(
+        state, view, tables, guess_from(np.array([view]), np.array([tables]), weighed)[0], key
+    )
     return state
 
 

@@ -114,6 +114,8 @@ def test_hidden_cards_leave_my_view_alone(seed):
     me, twin, hand_number = game.seat, game.copy(), game._state.public.games
     rivals = [seat for seat, hand in enumerate(game.hands) if hand and seat != me]
     swap_with_stock(twin, rivals[seed % len(rivals)])
+    for each in (game, twin):  # A history is replayed from its start, so it must begin again.
+        each._start_here()
     assert game.view(me).history == twin.view(me).history
 
     while game.view(me).history == twin.view(me).history:

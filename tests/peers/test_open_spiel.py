@@ -95,12 +95,18 @@ class Twins:
         (covered,) = self.ours.view().discards
         state.cards[0], state.public.discards[covered.id] = covered.id, 0
         state.public.stock_size, state.public.pile_size = 1, 0
+        self.restart()
 
     def forgive_debt(self) -> None:
         """Their two does nothing once the stock is gone; ours still costs the turn."""
         self.differences.add(IDLE_TWO)
         self.ours._state.public.debt = 0
-        self.ours._games.advance(np.array([0]))
+        self.restart()
+
+    def restart(self) -> None:
+        """A state that was changed by hand begins a new history."""
+        self.ours._start_here()
+        self.read = len(self.ours.history)
 
     def check_position(self) -> None:
         assert self.theirs.current_player() == self.ours.seat

@@ -44,7 +44,7 @@ CHANGES = {
     "scoring": ("penalty", "each player is charged for the cards that they still hold"),
     "hand_limit": (20, "Whoever comes to hold 20 cards is out"),
     "jump_in": (True, "may jump in with it out of turn"),
-    "runs": ("1, 2, 3", "a run in its colour, a step up or down at a time: 1, 2, 3."),
+    "runs": ("1, 2, 3", "a run in its colour, a step up or down at a time within 1-2-3."),
     "partners": (True, "Players sit in pairs"),
     "play_on": (True, "The others play on for the places"),
     "suits": ("a, b, c, e", "in a, b, c, e"),

@@ -89,7 +89,7 @@ def replays_of(mistakes: pd.DataFrame, job: ReviewJob, rows: Rows) -> list[Repla
                 move = job.agents[RIVAL](game.view())
             elif others:
                 move = game._context.move((view := game.view())._get("phase"), next(options))
-                at = len(game._stops) if at is None and _moment(view) == moment else at
+                at = len(game._logbook.moves) if at is None and _moment(view) == moment else at
             game.step(move)
         assert at is not None
         note = wording.at_the_mistake(mistake, job.rollouts.measure, cell.rules)

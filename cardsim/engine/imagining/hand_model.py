@@ -14,7 +14,7 @@ import numpy as np
 
 from cardsim.engine import knowledge
 from cardsim.engine.dense import ALL_ROWS, Shape, add_product, run_later_layers
-from cardsim.engine.imagining.hidden_hands import COUNTS, GROUPS, Guess, gather_facts
+from cardsim.engine.imagining.hidden_hands import COUNTS, GROUPS, GUESS, Guess, gather_facts
 from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, scratch, widen
 from cardsim.engine.rule_tables import PENALTY, RuleTables
@@ -208,25 +208,23 @@ def shipped() -> Array:
     return np.array(read_json(PATH, "a model of hands", FORMAT, 1 << 20)["weights"], "f4")
 
 
-def guess_from(view: ViewRecord, rules: RuleTables, weighed: int) -> Guess:
-    """The facts of a view, with odds for this set of seats."""
-    guess = Guess.one()
-    _gather_facts(view, rules, guess)
+def guess_from(views: Array, tables: Array, weighed: int) -> Array:
+    """The facts of a view, with odds for this set of seats. Each array has one record."""
+    guesses = np.empty(1, GUESS)
+    _gather_facts(views, tables, guesses)
     if weighed:
-        _weigh_choices(view, rules, shipped(), weighed, guess)
-    return guess
+        _weigh_choices(views, tables, shipped(), weighed, guesses)
+    return guesses
 
 
 @kernel_of("the imagining of hands")
-def _gather_facts(view: ViewRecord, rules: RuleTables, guess: Guess) -> None:
-    gather_facts(view, rules, guess)
+def _gather_facts(views: Array, tables: Array, guesses: Array) -> None:
+    gather_facts(views[0], tables[0], guesses[0])
 
 
 @kernel_of("the model of hands")
-def _weigh_choices(
-    view: ViewRecord, rules: RuleTables, weights: Array, seats: int, guess: Guess
-) -> None:
-    weigh_choices(view, rules, weights, seats, guess)
+def _weigh_choices(views: Array, tables: Array, weights: Array, seats: int, guesses: Array) -> None:
+    weigh_choices(views[0], tables[0], weights, seats, guesses[0])
 
 
 @noinline
