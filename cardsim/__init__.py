@@ -13,6 +13,8 @@ _HOMES = {
     "agents.interface": ["Agent"],
     "agents.loading": ["list_agents", "load_agent"],
     "agents.user.decorators": ["agent", "batch_agent", "compiled_agent", "policy_agent"],
+    "assessment.assess": ["assess"],
+    "assessment.result": ["Assessment"],
     "coaching.advice": ["advise"],
     "coaching.guide.guide": ["guide"],
     "coaching.review.review": ["review"],
@@ -55,6 +57,8 @@ if TYPE_CHECKING:
         simulate as simulate,
         tournament as tournament,
     )
+    from cardsim.assessment.assess import assess as assess
+    from cardsim.assessment.result import Assessment as Assessment
     from cardsim.coaching.advice import advise as advise
     from cardsim.coaching.guide.guide import guide as guide
     from cardsim.coaching.guide.result import Guide as Guide

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cardsim.assessment.result import Assessment, stored_assessment
 from cardsim.coaching.guide.result import Guide
 from cardsim.coaching.review.folder import review_from_its_summary, stored_review
 from cardsim.coaching.review.result import Review
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from cardsim.games.game import Game
 
 
-def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review:
-    """The result that a run, a league or a review stored, just as that returned it."""
+def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review | Assessment:
+    """The result that a run, a league, a review or `assess` stored, just as that returned it."""
     stored = RunFolder(folder)
     manifest = stored.manifest()
     if not (manifest and manifest.finished) and (review := review_from_its_summary(stored)):
@@ -45,11 +46,13 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review:
             )
     if plan.review:
         return stored_review(records[0], stored, manifest.finished)
+    if plan.command.startswith("cardsim assess "):
+        return stored_assessment(records, stored)
     return result_of(records[0]) if plan.study is None else StudyResult(records)
 
 
 def write_report(
-    result: "Result | StudyResult | Review | Guide | Game",
+    result: "Result | StudyResult | Review | Assessment | Guide | Game",
     path: str | os.PathLike[str],
     *,
     turn: int | None = None,

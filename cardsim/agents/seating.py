@@ -136,6 +136,8 @@ class Roster:
 class SeatedGames(GameSlots):
     """Games that ask their agents for moves. A seat without an agent waits for the caller's."""
 
+    _reads_choices = False
+
     def __init__(
         self,
         roster: Roster,
@@ -146,7 +148,8 @@ class SeatedGames(GameSlots):
         self.roster = roster
         self._heartbeat = Heartbeat.one() if heartbeat is None else heartbeat
         logged |= any(agent._reads_history for agent in roster.uncompiled)
-        keeps_choices = roster.keeps_choices or logged or None in roster.agents
+        is_read_outside = logged or self._reads_choices or None in roster.agents
+        keeps_choices = roster.keeps_choices or is_read_outside
         super().__init__(
             roster.context.tables, size, self._players_in_loop(), logged, keeps_choices
         )

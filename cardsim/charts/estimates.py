@@ -75,16 +75,21 @@ def matrix(
     label: str,
     *,
     centre: float | None = None,
+    reach: float = 0.15,
     percent: bool = False,
+    texts: pd.DataFrame | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """A heat map with its figures written in. With `centre`, the colours diverge from there."""
+    """A heat map with its figures written in, or else `texts`.
+
+    With `centre`, the colours diverge from there, and take at least `reach` to their deepest.
+    """
     values, (rows, columns) = table.to_numpy(float), table.shape
     ax = _grid(ax, list(map(str, table.index)), list(map(str, table.columns)))
     known = values[np.isfinite(values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0, 1)
     if centre is not None:
-        reach = max(high - centre, centre - low, 0.15)
+        reach = max(high - centre, centre - low, reach)
         low, high = centre - reach, centre + reach
     scale = Normalize(low, high + 1e-12)
     colours = (_SEQUENTIAL if centre is None else _DIVERGING).with_extremes(bad="white")
@@ -97,11 +102,12 @@ def matrix(
     else:
         roomy = columns <= room_of(ax).letters_between(_MOST_ROOMY)
         digits = roomy + (high < (0.1 if percent else 10))
-        size = "medium" if roomy else "small"
+        size = "medium" if roomy else "small" if texts is None else "x-small"
         for row, column in np.argwhere(np.isfinite(values)):
             written = text.figure(values[row, column], digits, percent)
             ink = style.ink_on(colours(scale(values[row, column])))
             written = written if roomy else written.rstrip("%")
+            written = written if texts is None else str(texts.iloc[row, column])
             ax.text(column, row, written, ha="center", va="center", size=size, color=ink)
         label += ", in %" if percent and not roomy else ""
     style.caption(ax, label)

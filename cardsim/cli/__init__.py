@@ -23,7 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    runs.simulate, runs.compare, runs.tournament, runs.league, runs.run,
+    runs.simulate, runs.compare, runs.tournament, runs.league, runs.run, runs.assess,
     runs.report, runs.replay, agents.agents, agents.rules, agents.check,
     agents.train, agents.tune, agents.exploit,
     coaching.guide, coaching.tips, coaching.review, coaching.advise, coaching.play,

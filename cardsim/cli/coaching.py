@@ -6,7 +6,7 @@ import os
 import sys
 import textwrap
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -27,7 +27,7 @@ def guide(
     against: Annotated[
         str, Option(metavar="AGENT", help="The agent in every other seat.")
     ] = "save-the-eight",
-    tips: Annotated[int, Option(metavar="N", help="The most tips that it may use.")] = 10,
+    tips: Annotated[int, Option(metavar="N", help="The most tips that it may use.")] = 8,
     counting: Annotated[
         bool, Option(help="Whether tips may need a memory of the discards.")
     ] = True,
@@ -70,6 +70,7 @@ def tips(
         print(json.dumps({"traits": traits(rules), "conditions": conditions(rules)}, indent=2))
         return
     print('A tip is written { most = "TRAIT" } or { least = "TRAIT", when = "CONDITION" }.')
+    print('Add decision = "play" or decision = "name_suit" to keep it to that decision.')
     print("Traits marked * need a memory of the discards.\n")
     for trait in traits(rules):
         _print_entry(trait["name"] + (" *" if trait["needs_counting"] else ""), trait["meaning"])
@@ -82,12 +83,19 @@ def tips(
         _print_entry(condition["name"], condition["meaning"])
 
 
+def _strategy(file: str) -> Any:
+    path = os.path.join(file, "strategy.toml") if os.path.isdir(file) else file
+    if not path.lower().endswith(".toml"):
+        raise CardsimError(
+            f"{file} is no strategy file. Name a .toml file of tips, such as a guide writes."
+        )
+    return cardsim.load_agent(path)
+
+
 def _put_into_words(file: str, rules: "cardsim.Rules | None", as_json: bool) -> None:
     from cardsim.agents.tips.wording import sentences
 
-    if not file.lower().endswith(".toml"):
-        raise CardsimError(f"{file} is no strategy file. For a game's traits, use --game.")
-    texts = sentences(cast(Any, cardsim.load_agent(file))._tips, rules)
+    texts = sentences(_strategy(file)._tips, rules)
     numbered = "\n".join(f"{number:2}. {text}" for number, text in enumerate(texts, 1))
     print(json.dumps({"sentences": texts}, indent=2) if as_json else numbered)
 
@@ -104,12 +112,14 @@ def review(
         str, Option(metavar="AGENT", help="The rival in every other seat. Not a Python one.")
     ] = "learned",
     reference: Annotated[
-        str, Option(metavar="AGENT", help="The agent to measure it by. Not a Python one.")
-    ] = "learned",
+        str | None, Option(metavar="AGENT", help="The agent to measure it by.  [default: learned]")
+    ] = None,
     game: common.Game = "crazy-eights",
     rule: common.Rule = None,
     players: common.Players = 2,
-    games: Annotated[int | None, common.how_many("[default: 10000; with search, 500]")] = None,
+    games: Annotated[
+        int | None, common.how_many("[default: 10000; fewer with slow agents]")
+    ] = None,
     rank_by: common.RankBy = None,
     rollouts: Annotated[
         int | None, common.how_many("For each decision. More suit a slow agent.  [default: 1]")
@@ -240,6 +250,9 @@ def play(
         int | None, Option(help="The size of the table. The rivals are repeated to fill it.")
     ] = None,
     seat: Annotated[int, Option(help="Your seat. Seat 0 moves first.")] = 0,
+    guide: Annotated[
+        str | None, Option(metavar="FILE.toml", help="Be coached by this list of tips.")
+    ] = None,
     seed: common.Seed = None,
     out: common.Replay = None,
 ) -> None:
@@ -256,8 +269,9 @@ def play(
     seat = whole_number("seat", seat, 0, size - 1)
     check_page(out)
     agents = [call(cardsim.load_agent, each) for each in named]
+    tips = None if guide is None else _strategy(guide)
     for deal in itertools.count(1):
-        Sitting(table, seat, agents).play(deal)
+        Sitting(table, seat, agents, tips).play(deal)
         if out and (deal == 1 or table.turns):
             write_page(table, _unused(out))
         if not (table.is_over and wants_another()):

@@ -161,6 +161,34 @@ def run(
         print(f"\n{size}: an estimated {counted(math.ceil(amount), unit)}.")
 
 
+def assess(
+    variants: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[GAME...]",
+            help="Presets or game files. The first is the baseline.  [default: crazy-eights]",
+        ),
+    ] = None,
+    tries: Annotated[
+        list[str] | None,
+        Option("--try", metavar="NAME=VALUE", help="A change to the baseline. May be repeated."),
+    ] = None,
+    rule: common.Rule = None,
+    players: common.Players = 2,
+    agent: Annotated[str, Option(metavar="AGENT", help="The agent in every seat.")] = "learned",
+    games: Annotated[int | None, common.how_many("Behind each figure.  [default: 20000]")] = None,
+    seed: common.Seed = None,
+    out: common.Out = None,
+    as_json: common.Json = False,
+    workers: common.Workers = None,
+) -> None:
+    """Say what a rule does to a game's length, fairness, luck and skill."""
+    given = {name: flag for name, flag in locals().items() if name != "variants"}
+    show(call(cardsim.assess, *(variants or []), **given), as_json)
+    if out:
+        print(f"Report: {out / 'report.html'}", file=sys.stderr)
+
+
 def report(folder: common.Folder, as_json: common.Json = False) -> None:
     """Rebuild the page of a stored run, league or review, and show its result."""
     result = cardsim.load(folder)
@@ -214,7 +242,7 @@ def replay(
 def _records_of(result: Any) -> list[Any]:
     if isinstance(result, cardsim.Review):
         return [result._replayable()]
-    return result._records if isinstance(result, cardsim.StudyResult) else [result._record]
+    return result._records if result._is_by_cell else [result._record]
 
 
 def check_page(out: Path | None) -> None:

@@ -14,7 +14,9 @@ from typer import echo, style
 from cardsim.agents.failures import failure, is_our_stop
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
+from cardsim.agents.tips.strategy import Strategy
 from cardsim.coaching.mistakes import Coach
+from cardsim.coaching.reasons import by_the_guide
 from cardsim.coaching.review.wording import mistakes_as_text
 from cardsim.engine.decisions import BY_PHASE, Options
 from cardsim.games.context import Move
@@ -53,6 +55,18 @@ def advice_as_text(table: Any) -> str:
     return plain_table(columns, 2) + note
 
 
+def _hint_as_text(table: Any) -> str:
+    rows, is_rate = table.to_dict("records"), "win_rate" in table
+    best = "about equal" if sum(row["rank"] == 1 for row in rows) > 1 else "best"
+    figures = [f"{row['win_rate']:.0%}" if is_rate else f"{row['mean_place']:.1f}" for row in rows]
+    columns = {
+        "move": [row["move"] for row in rows],
+        "chance of winning" if is_rate else "mean place": figures,
+        "": [best if row["rank"] == 1 else "" for row in rows],
+    }
+    return plain_table(columns, 1)
+
+
 def assumptions(table: Any) -> str:
     about = table.attrs
     reading = (
@@ -67,13 +81,15 @@ def assumptions(table: Any) -> str:
 
 
 _COLOURS = {"hearts": "red", "diamonds": "red"} | {c: c for c in ("red", "green", "blue", "yellow")}
-_HELP = "Type a move by its number or its name, or hint, rules or quit."
+_HELP = "Type a move by its number or its name, or hint, discards, unseen, rules or quit."
 
 
 class Sitting:
-    def __init__(self, game: Game, seat: int, rivals: Sequence[Agent]) -> None:
+    def __init__(
+        self, game: Game, seat: int, rivals: Sequence[Agent], guide: Strategy | None = None
+    ) -> None:
         """The rivals fill the other seats in turn, going up from the person's."""
-        self._game, self._seat, self._told = game, seat, 0
+        self._game, self._seat, self._told, self._guide = game, seat, 0, guide
         Roster(game._context, rivals)  # One that can't play these rules is found now.
         seats = [(seat + n) % game.players for n in range(1, game.players)]
         self._rivals = dict(zip(seats, itertools.cycle(rivals)))
@@ -96,6 +112,8 @@ class Sitting:
         echo(f"{game.rules.name}, seed {game.seed}{later}. You are seat {self._seat}. {_HELP}")
         for note in self._notes:
             echo(note)
+        if self._guide:
+            echo("Type guide to hear which tip decides a move.")
         if game.rules.drinks:
             echo("Drinks are only counted: nobody need take one.")
         while not game.is_over:
@@ -108,6 +126,8 @@ class Sitting:
                 echo("You left the table.")
                 return
             else:
+                if self._guide and (departure := by_the_guide(self._guide, view, move)):
+                    echo(departure)
                 if self._coach:
                     self._coach.note(view, move)
                 game.step(move)
@@ -139,16 +159,25 @@ class Sitting:
             typed = _ask(in_terms_of(view.rules, BY_PHASE[view._get("phase")].question))
             if typed.casefold() in ("quit", "exit"):
                 return None
-            if typed.casefold() == "hint":
-                echo(self._hint(view))
-            elif typed.casefold() == "rules":
-                echo(view.rules.describe())
+            if answer := self._answer(typed.casefold(), view):
+                echo(answer)
             elif (move := self._read(view, typed)) is not None:
                 return move
             else:
                 known = typed.casefold() in ("", "?", "help")
                 echo(_HELP if known else f"{brief(typed)} is not one of your moves. {_HELP}")
                 echo(self._menu(view))
+
+    def _answer(self, word: str, view: View) -> str | None:
+        """To a word that asks for something, and is no move."""
+        if word in ("discards", "unseen"):
+            return _by_suit(getattr(view, word), view) or "There are none."
+        if word == "rules":
+            return view.rules.describe()
+        tip = by_the_guide(self._guide, view) if self._guide and word in ("guide", "hint") else None
+        if word == "guide":
+            return tip or "There is no guide. Start with --guide FILE.toml to have one."
+        return "\n\n".join(filter(None, [tip, self._hint(view)])) if word == "hint" else None
 
     def _hint(self, view: View) -> str:
         if not self._coach:
@@ -157,7 +186,7 @@ class Sitting:
             table = self._coach.hint(view)
         except CardsimError as error:
             return str(error)
-        return f"{advice_as_text(table)}\n{assumptions(table)}"
+        return f"{_hint_as_text(table)}\n{assumptions(table)}"
 
     def _read(self, view: View, typed: str) -> Move | None:
         moves, phase = view.legal_moves, view._get("phase")
@@ -254,6 +283,19 @@ def _ask(question: str) -> str:
 
 def _by_seat(numbers: list[int], own: int) -> str:
     return ", ".join(f"{x} for {'you' if n == own else f'seat {n}'}" for n, x in enumerate(numbers))
+
+
+def _by_suit(cards: list[Card], view: View) -> str:
+    """A line for each suit, and one for the wilds."""
+    piles = {
+        suit: [c for c in cards if c.suit == suit and not c.is_wild] for suit in view.rules.suits
+    }
+    piles["wild"] = [card for card in cards if card.is_wild]
+    return "\n".join(
+        f"  {f'{name} ({len(pile)}):':15}{_paint_cards(pile)}"
+        for name, pile in piles.items()
+        if pile
+    )
 
 
 def _paint(text: str, suit: str | None) -> str:

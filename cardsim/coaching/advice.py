@@ -13,7 +13,7 @@ from cardsim.agents.builtin.search import MAX_SIMULATIONS
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike
 from cardsim.coaching.positions import known_of_rivals
-from cardsim.coaching.rollouts import Rollouts, compiled_only, plans_of
+from cardsim.coaching.rollouts import Rollouts, compiled_only, judge_for, plans_of, why_not_learned
 from cardsim.engine import knowledge
 from cardsim.engine.effects import make_demand
 from cardsim.engine.knowledge import forced_cards
@@ -339,7 +339,8 @@ def advise(
             assumed.append("This assumes that no face is demanded. If one is, give `demand`.")
         if view.rules.is_match and view.rules.scoring == "penalty" and not for_match:
             assumed.append("This ignores what your cards would cost you. For that, give `scores`.")
-    player = LEARNED(weights=os.fspath(weights)) if weights else LEARNED
+    player = LEARNED(weights=os.fspath(weights)) if weights else judge_for(view.rules, view.players)
+    assumed += [] if player._plays_like_learned else [why_not_learned(player)]
     rival = player if against is None else compiled_only(against, "against")
     table = chances(view, player, rival, for_match, simulations, settle_seed(seed))
     advice = Advice(table)

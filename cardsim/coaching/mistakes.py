@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.coaching.advice import chances
 from cardsim.coaching.positions import MISTAKE_COLUMNS, position
-from cardsim.coaching.rollouts import MovePlan, Rollouts, plans_of
+from cardsim.coaching.reasons import reason_for
+from cardsim.coaching.rollouts import MovePlan, Rollouts, judge_for, plans_of
 from cardsim.engine import rng
 from cardsim.engine.loop import NO_MOVE
 from cardsim.engine.native.records import Array
@@ -69,7 +69,8 @@ def worst_mistakes(
         if low > 0:
             made = each.game, view.turn, view.decision, *moves
             bare = view_of_record(view._context, view._records[view._row])  # As a folder keeps it.
-            rows.append((*made, cost, low, high, bare, *position(view).values()))
+            reason = reason_for(view, each.other, each.made)
+            rows.append((*made, cost, low, high, bare, *position(view).values(), reason))
     table = pd.DataFrame(sorted(rows, key=lambda row: -row[5]), columns=list(MISTAKE_COLUMNS))
     return table.astype(dict.fromkeys(("cost", "low", "high"), float))
 
@@ -83,7 +84,8 @@ class Coach:
     """Knows only the person's views, and plays every seat on as `learned` would."""
 
     def __init__(self, context: GameContext, rivals: Mapping[int, Agent], seed: int) -> None:
-        refuse_stalling([LEARNED, LEARNED], context.rules, context.players)
+        self._judge = judge_for(context.rules, context.players)
+        refuse_stalling([self._judge, self._judge], context.rules, context.players)
         self._context, self._seed = context, seed
         self._weighed = sum(only(seat) for seat in rivals if rivals[seat]._plays_like_learned)
         self._games_a_rollout = _GAMES_A_MATCH if context.rules.is_match else 1
@@ -93,7 +95,7 @@ class Coach:
 
     def hint(self, view: View) -> pd.DataFrame:
         worlds, for_match = _WORLDS_A_HINT // self._games_a_rollout, view.rules.is_match
-        return chances(view, LEARNED, LEARNED, for_match, worlds, self._seed, self._weighed)
+        return chances(view, self._judge, self._judge, for_match, worlds, self._seed, self._weighed)
 
     def note(self, view: View, move: Move) -> None:
         """A wild and its suit count as one move, as they do in a hint."""
@@ -112,6 +114,6 @@ class Coach:
         """The costliest of the moves noted. Of a very long game, only the latest are tried."""
         latest = self._candidates[-(_ROLLOUTS // ROLLOUTS_A_CANDIDATE) :]
         measure = usual_measure(self._context.rules)
-        rollouts = Rollouts(self._context, LEARNED, LEARNED, measure, self._weighed)
+        rollouts = Rollouts(self._context, self._judge, self._judge, measure, self._weighed)
         budget = _ROLLOUTS // self._games_a_rollout
         return worst_mistakes(latest, rollouts, budget, self._seed, count_workers(None))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 MISTAKE_COLUMNS = (
     "game", "turn", "decision", "move", "better_move", "cost", "low", "high", "view",
-    "seat", "hand", "top", "suit", "hand_sizes", "others", "hand_number", "last_moves",
+    "seat", "hand", "top", "suit", "hand_sizes", "others", "hand_number", "last_moves", "reason",
 )  # fmt: skip
 _LAST_TURNS = 3
 

@@ -1,12 +1,14 @@
 """Playing a position out, with a reference agent in the mover's seat and a rival in the others."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
+from cardsim.agents.builtin.registry import BUILT_IN, LEARNED, QUICK
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, load_agent
 from cardsim.agents.seating import Roster
@@ -25,9 +27,11 @@ from cardsim.engine.state import DEMAND, EFFECT, PLAY, SUIT, State, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.games.game import Game
 from cardsim.games.view import View
+from cardsim.rules import Rules, load_rules
 from cardsim.rules.cards import Card
+from cardsim.rules.loading import PRESETS
 from cardsim.rules.measures import COUNTED, MEASURES, WINS, Measure
-from cardsim.runs.playing.trials import TRIAL_GAMES
+from cardsim.runs.playing.trials import TRIAL_GAMES, is_beaten
 from cardsim.support.errors import AgentError, CardsimError, Fault
 
 
@@ -81,6 +85,23 @@ def compiled_only(named: AgentLike, role: str) -> Agent:
             "@cardsim.compiled_agent."
         )
     return agent
+
+
+_GAMES_TO_JUDGE = 1000
+
+
+@functools.lru_cache(maxsize=64)
+def judge_for(rules: Rules, players: int) -> Agent:
+    """`learned`, unless a few games show that a simpler agent plays this table better."""
+    best: Agent = LEARNED
+    is_a_preset = rules.name in PRESETS and rules == load_rules(rules.name)  # The tests try those.
+    for other in () if is_a_preset else (BUILT_IN[name] for name in reversed(QUICK)):
+        best = other if is_beaten([best, other], rules, players, _GAMES_TO_JUDGE) else best
+    return best
+
+
+def why_not_learned(judge: Agent) -> str:
+    return f"learned plays these rules badly, so {judge.name} is the judge in its place."
 
 
 def column_of(measure: Measure) -> int:

@@ -20,7 +20,7 @@ from cardsim.rules.measures import CAUSES, COUNTED
 MAX_PARAMETERS = 32
 MAX_WEIGHTS = 22528
 MAX_HAND_MODEL = 16896
-MAX_TIPS, TIP_FIELDS = 40, 20
+MAX_TIPS, TIP_FIELDS = 40, 21
 OUTSIDE = 0
 """The address of a decision that is made outside the loop, which pauses for it."""
 

@@ -157,6 +157,7 @@ def begin(state: State, rules: RuleTables, seed: int, deal: int) -> None:
     state.key = rng.derive(seed, deal)
     state.total_turns = state.declined = state.scripted = view.games = 0
     state.blocked_hands = state.capped_hands = 0
+    state.has_other_luck = False
     view.phase = DEAL
     for seat in range(rules.players):
         view.scores[seat] = view.drinks[seat] = view.shots[seat] = 0
@@ -207,11 +208,21 @@ def open_game(state: State, rules: RuleTables) -> None:
         knowledge.forget_choices(view, rules)
     if state.handed:
         exchanges.forget(state)
-    key = rng.derive(state.key, view.games)
-    state.stock_rng = rng.derive(key, rng.STOCK)
-    state.chance_rng = rng.derive(key, rng.CHANCE)
+    _start_streams(state, rules, rng.derive(state.key, view.games))
+
+
+@inline
+def _start_streams(state: State, rules: RuleTables, key: int) -> None:
+    state.stock_rng, state.chance_rng = rng.derive(key, rng.STOCK), rng.derive(key, rng.CHANCE)
     for seat in range(rules.players):
         state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
+
+
+@inline
+def new_luck(state: State, rules: RuleTables, key: int) -> None:
+    """Start every random stream again from `key`, those of a match's later games too."""
+    state.key = key
+    _start_streams(state, rules, key)
 
 
 @inline
@@ -271,6 +282,9 @@ def deal(state: State, rules: RuleTables, log: Log | None) -> None:
         shuffle(state)
     starter = take_from_stock(state)
     note(log, events.STARTER, NOBODY, starter, 1)
+    if state.has_other_luck and not view.games:
+        new_luck(state, rules, rng.derive(state.key, -1))
+        shuffle(state)
     view.suit, view.face, view.fits = NO_SUIT, 0, 0
     put_on_top(view, rules, starter)
     acts = ACTS if rules.starter_acts else 0

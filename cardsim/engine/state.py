@@ -187,6 +187,8 @@ class State(Record):
     """Whether a wild that can be challenged was laid from a hand with a card of `suit_before`."""
     victims: int
     """The set of seats that have yet to take what `victims_owe`."""
+    has_other_luck: bool
+    """The first hands and starter are the deal's own, and all later chance is drawn anew."""
     lineup: Array = array("i8", MAX_SEATS)
     preferred_cards: Array = array("i8", MAX_SEATS)
     """Each seat's `Player.preferred_cards`."""

@@ -121,6 +121,14 @@ class Game:
         self._start_here(view.seat if view._get("laid_by") == NOBODY else view._get("laid_by"))
         return self
 
+    @classmethod
+    def _at(cls, context: GameContext, seed: int, deal: int) -> Self:
+        """A new game at a table where agents may be seated already."""
+        self = cls.__new__(cls)
+        self._prepare(context, seed, deal)
+        self._start_here()
+        return self
+
     def _prepare(self, context: GameContext, seed: int | None, deal: int) -> None:
         self._context, self._tables = context, context.tables_as_array
         self.seed = settle_seed(seed)

@@ -40,6 +40,13 @@ class Logs:
     def __getitem__(self, part: slice) -> "Logs":
         return Logs(self.rows, self.starts[part], self.lengths[part])
 
+    def in_order(self) -> tuple[Array, Array]:
+        """The rows game after game, and the index of each one's game."""
+        game = np.arange(len(self)).repeat(self.lengths)
+        firsts = self.lengths.cumsum() - self.lengths
+        rows = self.rows.view("V16").take(np.arange(len(game)) + (self.starts - firsts)[game])
+        return rows.view(Row.dtype), game
+
 
 def labels_of(rules: Rules) -> dict[str, list[str]]:
     """The text behind each column of events that has any, apart from the agents' names."""
@@ -54,9 +61,7 @@ def event_columns(logs: Logs, lineups: Array, context: GameContext) -> dict[str,
     details = np.full((len(events.NAMES), WIDTH), -1, "i1")
     for kind, texts in details_of(context.rules).items():
         details[kind, : len(texts)] = [labels.index(text) for text in texts]
-    game, firsts = np.arange(len(logs)).repeat(logs.lengths), logs.lengths.cumsum() - logs.lengths
-    rows = logs.rows.view("V16").take(np.arange(len(game)) + (logs.starts - firsts)[game])
-    rows = rows.view(Row.dtype)
+    rows, game = logs.in_order()
     kinds, seats, deals = rows["kind"].astype(int), rows["seat"], rows["kind"] == events.NEW_DEAL
     return {
         "hand_number": rows["amount"][deals][deals.cumsum() - 1],

@@ -45,7 +45,7 @@ def copy_view(memory: Array, tables: Array, seat: int, views: Array) -> int:
     state = memory.view(STATE)[0]
     assign(views[0], state.public)
     loop.show_to(state, tables[0], seat, views[0])
-    return state.public.games - (1 if state.public.phase == OVER else 0)
+    return int(state.public.games - (state.public.phase == OVER))
 
 
 @kernel

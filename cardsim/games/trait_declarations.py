@@ -29,15 +29,20 @@ class Trait:
     most: str | None
     least: str | None
     """The tips in plain words. A guide tries only those that have some."""
+    note: str
+    """What a reader of its tips must also be told."""
     memory: int
     effort: int
     """How hard it is to follow, from 0 to 3. Of two equal tips a guide takes the easier."""
-    shown_by: str
-    """The trait whose figures an example gives, where its own would tell a reader little."""
 
     @property
     def needs_counting(self) -> bool:
         return bool(self.memory & DISCARDS)
+
+    @property
+    def can_name_a_suit(self) -> bool:
+        """Whether its tips have words for naming a suit too."""
+        return any(word in f"{self.most}{self.least}" for word in ("{choose}", "{pick}"))
 
 
 TRAITS: dict[str, Trait] = {}
@@ -50,16 +55,16 @@ def trait(
     *,
     most: str | None = None,
     least: str | None = None,
+    note: str = "",
     memory: int = NOTHING,
     effort: int = 0,
-    shown_by: str = "",
 ) -> Callable[[Number], Number]:
     """Declare a trait under its function's name. `tips.wording` fills in the words in braces."""
 
     def declare(number: Number) -> Number:
         name = number.__name__
-        words = meaning, most, least
-        TRAITS[name] = Trait(name, inline(number), about, *words, memory, effort, shown_by or name)
+        words = meaning, most, least, note
+        TRAITS[name] = Trait(name, inline(number), about, *words, memory, effort)
         return number
 
     return declare

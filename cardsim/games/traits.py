@@ -82,8 +82,8 @@ def points(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     CARD,
     "cards that the next player must draw",
-    most="make {them} draw, as many cards as you can",
-    least="save the cards that make {them} draw",
+    most="lay {a_draw_card}, to make {them} draw as many cards as you can",
+    least="save your {draw_cards}",
 )
 def draws(view: Position, rules: Tables, move: Outcome) -> int:
     return cards_drawn(view, rules, move)
@@ -107,8 +107,8 @@ def partner_draws(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     CARD,
     "1 if the next player misses a turn",
-    most="make {them} miss a turn, by a skip or a penalty card",
-    least="save the cards that make {them} miss a turn",
+    most="make {them} miss a turn, with {a_skip}",
+    least="save your {skips}",
 )
 def skips(view: Position, rules: Tables, move: Outcome) -> int:
     return costs_a_turn(view, rules, move)
@@ -117,8 +117,8 @@ def skips(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     CARD,
     "1 if it reverses the direction",
-    most="reverse the direction",
-    least="save the cards that reverse the direction",
+    most="reverse the direction, with {a_reverse}",
+    least="save your {reverses}",
 )
 def reverses(view: Position, rules: Tables, move: Outcome) -> int:
     return bool(move.laid & rules.reverses)
@@ -127,8 +127,8 @@ def reverses(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     CARD,
     "1 for an action card: one that does more than name a {suit}",
-    most="lay an action card rather than an ordinary one",
-    least="save your action cards, and lay ordinary ones first",
+    most="lay {an_action} rather than an ordinary card",
+    least="save your {actions}, and lay ordinary cards first",
 )
 def action(view: Position, rules: Tables, move: Outcome) -> int:
     return move.laid != 0 and is_an_action(rules, move.card)
@@ -165,14 +165,14 @@ def passes_on(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     CARD,
     "1 for {a_wild} that would lose a challenge",
-    most="bluff with {a_wild} that can be challenged",
-    least="don't lay {a_wild} that can be challenged while you hold the {suit} to follow",
+    most="bluff: lay {a_bluff} although you hold the {suit} to follow",
+    least="don't lay {a_bluff} while you hold the {suit} to follow",
 )
 def bluffs(view: Position, rules: Tables, move: Outcome) -> int:
     return move.spent & rules.challenged != 0 and view.hand & rules.suits[view.suit] != 0
 
 
-@trait(CARD, "1 for a challenge", most="challenge {a_wild} that would make you draw")
+@trait(CARD, "1 for a challenge", most="challenge {a_bluff}")
 def challenges(view: Position, rules: Tables, move: Outcome) -> int:
     return view.phase == CHALLENGE and move.option == CHALLENGES
 
@@ -274,8 +274,7 @@ def _has_a_sequel(rules: Tables, move: Outcome) -> bool:
 @trait(
     TURN,
     "1 if it gives you another turn, and you then have a card to lay",
-    most="lay a card that gives you another turn, as a skip does between two, if you can then "
-    "follow it without {a_wild}",
+    most="lay {an_again} if you have another card to lay straight after it, {wilds} aside",
     effort=1,
 )
 def again_with_card(view: Position, rules: Tables, move: Outcome) -> int:
@@ -285,8 +284,7 @@ def again_with_card(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TURN,
     "1 if it gives you another turn, in which nothing but {a_wild} would fit",
-    least="hold back a card that gives you another turn, as a skip does between two, unless you"
-    " can then follow it without {a_wild}",
+    least="lay {an_again} only if you have another card to lay straight after it, {wilds} aside",
     effort=1,
 )
 def again_without_card(view: Position, rules: Tables, move: Outcome) -> int:
@@ -296,7 +294,7 @@ def again_without_card(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TURN,
     "1 if it gives you another turn with a card to lay, and all but one of the rest give one too",
-    most="once all of your cards but one give you another turn, lay those one after another",
+    most="when all of your cards but one are {agains}, lay those one after another",
     effort=1,
 )
 def starts_a_run(view: Position, rules: Tables, move: Outcome) -> int:
@@ -311,8 +309,8 @@ def starts_a_run(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "your cards left in the {suit} that the move leaves in force",
-    most="steer to your longest {suit}: make it the one to follow",
-    least="get rid of your shortest {suit} first",
+    most="{choose} your longest {suit}",
+    least="{choose} your shortest {suit}",
 )
 def suit_kept(view: Position, rules: Tables, move: Outcome) -> int:
     return remaining(view, rules, move, move.in_suit)
@@ -344,8 +342,7 @@ def suits_held(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "1 if you could follow the card yourself without {a_wild}",
-    most="lay a card that matches another in your hand, {wilds} aside, and name only a {suit} "
-    "that you hold",
+    most="{pick} that you could follow yourself, {wilds} aside",
 )
 def can_follow(view: Position, rules: Tables, move: Outcome) -> int:
     return move.hand & move.fits != 0
@@ -354,7 +351,8 @@ def can_follow(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "your cards left that match no other of yours by {suit} or {face}",
-    least="keep cards that match each other by {suit} or {face}, and get rid of odd ones",
+    least="lay the card that leaves you with the fewest odd cards",
+    note="A card is odd if no other in your hand has its {suit} or its {face}, {wilds} aside.",
     effort=2,
 )
 def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
@@ -368,8 +366,9 @@ def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "your cards left that link up with the {suit} in force, directly or through a shared {face}",
-    most="keep a hand that you could play as one chain, by {suit} or {face}, starting from the"
-    " {suit} to follow",
+    most="{pick} that leaves the most of your cards linked",
+    note="Your cards of the {suit} to follow are linked, and so is each card that shares its "
+    "{suit} or its {face} with a linked one, {wilds} aside.",
     effort=2,
 )
 def linked(view: Position, rules: Tables, move: Outcome) -> int:
@@ -392,7 +391,7 @@ def _answerable(rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "unseen cards that can follow it, and that you couldn't follow in turn",
-    least="leave the fewest unseen cards that could follow yours and leave you stuck",
+    least="{pick} on which the fewest unseen cards could be laid that would leave you stuck",
     memory=DISCARDS,
     effort=3,
 )
@@ -427,7 +426,7 @@ def changes_suit(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "unseen cards that can follow, {wilds} aside",
-    least="make the move that the fewest unseen cards can follow",
+    least="{pick} that the fewest unseen cards can follow",
     memory=DISCARDS,
     effort=2,
 )
@@ -438,7 +437,7 @@ def unseen_followers(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "unseen cards of the {suit} that it leaves in force",
-    least="steer to the {suit} of which the fewest cards are unseen",
+    least="{choose} the {suit} with the fewest unseen cards",
     memory=DISCARDS,
     effort=1,
 )
@@ -449,7 +448,7 @@ def unseen_in_suit(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "unseen cards of its {face}",
-    least="lay the {face} of which the fewest cards are unseen, so that it is hard to match",
+    least="lay the {face} with the fewest unseen cards",
     memory=DISCARDS,
     effort=2,
 )
@@ -460,7 +459,8 @@ def unseen_of_face(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "the next player's cards that might be of that {suit}, going by their draws",
-    least="steer to a {suit} that {they} couldn't follow before",
+    least="{choose} a {suit} that {they} had to draw on",
+    note="Of several such {suit}s, take the one that they drew on last.",
     memory=CLUES,
     effort=1,
 )
@@ -471,13 +471,13 @@ def next_may_follow(view: Position, rules: Tables, move: Outcome) -> int:
 
 @trait(
     TABLE,
-    "ways for the next player to follow: each unseen card that fits, times their cards that "
-    "might be it",
-    least="make the move that is hardest for {them} to follow: count the unseen cards that "
-    "would fit, and favour a {suit} that they couldn't follow before",
+    "ways for the next player to follow, counted for each of their cards",
+    least="{pick} that is hardest for {them} to follow",
+    note="To see how hard a move is to follow, count the unseen cards that would fit, {wilds} "
+    "aside. If the next player has had to draw, the cards that they held then are none of those "
+    "that fitted then. So count for each of their cards, add up, and take the lowest total.",
     memory=DISCARDS | CLUES,
     effort=2,
-    shown_by="unseen_followers",
 )
 def next_chances(view: Position, rules: Tables, move: Outcome) -> int:
     seat = seat_after(view, rules, view.seat)
@@ -493,7 +493,8 @@ def next_chances(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "1 if the next player drew or spent {a_wild} on that {suit} lately, and hasn't laid it since",
-    most="steer to a {suit} that {they} lately avoided, by drawing or by laying {a_wild}",
+    most="{choose} a {suit} on which {they} lately drew or spent {a_wild}",
+    note="A {suit} that they have laid since then doesn't count.",
     memory=CHOICES,
     effort=1,
 )
@@ -513,7 +514,7 @@ def next_avoided(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "1 if the next player named that {suit} last, and hasn't drawn on it since",
-    least="keep away from the {suit} that {they} named last",
+    least="don't {choose} the {suit} that {they} named last",
     memory=CHOICES,
     effort=1,
 )
@@ -524,7 +525,7 @@ def next_named(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     TABLE,
     "your partner's cards that are not of that {suit}, going by their draws",
-    least="keep away from a {suit} that your partner couldn't follow before",
+    least="don't {choose} a {suit} that your partner had to draw on",
     memory=CLUES,
     effort=1,
 )
@@ -543,7 +544,7 @@ def declines(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} fit",
-    most="don't lay {a_wild} even if nothing else fits: draw or pass instead",
+    most="if only {a_wild} fits, keep it and draw instead",
 )
 def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
     cards = view.legal & CARDS
@@ -553,7 +554,7 @@ def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} and action cards fit",
-    most="don't lay {a_wild} or an action card even if nothing else fits: draw or pass instead",
+    most="if only {wilds} and {actions} fit, keep them and draw instead",
     effort=1,
 )
 def saves_action(view: Position, rules: Tables, move: Outcome) -> int:

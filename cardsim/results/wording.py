@@ -262,11 +262,12 @@ def units(measure: Measure) -> str:
 
 def unit_of(measure: Measure, rules: Rules) -> str:
     """That of a gain or a cost."""
-    return "points of win rate" if measure.is_rate else f"{units(measure)} a {unit(rules)}"
+    noun = unit(rules)
+    return f"wins in 100 {plural(noun)}" if measure.is_rate else f"{units(measure)} a {noun}"
 
 
 def amount(size: float, measure: Measure, digits: int = 1) -> str:
-    """A gain or a cost in that unit, with so many digits of a win rate's points."""
+    """A gain or a cost in that unit, with so many decimals if it is wins."""
     if not math.isfinite(size):
         return "?"
     return f"{100 * size:z.{digits}f}" if measure.is_rate else f"{size:z,.{digits + 1}f}"

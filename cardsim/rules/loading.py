@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -108,17 +109,36 @@ def changes_to_a_preset(rules: Rules) -> tuple[str, list[str]]:
         ]
 
     preset = rules.name if rules.name in PRESETS else min(PRESETS, key=lambda p: len(changed(p)))
-    brief, changes = rules.model_dump(exclude_defaults=True), []
-    for option in changed(preset):
-        value = brief.get(option, wanted[option])
-        is_word = isinstance(value, str) and value[0].isalnum()
-        changes.append(f"{option}={value if is_word else _as_toml(value)}")
-    return preset, changes
+    shortest = wanted | rules.model_dump(exclude_defaults=True)
+    return preset, spell_options({option: shortest[option] for option in changed(preset)})
+
+
+def spell_options(options: Mapping[str, Any]) -> list[str]:
+    """Each as NAME=VALUE, for `parse_options`."""
+    return [
+        f"{name}={value if isinstance(value, str) and value[:1].isalnum() else _as_toml(value)}"
+        for name, value in options.items()
+    ]
+
+
+def split_options(text: str) -> list[str]:
+    """Several NAME=VALUE in one text, parted by spaces or commas outside any braces."""
+    pairs = [""]
+    for piece in re.split(r"([\s,]+)(?=[\w-]+=)", text[:10_001]):
+        if not piece.strip(", \t") and pairs[-1].count("{") == pairs[-1].count("}"):
+            pairs.append("")
+        else:
+            pairs[-1] += piece
+    return [pair for pair in pairs if pair] or [text]
+
+
+def _as_key(key: object) -> str:
+    return str(key) if re.fullmatch(r"[A-Za-z0-9_-]+", str(key)) else _as_toml(str(key))
 
 
 def _as_toml(value: Any) -> str:
     if isinstance(value, dict):
-        return f"{{{','.join(f'{key}={_as_toml(item)}' for key, item in value.items())}}}"
+        return f"{{{','.join(f'{_as_key(key)}={_as_toml(item)}' for key, item in value.items())}}}"
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_as_toml, value))}]"
     return "none" if value is None else json.dumps(value, ensure_ascii=False)

@@ -23,7 +23,7 @@ from cardsim.runs.planning.request import CellRequest, Request, RunOptions
 from cardsim.support.errors import CardsimError, brief, located, unknown, whole_number
 from cardsim.support.files import plain_key, plain_keys, read_toml, user_path
 from cardsim.support.notices import each_logged_once
-from cardsim.support.text import in_words
+from cardsim.support.text import in_words, is_a_printable_name
 
 StudyLike = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -95,6 +95,8 @@ def _cell(study: Study, chosen: dict[str, Any], base: Path) -> CellRequest:
         in_file = isinstance(game, str) and names_a_file(game)
         rules = load_rules(base / user_path(game) if in_file else game)
     changes = {axis: value for axis, value in chosen.items() if _is_option(axis)}
+    if _name_of(changes.get("deck")):
+        changes["deck"] = {k: v for k, v in changes["deck"].items() if plain_key(k) != "name"}
     with located("rules or sweep" if changes or "rules" in chosen else "rules"):
         rules = rules.change(**_merged(study.rules, chosen.get("rules", {}), changes))
 
@@ -173,7 +175,21 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield (axis if "." in axis else plain_key(axis)), value
 
 
+def _name_of(table: object) -> str | None:
+    """What a set of rules or a deck in a sweep calls itself."""
+    names = (
+        (v for k, v in table.items() if plain_key(k) == "name")
+        if isinstance(table, Mapping)
+        else ()
+    )
+    return next((name for name in names if isinstance(name, str)), None)
+
+
 def _coordinate(axis: str, value: Any, rules: Rules) -> Any:
+    if axis in ("rules", "deck") and (name := _name_of(value)):
+        if not is_a_printable_name(name) or len(name) > 80:
+            raise CardsimError(f"sweep.{axis}: a name is 1 to 80 printable characters.")
+        return name
     if axis == "game":
         return rules.name
     if axis == "rules":

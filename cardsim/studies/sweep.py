@@ -27,6 +27,15 @@ _OF_THE_TABLE = {
 }
 _OF_HANDS = {"blocked_hand_rate": "blocked_hands", "capped_hand_rate": "capped_hands"}
 """Measures of the whole table, each with the name of its count."""
+_TOLD = {
+    "mean_turns": "The mean number of turns",
+    "blocked_rate": "The share of blocked games",
+    "capped_rate": "The share of capped games",
+    "win_rate": "The win rate",
+    "mean_place": "The mean place",
+    "mean_points": "The mean score",
+} | {f"{each.name}_per_seat": f"The number of {each.name} for each player" for each in COUNTERS}
+"""The measures whose changes a conclusion names, beside the one that the study is ranked by."""
 _UNFINISHED_MATTER = 0.005
 _OPENS_A_CHOICE = {"voluntary_draw": True, "wild_optional": True, "play_drawn": "may"}
 
@@ -130,10 +139,12 @@ def conclusion(records: Records) -> list[str]:
     baseline = records[plan.baseline]
     # That win rates fall and places rise as the table grows is no finding.
     follows_the_size = plan.measure in (WINS, PLACE)
-    alike = [r for r in records if not follows_the_size or r.cell.players == baseline.cell.players]
+    size = baseline.cell.players, baseline.cell.sides
+    alike = [r for r in records if not follows_the_size or (r.cell.players, r.cell.sides) == size]
     sentences = list(_changes(alike, baseline)) if len(alike) > 1 else []
     if len(alike) < len(records):
         sentences += _across_sizes(records)
+    sentences += _in_other_measures(records, alike, baseline)
     unfinished = sum(
         tables.outcomes(record)[o] for record in records for o in ("blocked", "capped")
     )
@@ -184,6 +195,26 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
         yield f"With {label(worst)}, {share(max(no_winner))} of the games have no winner."
 
 
+def _in_other_measures(records: Records, alike: Records, baseline: CellRecord) -> Iterator[str]:
+    """The largest clear rise and fall in each. Agents are compared only at tables of one size."""
+    main, usual = baseline.plan.measure.columns[0], differences(records, baseline)
+    told = usual["measure"].isin(_TOLD) & (usual["measure"] != main)
+    told &= usual["agent"].isna() | usual["cell"].isin([each.layout.index for each in alike])
+    strict = differences(records, baseline, ALPHA / max(told.sum(), 1))
+    clear = usual[told & ((strict["low"] > 0) | (strict["high"] < 0))]
+    for measure, name in _TOLD.items():
+        rows, is_rate, parts = clear[clear["measure"] == measure], measure.endswith("rate"), []
+        for word, sign in (("rises", 1), ("falls", -1)):
+            if (sign * rows["difference"] > 0).any():
+                row = rows.iloc[int((sign * rows["difference"]).argmax())]
+                who = "" if pd.isna(row["agent"]) else f" for {row['agent']}"
+                where = label(baseline.plan.cells[row["cell"]].coordinates)
+                size = figure(row["difference"], is_rate, True)
+                parts.append(f"{word} most{who} with {where} ({size})")
+        if parts:
+            yield f"{name} {', and '.join(parts)}."
+
+
 def _folds(record: CellRecord, entrant: int, is_of_won_games: bool) -> Array:
     """An entrant's total and its seats by fold; if asked, only its seats in games that were won."""
     layout, folds = record.layout, record.tally.folds
@@ -203,7 +234,7 @@ def rivals(records: Records) -> str:
         return f"Each agent's {what} is against the other agents of its cell."
     if len(panels) > 1:
         return f"Each agent's {what} is against the rivals of its cell."
-    rest = " in every other seat" if any(cell.sides > 2 for cell in cells) else ""
+    rest = " in every rival's seat" if any(cell.players > 2 for cell in cells) else ""
     return f"Each {what} is against {listing(panels.pop(), most=5)}{rest}."
 
 
@@ -231,13 +262,15 @@ def _across_sizes(records: Records) -> Iterator[str]:
 
     shown = table[np.concatenate(list(map(is_ahead, records)))]
     fair = "fair share of wins" if measure.is_rate else "fair mean place"
+    has_sizes = len({record.cell.players for record in records}) > 1
+    across = "Across table sizes" if has_sizes else "With and without partners"
     if shown.empty:
         side = "above" if measure.is_rate else "better than"
-        yield f"Across table sizes, no agent is shown to be {side} its {fair}."
+        yield f"{across}, no agent is shown to be {side} its {fair}."
         return
     row = shown.iloc[int(shown["edge"].abs().argmax())]
     yield (
-        f"Across table sizes, the largest lead over a {fair} is for {row['agent']}"
+        f"{across}, the largest lead over a {fair} is for {row['agent']}"
         f"{_where(records[0].plan.cells[row['cell']])}: "
         f"{figure(row['edge'], measure.is_rate, True)} "
         f"{interval(row['edge_low'], row['edge_high'], measure.is_rate, True)}."

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cardsim.agents.interface import Agent
-from cardsim.agents.tips.tip import EQUAL, LESS, MORE, OPERATORS, Tip, read_tip
+from cardsim.agents.tips.tip import ADVISED, EQUAL, LESS, MORE, OPERATORS, Tip, read_tip
 from cardsim.agents.tips.wording import sentences
 from cardsim.agents.user.files import Source
-from cardsim.engine.decisions import BY_PHASE, usual_option, usual_options
+from cardsim.engine.decisions import DECISIONS, usual_option, usual_options
 from cardsim.engine.legal import suits_for
 from cardsim.engine.loop import MAX_TIPS, TIP_FIELDS, Player, Policy
 from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
@@ -28,10 +30,9 @@ from cardsim.engine.sets import (
 )
 from cardsim.engine.state import (
     CARDS,
-    GIVE,
     NO_SUIT,
     PLAY,
-    RULE,
+    SUIT,
     WIDTH,
     ViewRecord,
 )
@@ -51,7 +52,7 @@ from cardsim.support.errors import AgentError, CardsimError, brief, located, unk
 from cardsim.support.files import plain_keys, toml_in
 from cardsim.support.text import counted
 
-TRAIT, SIGN, ABOUT, COMPARISONS, FIRST_COMPARISON = range(5)
+TRAIT, SIGN, ABOUT, ITS_PHASES, COMPARISONS, FIRST_COMPARISON = range(6)
 _LEFT, _WAYS, _RIGHT, _NUMBER, _A_COMPARISON = range(5)
 """The fields of a tip's row, and of each comparison in it. A number's _RIGHT is -1."""
 
@@ -65,7 +66,8 @@ _VALUES = _Values.dtype
 
 def as_row(tip: Tip) -> list[int]:
     names = list(QUANTITIES)
-    row = [list(TRAITS).index(tip.name), tip.sign, tip.trait.about, len(tip.when)]
+    phases = 1 << DECISIONS[tip.decision].phase if tip.decision else -1
+    row = [list(TRAITS).index(tip.name), tip.sign, tip.trait.about, phases, len(tip.when)]
     for left, operator, right in tip.when:
         other = (names.index(right), 0) if isinstance(right, str) else (-1, right)
         row += [names.index(left), OPERATORS[operator], *other]
@@ -73,7 +75,10 @@ def as_row(tip: Tip) -> list[int]:
 
 
 @inline
-def holds(tip: Array, view: ViewRecord, rules: RuleTables, move: Outcome) -> bool:
+def holds(tip: Array, phase: int, view: ViewRecord, rules: RuleTables, move: Outcome) -> bool:
+    """Whether a tip is for this phase, and its condition is met."""
+    if not contains(tip[ITS_PHASES], phase):
+        return False
     for n in range(tip[COMPARISONS]):
         at = FIRST_COMPARISON + n * _A_COMPARISON
         left, right = quantity_of(tip[at + _LEFT], view, rules, move), tip[at + _NUMBER]
@@ -114,7 +119,7 @@ def suit_to_name(view: ViewRecord, rules: RuleTables, me: Player, wild: int) -> 
     for n in range(me.tip_count):
         tip, left = me.tips[n], suits
         foresee(view, rules, wild, 0, move)
-        if rest(suits) and CARD < tip[ABOUT] < DECLINING and holds(tip, view, rules, move):
+        if rest(suits) and CARD < tip[ABOUT] < DECLINING and holds(tip, SUIT, view, rules, move):
             while left:
                 suit, left = lowest(left), rest(left)
                 foresee(view, rules, wild, suit, move)
@@ -133,7 +138,7 @@ def left_open(view: ViewRecord, rules: RuleTables, me: Player, tips: int) -> int
         stand_still(view, move)
         if not rest(options):
             break
-        if not holds(tip, view, rules, move):
+        if not holds(tip, view.phase, view, rules, move):
             continue
         needs_suit = view.phase == PLAY and CARD < tip[ABOUT] < DECLINING
         while left:
@@ -152,16 +157,16 @@ def follow_tips(view: ViewRecord, rules: RuleTables, me: Player) -> int:
 
 
 @kernel
-def trace_tips(views: Array, rules: RuleTables, me: Player, traces: Array, moves: Array) -> None:
-    """For each view, the set that it would choose from after so many tips, and then a move."""
+def trace_tips(views: Array, rules: RuleTables, me: Player, traces: Array) -> None:
+    """For each view, the set that is left after so many tips, and last the one it plays from."""
     for n in range(len(views)):
-        view = views[n]
-        for tips in range(me.tip_count + 1):
-            traces[n, tips] = usual_options(view, rules, left_open(view, rules, me, tips))
-        moves[n] = lowest(traces[n, me.tip_count])
+        view, last = views[n], me.tip_count
+        for tips in range(last + 1):
+            traces[n, tips] = left_open(view, rules, me, tips)
+        traces[n, last + 1] = usual_options(view, rules, traces[n, last])
 
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "strategy.toml"
 _ON_TIPS = 'Write tips = [{ least = "wild" }, { most = "points" }], with its quotes and commas.'
 
@@ -171,7 +176,7 @@ class Strategy(Agent):
     """It runs no code of a user's, and its digest covers all of its play."""
 
     def __init__(self, name: str, tips: Sequence[Tip]) -> None:
-        hooks = dict.fromkeys(BY_PHASE.keys() - {GIVE, RULE}, follow_tips)
+        hooks = {DECISIONS[name].phase: follow_tips for name in ADVISED}
         super().__init__(name, f"Plays by a list of {counted(len(tips), 'tip')}.", hooks, {})
         self._tips = tuple(tips)
         self._reads_choices = any(tip.trait.memory & CHOICES for tip in tips)
@@ -189,6 +194,11 @@ class Strategy(Agent):
 
     def _digest(self) -> str:
         return hashlib.sha256(" ".join(map(str, self._tips)).encode()).hexdigest()
+
+    def _traces(self, context: GameContext, views: Array) -> Array:
+        traces = np.empty((len(views), len(self._tips) + 2), np.int64)
+        trace_tips(views, context.tables, self._seated_at(context)[0], traces)
+        return traces
 
 
 @dataclass(frozen=True)
@@ -217,7 +227,9 @@ class StrategyOrigin:
 def _tips_in(table: dict[str, Any]) -> list[Tip]:
     version = table.get("format", FORMAT)
     if type(version) is not int or version < 1:
-        raise CardsimError(f"format must be {FORMAT}, not {brief(version)}. It may be left out.")
+        raise CardsimError(
+            f"format must be 1 or {FORMAT}, not {brief(version)}. It may be left out."
+        )
     if version > FORMAT:
         raise CardsimError(
             f"It has format {brief(version)}, which is newer than this cardsim reads ({FORMAT}). "
@@ -237,10 +249,12 @@ def _tips_in(table: dict[str, Any]) -> list[Tip]:
     return tips
 
 
-def as_file(tips: Sequence[Tip], rules: Rules, heading: str) -> str:
+def as_file(tips: Sequence[Tip], rules: Rules, players: int, heading: str) -> str:
     """The text of a strategy file, with each tip's sentence above it."""
     lines = [f"# {line}" for line in heading.splitlines()] + [f"format = {FORMAT}", "tips = ["]
-    for number, (tip, text) in enumerate(zip(tips, sentences(tips, rules), strict=True), 1):
+    for number, (tip, text) in enumerate(
+        zip(tips, sentences(tips, rules, players), strict=True), 1
+    ):
         comment = textwrap.fill(
             f"{number}. {text}", 100, initial_indent="    # ", subsequent_indent="    # "
         )

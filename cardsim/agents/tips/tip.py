@@ -3,12 +3,14 @@
 import itertools
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from cardsim.games.trait_declarations import QUANTITIES, Trait
+from cardsim.engine.decisions import DECISIONS
+from cardsim.games.trait_declarations import CARD, DECLINING, QUANTITIES, Trait
 from cardsim.games.traits import TRAITS
-from cardsim.support.errors import CardsimError, brief, unknown
+from cardsim.rules import Rules
+from cardsim.support.errors import CardsimError, brief, one_of, unknown
 from cardsim.support.files import plain_key, plain_keys
 
 MAX_COMPARISONS = 4
@@ -19,6 +21,9 @@ OPERATORS = {
 """Each with the ways in which its left side may stand to its right."""
 _SPELLINGS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "=<": "<=", "=>": ">="}
 _MIRRORED = {"<": ">", "<=": ">=", ">=": "<=", ">": "<"}
+ADVISED = [name for name in DECISIONS if name not in ("give_drink", "pick_rule")]
+"""The decisions that tips are asked about."""
+_KEYS = ("most", "least", "when", "decision")
 _EXAMPLE = '{ most = "draws", when = "next_cards <= 2" }'
 
 
@@ -56,10 +61,16 @@ class Tip:
     end: str
     name: str
     when: tuple[Clause, ...] = ()
+    decision: str | None = None
+    """The one decision that it is for. With None it is for all."""
 
     @property
     def trait(self) -> Trait:
         return TRAITS[self.name]
+
+    @property
+    def bare(self) -> "Tip":
+        return replace(self, when=())
 
     @property
     def sign(self) -> int:
@@ -67,7 +78,7 @@ class Tip:
 
     @property
     def effort(self) -> int:
-        return self.trait.effort + len(self.when)
+        return self.trait.effort + 3 * len(self.when)
 
     @property
     def can_apply(self) -> bool:
@@ -89,25 +100,37 @@ class Tip:
 
     def __str__(self) -> str:
         when = f', when = "{" and ".join(map(str, self.when))}"' if self.when else ""
-        return f'{{ {self.end} = "{self.name}"{when} }}'
+        decision = f', decision = "{self.decision}"' if self.decision else ""
+        return f'{{ {self.end} = "{self.name}"{when}{decision} }}'
 
 
-def plain_tips(counting: bool = True) -> list[Tip]:
-    """Each tip that has a sentence of its own, with no condition."""
+def plain_tips(rules: Rules, counting: bool = True) -> list[Tip]:
+    """Each tip that says one thing in one sentence, with no condition."""
     return [
-        Tip(end, name)
+        Tip(end, name, decision=decision)
         for name, trait in TRAITS.items()
         for end in ("most", "least")
+        for decision in _decisions_for(trait, rules)
         if getattr(trait, end) and (counting or not trait.needs_counting)
     ]
+
+
+def _decisions_for(trait: Trait, rules: Rules) -> list[str | None]:
+    if trait.about in (CARD, DECLINING):
+        return [None]
+    if not trait.can_name_a_suit:
+        return ["play"]
+    # A tip for every decision would also pick the face to demand, which its sentence doesn't say.
+    has_demands = DECISIONS["name_face"].comes_up(rules)
+    return ["play", "name_suit"] if has_demands else [None, "play", "name_suit"]
 
 
 def read_tip(table: Any) -> Tip:
     if not isinstance(table, Mapping):
         raise CardsimError(f"{brief(table)} is not a tip. Write each like {_EXAMPLE}.")
     keys = plain_keys(table)
-    if strays := keys.keys() - {"most", "least", "when"}:
-        raise unknown("key", min(strays), ("most", "least", "when"))
+    if strays := keys.keys() - set(_KEYS):
+        raise unknown("key", min(strays), _KEYS)
     ends = [end for end in ("most", "least") if end in keys]
     if len(ends) != 1:
         raise CardsimError(f"A tip has either most or least, as in {_EXAMPLE}.")
@@ -115,7 +138,9 @@ def read_tip(table: Any) -> Tip:
         raise CardsimError(f"{name} is no trait of a move. It belongs in when, as in {_EXAMPLE}.")
     if name not in TRAITS:
         raise CardsimError(f"{unknown('trait', keys[ends[0]], TRAITS)} `cardsim tips` lists them.")
-    return Tip(ends[0], name, read_condition(keys["when"]) if "when" in keys else ())
+    when = read_condition(keys["when"]) if "when" in keys else ()
+    decision = one_of("decision", keys["decision"], ADVISED) if "decision" in keys else None
+    return Tip(ends[0], name, when, decision)
 
 
 def read_condition(text: Any) -> tuple[Clause, ...]:

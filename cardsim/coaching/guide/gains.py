@@ -22,6 +22,7 @@ from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.interface import Agent
 from cardsim.agents.seating import Roster
 from cardsim.agents.tips.strategy import (
+    ITS_PHASES,
     TRAIT,
     Strategy,
     as_row,
@@ -255,7 +256,7 @@ def _those_in_force(view: ViewRecord, rules: RuleTables, tips: Array) -> int:
     move, found = scratch(OUTCOME), 0
     stand_still(view, move)
     for n in range(len(tips)):
-        found |= only(n) if holds(tips[n], view, rules, move) else 0
+        found |= only(n) if holds(tips[n], view.phase, view, rules, move) else 0
     return found
 
 
@@ -274,7 +275,7 @@ def _credit(
     for place in range(me.tip_count + 1):
         for n in range(len(additions) if rest(options) else 0):
             chosen = keep_best(options, decision.values[additions[n, TRAIT]], additions[n])
-            if chosen != options:
+            if chosen != options and contains(additions[n, ITS_PHASES], view.phase):
                 gain = _worth(view, rules, me, decision, chosen, place) - usual
                 left = holding if gain else 0
                 while left:

@@ -10,14 +10,14 @@ import pandas as pd
 
 from cardsim.results import wording
 from cardsim.results.base import Part, Shown, sheet
-from cardsim.rules import Rules
+from cardsim.rules import Rules, load_rules
 from cardsim.rules.loading import changes_to_a_preset
 from cardsim.rules.measures import Measure
 from cardsim.rules.positions import Example, Position, drawn_list
-from cardsim.rules.words import unit
+from cardsim.rules.words import difference_in_words, sections, unit
 from cardsim.support import html
 from cardsim.support.files import write_whole
-from cardsim.support.text import counted, listing
+from cardsim.support.text import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,6 +40,10 @@ class GuideFindings:
     measure: Measure
     games: int
     warnings: Sequence[str]
+
+
+def _paragraph(text: str) -> Part:
+    return Part(textwrap.fill(text, _WIDTH), html.paragraphs([text]))
 
 
 class Guide(Shown):
@@ -83,7 +87,10 @@ class Guide(Shown):
         from cardsim.agents.tips.wording import sentences
 
         tips, worths = self._findings.tips, self._findings.worths.rename(columns={"value": "worth"})
-        texts = {"tip": list(map(str, tips)), "sentence": sentences(tips, self._rules)}
+        texts = {
+            "tip": list(map(str, tips)),
+            "sentence": sentences(tips, self._rules, self._players),
+        }
         return pd.DataFrame(texts).join(worths)
 
     @property
@@ -118,6 +125,7 @@ class Guide(Shown):
             "games": self._findings.games,
             **{str(key): value for key, value in self.standings.iloc[0].drop("agent").items()},
             "tips": self.tips,
+            "last_rules": self._ending(),
             "standings": self.standings,
             "warnings": self._findings.warnings,
             "command": self.command,
@@ -129,23 +137,29 @@ class Guide(Shown):
     def _introduction(self) -> str:
         from cardsim.agents.tips.wording import how_to_read
 
-        changes, measure = changes_to_a_preset(self._rules)[1], self._findings.measure
-        named = [change if len(change) < 40 else change.partition("=")[0] for change in changes]
-        parts = [f"The house rules are {listing(named)}."] if changes else []
+        preset, measure = load_rules(changes_to_a_preset(self._rules)[0]), self._findings.measure
+        is_usual = sections(preset) == sections(self._rules)
+        parts = [] if is_usual else [f"House rules: {difference_in_words(preset, self._rules)}"]
         if not measure.is_rate:
             parts.append(
                 f"The aim is the {'highest' if measure.sign > 0 else 'lowest'} {measure.label}."
             )
         if not self._findings.tips:
-            return " ".join([*parts, "No tip is shown to help here. Lay any card that fits."])
+            return " ".join([*parts, "No tip is shown to help here."])
         return " ".join([*parts, how_to_read(self._findings.tips, self._rules)])
+
+    def _ending(self) -> list[str]:
+        from cardsim.agents.tips.wording import last_rules, notes
+
+        tips = self._findings.tips
+        return [" ".join(last_rules(tips, self._rules)), *notes(tips, self._rules)]
 
     def _examples(self) -> list[Example]:
         measure, worths = self._findings.measure, []
         verb = "Worth" if measure.sign > 0 else "Saves"
-        scale = "wins in 100" if measure.is_rate else wording.unit_of(measure, self._rules)
+        scale = wording.unit_of(measure, self._rules)
         for row in self._findings.worths.to_numpy():
-            worth, low, high = (wording.amount(each, measure, 2) for each in row)
+            worth, low, high = (wording.amount(each, measure) for each in row)
             worths.append(f"{verb} {worth} {scale} ({low} to {high})")
         return list(map(Example, self.tips["sentence"], worths, self._findings.examples))
 
@@ -176,9 +190,9 @@ class Guide(Shown):
         heading = f"{title}, against {self._rival} (seed {self.seed})"
         text = "\n\n".join([heading, textwrap.fill(introduction, _WIDTH), "\n".join(lines)])
         yield Part(text.strip(), drawn_list(title, tips, html.paragraphs([introduction])))
+        yield from map(_paragraph, self._ending())
         yield sheet("", self._comparison())
-        for note in self._method():
-            yield Part(textwrap.fill(note, _WIDTH), html.paragraphs([note]))
+        yield from map(_paragraph, self._method())
 
     def _page(self) -> str:
         from cardsim.results.page_parts import draw_picture, fill_page
@@ -192,6 +206,7 @@ class Guide(Shown):
             title=self._title(),
             introduction=self._introduction(),
             tips=self._examples(),
+            ending=self._ending(),
             chart=draw_picture(small_chart),
             comparison=self._comparison(),
             method=self._method(),
@@ -202,5 +217,6 @@ class Guide(Shown):
         from cardsim.agents.tips.strategy import FILE_NAME, as_file
 
         heading = f"{self._title()}.\nMade by: {self.command}"
-        write_whole(folder / FILE_NAME, as_file(self._findings.tips, self._rules, heading).encode())
+        text = as_file(self._findings.tips, self._rules, self._players, heading)
+        write_whole(folder / FILE_NAME, text.encode())
         self._write_page(folder)

@@ -2,12 +2,15 @@
 
 import itertools
 from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from cardsim.agents.builtin.registry import LEARNED
 from cardsim.agents.tips.tip import KEEP_WILDS, Tip, plain_tips, read_condition
 from cardsim.coaching.guide.gains import GainEstimates, Races, Tips, without_each
+from cardsim.coaching.rollouts import judge_for
 from cardsim.engine.native.records import Array
 from cardsim.games.trait_declarations import HAND
 from cardsim.rules.measures import usual_measure
@@ -49,9 +52,11 @@ class Changes:
         self, trials: Races, counting: bool, beaten: Container[tuple[Tip, Tip | None]]
     ) -> None:
         """Changes whose keys are in `beaten` are not offered."""
-        self._trials, self._beaten, self._additions = trials, beaten, plain_tips(counting)
+        self._trials, self._beaten, rules = trials, beaten, trials.context.rules
+        self._additions = plain_tips(rules, counting)
         texts = _CONDITIONS + (_AT_A_LARGER_TABLE if trials.context.players > 2 else ())
-        texts += _WITH_PARTNERS if trials.context.rules.partners else ()
+        texts += _WITH_PARTNERS if rules.partners else ()
+        texts += ("owed >= 1",) if trials.context.tables.answers.any() else ()
         self._conditions = [(), *map(read_condition, texts)]
         self._estimates = GainEstimates(trials, self._additions, self._conditions)
 
@@ -62,9 +67,10 @@ class Changes:
         """A tip may give way to another, move, or change its condition. To lose one comes first."""
         found = []
         for place, (tip, shorter) in enumerate(zip(tips, without_each(tips), strict=True)):
-            if tip == KEEP_WILDS:
+            if tip.bare == KEEP_WILDS:
+                found += self._for_keeping_wilds(tips, place)
                 continue
-            gains, bare = self._gains(shorter, games, by_learned), Tip(tip.end, tip.name)
+            gains, bare = self._gains(shorter, games, by_learned), tip.bare
             now = gains[place, self._additions.index(bare), self._conditions.index(tip.when)]
             for change in itertools.islice(self._ranked(shorter, gains, tip), _REPLACEMENTS_A_TIP):
                 found.append(change._replace(gain=change.gain - now))
@@ -72,10 +78,17 @@ class Changes:
                 found.append(TipChange(np.inf, _with(shorter, place, bare), bare, tip))
         return sorted(found, key=lambda change: -change.gain)
 
+    def _for_keeping_wilds(self, tips: Tips, place: int) -> list[TipChange]:
+        """That tip stays, but may allow a wild when the next player is about to go out."""
+        own, shorter = tips[place], without_each(tips)[place]
+        others = [KEEP_WILDS, replace(KEEP_WILDS, when=read_condition("next_cards >= 2"))]
+        others = [tip for tip in others if tip != own and (tip, own) not in self._beaten]
+        return [TipChange(np.inf, _with(shorter, place, tip), tip, own) for tip in others]
+
     def _gains(self, tips: Tips, games: float, by_learned: bool) -> Array:
         gains = self._estimates.gains(tips, games, by_learned)
         # A wild leaves the rest of a hand as it is, so up there these would just mean "lay a wild".
-        above_wilds = tips.index(KEEP_WILDS) + 1 if KEEP_WILDS in tips else 0
+        above_wilds = next((n for n, tip in enumerate(tips, 1) if tip.bare == KEEP_WILDS), 0)
         gains[:above_wilds, [tip.trait.about == HAND for tip in self._additions]] = 0
         gains[:, :, 1:] *= _WITH_A_CONDITION
         return gains
@@ -86,39 +99,35 @@ class Changes:
         uses = np.zeros(len(self._additions))
         while (believed := best * _FOR_A_FURTHER_USE ** uses[:, None]).max() > 0:
             n, condition = np.unravel_index(believed.argmax(), best.shape)
-            tip = Tip(self._additions[n].end, self._additions[n].name, self._conditions[condition])
+            tip = replace(self._additions[n], when=self._conditions[condition])
             longer = _with(tips, places[n, condition], tip)
             change, best[n, condition] = TipChange(best[n, condition], longer, tip, removed), 0
-            if change.key not in self._beaten and _reads_well(longer):
+            if change.key not in self._beaten and all(each.name != tip.name for each in tips):
                 uses[n] += 1
                 yield change
 
 
 def _with(tips: Tips, place: int, tip: Tip) -> Tips:
-    return (*tips[:place], tip, *(each for each in tips[place:] if each != tip))
-
-
-def _reads_well(tips: Tips) -> bool:
-    """No advice comes with two conditions, and no trait comes back once it has had its say."""
-    advice = [(tip.end, tip.name) for tip in tips if tip.when]
-    pairs = itertools.combinations(tips, 2)
-    comes_back = any(first.name == later.name and not first.when for first, later in pairs)
-    return len(set(advice)) == len(advice) and not comes_back
+    return (*tips[:place], tip, *tips[place:])
 
 
 _HEATS = ((24, 0.1), (7, 0.3), (2, 1.0))
 """How many lists run in each heat of a race, and its games as a share of the round's."""
 _FOR_SCORES, _FOR_ROLLOUTS, _FOR_A_REPLACEMENT, _FOR_PRUNING = 0.04, 0.06, 0.008, 0.3
 """The games of the other steps, in the same way."""
-_SPARE_ROUNDS = 8
+_SPARE_TIPS, _SPARE_ROUNDS = 2, 4
+"""A list first grows beyond what it may keep, since some tips gain only together."""
 _FULL_SIZE_FROM = 8
 """The round. Earlier ones find gains that are plain to see, and take fewer games."""
-_A_STEP_OF_EFFORT = 0.07
-"""What a harder list must gain over an easier one, in the measure's `margin`."""
+LEAST_WORTH, _A_STEP_OF_EFFORT = 0.6, 0.07
+"""What a tip must gain, and what a harder one must gain over an easier, in the measure's `margin`.
+
+For wins, that is 0.3 and 0.035 in 100.
+"""
 
 
 def rounds_for(most: int) -> int:
-    return most + min(most, _SPARE_ROUNDS)
+    return most + min(most, _SPARE_TIPS + _SPARE_ROUNDS)
 
 
 class Search:
@@ -127,15 +136,31 @@ class Search:
         self._trials, self._most, self._games = trials, most, games
         self._beaten: set[tuple[Tip, Tip | None]] = set()
         self._changes = Changes(trials, counting, self._beaten)
+        self._least_worth = _A_STEP_OF_EFFORT
 
     def best_list(self, after_a_round: Callable[[], object]) -> Tips:
         tips: Tips = (KEEP_WILDS,)
         for number in range(1, rounds_for(self._most) + 1):
             games = self._games * min(number / _FULL_SIZE_FROM, 1)
             tips = self._race(tips, self._shortlist(tips, games), games)
-            if len(tips) > self._most:
+            if len(tips) > self._most + _SPARE_TIPS:
                 tips = self._less_the_weakest(tips, _FOR_PRUNING * games)
             after_a_round()
+        return self._simplified(tips)
+
+    def _simplified(self, tips: Tips) -> Tips:
+        """Drop the tips that are worth too little, and let others make up for them."""
+        self._least_worth = LEAST_WORTH
+        for _ in range(len(tips) + _SPARE_ROUNDS):
+            while len(tips) > self._most:
+                tips = self._less_the_weakest(tips, _FOR_PRUNING * self._games)
+            shorter = zip(tips, without_each(tips), strict=True)
+            changes = [TipChange(0, others, tip, tip) for tip, others in shorter]
+            self._beaten.clear()
+            changes += self._changes.replacements(tips, _FOR_A_REPLACEMENT * self._games, True)
+            if (found := self._race(tips, self._usable(tips, changes), self._games)) == tips:
+                break
+            tips = found
         return tips
 
     def _shortlist(self, tips: Tips, games: float) -> list[TipChange]:
@@ -144,11 +169,19 @@ class Search:
             self._changes.additions(tips, _FOR_SCORES * games, by_learned=True),
             self._changes.replacements(tips, _FOR_A_REPLACEMENT * games, by_learned=True),
         ]
-        if self._trials.measure is not usual_measure(self._trials.context.rules):
-            # `learned` plays for another goal, so its scores would overlook some tips.
+        rules, players = self._trials.context.rules, self._trials.context.players
+        if (
+            self._trials.measure is not usual_measure(rules)
+            or judge_for(rules, players) is not LEARNED
+        ):
+            # `learned` plays badly or for another goal, so its scores would overlook some tips.
             rankings.append(self._changes.additions(tips, _FOR_ROLLOUTS * games, by_learned=False))
+        return self._usable(tips, itertools.chain.from_iterable(itertools.zip_longest(*rankings)))
+
+    def _usable(self, tips: Tips, changes: Iterable[TipChange | None]) -> list[TipChange]:
+        """The first that make other lists, as many as a race takes."""
         found: dict[Tips, TipChange] = {}
-        for change in itertools.chain.from_iterable(itertools.zip_longest(*rankings)):
+        for change in changes:
             if change and change.tips != tips and not self._trials.stalls(change.tips):
                 found.setdefault(change.tips, change)
             if len(found) == _HEATS[0][0]:
@@ -156,8 +189,8 @@ class Search:
         return list(found.values())
 
     def _effort(self, tips: Tips) -> float:
-        steps = sum(1 + tip.effort for tip in tips)
-        return steps * _A_STEP_OF_EFFORT * self._trials.measure.margin
+        effort = sum(self._least_worth + _A_STEP_OF_EFFORT * tip.effort for tip in tips)
+        return effort * self._trials.measure.margin
 
     def _race(self, tips: Tips, shortlist: list[TipChange], games: float) -> Tips:
         """The winner of three heats, if it does better than the list as it is."""

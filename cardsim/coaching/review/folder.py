@@ -90,7 +90,7 @@ def store_highlights(review: Review) -> None:
         row["view"] = {name: fields[name].tolist() for name in _OF_A_VIEW}
     highlights = {
         "mistakes": jsonable(rows),
-        "tips": [[str(tip), place] for tip, place in review._tips],
+        "tips": [[str(tip), place, list(gain)] for tip, place, gain in review._tips],
     }
     highlights["replays"] = json.loads(json.dumps(review._replays))
     body = {
@@ -127,8 +127,8 @@ def load_highlights(review: Review) -> bool:
     review._mistakes = mistakes_table(body["mistakes"])
     review._replays = [Replay(*each) for each in body.get("replays", ())]
     review._tips = [
-        PlacedTip(read_tip(tomllib.loads(f"tip = {text}")["tip"]), place)
-        for text, place in body["tips"]
+        PlacedTip(read_tip(tomllib.loads(f"tip = {text}")["tip"]), *more)
+        for text, *more in body["tips"]
     ]
     return True
 

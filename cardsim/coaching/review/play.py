@@ -24,19 +24,19 @@ from cardsim.coaching.rollouts import (
     STATE,
     Rollouts,
     hand_over,
+    judge_for,
     just,
     roll_out,
 )
 from cardsim.engine import piles, rng
-from cardsim.engine.imagining.worlds import new_luck
 from cardsim.engine.loop import OUTSIDE, call
-from cardsim.engine.native.jit import inline, kernel_of
+from cardsim.engine.native.jit import inline, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, assign, fill_from, scratch
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.seats import partner_of, seat_after
 from cardsim.engine.sets import contains, count
 from cardsim.engine.slots import Seeds
-from cardsim.engine.state import NO_SUIT, PASS, PLAY, WIDTH, State
+from cardsim.engine.state import NO_SUIT, PASS, PLAY, WIDTH, State, ViewRecord
 from cardsim.games.traits import TRAITS, read_move
 from cardsim.rules.cards import MAX_SEATS
 from cardsim.rules.measures import ranked_measure
@@ -84,15 +84,24 @@ class ReviewJob(Job):
         self._repeats = rollouts
         context = self.roster.context
         measure = ranked_measure(rank_by, context.rules)
-        self.rollouts = Rollouts(context, agents[REFERENCE], agents[RIVAL], measure)
+        judge = agents[REFERENCE]
+        if not judge._is_compiled:  # It is too slow to play out the candidates for worst mistake.
+            judge = judge_for(context.rules, context.players)
+        self.rollouts = Rollouts(context, judge, agents[RIVAL], measure)
 
-    def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
+    def _costed(
+        self, schedule: Schedule, heartbeat: Heartbeat | None
+    ) -> tuple[Array, Array, Array]:
+        """The rows of the games, of their seats, and of the agent's decisions."""
         size = min(self.roster.games_at_once, len(schedule))
         games, seats, seated = play_with_pauses(
             lambda: _ReviewedGames(self.roster, size, heartbeat, self.rollouts, self._repeats),
             schedule,
         )
-        rows = np.concatenate(seated.decisions)
+        return games, seats, np.concatenate(seated.decisions)
+
+    def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
+        games, seats, rows = self._costed(schedule, heartbeat)
         rows = rows[np.argsort(rows["game"], kind="stable")]
 
         def rows_of(part: slice) -> Any:
@@ -115,6 +124,8 @@ def _columns_of(rows: Array) -> dict[str, Array]:
 
 
 class _ReviewedGames(SeatedGames):
+    _reads_choices = True  # For the traits.
+
     def __init__(
         self,
         roster: Roster,
@@ -164,23 +175,14 @@ def _cost(
         assign(world, states[slots[n]])
         hand_over(world, rules, players)
         usual = _reference_move(world, rules, players, reference)
-        view = world.public
-        row.seat, row.hand_number = view.seat, view.games
-        row.turn = view.turns + (view.phase == PLAY) - view.going_on
-        row.phase, row.reference_option, row.options = view.phase, usual, count(view.legal)
-        row.top, row.suit, row.stock_size = view.top, view.suit, view.stock_size
-        row.hand_size = view.sizes[view.seat]
-        row.next_hand_size = view.sizes[seat_after(view, rules, view.seat)]
-        fill_from(row.copies, view.copies)
-        read_move(view, rules, row.option, NO_SUIT, row.traits)
+        row.reference_option = usual
+        describe(world.public, rules, row)
         if usual == row.option:
-            fill_from(row.reference_traits, row.traits)
             continue
-        read_move(view, rules, usual, NO_SUIT, row.reference_traits)
         key = rng.derive(world.key, -reference.decisions)
         for repeat in range(repeats):
             if repeats > 1:
-                new_luck(world, rules, rng.derive(key, repeat))
+                piles.new_luck(world, rules, rng.derive(key, repeat))
                 piles.shuffle(world)
             if repeats > 1 or not reference.has_played_out:
                 reference.won, reference.result = roll_out(
@@ -190,6 +192,23 @@ def _cost(
             row.wins_lost += (reference.won - won) / repeats
             row.lost += (reference.result - result) / repeats
             reference.has_played_out, reference.won, reference.result = True, won, result
+
+
+@noinline
+def describe(view: ViewRecord, rules: RuleTables, row: Any) -> None:
+    """Fill in the position of a row that has both options."""
+    row.seat, row.hand_number = view.seat, view.games
+    row.turn = view.turns + (view.phase == PLAY) - view.going_on
+    row.phase, row.options = view.phase, count(view.legal)
+    row.top, row.suit, row.stock_size = view.top, view.suit, view.stock_size
+    row.hand_size = view.sizes[view.seat]
+    row.next_hand_size = view.sizes[seat_after(view, rules, view.seat)]
+    fill_from(row.copies, view.copies)
+    read_move(view, rules, row.option, NO_SUIT, row.traits)
+    if row.reference_option == row.option:
+        fill_from(row.reference_traits, row.traits)
+    else:
+        read_move(view, rules, row.reference_option, NO_SUIT, row.reference_traits)
 
 
 @inline

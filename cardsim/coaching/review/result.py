@@ -33,17 +33,9 @@ KINDS = {
 """The standard groupings, each with what it groups by."""
 IN_THE_TEXT = ("departure", "decision")
 _OF_A_SUGGESTION = [
-    "tip",
-    "place",
-    "sentence",
-    "decisions",
-    "cost",
-    "low",
-    "high",
-    "example",
-    "game",
-    "turn",
-]
+    "tip", "place", "sentence", "gain", "gain_low", "gain_high", "decisions", "cost", "low", "high",
+    "example", "game", "turn",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -122,7 +114,7 @@ class Review(Played):
 
     @property
     def suggestions(self) -> pd.DataFrame:
-        """Up to three tips that explain most of the cost, each with its cost and an example."""
+        """Up to three tips that explain most of the cost, each with its gain and an example."""
         return pd.DataFrame([each.figures for each in self._suggestions], columns=_OF_A_SUGGESTION)
 
     @cached_property

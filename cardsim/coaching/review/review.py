@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import logging
 import math
 import os
 import shutil
@@ -18,7 +19,7 @@ import pyarrow as pa
 from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.hand_ins import log_not_entered
 from cardsim.agents.interface import Agent
-from cardsim.agents.loading import AgentLike, expand_folders, is_folder
+from cardsim.agents.loading import AgentLike, expand_folders, is_folder, load_agent
 from cardsim.agents.seating import Roster
 from cardsim.agents.user.processes import DEFAULT_TIMEOUT
 from cardsim.coaching.review.folder import (
@@ -29,10 +30,11 @@ from cardsim.coaching.review.folder import (
     write_review,
 )
 from cardsim.coaching.review.play import ReviewJob
+from cardsim.coaching.review.python_reference import PythonReferenceJob
 from cardsim.coaching.review.result import Review
 from cardsim.coaching.review.suggestions import tips_for
 from cardsim.coaching.review.worst_mistakes import mistakes_in, replays_of
-from cardsim.coaching.rollouts import compiled_only
+from cardsim.coaching.rollouts import compiled_only, judge_for, why_not_learned
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
 from cardsim.results import tables
@@ -109,7 +111,8 @@ class ReviewRun(Run):
 
     def job(self, record: CellRecord) -> ReviewJob:
         agents = [*(record.agents or []), self._reference]
-        return ReviewJob(record.layout, agents, self.plan.rank_by, self.rollouts)
+        kind = ReviewJob if self._reference._is_compiled else PythonReferenceJob
+        return kind(record.layout, agents, self.plan.rank_by, self.rollouts)
 
     def after_a_piece(self, record: CellRecord) -> None:
         super().after_a_piece(record)
@@ -198,6 +201,7 @@ class ReviewRun(Run):
 
 MAX_REVIEWED = 1_000_000
 MAX_ROLLOUTS = 10_000
+_GAMES_FOR_A_PYTHON_REFERENCE = 4000
 _FOR_SEARCH = {"games": 500, "rollouts": 100}
 
 
@@ -205,7 +209,7 @@ def review(
     agent: AgentLike,
     *,
     against: AgentLike = "learned",
-    reference: AgentLike = "learned",
+    reference: AgentLike | None = None,
     game: GameLike = "crazy-eights",
     rules: Mapping[str, Any] | None = None,
     players: int = 2,
@@ -222,12 +226,18 @@ def review(
 ) -> Review:
     """Play an agent against a rival, and lay the gap to `reference`'s result at its decisions.
 
-    The rival and the reference must be built-in or compiled. For a slow agent, more `rollouts`
-    for each decision pin the gap from fewer games. With `out`, the same call resumes.
+    The reference is `learned`, unless that plays these rules badly. The rival can't be a Python
+    agent. For a slow agent, more `rollouts` for each decision pin the gap from fewer games. With
+    `out`, the same call resumes.
     """
     played = rules_for(game, rules)
     players = check_table(played, players)
-    model, rival = compiled_only(reference, "reference"), compiled_only(against, "against")
+    model = judge_for(played, players) if reference is None else load_agent(reference)
+    rival = compiled_only(against, "against")
+    if reference is None and model is not LEARNED:
+        logging.getLogger("cardsim").warning("%s", why_not_learned(model))
+    if not model._is_compiled and rollouts not in (None, 1):
+        raise CardsimError("With a reference in Python, rollouts must be 1. Leave it out.")
     refuse_stalling([model, rival], played, players)
     options = RunOptions(
         seed=seed,
@@ -247,6 +257,8 @@ def review(
     run = ReviewRun(request, model)
     has_slow_agent = any(map(is_slow, [*run.loader.load([agent, rival], played, players), model]))
     defaults = _FOR_SEARCH if has_slow_agent else {"games": DEFAULT_GAMES, "rollouts": 1}
+    if not model._is_compiled:
+        defaults = {"games": min(defaults["games"], _GAMES_FOR_A_PYTHON_REFERENCE), "rollouts": 1}
     options.games = whole_number(
         "games", defaults["games"] if games is None else games, 1, MAX_REVIEWED
     )

@@ -6,8 +6,9 @@ Explaining the cost is not enough. "Get rid of your shortest suit" explains ever
 reference names unlike `save-the-eight`, and loses badly. So each must also help in real play.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,8 @@ class PlacedTip(NamedTuple):
     tip: Tip
     place: int | None
     """Its number in the list of an agent that is a strategy."""
+    gain: Sequence[float] = (math.nan,) * 3
+    """What it gained in a trial of its own, with the ends of the interval."""
 
 
 @dataclass(frozen=True)
@@ -75,24 +78,27 @@ class Departures:
             leaning *= self._both_lay
         if tip.trait.about in (HAND, TABLE) or tip.name == "points":
             leaning *= self._are_alike  # Or it would be a roundabout way to speak of wilds.
+        if tip.decision:
+            leaning *= (self.rows["decision"] == tip.decision).to_numpy()
         return leaning * self._holding[tip.when] if tip.when else leaning
 
     def suggestions(self, tips: Sequence[PlacedTip]) -> Iterator[Suggestion]:
         """No decision counts for two of them."""
         is_open = np.ones(len(self.rows), bool)
-        for tip, place in tips:
-            explained = is_open & (self.leaning(tip) > 0)
-            yield _suggestion(tip, place, self.rows[explained], self._details, self._record)
+        for placed in tips:
+            explained = is_open & (self.leaning(placed.tip) > 0)
+            yield _suggestion(placed, self.rows[explained], self._details, self._record)
             is_open &= ~explained
 
 
 def _suggestion(
-    tip: Tip, place: int | None, rows: pd.DataFrame, details: Details, record: CellRecord
+    placed: PlacedTip, rows: pd.DataFrame, details: Details, record: CellRecord
 ) -> Suggestion:
+    tip, place, gain = placed
     rules, at = record.cell.rules, _plainest(tip, rows, details)
     row = rows.loc[at].to_dict()
     top, moves = pack_of(rules).parse([row["top"]])[0], (row["reference_move"], row["move"])
-    own, reference = details.values(tip.trait.shown_by, at)
+    own, reference = details.values(tip.name, at)
     example = Position(
         rules,
         details.hand(at),
@@ -104,7 +110,9 @@ def _suggestion(
             *why(tip, rules, moves, [int(reference), int(own)]),
         ],
     )
-    figures: dict[str, Any] = {"tip": str(tip), "place": place, "sentence": sentence(tip, rules)}
+    words = sentence(tip, rules, record.cell.players)
+    figures: dict[str, Any] = {"tip": str(tip), "place": place, "sentence": words}
+    figures |= dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True))
     figures |= costs_by(rows, [], record).to_dict("records")[0]  # type: ignore[arg-type]
     figures["example"] = f"Holding {example}, choose {moves[0]} and not {moves[1]}."
     return Suggestion(figures | {"game": row["game"], "turn": row["turn"]}, example)
@@ -114,11 +122,7 @@ def _plainest(tip: Tip, rows: pd.DataFrame, details: Details) -> int:
     """A hand of about four, early in a game, with two choices. How the game went plays no part."""
     is_wild = details.values("wild", rows.index.to_numpy())[0] > 0
     hides_a_suit = is_wild & (CARD < tip.trait.about < DECLINING)
-    own, reference = details.values(tip.trait.shown_by, rows.index.to_numpy())
-    is_unexplained = tip.sign * (reference - own) <= 0
-    difficulty = (
-        8 * is_unexplained + (rows["hand_size"] - 4).abs() + rows["choices"] + rows["turn"] / 8
-    )
+    difficulty = (rows["hand_size"] - 4).abs() + rows["choices"] + rows["turn"] / 8
     return int((difficulty + 4 * hides_a_suit + 4 * (rows["hand_number"] > 0)).idxmin())
 
 
@@ -142,7 +146,7 @@ def tips_for(
     record: CellRecord, departures: Departures, agent: Agent, workers: int
 ) -> list[PlacedTip]:
     """Each one's cost is shown. The trial in play guards against the luck of many candidates."""
-    costs, chosen = departures.rows["cost"].to_numpy().copy(), list[PlacedTip]()
+    costs, chosen = departures.rows["cost"].to_numpy().copy(), list[_Addition]()
 
     def explained(tip: Tip) -> float:
         """Where the agent's own move does better by a tip, and loses, that speaks against it."""
@@ -153,22 +157,34 @@ def tips_for(
         return bool(costs_by(rows, [], record)["low"][0] > 0)
 
     shortlist = []
-    known = (tip for tip in plain_tips() if tip.name in departures.traits)
-    ranked = sorted(known, key=explained, reverse=True)
+    known = (tip for tip in plain_tips(record.cell.rules) if tip.name in departures.traits)
+    by_advice = {(tip.end, tip.name): tip for tip in sorted(known, key=explained)}
+    ranked = sorted(by_advice.values(), key=explained, reverse=True)
     for tip in (ranked[n] for n in _leaders(ranked, _TRAITS_TRIED)):
-        conditional = max((Tip(tip.end, tip.name, when) for when in CONDITIONS), key=explained)
+        conditional = max((replace(tip, when=when) for when in CONDITIONS), key=explained)
         shortlist += [each for each in (tip, conditional) if explained(each) > 0]
     if not any(map(is_shown, shortlist)):
         return []
     own = agent._tips if isinstance(agent, Strategy) and len(agent._tips) < MAX_TIPS else None
-    gains = _gains_in_play(record, [a for tip in shortlist for a in _additions(tip, own)], workers)
+    cell, length = record.cell, 4 if record.cell.rules.is_match else 1
+    context = GameContext(cell.rules, cell.players)
+    trials = Races(context, BUILT_IN["save-the-eight"], record.plan.measure, cell.seed, workers)
+    gains = _gains_in_play(trials, [a for tip in shortlist for a in _additions(tip, own)], length)
     while gains and len(chosen) < MOST:
         best = max(gains, key=lambda each: (min(explained(each.tip), gains[each]), gains[each]))
         if explained(best.tip) > 0 and is_shown(best.tip):
-            chosen.append(PlacedTip(best.tip, None if own is None else best.place + 1))
+            chosen.append(best)
             costs[departures.leaning(best.tip) > 0] = 0
-        gains = {other: gain for other, gain in gains.items() if other.tip.name != best.tip.name}
-    return chosen
+        gains = {other: gain for other, gain in gains.items() if not _overlap(other.tip, best.tip)}
+    # The trial that chose them flatters them, so their gains are from new games.
+    measured = _gains(trials, chosen, _FINAL / length)
+    return [PlacedTip(a.tip, None if own is None else a.place + 1, measured[a]) for a in chosen]
+
+
+def _overlap(one: Tip, other: Tip) -> bool:
+    """The tips that count what the next player could follow all say much the same."""
+    counting = (tip.trait.about == TABLE and tip.trait.needs_counting for tip in (one, other))
+    return one.name == other.name or all(counting)
 
 
 def _leaders(ranked: list[Tip], most: int) -> list[int]:
@@ -186,27 +202,23 @@ def _additions(tip: Tip, own: Tips | None) -> list[_Addition]:
 
 
 def _gains_in_play(
-    record: CellRecord, additions: list[_Addition], workers: int
+    trials: Races, additions: list[_Addition], length: int
 ) -> dict[_Addition, float]:
     """Those that are shown to help against `save-the-eight`, with how much."""
-    cell = record.cell
-    context = GameContext(cell.rules, cell.players)
-    trials = Races(context, BUILT_IN["save-the-eight"], record.plan.measure, cell.seed, workers)
-    length = 4 if cell.rules.is_match else 1
     heat = _gains(trials, [a for a in additions if not trials.stalls(a.made())], _HEAT / length)
     ranked = sorted(heat, key=lambda each: -heat[each][0])
     finalists = [ranked[n] for n in _leaders([each.tip for each in ranked], _FINALISTS)]
     final = _gains(trials, finalists, _FINAL / length)
-    return {each: gain for each, (gain, low) in final.items() if low > 0}
+    return {each: gain for each, (gain, low, _) in final.items() if low > 0}
 
 
-def _gains(
-    trials: Races, additions: list[_Addition], games: float
-) -> dict[_Addition, tuple[float, float]]:
-    """Each with the lower end of its interval."""
-    gains: dict[_Addition, tuple[float, float]] = {}
+def _gains(trials: Races, additions: list[_Addition], games: float) -> dict[_Addition, list[float]]:
+    """Each with the ends of its interval."""
+    gains: dict[_Addition, list[float]] = {}
     for start in dict.fromkeys(each.tips for each in additions):
         tried = [each for each in additions if each.tips == start]
         leads = trials.leads(trials.play([start, *(each.made() for each in tried)], games))
-        gains |= dict(zip(tried, zip(-leads["value"], -leads["high"], strict=True), strict=True))
+        gains |= dict(
+            zip(tried, (-leads[["value", "high", "low"]]).to_numpy().tolist(), strict=True)
+        )
     return gains

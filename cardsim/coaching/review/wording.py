@@ -25,13 +25,31 @@ METHOD = [
     "A decision's cost is what the reference would get by taking over just before it, less what it "
     "would get by taking over just after. The costs add up to the whole gap. They are means for "
     "each game played, with 95% intervals taken across deals.",
-    "A suggestion's cost is that of the decisions at which the reference followed it and the agent "
-    "did not. No decision counts for two. A tip is suggested only if it also helps a list of tips "
-    "in games of its own: the agent's, or else that of save-the-eight.",
+    "A tip is suggested if the agent loses at the decisions where the reference follows it and the "
+    "agent doesn't. Its gain comes from new games against save-the-eight, in which it was added to "
+    "the agent's own list of tips, or else to that of a simple player.",
     "The worst mistakes were picked from a sample of the early moves unlike the reference's. "
     "Each was played out over hidden hands that agree with what the agent could see, and then "
     "measured again in new ones. So neither hindsight nor luck has chosen them.",
 ]
+_HABITS = {each.departure: f"choosing badly in {each.activity}" for each in DECISIONS.values()} | {
+    "names another suit": "naming the wrong {suit}",
+    "challenges": "challenging when it should accept",
+    "accepts": "accepting a wild that it should challenge",
+    "draws": "drawing when it should lay a card",
+    "passes": "passing when it should lay a card",
+    "lays a card": "laying a card that it should keep",
+    "spends a wild": "spending {a_wild} too early",
+    "keeps a wild": "holding on to {a_wild} for too long",
+    "attacks": "using a skip or a penalty card too early",
+    "holds back an attack": "holding back a skip or a penalty card",
+    "stays in the suit": "following {suit} when it should change it",
+    "leaves the suit": "changing the {suit} when it should follow it",
+    "lays another wild": "picking the wrong one of its {wilds}",
+    "lays another card of the suit": "picking the wrong card of the {suit}",
+    "changes to another suit": "changing to the wrong {suit}",
+}
+"""Each departure from the reference, for when it is shown to cost something."""
 _HEADS = {"hand_size": "its own cards", "next_hand_size": "the next player's cards"}
 
 
@@ -54,6 +72,10 @@ def _span(row: Any, measure: Measure, sign: int = 1) -> str:
 
 def cost_of(row: Any, measure: Measure, sign: int = 1) -> str:
     return f"{wording.amount(sign * row['cost'], measure)} ({_span(row, measure, sign)})"
+
+
+def _with_unit(row: Any, measure: Measure, unit: str, sign: int = 1) -> str:
+    return f"{wording.amount(sign * row['cost'], measure)} {unit} ({_span(row, measure, sign)})"
 
 
 def opening(
@@ -93,12 +115,15 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
     strict = costs_by(rows, [kinds], record, ALPHA / len(table))
     losses = table[strict["low"] > 0].sort_values("cost", ascending=False).to_dict("records")
     for rank, row in enumerate(losses[:3]):
-        start = "It also loses" if rank else "It loses"
+        habit = in_terms_of(record.cell.rules, _HABITS[row["departure"]])
+        cost = _with_unit(row, measure, unit_of(record))
         if not rank and _is_the_greatest(record, rows, row["departure"]):
-            start = "Most is lost"
-        yield f"{start} where it {row['departure']}, unlike {reference}: {cost_of(row, measure)}."
+            yield f"Its costliest habit is {habit}, which loses it {cost}."
+        else:
+            yield f"{habit[0].upper()}{habit[1:]} loses it {cost}."
     for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
-        yield f"It gains where it {row['departure']}: {cost_of(row, measure, -1)}."
+        gain = _with_unit(row, measure, unit_of(record), -1)
+        yield f"It does better than {reference} where it {row['departure']}, by {gain}."
     if not (losses or (strict["high"] < 0).any()):
         yield "These games were too few to say which habit costs most."
 
@@ -126,9 +151,17 @@ def cost_columns(table: pd.DataFrame, kind: str, record: CellRecord) -> dict[str
     }
 
 
-def loss_from(suggestion: Any, record: CellRecord) -> str:
-    cost = f"{cost_of(suggestion, record.plan.measure)} {unit_of(record)}"
-    return f"The moves that go against this cost {cost}, of which the tip alone wins back a part"
+def worth_of(suggestion: Any, record: CellRecord) -> str:
+    """A stored review may know only what the moves against the tip cost."""
+    measure, unit = record.plan.measure, unit_of(record)
+    if pd.isna(suggestion["gain"]):
+        return f"The moves that went against this cost {_with_unit(suggestion, measure, unit)}"
+    gain = {key: suggestion[f"gain_{key}"] for key in ("low", "high")} | {
+        "cost": suggestion["gain"]
+    }
+    whom = "this list" if pd.notna(suggestion["place"]) else "a simple player"
+    verb = "gained" if measure.sign > 0 else "saved"
+    return f"In a trial, this tip {verb} {whom} {_with_unit(gain, measure, unit)}"
 
 
 def how_to_add(suggestion: Any) -> str:
@@ -140,7 +173,7 @@ def how_to_add(suggestion: Any) -> str:
 def suggestions_as_text(suggestions: pd.DataFrame, record: CellRecord) -> str:
     lines = []
     for number, row in enumerate(suggestions.to_dict("records"), 1):
-        details = f"{loss_from(row, record)}.", row["example"], how_to_add(row)
+        details = f"{worth_of(row, record)}.", row["example"], how_to_add(row)
         lines += [f"{number}. {row['sentence']}", *(f"   {line}" for line in details)]
     return "\n".join(["What to change:", *lines]) if lines else ""
 
@@ -162,7 +195,7 @@ def _top(row: Any, rules: Rules) -> str:
 
 def scale_of(measure: Measure, rules: Rules) -> str:
     """The unit of one move's cost."""
-    chance = f"points of the chance to win the {unit(rules)}"
+    chance = f"wins in 100 {plural(unit(rules))} from that position"
     return chance if measure.is_rate else f"expected {wording.units(measure)}"
 
 
@@ -175,8 +208,18 @@ def moment(row: Any, rules: Rules, with_game: bool = True) -> str:
 
 def at_the_mistake(row: Any, measure: Measure, rules: Rules) -> str:
     made = DECISIONS[row["decision"]].move.format(row["move"])
-    cost = f"{cost_of(row, measure)} {scale_of(measure, rules)}"
-    return f"The move made here: {made}. Better: {row['better_move']}. It cost {cost}."
+    cost = _with_unit(row, measure, scale_of(measure, rules))
+    return f"The move made here was {made}, which cost {cost}. {_better(row)}"
+
+
+def _better(row: Any) -> str:
+    move = row["better_move"]
+    move = move.capitalize() if move.isalpha() and move.islower() else move
+    return (
+        f"{move} was better: {row['reason']}."
+        if isinstance(row["reason"], str)
+        else f"{move} was better."
+    )
 
 
 def mistakes_as_text(
@@ -187,8 +230,7 @@ def mistakes_as_text(
     for row in mistakes.to_dict("records"):
         made = DECISIONS[row["decision"]].move.format(row["move"])
         lines += [
-            f"{moment(row, rules, games)}: {made} cost {cost_of(row, measure)}. "
-            f"Better: {row['better_move']}.",
+            f"{moment(row, rules, games)}: {made} cost {cost_of(row, measure)}. {_better(row)}",
             f"  Holding {row['hand']} on {_top(row, rules)}. Others' cards: {row['others']}.",
         ]
     heading = f"The worst mistakes, in {scale_of(measure, rules)}:"
@@ -208,7 +250,7 @@ def of_suggestions(suggestions: "Sequence[Suggestion]", record: CellRecord) -> l
     return [
         Example(
             each.figures["sentence"],
-            loss_from(each.figures, record),
+            worth_of(each.figures, record),
             each.example,
             how_to_add(each.figures),
         )
@@ -223,8 +265,9 @@ def of_mistakes(
 
     measure, rules, examples = record.plan.measure, record.cell.rules, []
     for number, row in enumerate(mistakes.to_dict("records")):
-        cost = f"It cost {cost_of(row, measure)} {scale_of(measure, rules)}"
-        headline = f"{moment(row, rules)}: {row['better_move']} was better than {row['move']}."
+        made = DECISIONS[row["decision"]].move.format(row["move"])
+        cost = f"The move made, {made}, cost {_with_unit(row, measure, scale_of(measure, rules))}"
+        headline = f"{moment(row, rules)}. {_better(row)}"
         example = Example(headline, cost, _position(row, rules))
         if replays:  # The folders of earlier releases have none.
             frames, names, start, seat = replays[number]

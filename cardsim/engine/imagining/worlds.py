@@ -1,6 +1,6 @@
 """Dealing a whole game that agrees with one seat's view, and with nothing else."""
 
-from cardsim.engine import exchanges, piles, rng
+from cardsim.engine import exchanges, piles
 from cardsim.engine.imagining.hidden_hands import Guess, meet_clues, mix
 from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import assign, fill_from, widen
@@ -27,15 +27,6 @@ def imagine(state: State, view: ViewRecord, rules: RuleTables, guess: Guess, key
     return True
 
 
-@inline
-def new_luck(state: State, rules: RuleTables, key: int) -> None:
-    """Start every random stream again from `key`, those of a match's later games too."""
-    state.key = key
-    state.stock_rng, state.chance_rng = rng.derive(key, rng.STOCK), rng.derive(key, rng.CHANCE)
-    for seat in range(rules.players):
-        state.streams[seat] = rng.derive(key, rng.FIRST_SEAT + seat)
-
-
 @noinline
 def _lay_out_what_is_seen(state: State, view: ViewRecord, rules: RuleTables, key: int) -> None:
     public = state.public
@@ -44,7 +35,7 @@ def _lay_out_what_is_seen(state: State, view: ViewRecord, rules: RuleTables, key
     state.scripted = state.total_turns = state.declined = state.handed = state.victims = 0
     state.blocked_hands = state.capped_hands = 0
     state.just_drawn, state.held_before = DRAW, view.hand
-    new_luck(state, rules, key)
+    piles.new_luck(state, rules, key)
     index = MAX_CARDS
     for card in range(WIDTH):
         for _ in range(view.discards[card]):

@@ -51,13 +51,13 @@ def command_for(plan: Plan, request: Request) -> str:
             flags["title"], flags["move_timeout"] = plan.title, plan.league.move_timeout
             flags["on_error"] = None if plan.league.on_error == "stop" else plan.league.on_error
     else:
-        words = ["run", plan.study]
+        words = [*request.command] or ["run", plan.study]
         flags = {key: getattr(options, key) for key in request.overridden}
         flags["seed"] = None if "seed" in cell.coordinates else plan.seed
         if plan.disqualified:
             flags["on_error"] = "disqualify"
             flags["move_timeout"] = f"{options.move_timeout or DEFAULT_TIMEOUT:g}"
-    return "" if plan.study == "" else _command(words, flags)
+    return "" if plan.study == "" and not request.command else _command(words, flags)
 
 
 def command_for_review(plan: Plan) -> str:
@@ -76,7 +76,7 @@ def command_for_review(plan: Plan) -> str:
 
 
 def command_for_guide(rules: Rules, flags: dict[str, object]) -> str:
-    usual = {"against": "save-the-eight", "players": 2, "tips": 10}
+    usual = {"against": "save-the-eight", "players": 2, "tips": 8}
     usual["rank_by"] = usual_measure(rules).name
     unusual = {name: value for name, value in flags.items() if value != usual.get(name)}
     return _command(["guide", *_rule_flags(rules)], unusual)
@@ -114,7 +114,7 @@ def build_plan(request: Request, seed: int, loader: AgentLoader) -> tuple[Plan, 
     """The plan, and each of its cells' agents."""
     options, cells, agents = request.options, [], []
     try:
-        with located("The study" if request.study == "" else request.study):
+        with located("The study" if request.study == "" and not request.command else request.study):
             for asked in request.cells:
                 cell, seated = _build_cell(asked, options, seed, loader)
                 cells.append(cell)

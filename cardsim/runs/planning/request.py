@@ -129,6 +129,8 @@ class Request:
     baseline: int = 0
     overridden: Sequence[str] = ()
     """The study's keys that the caller replaced."""
+    command: Sequence[str] = ()
+    """For a study that a command makes up: that command's words, but for the seed and those."""
 
     @property
     def base(self) -> Path:

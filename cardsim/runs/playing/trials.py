@@ -13,8 +13,10 @@ from cardsim.agents.interface import Agent
 from cardsim.agents.repeating import NotRepeating, Trials
 from cardsim.agents.seating import Roster, Schedule, play
 from cardsim.engine import loop
+from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext
 from cardsim.rules import Rules
+from cardsim.rules.model import sides_at
 from cardsim.runs.playing.job import Chunk, Job, Trial
 from cardsim.support.errors import CardsimError
 
@@ -110,17 +112,29 @@ def is_slow(agent: Agent) -> bool:
     return agent._is_built_in and "simulations" in agent.parameters
 
 
+def _duel(pair: Sequence[Agent], rules: Rules, players: int, games: int) -> tuple[Array, Array]:
+    """Single games of the first agent against a table of the second, and whether it won each."""
+    context = GameContext(
+        rules.change(target=None, hands=None) if rules.is_match else rules, players
+    )
+    deals, sides = np.arange(games), context.tables.sides
+    is_rival = (np.arange(players) - deals[:, None]) % sides != 0
+    rows, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
+    return rows, rows[:, loop.WINNERS] >> deals % sides & 1
+
+
 def capped_share(
     pair: Sequence[Agent], rules: Rules, players: int, games: int = TRIAL_GAMES
 ) -> float:
     """About how many games of the first agent against a table of the second are capped."""
-    context = GameContext(
-        rules.change(target=None, hands=None) if rules.is_match else rules, players
-    )
-    deals = np.arange(games)
-    is_rival = (np.arange(players) - deals[:, None]) % context.tables.sides != 0
-    rows, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
-    return float(np.mean(rows[:, loop.CAPPED_HANDS]))
+    return float(np.mean(_duel(pair, rules, players, games)[0][:, loop.CAPPED_HANDS]))
+
+
+def is_beaten(pair: Sequence[Agent], rules: Rules, players: int, games: int) -> bool:
+    """Whether the first is three standard errors below its share of the games that are won."""
+    rows, wins = _duel(pair, rules, players, games)
+    won, share = np.count_nonzero(rows[:, loop.WINNERS]), 1 / sides_at(rules, players)
+    return bool(wins.sum() - won * share < -3 * np.sqrt(won * share * (1 - share)))
 
 
 def stalls(pair: Sequence[Agent], rules: Rules, players: int) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -49,7 +49,8 @@ class CountsJob(ReplayJob):
     """Its rows are columns with an entry for each game and seat."""
 
     def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
-        games, seats, logs = _play_logged(self.roster, schedule, heartbeat)
+        games, seats, seated = play_logged(LoggedGames, self.roster, schedule, heartbeat)
+        logs = seated.all_logs()
 
         def rows_of(part: slice) -> dict[str, Array]:
             results = per_game_columns(self.layout, schedule[part], games[part], seats[part])
@@ -62,7 +63,8 @@ class EventsJob(ReplayJob):
     """Its rows are columns with an entry for each event."""
 
     def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
-        games, seats, logs = _play_logged(self.roster, schedule, heartbeat)
+        games, seats, seated = play_logged(LoggedGames, self.roster, schedule, heartbeat)
+        logs = seated.all_logs()
 
         def rows_of(part: slice) -> dict[str, Array]:
             own, lengths = schedule[part], logs[part].lengths
@@ -125,17 +127,19 @@ class _RecordedGames(SeatedGames):
             self.choices[game].append((question.view(row)._snapshot(), move))
 
 
-def _play_logged(
-    roster: Roster, schedule: Schedule, heartbeat: Heartbeat | None
-) -> tuple[Array, Array, Logs]:
+Logging = TypeVar("Logging", bound="LoggedGames")
+
+
+def play_logged(
+    kind: type[Logging], roster: Roster, schedule: Schedule, heartbeat: Heartbeat | None
+) -> tuple[Array, Array, Logging]:
     size = roster.slots_for(len(schedule)) if roster.uncompiled else _COMPILED_AT_ONCE
-    games, seats, seated = play_with_pauses(
-        lambda: _LoggedGames(roster, min(size, len(schedule)), heartbeat, len(schedule)), schedule
+    return play_with_pauses(
+        lambda: kind(roster, min(size, len(schedule)), heartbeat, len(schedule)), schedule
     )
-    return games, seats, Logs(np.concatenate(seated.finished), seated.starts, seated.lengths)
 
 
-class _LoggedGames(SeatedGames):
+class LoggedGames(SeatedGames):
     """Keeps each game's log, before its slot goes to the next."""
 
     def __init__(self, roster: Roster, size: int, heartbeat: Heartbeat | None, games: int) -> None:
@@ -151,3 +155,6 @@ class _LoggedGames(SeatedGames):
             self.starts[rows[slots]] = self._logged + lengths.cumsum() - lengths
             self.finished.append(events)
             self._logged += len(events)
+
+    def all_logs(self) -> Logs:
+        return Logs(np.concatenate(self.finished), self.starts, self.lengths)

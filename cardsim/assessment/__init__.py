@@ -1,0 +1,1 @@
+"""`assess`: what a rule does to a game's length, fairness, luck and skill."""
