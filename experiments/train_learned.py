@@ -1,8 +1,9 @@
 """Trains all the weights of `learned`, from nothing: python experiments/train_learned.py FOLDER
 
-It takes about an hour and a half of one core, and the same command resumes. Name some steps after
-the folder to run only those. Each step's weights.json is shipped under the step's name, in
-cardsim/agents/builtin/network/trained. Afterwards, run python -m cardsim.training.hand_model.
+It takes about an hour and three quarters of one core, and the same command resumes. Name some steps
+after the folder to run only those. Each step's weights.json but the first's is shipped under the
+step's name, in cardsim/agents/builtin/network/trained. Afterwards, run python -m
+cardsim.training.hand_model.
 """
 
 import sys
@@ -29,20 +30,27 @@ LEFT_OUT_OF_THE_FAMILY = (
     "next_length", "entry_by_draw", "longest_other", "entry_to_longest",
 )  # fmt: skip
 
-FAMILY = FOLDER / "family" / "weights.json"
+EIGHTS, FAMILY = (FOLDER / step / "weights.json" for step in ("crazy-eights-start", "family"))
 UNO = cardsim.load_rules("uno-official").model_dump()
 SLIGHT_CHANGES = (
     {"hand_size": 7}, {"hand_size": 7, "refill": "when-needed"}, {"decks": 2},
     {"wild_keeps_rank": True, "pass_on_empty_stock": True},
 )  # fmt: skip
 STEPS = {
-    "crazy-eights": {
+    "crazy-eights-start": {
         "variants": [*[{}] * 16, *SLIGHT_CHANGES],
         "players": [2, 2, 2, 2, 3, 2, 2, 2, 4, 2, 2, 2, 2, 2, 2, 2, 5],
         "rivals": ["save-the-eight", "heuristic"],
         "inputs": FOR_CRAZY_EIGHTS,
         "widths": (64, 32),
         "games": 20_000_000,
+    },
+    "crazy-eights": {
+        "variants": [*[{}] * 36, *SLIGHT_CHANGES],
+        "players": [*[2] * 10, 3, *[2] * 10, 4, *[2] * 10, 5],
+        "rivals": [*[f"learned(weights={str(EIGHTS)!r})"] * 3, "save-the-eight"],
+        "start": EIGHTS,
+        "games": 12_000_000,
     },
     "family": {
         "game": "last-card",

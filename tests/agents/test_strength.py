@@ -1,5 +1,7 @@
 """How well the built-in agents play, on seeds that none was tuned or trained on."""
 
+from pathlib import Path
+
 import pytest
 
 import cardsim
@@ -77,12 +79,7 @@ def test_stacking_with_challenges(passers):
     assert verdict("learned", "heuristic", **options) == "better"
 
 
-MOSTLY_PENALTIES = pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="a known weakness, which the manual states"
-)
-
-
-@pytest.mark.parametrize("seed", [*range(8), pytest.param(8, marks=MOSTLY_PENALTIES), 9, 10, 11])
+@pytest.mark.parametrize("seed", range(12))
 def test_no_rule_of_the_property_tests_leaves_learned_helpless(seed):
     """A new rule has to join those, and so is tried here too. The hands allow some choice."""
     can_be_won = {"max_turns": 300, "target": None, "hands": None, "forget_call": 0}
@@ -109,3 +106,27 @@ def test_learned_finishes_its_games_where_it_may_draw_for_ever():
     assert (
         cardsim.simulate("learned", "learned", rules=rules, games=60, seed=1).outcomes["won"] == 60
     )
+
+
+PENALTIES = {str(face): {"draw": 2} for face in range(2, 7)}
+
+
+@pytest.mark.parametrize("agent", ["learned", "heuristic"])
+@pytest.mark.parametrize(
+    ("game", "deck"), [("uno", {"+2": {"copies": 30}}), ("crazy-eights", PENALTIES)]
+)
+def test_a_deck_of_penalties_is_played_well(agent, game, deck):
+    table = {"game": game, "rules": {"stacking": True, "deck": deck}}
+    assert cardsim.compare(agent, "random", **table, games=2000, seed=9010).verdict == "better"
+
+
+@pytest.mark.parametrize("change", [{"max_turns": 1999}, {"deck": {"K": {"points": 13}}}])
+@pytest.mark.parametrize("game", ["crazy-eights", "action-eights"])
+def test_a_change_that_hardly_matters_keeps_the_weights(game, change):
+    learned, rules = cardsim.load_agent("learned"), cardsim.load_rules(game)
+    assert learned.weights_for(rules.change(**change)) is learned.weights_for(rules)
+
+
+def test_the_example_of_tree_search_beats_heuristic():
+    agent = cardsim.load_agent(Path(__file__).parents[2] / "agents/mcts.py", simulations=12)
+    assert cardsim.compare(agent, "heuristic", games=400, seed=9011, workers=1).verdict == "better"

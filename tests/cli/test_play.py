@@ -1,10 +1,12 @@
 import io
 import re
+from pathlib import Path
 
 import pytest
 
 import cardsim
 
+GUIDES = Path(__file__).parents[2] / "agents" / "guides"
 CARD = re.compile(r"\b(?:10|\w)[CDHS]\b")
 
 
@@ -37,7 +39,7 @@ def test_a_move_is_typed_by_name_or_number_and_a_hint_changes_nothing(play):
 
 def test_afterwards_the_costliest_moves_are_named(play):
     out = play("2\n" * 200, "random", "--seed", 1)
-    assert re.search(r"Turn \d+: .* cost .* Better: ", out)
+    assert re.search(r"Turn \d+: .* cost .* was better", out)
 
 
 @pytest.mark.parametrize(
@@ -79,3 +81,39 @@ def test_another_game_is_offered_and_each_gets_its_replay(play, tmp_path):
     )
     assert out.count("Another game") == 2
     assert (tmp_path / "g.html").read_bytes() != (tmp_path / "g-2.html").read_bytes()
+
+
+def test_the_cards_seen_and_unseen_are_listed(play):
+    view, out = cardsim.Game(seed=3).view(), play("discards\nunseen\n", "--seed", 3)
+    assert "There are none." in out and set(map(str, view.unseen)) < set(CARD.findall(out))
+
+
+def test_a_guide_says_which_tip_decides_and_speaks_up_after_a_departure(play, tmp_path):
+    (file := tmp_path / "tips.toml").write_text('tips = [{ least = "unseen_in_suit" }]')
+    guide = cardsim.load_agent(file)
+    seed, view = next(
+        (seed, view)
+        for seed in range(99)
+        for view in [cardsim.Game(seed=seed).view()]
+        if len({view.traits(card)["unseen_in_suit"] for card in view.playable}) == 2
+        and len(view.playable) == 2
+        and not any(card.is_wild for card in view.playable)
+    )
+    good, (bad,) = guide(view), set(view.playable) - {guide(view)}
+    asked = play(f"guide\n{good}\n", "--guide", file, "--seed", seed)
+    assert f"The guide says {good}. Tip 1 decides: Lay or name the suit with the" in asked
+    assert f" with {good}, and " in asked and "would have" not in asked
+    assert f"would have chosen {good}. Tip 1" in play(f"{bad}\n", "--guide", file, "--seed", seed)
+
+
+@pytest.mark.parametrize("game", ["uno-party", "makao", "last-card"])
+def test_a_guide_has_an_answer_at_every_decision(play, game):
+    table = "--game", game, "--players", 3, "--guide", GUIDES / "uno-official-2.toml"
+    out = play("guide\n2\n1\n" * 400, "random", *table, "--seed", 1)
+    assert "hands at the end" in out and "decides" in out
+
+
+def test_a_hint_has_no_decimals(play):
+    assert re.search(r" \d\d%", out := play("hint\n", "--seed", 3)) and not re.search(
+        r"\d\.\d", out
+    )

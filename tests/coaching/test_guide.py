@@ -6,7 +6,15 @@ from pathlib import Path
 import pytest
 
 import cardsim
-from cardsim.agents.tips.tip import read_tip
+from cardsim.agents.tips.tip import Tip, read_tip
+from cardsim.agents.tips.wording import sentence
+from cardsim.coaching.guide import examples
+from cardsim.coaching.guide.gains import Races
+from cardsim.coaching.reasons import reason_for
+from cardsim.coaching.rollouts import MovePlan
+from cardsim.games.context import GameContext
+from cardsim.games.view import view_of_record
+from cardsim.rules.measures import WINS
 from cardsim.support.files import toml_in
 
 SMALL = {"games": 8000, "tips": 3, "seed": 1}
@@ -40,7 +48,7 @@ def test_its_figures_come_true_on_other_deals(guide, folder, tmp_path):
     for n, row in guide.tips.iterrows():
         shorter = as_file(tmp_path / "shorter.toml", guide.tips["tip"].drop(n))
         loss = cardsim.compare(guide.agent, shorter, against="save-the-eight", **again).difference
-        assert row["low"] > 0 and within_chance(loss, row)
+        assert row["low"] > 0 and row["worth"] >= 0.003 and within_chance(loss, row)
 
 
 def test_one_seed_gives_one_guide(guide, cli):
@@ -53,7 +61,8 @@ def test_each_example_shows_its_tip_deciding(guide, folder):
     page = (folder / "report.html").read_text("utf-8")
     assert page.count('class="position"') == len(guide.tips) == page.count(">yes<")
     for example in guide._findings.examples:
-        assert {mark.move for mark in example.marks} <= set(map(str, example.hand))
+        moves = {*map(str, example.hand), *example.rules.suits}
+        assert {mark.move for mark in example.marks} <= moves
     assert guide._repr_html_() and len(guide.plot().lines) == 3
 
 
@@ -77,7 +86,8 @@ def test_under_penalties_it_sheds_dear_cards():
     )
     assert means["guide"] < 0.85 * hoarding.standings["mean_points"][0]
     told = " ".join(str(guide).split())
-    assert "are scoring=penalty. The aim is the lowest mean points." in told and "Saves " in told
+    assert "is charged for the cards that they still hold" in told and "scoring=" not in told
+    assert "The aim is the lowest mean points." in told and "Saves " in told
 
 
 def test_where_nothing_helps_it_says_so():
@@ -167,3 +177,72 @@ def test_a_strategy_is_told_where_a_tip_goes_and_gains_by_it(tmp_path):
     assert (
         cardsim.compare(after, before, against="learned", games=30_000, seed=2).verdict == "better"
     )
+
+
+def tips_of(guide):
+    return [read_tip(toml_in(f"tip = {tip}", "")["tip"]) for tip in guide.tips["tip"]]
+
+
+def test_a_sheet_covers_the_decisions_of_its_game_and_no_others(guide):
+    rules = {"stacking": True, "jump_in": True, "lay_several": True}
+    party = cardsim.guide("uno-official", rules=rules, players=3, games=1500, tips=2, seed=1)
+    told, plain = " ".join(str(party).split()), " ".join(str(guide).split())
+    for words in ("Always answer a penalty", "Always jump in", "lay further cards", "hallenge"):
+        assert words in told and words not in plain
+    assert "lay any of them" in plain and "suit" not in told and "colour" not in plain
+    for each in (guide, party):
+        assert len({tip.name for tip in tips_of(each)}) == len(each.tips)
+
+
+def test_an_example_is_what_the_whole_list_plays_and_shows_the_discards(guide):
+    for tip, example in zip(tips_of(guide), guide._findings.examples, strict=True):
+        assert tip.trait.needs_counting <= ("Under the top card" in example.notes[0])
+    trials = Races(GameContext(guide._rules, 2), cardsim.load_agent("random"), WINS, 1, 1)
+    records, traces = examples._decisions(trials, tuple(tips_of(guide)))
+    for record, allowed in zip(records[:300], traces[:, -1].tolist(), strict=False):
+        view = view_of_record(trials.context, record)
+        assert allowed >> view._option(guide.agent(view)) & 1
+
+
+def test_a_tip_may_be_for_one_decision(tmp_path):
+    def moves(tip):
+        agent = cardsim.load_agent(as_file(tmp_path / f"{len(tip)}.toml", [tip]))
+        game = cardsim.Game.from_position(["8S 5C 9H KH 2D 3D 4D", "2C 7D"], top="5H")
+        card = cardsim.Game.from_position(["5C 9H KH", "2C 7D"], top="5H").view()
+        game.step("8S")
+        return str(agent(card)), agent(game.view())
+
+    assert moves('{ least = "suit_kept" }') == ("5C", "spades")
+    assert moves('{ least = "suit_kept", decision = "play" }') == ("5C", "diamonds")
+    assert moves('{ least = "suit_kept", Decision = "Name Suit" }')[1] == "spades"
+    with pytest.raises(cardsim.CardsimError, match="name_suit"):
+        moves('{ least = "suit_kept", decision = "suit" }')
+
+
+@pytest.mark.parametrize(
+    ("game", "tip", "words"),
+    [
+        ("uno-official", Tip("most", "draws"), "Lay a Draw 2 or Wild Draw 4, to make"),
+        ("mau-mau", Tip("least", "draws"), "Save your 7s."),
+        ("crazy-eights", Tip("most", "suit_kept", decision="name_suit"), "After an 8, name your"),
+        ("uno", Tip("most", "suit_kept", decision="play"), "Lay a card of your longest colour."),
+    ],
+)
+def test_tips_speak_of_the_games_own_cards(game, tip, words):
+    assert sentence(tip, cardsim.load_rules(game)).startswith(words)
+
+
+def test_a_suggestions_gain_is_what_it_brings(tmp_path):
+    first = cardsim.review("save-the-eight", games=4000, seed=1).suggestions.iloc[0]
+    file = as_file(tmp_path / "mine.toml", ['{ least = "wild" }', first["tip"]])
+    rate = cardsim.compare(file, "save-the-eight", games=100_000, seed=3).win_rate
+    assert within_chance(rate - 0.5, {"low": first["gain_low"], "high": first["gain_high"]})
+
+
+def test_a_better_move_is_given_its_reason():
+    game = cardsim.Game.from_position(["9H 5C 9C KH KS", "2S 3S"], top="4H", stock="AD 5H", seat=1)
+    for move in ("draw", "draw", "5H"):
+        game.step(move)
+    view = game.view()
+    hearts, clubs = (MovePlan(view._option(card)) for card in ("9H", "5C"))
+    assert reason_for(view, hearts, clubs) == "they drew on hearts last turn"

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 
 import cardsim
+from cardsim.agents.builtin.network.weights import Weights, shipped
 from cardsim.coaching.positions import position
 from cardsim.coaching.review.decisions import costs_by
 from cardsim.compiled import lowest, playable
@@ -265,3 +267,24 @@ def test_the_least_width_follows_the_correction_for_several_departures(large):
     for alpha in (0.05, 0.005):
         (high,) = costs_by(rows, [], large._record, alpha)["high"]
         assert high == pytest.approx(-np.log(alpha / 2) / 30_000)
+
+
+@pytest.mark.parametrize("reference", ["hoarder.py", "counter.py", "vectorised.py"])
+def test_with_a_reference_in_python_the_costs_add_up_to_its_own_result(reference):
+    file, table = Path(__file__).parents[2] / "agents" / reference, {"games": 120, "seed": 1}
+    review = cardsim.review("greedy", reference=file, against="random", workers=1, **table)
+    own = cardsim.compare(file, "random", workers=1, **table)
+    assert review.reference_win_rate == pytest.approx(own.win_rate) and len(review.by_departure)
+
+
+def test_where_learned_is_no_judge_another_agent_is(monkeypatch, caplog):
+    weights = shipped("family")
+    backwards = weights.values.copy()
+    weights.network.shape.layers(backwards).heads[:] *= -1
+    spoilt = Weights.of(weights.network, backwards, "any", "wins", {})
+    monkeypatch.setattr("cardsim.agents.builtin.agent.shipped_for", lambda *_: spoilt)
+    rules = {"max_turns": 1234}
+    advice = cardsim.advise("8S KH", "5H", rivals=3, rules=rules, simulations=50, seed=1)
+    assert advice.attrs["played_as"] == "heuristic" and "badly" in advice.attrs["warnings"][0]
+    review = cardsim.review("random", against="random", rules=rules, games=200, seed=1, workers=1)
+    assert review.to_dict()["reference"] == "heuristic" and "is the judge" in caplog.text

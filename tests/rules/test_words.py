@@ -141,3 +141,20 @@ def test_a_game_is_described_in_its_own_words():
 def test_a_misspelt_rule_gets_its_name(typed, meant):
     with pytest.raises(CardsimError, match=f"Did you mean '{meant}'"):
         load_rules(**{typed: True})
+
+
+@pytest.mark.parametrize(
+    ("deck", "words"),
+    [
+        ({"2": {"skip": True, "falls_on": "previous"}}, "falls_on on 2 can never act"),
+        ({"3": {"draw": 2, "falls_on": "others"}, "4": {"answers": "3"}}, "answers on 4 can never"),
+    ],
+)
+def test_a_key_that_its_own_card_gives_nothing_to_do_is_told_of(deck, words, caplog):
+    load_rules(deck=deck)
+    assert words in caplog.text
+
+
+def test_an_option_below_the_deck_is_sent_above_it():
+    with pytest.raises(ValueError, match=r"Move it above \[deck\]"):
+        load_rules(deck={"jump_in": True})

@@ -5,14 +5,17 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim.agents.builtin.network.layers import SCORE, SHAPE, SIZE, VALUE
-from cardsim.agents.builtin.network.weights import SHIPPED, Weights
+from cardsim.agents.builtin.network.layers import INPUTS, SCORE, VALUE, Network
+from cardsim.agents.builtin.network.weights import SHIPPED, Weights, shipped
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.rules.measures import MEASURES
 from cardsim.training import episodes, train, train as training, trainer
+from cardsim.training.random_rules import random_rules
 
 FIRST_WEIGHTS = RELEASED_WEIGHTS / "crazy-eights-0.1.json"
+FAMILY = shipped("family")
+SHAPE, SIZE = FAMILY.network.shape, FAMILY.network.shape.size
 
 
 def played(objective="wins", game="uno-party"):
@@ -20,8 +23,11 @@ def played(objective="wins", game="uno-party"):
     course = trainer.TrainingSetup(
         cardsim.load_rules(game), [3], MEASURES[objective], rivals, False, 5, 1, 0.0
     )
-    weights = LEARNED.weights_for(course.rules).values
-    return weights, trainer._play(course, trainer.TrainingState(weights), 0)
+    weights = FAMILY.values
+    state = trainer.TrainingState(FAMILY.network, weights, trainer.Adam.starting_at(weights))
+    parts = trainer._play(course, state, 0)
+    steps, rows = (np.concatenate([getattr(p, name) for p in parts]) for name in ("steps", "rows"))
+    return weights, episodes.Episodes(steps.view(episodes.Step.dtype), rows)
 
 
 def test_the_gradient_matches_finite_differences():
@@ -32,7 +38,7 @@ def test_the_gradient_matches_finite_differences():
     weights = weights + random.normal(0, 0.02, SIZE)  # Off the policy, so that some ratios clip.
 
     def loss(at):
-        return trainer.loss_and_gradient(at, steps, rows, 3.0, 0.05)
+        return trainer.loss_and_gradient(SHAPE, at, steps, rows, 3.0, 0.05)
 
     gradient = loss(weights)[1]
     places = [*random.choice(SIZE, 200), *range(SIZE - 64, SIZE)]
@@ -129,8 +135,9 @@ def test_weights_serve_any_deck(tmp_path):
         (lambda text: text[:5000], "damaged"),
         (lambda text: text.replace('"weights": [', '"weights": [0, '), "damaged"),
         (lambda text: text[:-30] + text[-30:].translate(str.maketrans("1234", "2341")), "damaged"),
-        (lambda text: text.replace('"format": 2', '"format": 1'), "damaged"),
-        (lambda text: text.replace('"format": 2', '"format": 3'), "Upgrade cardsim"),
+        (lambda text: text.replace('"format": 3', '"format": 1'), "damaged"),
+        (lambda text: text.replace('"my_few"', '"swaps"'), "damaged"),
+        (lambda text: text.replace('"format": 3', '"format": 4'), "Upgrade cardsim"),
     ],
 )
 def test_spoilt_weights_are_refused(tmp_path, cli, spoil, message):
@@ -141,7 +148,7 @@ def test_spoilt_weights_are_refused(tmp_path, cli, spoil, message):
 
 def test_weights_survive_saving_bit_for_bit(tmp_path):
     values = np.random.default_rng(0).normal(size=SIZE).astype("f4")
-    (tmp_path / "w.json").write_text(Weights.of(values, "game", "wins", {}).text)
+    (tmp_path / "w.json").write_text(Weights.of(FAMILY.network, values, "game", "wins", {}).text)
     assert np.array_equal(Weights.load(tmp_path / "w.json").values, values)
 
 
@@ -177,14 +184,34 @@ def test_format_1_of_weights_and_checkpoints_still_opens():
     assert result.verdict == "better"
 
 
-def test_a_widened_network_plays_as_it_did():
-    old = cardsim.load_agent(FIRST_WEIGHTS)
-    values = trainer.ready_to_learn(old._weights.values, np.random.default_rng(0))
-    assert SHAPE.layers(values).first.any(axis=0).all()
-    wide = LEARNED.with_weights(Weights.of(values, "any", "wins", {}), "wide")
-    assert (
-        "No deal came out differently" in cardsim.compare(wide, old, games=400, seed=1).conclusion
-    )
+def test_a_file_names_the_inputs_and_widths_that_it_uses(cli, tmp_path):
+    inputs = ["bias", "is_wild", "in_suit", "naming"]
+    made = cardsim.train(inputs=inputs, widths=(8, 4), games=20_000, seed=1, out=tmp_path)
+    stored = json.loads(made.weights.read_text())
+    assert (stored["format"], stored["inputs"], stored["widths"]) == (3, inputs, [8, 4])
+    assert len(stored["weights"]) == Network(tuple(inputs), 8, 4).shape.size
+    assert cardsim.compare(made.weights, "random", games=4000, seed=2).verdict == "better"
+    assert set(inputs) < set(INPUTS) and "Unknown input" in cli("train", "--inputs", "bias,x").err
+
+
+def test_evaluate_gives_the_chances_of_moves_and_a_value_that_comes_true():
+    values, wins = [], []
+    for deal in range(1500):
+        game = cardsim.Game(seed=5, deal=deal)
+        while len(game.legal_moves) == 1:
+            game.step(game.legal_moves[0])
+        if game.is_over:
+            continue
+        value, chances, by_move = LEARNED.evaluate(view := game.view())
+        assert list(chances) == list(by_move) == view.legal_moves
+        assert sum(chances.values()) == pytest.approx(1)
+        assert max(chances, key=chances.get) == LEARNED(view)
+        while not game.is_over:
+            game.step(LEARNED(game.view()))
+        values.append(value)
+        wins.append(game.winner == view.seat)
+    assert np.corrcoef(values, wins)[0, 1] > 4 / len(wins) ** 0.5
+    assert abs(np.mean(values) - np.mean(wins)) < 4 * 0.5 / len(wins) ** 0.5
 
 
 def test_training_over_variants_and_random_rules(cli, tmp_path):
@@ -194,7 +221,7 @@ def test_training_over_variants_and_random_rules(cli, tmp_path):
     assert made["variants"] == ["random", {}, {"target": 40}]
     assert "variants was" in cli("train", "--games", 4096, "--out", tmp_path).err
     random = np.random.default_rng(0)
-    drawn = [episodes.random_rules(random, 3) for _ in range(60)]
+    drawn = [random_rules(random, 3) for _ in range(60)]
     assert len({rules.deck for rules in drawn}) > 20 and any(rules.is_match for rules in drawn)
 
 
@@ -209,6 +236,7 @@ def test_training_on_games_that_are_mostly_capped_is_refused(options):
 
 def test_exploiting_learned_says_what_an_even_result_means_and_can_try_search():
     found = cardsim.exploit("learned", games=1, test_games=2, search=True, seed=1)
+    assert found.conclusion.startswith("This training found no way to beat learned, though there")
     assert "not that it can't be beaten" in found.conclusion and "search wins" in str(found)
     assert found.to_dict()["search"]["games"] == found.search.games == 2
     again = cardsim.compare(found.agent, "learned", games=2, seed=1)
