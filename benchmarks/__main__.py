@@ -16,6 +16,7 @@ from benchmarks import (
 
 PARTS = {
     "peers": speed.against_peers,
+    "single-games": speed.single,
     "tables": speed.tables,
     "yardstick": speed.against_yardstick,
     "agents": speed.agents,
@@ -30,6 +31,8 @@ PARTS = {
     "scale": whole_runs.scale,
     "large": large_runs.large_runs,
     "house-rules": strength.house_rules,
+    "new-rules": strength.new_rules,
+    "earlier-weights": strength.earlier_weights,
     "unseen-rules": strength.unseen_rules,
 }
 

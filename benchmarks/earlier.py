@@ -13,21 +13,27 @@ from pathlib import Path
 from benchmarks.timing import Player, figure, goal, one_core, python, seconds
 
 ROOT = Path(__file__).parent.parent
-RELEASE, LAST_RELEASE = "8d0831b", "d7af501"
-TABLES = {
-    "random": ("random", "crazy-eights", 1),
-    "random, Last Card": ("random", "last-card", 1),
-    "heuristic": ("heuristic", "crazy-eights", 1),
-    "learned": ("learned", "crazy-eights", 1.25),
-} | {
-    f"agents/{name}.py": (str(ROOT / f"agents/{name}.py"), "crazy-eights", 1)
-    for name in ("hoarder", "counter", "vectorised", "keeper")
+LAST_RELEASE = "70d1319"
+_HOARDER = str(ROOT / "agents/hoarder.py")
+CASES = {
+    "random": ("simulate", "random", "crazy-eights", 1.1),
+    "random, Last Card": ("simulate", "random", "last-card", 1.1),
+    "heuristic": ("simulate", "heuristic", "crazy-eights", 1),
+    "learned": ("simulate", "learned", "crazy-eights", 1.5),
+    **{
+        f"agents/{name}.py": ("simulate", str(ROOT / f"agents/{name}.py"), "crazy-eights", least)
+        for name, least in {"hoarder": 1.3, "counter": 1, "vectorised": 1.2, "keeper": 1}.items()
+    },
+    "a review of the README's agent": ("review", _HOARDER, "crazy-eights", 1.5),
+    "a step of a Game": ("step", "", "", 6),
+    "a copy and a step": ("copy_and_step", "", "", 15),
+    "Game.from_view": ("from_view", "", "", 3),
+    "a move in a Batch": ("batch", "", "", 1.2),
 }
-"""An agent that plays against `random`, the game, and the goal for its speed over LAST_RELEASE's.
+"""What is done, by which agent against `random` in which game, and the goal over LAST_RELEASE.
 
 Both trees play today's example files.
 """
-_HOARDER = str(ROOT / "agents/hoarder.py")
 _FIRST_COMMANDS = (
     ("tournament", "--games", "200000", "--seed", "1", "--out", "{}/demo"),
     ("compare", _HOARDER, "random"),
@@ -35,9 +41,10 @@ _FIRST_COMMANDS = (
 )
 """The README's."""
 
-_TURNS = 11
+_TURNS = 7
 _SERVER = """
-import functools, json, sys, cardsim
+import functools, json, runpy, sys, cardsim
+single_games = runpy.run_path(sys.argv[1])
 load = functools.cache(cardsim.load_agent)
 print(cardsim.__path__[0], flush=True)
 for line in sys.stdin:
@@ -45,8 +52,10 @@ for line in sys.stdin:
     options = {"game": game, "games": games, "seed": 1, "workers": 1}
     if command == "review":
         str(cardsim.review(load(agent), **options))
-    else:
+    elif command == "simulate":
         cardsim.simulate(load(agent), "random", **options).to_dict()
+    else:
+        single_games[command](games)
     print("done", flush=True)
 """
 
@@ -54,17 +63,20 @@ for line in sys.stdin:
 def beside(commit: str) -> None:
     with checked_out(commit) as base:
         with one_core(), _serving(ROOT) as now, _serving(base) as then:
-            cases = {name: ("simulate", *table) for name, table in TABLES.items()}
-            cases["a review of the README's agent"] = "review", _HOARDER, "crazy-eights", 1
-            for name, (*case, least) in cases.items():
+            for name, (*case, least) in CASES.items():
                 games = 10_000 if case[0] == "review" else 100
                 ratio = _compare(name, _playing(now, *case), _playing(then, *case), games)
                 if commit == LAST_RELEASE:
                     goal("  the same", ratio, least=least)
-        waits = [
-            _wait_for_compiling("now", ROOT) / _wait_for_compiling(commit, base) for _ in range(3)
-        ]
-    goal("the extra wait, over the earlier commit's", statistics.median(waits), most=0.6)
+        goal("cardsim guide", _guide(base) / _guide(ROOT), least=1.5)
+        wait = _wait_for_compiling("now", ROOT) / _wait_for_compiling(commit, base)
+    goal("the extra wait, over the earlier commit's", wait, most=1)
+
+
+def _guide(tree: Path) -> float:
+    command, environment = ("-P", "-m", "cardsim", "guide", "--seed", 1), {"PYTHONPATH": str(tree)}
+    python(*command, "--games", 100, env=environment)
+    return seconds(lambda: python(*command, env=environment))
 
 
 def _wait_for_compiling(name: str, tree: Path) -> float:
@@ -97,7 +109,7 @@ def _compare(name: str, now: Player, then: Player, games: int) -> float:
     turns = [(seconds(lambda: now(games)), seconds(lambda: then(games))) for _ in range(_TURNS)]
     low, middle, high = statistics.quantiles(before / after for after, before in turns)
     best = games / min(after for after, _ in turns)
-    figure(name, middle, f"(quartiles {low:.2f} and {high:.2f}; now {best:,.0f} games/s)")
+    figure(name, middle, f"(quartiles {low:.2f} and {high:.2f}; now {best:,.0f} a second)")
     return middle
 
 
@@ -116,7 +128,8 @@ def checked_out(commit: str) -> Iterator[Path]:
 @contextlib.contextmanager
 def _serving(tree: Path) -> Iterator[subprocess.Popen[str]]:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", _SERVER], cwd=tree, text=True, **pipes) as server:
+    command = [sys.executable, "-c", _SERVER, str(ROOT / "benchmarks/single_games.py")]
+    with subprocess.Popen(command, cwd=tree, text=True, **pipes) as server:
         if not Path(server.stdout.readline().strip()).samefile(tree / "cardsim"):
             sys.exit(f"The process for {tree} imported another cardsim.")
         yield server

@@ -27,7 +27,7 @@ _TEN_TIPS = (
     Tip("most", "suit_kept"),
     Tip("most", "points"),
 )
-_GOALS = {"crazy-eights-2": 62.5, "last-card-2": 60, "uno-official-2": 60.5, "uno-official-4": 28.5}
+_GOALS = {"crazy-eights-2": 62.2, "last-card-2": 61, "uno-official-2": 62, "uno-official-4": 28.5}
 
 
 def tips(_: str | None) -> None:

@@ -5,9 +5,10 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.earlier import LAST_RELEASE, RELEASE, ROOT, checked_out
+from benchmarks.earlier import ROOT, checked_out
 from benchmarks.timing import figure, goal, python, seconds
 
+FIRST_RELEASE, SECOND_RELEASE = "8d0831b", "d7af501"
 _START = """
 import json, re, sys, time, cardsim
 def timed(clock, work):
@@ -44,11 +45,11 @@ print(json.dumps([timed(time.perf_counter, whole), timed(time.perf_counter, nint
 
 
 def large_runs(program: str | None) -> None:
-    with checked_out(RELEASE) as base:
+    with checked_out(FIRST_RELEASE) as base:
         then, _ = json.loads(python("-P", "-c", _START + _FIELD, 40, env={"PYTHONPATH": str(base)}))
     now, peak = json.loads(python("-c", _START + _FIELD, 200))
     figure("200 agents at three seats, 10,000 games", now, "s")
-    goal(f"that over 40 agents at {RELEASE}", now / then, most=20)
+    goal(f"that over 40 agents at {FIRST_RELEASE}", now / then, most=20)
     goal("peak memory in MB", peak / 1024, most=1000)
     with tempfile.TemporaryDirectory() as folder:
         play, summaries = json.loads(python("-c", _START + _SWEEP, folder))
@@ -70,11 +71,11 @@ def _idle_league(folder: str) -> None:
         code = (ROOT / "agents/hoarder.py").read_text("utf-8")
         (members / f"student{number}.py").write_text(f"{code}\n# {number}\n", "utf-8")
     times = []
-    with checked_out(LAST_RELEASE) as base:
+    with checked_out(SECOND_RELEASE) as base:
         for name, tree in (("now", ROOT), ("then", base)):
             command = ["-P", "-m", "cardsim", "league", Path(folder, name)]
             league = partial(python, *command, env={"PYTHONPATH": str(tree)})
             league(members, "--games", 20, "--seed", 1)
             times.append(min(seconds(league) for _ in range(3)))
     figure("a league of 60 with nothing to play", times[0], "s")
-    goal(f"that over {LAST_RELEASE}'s", times[0] / times[1], most=1 / 3)
+    goal(f"that over {SECOND_RELEASE}'s", times[0] / times[1], most=1 / 3)

@@ -1,5 +1,6 @@
 """Other programs, each playing random games in its own fastest way."""
 
+import copy
 import random
 import subprocess
 
@@ -36,6 +37,45 @@ def open_spiel_moves_a_game(games: int = 500) -> float:
             moves += not state.is_chance_node()
             state.apply_action(choose(state.legal_actions()))
     return moves / games
+
+
+def _open_spiel_opening() -> pyspiel.State:
+    state, choose = _EIGHTS.new_initial_state(), random.Random(0).choice
+    while state.is_chance_node():
+        state.apply_action(choose(state.legal_actions()))
+    return state
+
+
+def open_spiel_step(times: int) -> None:
+    choose, start = random.Random(0).choice, _open_spiel_opening()
+    state = start.clone()
+    for _ in range(times):
+        if state.is_terminal():
+            state = start.clone()
+        state.apply_action(choose(state.legal_actions()))
+
+
+def open_spiel_copy_and_step(times: int) -> None:
+    state = _open_spiel_opening()
+    action = state.legal_actions()[0]
+    for _ in range(times):
+        state.clone().apply_action(action)
+
+
+def rlcard_step(times: int) -> None:
+    game, choose = rlcard.make("uno", config={"seed": 0}).game, random.Random(0).choice
+    game.init_game()
+    for _ in range(times):
+        if game.is_over():
+            game.init_game()
+        game.step(choose(game.get_legal_actions()))
+
+
+def rlcard_copy_and_step(times: int) -> None:
+    game = rlcard.make("uno", config={"seed": 0}).game
+    game.init_game()
+    for _ in range(times):
+        copy.deepcopy(game).step(game.get_legal_actions()[0])
 
 
 def rlcard_uno() -> Player:

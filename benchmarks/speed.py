@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import cardsim
-from benchmarks import peers
+from benchmarks import peers, single_games
 from benchmarks.timing import Player, figure, goal, one_core, rates, seconds
 from cardsim.agents.builtin import registry
 from cardsim.agents.builtin.agent import BuiltIn
@@ -63,6 +63,21 @@ def against_peers(program: str | None) -> None:
     goal("Crazy Eights over OpenSpiel, in games", eights / spiel, least=30)
     figure("the same in moves", eights / spiel * _moves_a_game() / peers.open_spiel_moves_a_game())
     goal("Last Card over RLCard, in games", last / rlcard, least=500)
+
+
+def single(program: str | None) -> None:
+    ways = {
+        "a step of a Game": single_games.step,
+        "  in OpenSpiel": peers.open_spiel_step,
+        "  in RLCard": peers.rlcard_step,
+        "a copy and a step": single_games.copy_and_step,
+        "  the same in OpenSpiel": peers.open_spiel_copy_and_step,
+        "  the same in RLCard": peers.rlcard_copy_and_step,
+        "Game.from_view": single_games.from_view,
+    }
+    with one_core():
+        for name, rate in rates(ways, each=0.2).items():
+            figure(name, 1e6 / rate, "microseconds")
 
 
 def tables(program: str | None) -> None:

@@ -1,38 +1,67 @@
 """How `learned` does under house rules, and under random rules that it was not trained on."""
 
 import tomllib
+from collections import defaultdict
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import cardsim
 from benchmarks.earlier import ROOT
 from benchmarks.timing import figure, goal
+from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.rules.loading import PRESETS
 from cardsim.training.random_rules import random_rules
 
-SETS, GAMES, SEED = 100, 4000, 2006
+SETS, GAMES, SEED = 200, 1000, 2006
+_NEW_RULES = {
+    "falls_on": ("uno", {"deck": {"0": {"draw": 2, "falls_on": "chosen"}}}),
+    "discards_suit": ("uno", {"deck": {"0": {"discards_suit": True}}}),
+    "multiplies": ("crazy-eights", {"deck": {"J": {"multiplies": 2}}, "target": 100}),
+    "answers_in_suit": ("uno", {"deck": {"+2": {"answers": "+2, +4", "answers_in_suit": True}}}),
+    "hand_limit": ("uno", {"hand_limit": 12}),
+    "runs": ("crazy-eights", {"runs": True}),
+    "jump_in": ("uno", {"jump_in": True}),
+    "partners": ("uno", {"partners": True}),
+    "makao": ("makao", {}),
+}
+
+
+def _edge(agent: str, rival: str, **options: Any) -> pd.Series:
+    result = cardsim.compare(agent, rival, seed=SEED, progress=False, **options)
+    return 100 * result.standings.set_index("agent").loc[agent, ["edge", "edge_low", "edge_high"]]
 
 
 def unseen_rules(program: str | None) -> None:
-    random, edges, shares = np.random.default_rng(SEED), [], []
-    while len(edges) < SETS:
-        players = (2, 4, 2, 3)[len(edges) % 4]
+    random, edges = np.random.default_rng(SEED), defaultdict(list)
+    while len(edges["learned"]) < SETS:
+        players = (2, 4, 2, 3)[len(edges["learned"]) % 4]
         rules = random_rules(random, players).change(target=None, hands=None)
-        preset = cardsim.load_rules(rules.name)
-        if rules.deck == preset.deck:  # Training meets presets with few changes again and again.
-            continue
-        options = {"game": rules, "players": players, "games": GAMES, "seed": SEED}
-        result = cardsim.compare("learned", "heuristic", **options)
-        edges.append(result.standings.set_index("agent").loc["learned", ["edge", "edge_high"]])
-        shares += [result.pairs["share"][0]] * (players == 2)
-    lowest = min(edges, key=lambda edge: edge["edge"])
-    goal("the lowest edge, in points", 100 * lowest["edge"], least=-1)
-    figure("the upper end of its interval", 100 * lowest["edge_high"])
-    figure(
-        "sets in which it is shown to be below its share", sum(e["edge_high"] < 0 for e in edges)
-    )
-    goal("its mean share of the won games with two players, in %", 100 * np.mean(shares), least=56)
-    figure("the half-width of that mean's interval", 196 * np.std(shares) / len(shares) ** 0.5)
+        if rules.deck == cardsim.load_rules(rules.name).deck:
+            continue  # Training meets presets with few changes again and again.
+        for agent in ("learned", "heuristic"):
+            edges[agent].append(_edge(agent, "random", game=rules, players=players, games=GAMES))
+    for agent, found in edges.items():
+        table = pd.DataFrame(found)
+        figure(f"{agent} against random: its mean edge, in points", table["edge"].mean())
+        figure("  its lowest", table["edge"].min())
+        goal("  sets in which it is shown below its share", sum(table["edge_high"] < 0), most=0)
+
+
+def new_rules(program: str | None) -> None:
+    for name, (game, rules) in _NEW_RULES.items():
+        for players in (4,) if "partners" in rules else (2, 4):
+            edge = _edge("learned", "heuristic", game=game, rules=rules, players=players)
+            goal(f"{name}, {players} players: its edge's low end", edge["edge_low"], least=0)
+
+
+def earlier_weights(program: str | None) -> None:
+    tables = {"crazy-eights": "crazy-eights", "last-card": "last-card", "uno-official": "family"}
+    for game, name in tables.items():
+        earlier = cardsim.load_agent("learned", weights=RELEASED_WEIGHTS / f"{name}-0.3.json")
+        edge = _edge("learned", earlier(name="earlier"), game=game, games=400_000)
+        goal(f"{game}: its win rate against release 0.3's", 50 + edge["edge"], least=49.7)
 
 
 def house_rules(program: str | None) -> None:

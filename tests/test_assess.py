@@ -136,7 +136,7 @@ def test_the_command_its_sentences_and_its_folder(cli, tmp_path):
 def test_one_game_is_set_beside_the_presets():
     result = cardsim.assess("prsi", games=300, **QUICK)
     assert result.table["variant"].nunique() == 12 and result.table["variant"][0] == "prsi"
-    assert "turns. That is shorter than in all 11 other games." in result.conclusion
+    assert "turns. That is shorter than in 10 of the 11 other games." in result.conclusion
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,17 @@
 """How each measure of a game is counted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cardsim.agents.failures import Heartbeat
-from cardsim.agents.interface import Question
-from cardsim.agents.seating import Roster, Schedule
+from cardsim.agents.seating import Schedule
 from cardsim.engine import events, loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.slots import Seeds
-from cardsim.engine.state import CHALLENGE, DRAW, NOBODY, PLAY
+from cardsim.engine.state import NOBODY
 from cardsim.games.logs import Logs
 from cardsim.rules.measures import COUNTED, COUNTERS, WINS
 from cardsim.rules.model import sides_at
@@ -24,27 +23,6 @@ from cardsim.runs.storing.folder import CellRecord
 from cardsim.stats.intervals import X, Y
 
 
-class _WatchedGames(LoggedGames):
-    """Counts the turns in which the mover is asked anything."""
-
-    def __init__(self, roster: Roster, size: int, heartbeat: Heartbeat | None, games: int) -> None:
-        super().__init__(roster, size, heartbeat, games)
-        self.players["code"] = self.players["preferred_cards"] = 0  # So all games pause for all.
-        self.asked_in: list[Array] = [np.empty((0, 3), np.int64)]
-        """Rows of a game's number, a hand and a turn."""
-
-    def _note_answers(self, question: Question, options: Array) -> None:
-        views = question.views
-        opens_a_turn = (views["going_on"] == 0) & (question.phase == PLAY)
-        is_out_of_turn = (views["jumping"] | views["debt"] | views["skip_owed"]) != 0
-        turns = views["turns"] + opens_a_turn
-        # Taking a penalty is no turn. Nor is a challenge, or letting a chance to jump in go.
-        takes_no_turn = opens_a_turn & is_out_of_turn & (options >= DRAW)
-        if question.phase != CHALLENGE:
-            rows = np.stack([question.games, views["games"], turns], axis=1)
-            self.asked_in.append(rows[~takes_no_turn & (turns > 0)])
-
-
 class _OtherLuck(LoggedGames):
     def seat(self, slots: Array, seed: Seeds, deals: Array, lineups: Array | None = None) -> None:
         super().seat(slots, seed, deals, lineups)
@@ -52,50 +30,50 @@ class _OtherLuck(LoggedGames):
 
 
 class _SelfPlayJob(ReplayJob):
-    """Its rows are a table with an entry for each game. Each deal is also played a second time."""
+    """Its rows are columns with an entry for each game. Each deal is also played a second time."""
 
     def _play_games(self, schedule: Schedule, heartbeat: Heartbeat | None) -> Played:
         sides = self.roster.context.tables.sides
-        again = play_logged(_OtherLuck, self.roster, schedule, heartbeat)[0][:, loop.WINNER].copy()
-        games, seats, seated = play_logged(_WatchedGames, self.roster, schedule, heartbeat)
-        asked_in = pd.DataFrame(np.concatenate(seated.asked_in)).drop_duplicates()[0]
-        table = _from_logs(seated.all_logs(), sides).assign(
-            turns=games[:, loop.TURNS],
-            winner=_side(games[:, loop.WINNER], sides),
-            winner_again=_side(again, sides),
-            choices=asked_in.value_counts().reindex(schedule.numbers, fill_value=0).to_numpy(),
-        )
+        again = play_logged(_OtherLuck, self.roster, schedule, heartbeat)[0]
+        columns = {"winner_again": _side(again[:, loop.WINNER], sides)}
+        games, seats, seated = play_logged(LoggedGames, self.roster, schedule, heartbeat)
+        columns |= _from_logs(seated.all_logs(), sides) | {
+            "turns": games[:, loop.TURNS].copy(),
+            "winner": _side(games[:, loop.WINNER], sides),
+            "choices": seated.turns_with_a_choice,
+        }
         for measure in (each for each in COUNTERS if each in self.layout.cell.measures):
-            table[measure.name] = seats[:, :, COUNTED.index(measure)].mean(axis=1)
-        return games, seats, lambda part: table[part]
+            columns[measure.name] = seats[:, :, COUNTED.index(measure)].mean(axis=1)
+        return games, seats, lambda part: {name: each[part] for name, each in columns.items()}
 
 
 def _side(seats: Array, sides: int) -> Array:
     return np.where(seats == NOBODY, NOBODY, seats % sides)
 
 
-def _from_logs(logs: Logs, sides: int) -> pd.DataFrame:
+def _from_logs(logs: Logs, sides: int) -> dict[str, Array]:
     """For each game, its first mover, and how many of its hands were won, and by a comeback."""
     rows, game = logs.in_order()
     kind, side = rows["kind"].astype(int), _side(rows["seat"], sides)
-    hand = (kind == events.NEW_DEAL).cumsum()
+    hand = (kind == events.NEW_DEAL).cumsum() - 1
 
-    def first(is_it: Array, within: Array) -> "pd.Series[float]":
-        return pd.Series(side[is_it], within[is_it]).groupby(level=0).first()
+    def first_side(is_it: Array, within: Array) -> Array:
+        found = np.full(within[-1] + 1, NOBODY)
+        groups, firsts = np.unique(within[is_it], return_index=True)
+        found[groups] = side[is_it][firsts]
+        return found
 
     # A seat that is knocked out discards its hand, and so passes through one card.
     latest_other = np.maximum.accumulate(np.arange(len(kind)) * (kind != events.DISCARDED))
     sheds = (events.LOSSES >> kind & 1 == 1) & (kind[latest_other] != events.KNOCKED_OUT)
     is_won = (kind == events.ENDED) & (side != NOBODY)
-    leader = first(sheds & (rows["hand_size"] <= 1), hand).reindex(hand[is_won]).to_numpy()
-    is_a_comeback = ~np.isnan(leader) & (leader != side[is_won])
-    return pd.DataFrame(
-        {
-            "first_mover": first(rows["turn"] == 1, game).reindex(range(len(logs))),
-            "hands_won": np.bincount(game[is_won], minlength=len(logs)),
-            "comebacks": np.bincount(game[is_won], is_a_comeback, len(logs)),
-        }
-    )
+    leader = first_side(sheds & (rows["hand_size"] <= 1), hand)[hand[is_won]]
+    is_a_comeback = (leader != NOBODY) & (leader != side[is_won])
+    return {
+        "first_mover": first_side(rows["turn"] == 1, game),
+        "hands_won": np.bincount(game[is_won], minlength=len(logs)),
+        "comebacks": np.bincount(game[is_won], is_a_comeback, len(logs)),
+    }
 
 
 class Ratio(NamedTuple):
@@ -108,11 +86,12 @@ class Ratio(NamedTuple):
 def ratios_of(cells: Sequence[CellRecord], workers: int | None) -> dict[str, Ratio]:
     """From a variant's cells: the agent against itself, `random` and `save-the-eight`."""
     own, against_random, against_obvious = cells
-    pieces = replay_rows(_SelfPlayJob, own, [SelectedGames(own, None)], (), workers)
-    games = pd.concat([rows for _, rows in pieces], ignore_index=True)
+    replayed = replay_rows(_SelfPlayJob, own, [SelectedGames(own, None)], (), workers)
+    pieces = [rows for _, rows in replayed]
+    games = pd.DataFrame({name: np.concatenate([p[name] for p in pieces]) for name in pieces[0]})
     folds = len(own.tally.folds)
 
-    def folded(x: "pd.Series[float]", y: "pd.Series[float] | int" = 1) -> Ratio:
+    def folded(x: "pd.Series[Any]", y: "pd.Series[Any] | int" = 1) -> Ratio:
         sums = pd.DataFrame({X: x, Y: y}, dtype=float).groupby(games.index % folds).sum()
         return Ratio(sums.reindex(range(folds), fill_value=0).to_numpy(), len(games))
 

@@ -53,7 +53,7 @@ ASPECTS = {
         "gives the first player {size} {way} wins in 100", notable=0.02, is_a_lead=True,
     ),
     "skill": Aspect(
-        "The same for {agent} against random players.",
+        "Wins in 100 that {agent} gets beyond a fair share, against random players.",
         "gives a good player {size} {way} wins in 100 against random ones",
         notable=0.02, is_a_lead=True,
     ),
@@ -78,6 +78,9 @@ ASPECTS = {
     "shots": Aspect("Shots for each player.", "costs each player {size} {way} shots"),
 }  # fmt: skip
 _MOST_IN_A_SENTENCE = 3
+_WORTH_A_MENTION = 0.3
+"""Of a notable change. A variant's largest is told however small it is."""
+_ON_MARGINS = "Each +/- gives the widest of a measure's 95% intervals."
 
 
 class Assessment(Played):
@@ -194,10 +197,8 @@ class Assessment(Played):
         return found
 
     def _note(self) -> str:
-        margins = "Each +/- is a 95% interval."
-        if self._is_beside_presets:
-            return margins
-        return f"Changes from {self._baseline} stand in brackets, where they are clear. {margins}"
+        note = f"Changes from {self._baseline} stand in brackets, where they are clear."
+        return "" if self._is_beside_presets else note
 
     def _parts(self) -> Iterator[Part]:
         yield sentences(self._sentences())
@@ -207,7 +208,8 @@ class Assessment(Played):
             by_variant = zip(names, zip(*figures.values(), strict=True), strict=True)
             figures = {"": list(figures)} | {name: list(cells) for name, cells in by_variant}
         yield sheet(self._heading(), figures, 1)
-        yield sentences([*(f"{k}: {v}" for k, v in self._margins().items()), self._note()])
+        meanings = (f"{measure}: {text}" for measure, text in self._margins().items())
+        yield sentences([self._note(), _ON_MARGINS, *meanings])
 
     def _summary(self) -> dict[str, Any]:
         return {
@@ -229,8 +231,8 @@ class Assessment(Played):
         changes = {name: difference_in_words(base[1], rules) for name, rules in variants}
         sections = [
             Section("At a glance", pictures=[draw_picture(self.plot)]),
-            Section("The measures", self._note(), terms=self._margins()),
-            Section("The figures", table=self._figures()),
+            Section("The figures", self._note(), table=self._figures()),
+            Section("The measures", _ON_MARGINS, terms=self._margins()),
             Section("The variants", terms=None if self._is_beside_presets else changes),
         ]
         others = "beside other games" if self._is_beside_presets else "and its variants"
@@ -262,8 +264,10 @@ _METHOD = (
 
 def _verdict(name: str, rows: pd.DataFrame) -> str:
     """A variant's largest clear changes, from its rows in that order."""
-    deeds = []
+    deeds: list[str] = []
     for row in rows[rows["is_clear"]].head(_MOST_IN_A_SENTENCE).to_dict("records"):
+        if deeds and abs(row["effect"]) < _WORTH_A_MENTION:
+            break
         aspect = ASPECTS[row["measure"]]._replace(is_a_lead=False)
         size, way = aspect.figure(abs(row["change"])), aspect.ways[row["change"] < 0]
         deeds.append(aspect.change.format(size=size, way=way))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cardsim.engine.native.jit import inline, noinline
 from cardsim.engine.native.records import Array, Record, array
 from cardsim.engine.sets import contains
-from cardsim.engine.state import NO_CARD, NO_SUIT, NOBODY, WIDTH
+from cardsim.engine.state import CHALLENGE, DRAW, NO_CARD, NO_SUIT, NOBODY, PLAY, WIDTH, ViewRecord
 from cardsim.rules.cards import MAX_CARDS, MAX_SEATS
 
 NO_CARDS, GAINED, LAID, SHED, TURNED_UP = range(5)
@@ -107,6 +107,8 @@ class Log(Record):
     is_mid_turn: bool
     top: int
     suit: int
+    turns_with_a_choice: int
+    latest_such_turn: int
     sizes: Array = array("i8", MAX_SEATS)
     suit_of: Array = array("i1", WIDTH)
     """The suit that each card puts in force, which for a wild is NO_SUIT."""
@@ -123,7 +125,7 @@ def note(log: Log | None, kind: int, seat: int, what: int, amount: int) -> None:
 def _append(log: Log, kind: int, seat: int, what: int, amount: int) -> None:
     follow_hands(log.sizes, kind, seat, amount, 1)
     if kind == NEW_DEAL:
-        log.turn, log.top, log.suit = 0, NO_CARD, NO_SUIT
+        log.turn, log.top, log.suit, log.latest_such_turn = 0, NO_CARD, NO_SUIT, 0
     if contains(_IN_A_TURN, kind) and not log.is_mid_turn:
         log.turn += 1
     if contains(_IN_A_TURN | _LAYING, kind):
@@ -139,6 +141,19 @@ def _append(log: Log, kind: int, seat: int, what: int, amount: int) -> None:
         log.top, log.suit = what, log.suit if log.suit_of[what] == NO_SUIT else log.suit_of[what]
     elif kind == NAMED:
         log.suit = what
+
+
+@inline
+def note_choice(log: Log | None, view: ViewRecord, move: int) -> None:
+    """Count the turn of a move that is one of several, before it is made."""
+    if log is None or view.phase == CHALLENGE:
+        return
+    opens_a_turn = view.phase == PLAY and not view.going_on
+    # Taking a penalty is no turn, and nor is letting a chance to jump in go.
+    is_no_turn = opens_a_turn and move >= DRAW and view.jumping | view.debt | view.skip_owed != 0
+    if not is_no_turn and view.turns + opens_a_turn > log.latest_such_turn:
+        log.latest_such_turn = view.turns + opens_a_turn
+        log.turns_with_a_choice += 1
 
 
 @inline

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from cardsim.engine import rng
-from cardsim.engine.events import Log, is_full
+from cardsim.engine.events import Log, is_full, note_choice
 from cardsim.engine.exchanges import show_known
 from cardsim.engine.legal import legal
 from cardsim.engine.moves import apply
@@ -14,7 +14,18 @@ from cardsim.engine.native.records import Array, Record, array, fill_from
 from cardsim.engine.piles import begin
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import assume, choose, contains, count, lowest, nth, rest
-from cardsim.engine.state import CAPPED, CARDS, DRAW, OVER, PASS, PHASES, PLAY, State, ViewRecord
+from cardsim.engine.state import (
+    CAPPED,
+    CARDS,
+    DRAW,
+    OVER,
+    PASS,
+    PHASES,
+    PLAY,
+    SUIT,
+    State,
+    ViewRecord,
+)
 from cardsim.rules.measures import CAUSES, COUNTED
 
 MAX_PARAMETERS = 32
@@ -149,13 +160,22 @@ def _random_card(state: State, options: int) -> int:
 
 
 @inline
+def _random_option(state: State, options: int) -> int:
+    """Any of several, just as if the agent had been asked."""
+    stream = state.streams[state.public.seat] = rng.step(state.streams[state.public.seat])
+    return nth(options, rng.below(stream, count(options)))
+
+
+@inline
 def _is_plain(state: State, rules: RuleTables) -> bool:
     """Whether `_play_plainly` applies. Under such rules nothing is ever owed when a turn begins."""
     return rules.plain != 0 and not rules.menu | state.scripted | rules.seats_leave
 
 
 @inline
-def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) -> None:
+def _play_plainly(
+    state: State, rules: RuleTables, clues: int, calls: bool, log: Log | None
+) -> None:
     """Make the plays and draws for which no agent is called, for as long as they go on.
 
     These are the steps of `advance`, with what it would test told to the compiler beforehand.
@@ -164,6 +184,9 @@ def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) 
     while view.phase == PLAY:
         assume(rules.plain)
         assume(state.keeps_clues == clues)
+        assume(clues != 0 or state.keeps_choices == 0)
+        assume(calls or rules.calls == 0)
+        assume(calls or rules.drinks == 0)
         assume(rules.lay_several == 0)
         assume(rules.runs == 0)
         assume(rules.seats_leave == 0)
@@ -183,6 +206,9 @@ def _play_plainly(state: State, rules: RuleTables, clues: int, log: Log | None) 
             card = _random_card(state, options)
             assume(card < DRAW)
             apply(state, rules, card, log)
+            if view.phase == SUIT and state.preferred_cards[view.seat] == rules.deck:
+                assume(rules.plain)
+                apply(state, rules, _random_option(state, legal(state, rules)), log)
 
 
 @noinline
@@ -196,9 +222,11 @@ def advance(state: State, rules: RuleTables, players: Array, answer: int, log: L
             return LOG_FULL
         if log is None and view.phase == PLAY and _is_plain(state, rules):
             if state.keeps_clues:
-                _play_plainly(state, rules, 1, log)
+                _play_plainly(state, rules, 1, True, log)
+            elif rules.calls:
+                _play_plainly(state, rules, 0, True, log)
             else:
-                _play_plainly(state, rules, 0, log)
+                _play_plainly(state, rules, 0, False, log)
             if view.phase == OVER:
                 break
         options = legal(state, rules)
@@ -220,6 +248,8 @@ def advance(state: State, rules: RuleTables, players: Array, answer: int, log: L
             if not (0 <= move <= PASS and contains(options, move)):
                 state.refused = move
                 return ILLEGAL
+        if rest(options):
+            note_choice(log, view, move)
         apply(state, rules, move, log)
     return FINISHED
 

@@ -172,7 +172,7 @@ class GameSlots:
         seeds = np.full(len(slots), seed, np.int64)
         seat_games(self.states, self._tables, self.players, slots, seeds, deals, lineups)
         if self.logs is not None:
-            self.logs["length"][slots] = 0
+            self.logs["length"][slots] = self.logs["turns_with_a_choice"][slots] = 0
             for slot in slots.tolist() if self._spilled else ():
                 self._spilled.pop(slot, None)
 

@@ -34,7 +34,7 @@ def test_a_move_is_typed_by_name_or_number_and_a_hint_changes_nothing(play):
     named = play(f"{str(second).lower()}\n", "--seed", 3)
     assert f"You play {second}." in named and named == play("2\n", "--seed", 3)
     hinted = play("hint\n2\n", "--seed", 3)
-    assert "chance of winning" in hinted and hinted.endswith(named.split("You play")[1])
+    assert "chance of winning" in hinted and hinted.endswith(named.split("You play", 1)[1])
 
 
 def test_afterwards_the_costliest_moves_are_named(play):

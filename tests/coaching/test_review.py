@@ -64,7 +64,8 @@ def test_a_planted_fault_gets_the_whole_gap(decision, habit, departure):
     assert not costs.drop(departure).any()
     by_decision = review.by_decision.set_index("decision")["cost"]
     assert not by_decision.drop(decision).any()
-    assert f"where it {departure}" in review.conclusion
+    habit = {"play": "spending an 8 too early", "name_suit": "naming the wrong suit"}[decision]
+    assert f"Its costliest habit is {habit}" in review.conclusion
     assert set(review.mistakes["decision"]) == {decision}
 
 

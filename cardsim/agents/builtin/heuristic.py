@@ -19,6 +19,7 @@ from cardsim.engine.outcome import (
 from cardsim.engine.rule_tables import PENALTY, RuleTables
 from cardsim.engine.seats import partner_of, players_in, rivals_in, seat_after
 from cardsim.engine.sets import (
+    assume,
     contains,
     held,
     known_outside,
@@ -31,7 +32,7 @@ from cardsim.engine.sets import (
     total,
     unseen,
 )
-from cardsim.engine.state import DEMAND, PASS, SUIT, ViewRecord
+from cardsim.engine.state import DEMAND, DRAW, PASS, PLAY, SUIT, ViewRecord
 
 WEIGHTS = {
     "suit_length": 1.0,  # For each card that I keep in the suit that I leave in force.
@@ -64,10 +65,11 @@ DEAR = 1.0  # For each point that a card would cost me in a match, over the shor
 
 
 @inline
-def _position_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outcome) -> float:
-    """How good the suit and the face are that a move leaves in force."""
+def _position_score(
+    view: ViewRecord, rules: RuleTables, me: Player, move: Outcome, face: int
+) -> float:
+    """How good a move's suit is to leave in force, with this set of cards as the face."""
     weights, rival = me.parameters, seat_after(view, rules, view.seat)
-    face = 0 if move.laid & rules.wilds else rules.face[move.card]
     all_unseen = rules.deck_size - view.pile_size - view.sizes[view.seat] - 1
     catches_up = (rules.runs or rules.jump_in) and rules.draw_limit <= 2
     seen = weights[CARDS_SEEN] * (ONE_DRAW if rules.draw_locks_hand or catches_up else 1)
@@ -140,7 +142,7 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
     score = _attack_score(view, rules, me, move) if costs_a_turn(view, rules, move) else 0.0
     if rules.scoring == PENALTY and (rules.target or rules.hands):
         score += DEAR * rules.points[card] / _fewest_cards(view, rules)
-    if rules.falls_on[card]:
+    if not rules.plain and rules.falls_on[card]:
         score += _strike_score(view, rules, move)
     if rules.multiplies[card] > 1 and (rules.target or rules.hands):
         score -= MULTIPLIER
@@ -156,12 +158,12 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
         score += _special_score(view, rules, move)
     if move.spent & rules.demands:
         return score + _demand_score(view, rules, move) - DEMAND_KEPT
-    best = _position_score(view, rules, me, move)
     if not move.laid & rules.wilds:
-        return score + best
+        return score + _position_score(view, rules, me, move, rules.face[card])
+    best = _position_score(view, rules, me, move, 0)
     for suit in range(1, 4):
-        foresee(view, rules, card, suit, move)
-        best = max(best, _position_score(view, rules, me, move))
+        move.in_suit = rules.suits[suit]
+        best = max(best, _position_score(view, rules, me, move, 0))
     return float(score + best - me.parameters[HOLD_WILDS])
 
 
@@ -169,7 +171,7 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
 def _suit_score(view: ViewRecord, rules: RuleTables, me: Player, suit: int) -> float:
     move = scratch(OUTCOME)
     foresee(view, rules, suit, suit, move)
-    return _position_score(view, rules, me, move)
+    return _position_score(view, rules, me, move, 0)
 
 
 @inline
@@ -180,9 +182,8 @@ def _is_worth_keeping(view: ViewRecord, rules: RuleTables) -> bool:
     return bool(rules.draws[view.top]) or contains(cards_to_go_again(view, rules), view.top)
 
 
-@kernel_of("the agent heuristic")
-def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
-    """The card, suit or face with the best score. It never draws by choice, or wastes a wild."""
+@inline
+def _best(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     options, best, highest = playable(view), 0, 0.0
     if view.going_on and _is_worth_keeping(view, rules):
         options &= ~rules.steps[view.top]
@@ -192,14 +193,28 @@ def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
         option, options = lowest(options), rest(options)
         if view.phase == SUIT:
             score = _suit_score(view, rules, me, option)
-        elif view.phase == DEMAND:
+        elif rules.demands and view.phase == DEMAND:
             move = scratch(OUTCOME)
             foresee(view, rules, option, 0, move)
             score = _demand_score(view, rules, move)
         else:
+            assume(view.phase == PLAY)
+            assume(option < DRAW)
             score = _card_score(view, rules, me, option)
         if not best or score > highest:
             best, highest = only(option), score
         elif score == highest:
             best |= only(option)
     return pick(view, best)
+
+
+@kernel_of("the agent heuristic")
+def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    """The card, suit or face with the best score. It never draws by choice, or wastes a wild."""
+    if rules.plain:  # Telling the compiler what that rules out lets it drop most of the tests.
+        assume(rules.runs == 0)
+        assume(rules.jump_in == 0)
+        assume(rules.demands == 0)
+        assume(rules.discards_suit == 0)
+        return _best(view, rules, me)
+    return _best(view, rules, me)

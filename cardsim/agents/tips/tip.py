@@ -139,7 +139,9 @@ def read_tip(table: Any) -> Tip:
     if name not in TRAITS:
         raise CardsimError(f"{unknown('trait', keys[ends[0]], TRAITS)} `cardsim tips` lists them.")
     when = read_condition(keys["when"]) if "when" in keys else ()
-    decision = one_of("decision", keys["decision"], ADVISED) if "decision" in keys else None
+    decision = None
+    if "decision" in keys:
+        decision = one_of("decision", plain_key(keys["decision"]), ADVISED)
     return Tip(ends[0], name, when, decision)
 
 

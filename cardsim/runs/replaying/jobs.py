@@ -145,11 +145,13 @@ class LoggedGames(SeatedGames):
     def __init__(self, roster: Roster, size: int, heartbeat: Heartbeat | None, games: int) -> None:
         super().__init__(roster, size, heartbeat, logged=True)
         self.finished: list[Any] = []
-        self.starts, self.lengths, self._logged = *np.zeros((2, games), np.int64), 0
+        self.starts, self.lengths, self.turns_with_a_choice = np.zeros((3, games), np.int64)
+        self._logged = 0
 
     def write_rows(self, slots: Array, rows: Array, games: Array, seats: Array) -> None:
         super().write_rows(slots, rows, games, seats)
-        if len(slots):
+        if len(slots) and self.logs is not None:
+            self.turns_with_a_choice[rows[slots]] = self.logs["turns_with_a_choice"][slots]
             events, lengths = self.whole_logs(slots)
             self.lengths[rows[slots]] = lengths
             self.starts[rows[slots]] = self._logged + lengths.cumsum() - lengths
