@@ -1,13 +1,9 @@
 """Which options are legal at each step of a game."""
 
 from cardsim.engine import knowledge
-from cardsim.engine.effects import (
-    card_to_answer,
-)
+from cardsim.engine.effects import card_to_answer
 from cardsim.engine.native.jit import cold, inline
-from cardsim.engine.piles import (
-    cards_remain,
-)
+from cardsim.engine.piles import cards_remain
 from cardsim.engine.rule_tables import MAY, MUST, NEVER, RuleTables
 from cardsim.engine.seats import others_in, rivals_in
 from cardsim.engine.sets import contains, lowest, only, rest

@@ -15,14 +15,7 @@ from cardsim.engine.slots import scores_of
 from cardsim.engine.state import NOBODY, OVER, State, ViewRecord
 from cardsim.games import position, replay, steps
 from cardsim.games.context import GameContext, Move
-from cardsim.games.history import (
-    YOU,
-    Event,
-    History,
-    as_seen_by,
-    narrate,
-    scores_by_row,
-)
+from cardsim.games.history import YOU, Event, History, as_seen_by, narrate, scores_by_row
 from cardsim.games.replay import Frame, frames_of
 from cardsim.games.steps import NO_LOGS, step
 from cardsim.games.view import SeatMemory, View, ViewFields

@@ -8,14 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim.rules.measures import (
-    CAUSES,
-    COUNTERS,
-    IN_DETAIL,
-    OUTCOMES,
-    PLACE,
-    Measure,
-)
+from cardsim.rules.measures import CAUSES, COUNTERS, IN_DETAIL, OUTCOMES, PLACE, Measure
 from cardsim.runs.planning.plan import CAME_LAST, IN_FINISHED_GAMES, MAX_ROUND_ROBIN
 from cardsim.runs.storing.folder import CellRecord
 from cardsim.runs.sums import estimates

@@ -20,22 +20,8 @@ from cardsim.engine.native.jit import inline, kernel, kernel_of, noinline
 from cardsim.engine.native.records import Array, Record, array, scratch
 from cardsim.engine.outcome import OUTCOME, Outcome, foresee, stand_still
 from cardsim.engine.rule_tables import RuleTables
-from cardsim.engine.sets import (
-    contains,
-    longest_suits,
-    lowest,
-    only,
-    playable,
-    rest,
-)
-from cardsim.engine.state import (
-    CARDS,
-    NO_SUIT,
-    PLAY,
-    SUIT,
-    WIDTH,
-    ViewRecord,
-)
+from cardsim.engine.sets import contains, longest_suits, lowest, only, playable, rest
+from cardsim.engine.state import CARDS, NO_SUIT, PLAY, SUIT, WIDTH, ViewRecord
 from cardsim.games.context import GameContext
 from cardsim.games.trait_declarations import (
     CARD,

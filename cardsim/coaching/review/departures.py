@@ -8,14 +8,7 @@ import pandas as pd
 from cardsim.coaching.review.decisions import MOVE, REFERENCE_MOVE
 from cardsim.engine.decisions import BY_PHASE, DECISIONS
 from cardsim.engine.native.records import Array
-from cardsim.engine.state import (
-    CHALLENGE,
-    CHALLENGES,
-    DRAW,
-    PASS,
-    PHASES,
-    WIDTH,
-)
+from cardsim.engine.state import CHALLENGE, CHALLENGES, DRAW, PASS, PHASES, WIDTH
 from cardsim.games.context import GameContext
 from cardsim.rules.measures import Measure
 
