@@ -18,6 +18,7 @@ from cardsim.engine.state import (
     CAPPED,
     CARDS,
     DRAW,
+    EFFECT,
     OVER,
     PASS,
     PHASES,
@@ -173,12 +174,26 @@ def _is_plain(state: State, rules: RuleTables) -> bool:
 
 
 @inline
+def _finish_plainly(state: State, rules: RuleTables, calls: bool, log: Log | None) -> None:
+    """After a card, the commonest steps for which no agent is called. `random` names any suit."""
+    view = state.public
+    if view.phase == SUIT and state.preferred_cards[view.seat] == rules.deck:
+        assume(rules.plain)
+        apply(state, rules, _random_option(state, legal(state, rules)), log)
+    if calls and view.phase == EFFECT:
+        assume(rules.plain)
+        assume(rules.seats_leave == 0)
+        apply(state, rules, 0, log)
+
+
+@inline
 def _play_plainly(
     state: State, rules: RuleTables, clues: int, calls: bool, log: Log | None
 ) -> None:
     """Make the plays and draws for which no agent is called, for as long as they go on.
 
-    These are the steps of `advance`, with what it would test told to the compiler beforehand.
+    These are the steps of `advance`, with what it would test told to the compiler beforehand:
+    among that, whether `clues` are kept, and whether the rules may have `calls` and drinks.
     """
     view = state.public
     while view.phase == PLAY:
@@ -206,9 +221,8 @@ def _play_plainly(
             card = _random_card(state, options)
             assume(card < DRAW)
             apply(state, rules, card, log)
-            if view.phase == SUIT and state.preferred_cards[view.seat] == rules.deck:
-                assume(rules.plain)
-                apply(state, rules, _random_option(state, legal(state, rules)), log)
+            if not clues:
+                _finish_plainly(state, rules, calls, log)
 
 
 @noinline
