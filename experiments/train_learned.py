@@ -1,18 +1,17 @@
 """Trains all the weights of `learned`, from nothing: python experiments/train_learned.py FOLDER
 
-It takes about an hour and three quarters of one core, and the same command resumes. Name some steps
-after the folder to run only those. Each step's weights.json but the first's is shipped under the
-step's name, in cardsim/agents/builtin/network/trained. Afterwards, run python -m
-cardsim.training.hand_model.
+It takes about two and a half hours of one core, and the same command resumes. Name some steps after
+the folder to run only those. A step whose name ends in a number only leads to another. Each other
+step's weights.json is shipped under the step's name, in cardsim/agents/builtin/network/trained.
+Afterwards, see with `make bench ONLY=hands` whether the model of hands must be trained again.
 """
 
+import os
 import sys
 from pathlib import Path
 
 import cardsim
 from cardsim.agents.builtin.network.layers import INPUTS
-
-FOLDER = Path(sys.argv[1])
 
 # An input was left out if an earlier network's moves hardly changed when it was replaced by what
 # the other inputs predict of it.
@@ -30,14 +29,19 @@ LEFT_OUT_OF_THE_FAMILY = (
     "next_length", "entry_by_draw", "longest_other", "entry_to_longest",
 )  # fmt: skip
 
-EIGHTS, FAMILY = (FOLDER / step / "weights.json" for step in ("crazy-eights-start", "family"))
+
+def weights_of(step: str) -> Path:
+    return Path(step, "weights.json")
+
+
 UNO = cardsim.load_rules("uno-official").model_dump()
+MAKAO = cardsim.load_rules("makao", max_players=6).model_dump()
 SLIGHT_CHANGES = (
     {"hand_size": 7}, {"hand_size": 7, "refill": "when-needed"}, {"decks": 2},
     {"wild_keeps_rank": True, "pass_on_empty_stock": True},
 )  # fmt: skip
 STEPS = {
-    "crazy-eights-start": {
+    "crazy-eights-1": {
         "variants": [*[{}] * 16, *SLIGHT_CHANGES],
         "players": [2, 2, 2, 2, 3, 2, 2, 2, 4, 2, 2, 2, 2, 2, 2, 2, 5],
         "rivals": ["save-the-eight", "heuristic"],
@@ -45,14 +49,24 @@ STEPS = {
         "widths": (64, 32),
         "games": 20_000_000,
     },
-    "crazy-eights": {
+    "crazy-eights-2": {
         "variants": [*[{}] * 36, *SLIGHT_CHANGES],
         "players": [*[2] * 10, 3, *[2] * 10, 4, *[2] * 10, 5],
-        "rivals": [*[f"learned(weights={str(EIGHTS)!r})"] * 3, "save-the-eight"],
-        "start": EIGHTS,
+        "rivals": [
+            *[f"learned(weights={str(weights_of('crazy-eights-1'))!r})"] * 3,
+            "save-the-eight",
+        ],
+        "start": weights_of("crazy-eights-1"),
         "games": 12_000_000,
     },
-    "family": {
+    "crazy-eights": {
+        "variants": [*[{}] * 60, *SLIGHT_CHANGES],
+        "players": [*[2] * 16, 3, *[2] * 16, 4, *[2] * 16, 5],
+        "rivals": [f"learned(weights={str(weights_of('crazy-eights-2'))!r})"],
+        "start": weights_of("crazy-eights-2"),
+        "games": 12_000_000,
+    },
+    "family-1": {
         "game": "last-card",
         "variants": [{}, {}, UNO, *["random"] * 5],
         "players": [2, 2, 4, 2, 3, 2, 4, 2, 2, 4, 2, 2, 6],
@@ -60,12 +74,20 @@ STEPS = {
         "inputs": [name for name in INPUTS if name.rstrip("_123") not in LEFT_OUT_OF_THE_FAMILY],
         "games": 9_000_000,
     },
+    "family": {
+        "game": "last-card",
+        "variants": [{}, {}, {}, UNO, MAKAO, *["random"] * 4],
+        "players": [2, 2, 4, 2, 3, 2, 4, 2, 2, 4, 2, 2, 6],
+        "rivals": ["heuristic", "heuristic", "save-the-eight"],
+        "start": weights_of("family-1"),
+        "games": 4_000_000,
+    },
     "places": {
         "rules": {"play_on": True},
         "variants": [{}, *["random"] * 3],
         "players": [4, 3, 4, 5, 4, 2, 4, 5],
         "rivals": ["heuristic", "save-the-eight"],
-        "start": FAMILY,
+        "start": weights_of("family-1"),
         "games": 600_000,
     },
     "penalty": {
@@ -74,7 +96,7 @@ STEPS = {
         "variants": [{}, {"target": 100}, "random", "random"],
         "players": [4, 2, 4, 3, 2, 4, 2, 6],
         "rivals": ["greedy", "heuristic", "save-the-eight"],
-        "start": FAMILY,
+        "start": weights_of("family-1"),
         "games": 500_000,
     },
     "own-points": {
@@ -84,11 +106,13 @@ STEPS = {
         "variants": [{}, {}, "random"],
         "players": [4, 4, 2, 4, 3],
         "rivals": ["heuristic", "greedy"],
-        "start": FOLDER / "penalty" / "weights.json",
+        "start": weights_of("penalty"),
         "games": 250_000,
     },
 }
 
 if __name__ == "__main__":
+    os.makedirs(sys.argv[1], exist_ok=True)
+    os.chdir(sys.argv[1])  # weights name their rivals' files, and should not name this folder
     for step in sys.argv[2:] or STEPS:
-        print(step, cardsim.train(**STEPS[step], seed=1, out=FOLDER / step, workers=1))
+        print(step, cardsim.train(**STEPS[step], seed=1, out=step, workers=1))

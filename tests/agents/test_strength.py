@@ -113,7 +113,12 @@ PENALTIES = {str(face): {"draw": 2} for face in range(2, 7)}
 
 @pytest.mark.parametrize("agent", ["learned", "heuristic"])
 @pytest.mark.parametrize(
-    ("game", "deck"), [("uno", {"+2": {"copies": 30}}), ("crazy-eights", PENALTIES)]
+    ("game", "deck"),
+    [
+        ("uno", {"+2": {"copies": 30}}),
+        ("crazy-eights", PENALTIES),
+        ("mau-mau", {face: {"draw": 2} for face in ("A", "9", "10", "Q", "K")}),
+    ],
 )
 def test_a_deck_of_penalties_is_played_well(agent, game, deck):
     table = {"game": game, "rules": {"stacking": True, "deck": deck}}

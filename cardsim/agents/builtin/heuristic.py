@@ -29,7 +29,6 @@ from cardsim.engine.sets import (
     playable,
     rest,
     shortest_hands,
-    total,
     unseen,
 )
 from cardsim.engine.state import DEMAND, DRAW, PASS, PLAY, SUIT, ViewRecord
@@ -61,6 +60,8 @@ DEMAND_KEPT = 14.0  # Against spending a card that demands.
 SPARE = 20.0  # Against each card that my partner must draw, over the size of their hand.
 TO_PARTNER = 4.0  # For handing my partner the turn, over the same.
 ANSWER_KEPT = 8.0  # Against spending an answer, where over a third of the deck attacks.
+FACE_KEPT = 3.5  # There too, for each further card of this face, with which I can go on or answer.
+WILD_SPENT = 50.0  # And for spending a wild, which is then worth less than the attacks that I keep.
 DEAR = 1.0  # For each point that a card would cost me in a match, over the shortest rival hand.
 
 
@@ -90,9 +91,7 @@ def _attack_score(view: ViewRecord, rules: RuleTables, me: Player, move: Outcome
     can_follow = held(view, rules, rules.follows[move.card] & ~rules.wilds) > 1
     again = players_in(view, rules) == 2 and can_follow
     score = weights[ATTACK] + weights[THREAT] / view.sizes[rival] + weights[FOLLOW_UP] * again
-    is_needed = (
-        rules.answers[move.card] != 0 and 3 * total(rules.copies, rules.skips) > rules.deck_size
-    )
+    is_needed = rules.answers[move.card] != 0 and rules.is_rich_in_attacks
     return float(score - ANSWER_KEPT * is_needed)
 
 
@@ -159,12 +158,14 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
     if move.spent & rules.demands:
         return score + _demand_score(view, rules, move) - DEMAND_KEPT
     if not move.laid & rules.wilds:
+        if rules.is_rich_in_attacks:
+            score += FACE_KEPT * remaining(view, rules, move, rules.face[card])
         return score + _position_score(view, rules, me, move, rules.face[card])
     best = _position_score(view, rules, me, move, 0)
     for suit in range(1, 4):
         move.in_suit = rules.suits[suit]
         best = max(best, _position_score(view, rules, me, move, 0))
-    return float(score + best - me.parameters[HOLD_WILDS])
+    return float(score + best - me.parameters[HOLD_WILDS] + WILD_SPENT * rules.is_rich_in_attacks)
 
 
 @inline
