@@ -81,7 +81,7 @@ class RuleTables(Record, more=_OPTION_FIELDS | _KEY_FIELDS):
     unique: bool
     """No card has a copy."""
     is_rich_in_attacks: bool
-    """Over a third of the deck costs the next player their turn."""
+    """Over a third of the deck costs the next player their turn, and some can be answered."""
     deck_size: int
     deck: int
     """The set of all cards. The fields from here to `skips_of_two` are sets of cards too."""
@@ -183,7 +183,8 @@ def _describe_deck(tables: RuleTables, rules: Rules) -> None:
     if tables.players == 2:
         tables.skips = tables.skips_of_two
     attacks = sum(copies[card.id] for card in cards if tables.skips >> card.id & 1)
-    tables.is_rich_in_attacks = 3 * attacks > sum(copies)
+    has_answers = any(answers_to(rules, card) for card in cards)
+    tables.is_rich_in_attacks = has_answers and 3 * attacks > sum(copies)
     tables.dealer_opens = tables.reverses if rules.dealer_opens_on_reverse else 0
     tables.ordinary_faces = sum({1 << c.id // 4 for c in cards if c.face in rules._ordinary_faces})
     tables.starters = _set(card for card in cards if may_start(rules, card))

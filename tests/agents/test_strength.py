@@ -120,8 +120,9 @@ PENALTIES = {str(face): {"draw": 2} for face in range(2, 7)}
         ("mau-mau", {face: {"draw": 2} for face in ("A", "9", "10", "Q", "K")}),
     ],
 )
-def test_a_deck_of_penalties_is_played_well(agent, game, deck):
-    table = {"game": game, "rules": {"stacking": True, "deck": deck}}
+@pytest.mark.parametrize("stacking", [True, False])
+def test_a_deck_of_penalties_is_played_well(agent, game, deck, stacking):
+    table = {"game": game, "rules": {"stacking": stacking, "deck": deck}}
     assert cardsim.compare(agent, "random", **table, games=2000, seed=9010).verdict == "better"
 
 
