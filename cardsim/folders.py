@@ -5,9 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cardsim.assessment.result import Assessment, stored_assessment
-from cardsim.coaching.guide.result import Guide
-from cardsim.coaching.review.folder import review_from_its_summary, stored_review
-from cardsim.coaching.review.result import Review
 from cardsim.leagues.pairings import read_league
 from cardsim.leagues.result import League
 from cardsim.results.base import Shown
@@ -19,15 +16,20 @@ from cardsim.support.errors import CardsimError
 from cardsim.support.files import user_path, write_whole
 
 if TYPE_CHECKING:
+    from cardsim.coaching.guide.result import Guide
+    from cardsim.coaching.review.result import Review
     from cardsim.games.game import Game
 
 
-def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review | Assessment:
+def load(folder: str | os.PathLike[str]) -> "Result | StudyResult | Review | Assessment":
     """The result that a run, a league, a review or `assess` stored, just as that returned it."""
     stored = RunFolder(folder)
     manifest = stored.manifest()
-    if not (manifest and manifest.finished) and (review := review_from_its_summary(stored)):
-        return review
+    if not (manifest and manifest.finished):
+        from cardsim.coaching.review.folder import review_from_its_summary
+
+        if review := review_from_its_summary(stored):
+            return review
     if manifest is None:
         within = min((path.parent.name for path in stored.path.glob(f"*/{MANIFEST}")), default=None)
         example = f", such as {Path(stored.name, within)}" if within else ""
@@ -45,6 +47,8 @@ def load(folder: str | os.PathLike[str]) -> Result | StudyResult | Review | Asse
                 f"The {plan.kind} in {stored.name} is not finished. Run it again to go on."
             )
     if plan.review:
+        from cardsim.coaching.review.folder import stored_review
+
         return stored_review(records[0], stored, manifest.finished)
     if plan.command.startswith("cardsim assess "):
         return stored_assessment(records, stored)

@@ -1,5 +1,6 @@
 """What the tests of runs share."""
 
+import contextlib
 import subprocess
 import sys
 
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 
 import cardsim
+from cardsim.agents.builtin.network.weights import released
+from cardsim.migrations.networks import chosen_by_release_3
 from cardsim.results.base import as_csv
 
 TABLES = (
@@ -33,6 +36,18 @@ def scratch(tmp_path, monkeypatch):
 def blank_pages(monkeypatch):
     for kind in (cardsim.Result, cardsim.League, cardsim.StudyResult):
         monkeypatch.setattr(kind, "_page", lambda result: "<html></html>")
+
+
+@contextlib.contextmanager
+def earlier_weights():
+    """`learned` and `search` play with the weights of releases 0.2.0 and 0.3.0."""
+
+    def shipped_for(rules, players, is_large_table):
+        return released(chosen_by_release_3(rules, is_large_table))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("cardsim.agents.builtin.agent.shipped_for", shipped_for)
+        yield
 
 
 def csv_files(result):

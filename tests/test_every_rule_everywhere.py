@@ -154,7 +154,8 @@ def test_advice_can_be_told_of_a_demand_and_of_a_jump():
 
 
 def test_a_guide_finds_the_tip_of_a_new_rule():
-    found = cardsim.guide(
-        rules={"deck": {"K": {"discards_suit": True}}}, tips=2, games=6000, seed=1
-    )
-    assert any("sheds" in tip for tip in found.tips["tip"])
+    deck = {face: {"discards_suit": True} for face in "JQK"}
+    found = cardsim.guide(rules={"deck": deck}, tips=2, counting=False, games=6000, seed=1)
+    position = Game.from_position(["KH 2H 3H 5C 9C", "4D 6D"], "5H", rules={"deck": deck})
+    assert str(found.agent(position.view())) == "KH"
+    assert "without the cards that your move discards" in " ".join(str(found).split())

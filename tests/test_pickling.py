@@ -119,6 +119,7 @@ def public_objects(folder):
         cardsim.tournament([mine, "random", "greedy"], out=folder / "run", **small),
         cardsim.league(folder / "league", [mine, "random"], **small),
         cardsim.review("greedy", rollouts=2, **small), *cardsim.check(mine, games=10),
+        cardsim.assess(agent="greedy", **small),
         cardsim.guide(tips=2, **small | {"games": 1000}),
         cardsim.train(games=2000, seed=1, workers=1),
         cardsim.tune("heuristic", generations=1, **small),

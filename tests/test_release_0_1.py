@@ -16,7 +16,7 @@ from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.runs.playing import signature
 from cardsim.training import train
-from tests.running import assert_same, contents, scratch  # noqa: F401
+from tests.running import assert_same, contents, earlier_weights, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.1"
 CALLS = runpy.run_path(str(STORED / "calls.py"))
@@ -132,10 +132,11 @@ PLAY = {
     "search": "10076acfc658bbeb",
     "first weights": "0e073ab3409035a4",
 }
-"""A digest of each agent's games at those tables."""
+"""A digest of each agent's games at those tables, with the weights of release 0.3.0."""
 
 
 @pytest.mark.parametrize("name", [*BUILT_IN, "first weights"])
+@earlier_weights()
 def test_a_built_in_agent_plays_as_it_was_released(name):
     digest = hashlib.sha256()
     for game, players, rules in TABLES:

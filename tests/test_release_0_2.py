@@ -13,7 +13,7 @@ import pytest
 
 import cardsim
 from cardsim.training import train
-from tests.running import assert_same, blank_pages, contents, csv_files, scratch  # noqa: F401
+from tests.running import assert_same, contents, csv_files, earlier_weights, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.2"
 CALLS = runpy.run_path(str(STORED / "calls.py"))
@@ -41,9 +41,11 @@ def test_a_run_loads_and_goes_on_to_the_figures_of_an_unbroken_one(run):
     loaded, call = cardsim.load(run), CALLS[run]
     unknown = ["blocked_hand_rate", "capped_hand_rate"] if run == "matches" else []
     assert loaded.games == GAMES[run]
-    assert_same(loaded, call(games=108 if run == "stopped" else GAMES[run]), unknown)
-    assert_same(call(games=300, out=run), call(games=300), unknown)
-    assert_same(cardsim.load(run), call(games=300), unknown)
+    with earlier_weights():
+        as_long, longer = call(games=108 if run == "stopped" else GAMES[run]), call(games=300)
+    assert_same(loaded, as_long, unknown)
+    assert_same(call(games=300, out=run), longer, unknown)
+    assert_same(cardsim.load(run), longer, unknown)
 
 
 def test_a_count_that_it_lacks_is_unknown_and_not_zero():
@@ -87,6 +89,7 @@ def test_the_league_notices_a_new_version(file, text, member):
     assert (updated.pairings_played, list(updated.history["agent"])) == (2, ["bob", member])
 
 
+@earlier_weights()
 def test_the_review_has_the_figures_and_rows_of_a_fresh_one():
     then, fresh = json.loads(Path("review/review.json").read_text()), CALLS["review"]()
     for key in ("win_rate", "reference_win_rate", "gap", "low", "high", "by_departure"):
@@ -100,8 +103,10 @@ def test_the_review_opens_with_what_it_holds(cli):
     now = loaded.to_dict()
     assert now.pop("suggestions") == []
     for mistake in now["mistakes"]:
-        assert (mistake.pop("hand_number"), mistake.pop("last_moves")) == (None, "")
-    assert now.pop("conclusion").split(". ")[:-1] == then["conclusion"].split(". ")[:-1]
+        assert not any([mistake.pop(key) for key in ("hand_number", "last_moves", "reason")])
+    reworded = then["conclusion"].replace("points of win rate", "wins in 100 games")
+    reworded = reworded.replace("a suit", "a colour")
+    assert now.pop("conclusion").split(". ")[:-1] == reworded.split(". ")[:-1]
     assert now == {key: then[key] for key in then.keys() - {"format", "identity", "conclusion"}}
     pd.testing.assert_frame_equal(loaded.decisions, pd.read_parquet("review/decisions.parquet"))
     assert loaded._record.cell.rules == cardsim.load_rules("uno-official", hand_size=5)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import cardsim
-from tests.running import assert_same, blank_pages, csv_files, scratch  # noqa: F401
+from tests.running import assert_same, csv_files, earlier_weights, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.3"
 CALLS = runpy.run_path(str(STORED / "calls.py"))
@@ -37,8 +37,10 @@ def test_a_run_replays_and_goes_on_to_the_figures_of_an_unbroken_one(run, games)
     loaded, call = cardsim.load(run), CALLS[run]
     game = loaded.replay(loaded.notable["longest"])
     assert game.turns == loaded.lengths.query("outcome == 'won'")["turns"].max()
-    assert_same(loaded, call())
-    assert_same(call(games=2 * games, out=run), call(games=2 * games))
+    with earlier_weights():
+        as_long, longer = call(), call(games=2 * games)
+    assert_same(loaded, as_long)
+    assert_same(call(games=2 * games, out=run), longer)
 
 
 def test_the_league_keeps_its_games_as_it_grows():
@@ -46,8 +48,9 @@ def test_the_league_keeps_its_games_as_it_grows():
     grown = cardsim.league("league", "random", drop=["cy", "dee"])
     assert (grown.pairings_played, grown.pairings_kept) == (3, 3)
     shutil.rmtree("class/cy")
-    CALLS["league"]("afresh")
-    assert_same(grown, cardsim.league("afresh", "random"))
+    with earlier_weights():
+        CALLS["league"]("afresh")
+        assert_same(grown, cardsim.league("afresh", "random"))
 
 
 def test_the_review_opens_whole_and_is_extended():
@@ -56,7 +59,12 @@ def test_the_review_opens_whole_and_is_extended():
         assert loaded.to_dict()[key] == then[key]
     assert list(loaded.mistakes["cost"]) == [each["cost"] for each in then["mistakes"]] != []
     pd.testing.assert_frame_equal(loaded.decisions, pd.read_parquet("review/decisions.parquet"))
-    assert CALLS["review"](games=200, out="review").to_dict() == CALLS["review"](200).to_dict()
+    with earlier_weights():
+        longer = CALLS["review"](200).to_dict()
+    extended = CALLS["review"](games=200, out="review").to_dict()
+    # Its rows lack the newer traits, so other tips are tried.
+    assert extended.pop("suggestions") and longer.pop("suggestions")
+    assert extended == longer
 
 
 def test_a_checkpoint_trains_on():

@@ -36,7 +36,7 @@ def step(memory: Array, tables: Array, option: int, logs: Array) -> tuple[int, i
     """Returns the next phase, its legal options and its seat. `logs` has one log, or none."""
     state = memory.view(STATE)[0]
     loop.play_to_a_stop(state, tables[0], option, True, logs[0] if len(logs) else None)
-    return state.public.phase, state.public.legal, state.public.seat
+    return int(state.public.phase), int(state.public.legal), int(state.public.seat)
 
 
 @kernel

@@ -7,6 +7,7 @@ from scipy.stats import chisquare
 
 import cardsim
 from cardsim import Game
+from cardsim.engine.decisions import DECISIONS
 from tests.random_rules import random_game
 
 BASELINES = ["random", "greedy", "save-the-eight"]
@@ -24,7 +25,9 @@ def allowed(name, view):
         return best(view.playable, worth)
     if view.decision == "name_suit" and name != "random":
         return best(moves, Counter(c.suit for c in view.hand if not c.is_wild).__getitem__)
-    if view.decision == "swap_with" and name != "random":
+    if view.decision == "name_face" and name != "random":
+        return best(moves, Counter(card.face for card in view.hand).__getitem__)
+    if view.decision in ("swap_with", "pick_victim") and name != "random":
         return best(moves, lambda seat: -view.hand_sizes[seat])
     return ["accept"] if view.decision == "challenge" and name != "random" else moves
 
@@ -45,7 +48,7 @@ def test_every_move_is_one_that_the_definition_allows(name):
                 assert move in allowed(name, view)
                 decisions.add(view.decision)
                 game.step(move)
-    assert decisions == {"play", "name_suit", "give_drink", "pick_rule", "swap_with", "challenge"}
+    assert decisions == set(DECISIONS)
 
 
 HAND = "red-3 red-3 red-3 red-skip red-d2 blue-5 blue-5 blue-6 blue-7 blue-7 red-uturn"

@@ -14,6 +14,7 @@ EXAMPLES = Path(__file__).parents[2] / "agents"
 AGENTS = {agent.name: agent for agent in cardsim.list_agents()}
 AGENTS["search"] = AGENTS["search"](simulations=20)
 AGENTS |= {file.stem: cardsim.load_agent(file) for file in sorted(EXAMPLES.glob("*.py"))}
+AGENTS["mcts"] = AGENTS["mcts"](simulations=2)
 
 each_agent = pytest.mark.parametrize("agent", AGENTS.values(), ids=AGENTS)
 
@@ -55,7 +56,7 @@ def test_hidden_cards_do_not_change_its_move(agent, game):
 def test_it_passes_the_check(agent):
     (found,) = cardsim.check(agent, games=2, move_timeout=None)
     assert found.problems == []
-    assert (found.tables, found.games) == (20, 40)
+    assert (found.tables, found.games) == (23, 46)
     assert found.games_per_second > 0
 
 

@@ -23,7 +23,7 @@ def public(thing):
 
 def test_the_python_view_and_its_history():
     assert set(first_column("agents.md", "The view")) == public(cardsim.View)
-    assert set(first_column("agents.md", "Classes and history")) == {"kind", *events.KINDS}
+    assert set(first_column("agents.md", "Classes and history")) == {"kind", *events.NAMES}
 
 
 def test_the_compiled_records_and_helpers():
@@ -36,7 +36,8 @@ def test_the_compiled_records_and_helpers():
 def test_batches_of_views():
     views = cardsim.Batch(1, "uno-official", seed=0).views
     assert set(first_column("batch.md", "Views")) == public(views)
-    assert first_column("batch.md", "Observations") == list(views.fields)
+    widest = cardsim.Batch(1, "makao", seed=0).views
+    assert first_column("batch.md", "Observations") == list(widest.fields)
 
 
 def test_how_to_win_has_the_sentences_of_the_shipped_guides():
@@ -44,6 +45,7 @@ def test_how_to_win_has_the_sentences_of_the_shipped_guides():
     guides = sorted((DOCS.parents[1] / "agents" / "guides").glob("*.toml"))
     assert len(guides) == 6
     for path in guides:
-        rules = cardsim.load_rules(path.stem.rpartition("-")[0])
-        for number, text in enumerate(sentences(cardsim.load_agent(path)._tips, rules), 1):
+        game, _, players = path.stem.rpartition("-")
+        texts = sentences(cardsim.load_agent(path)._tips, cardsim.load_rules(game), int(players))
+        for number, text in enumerate(texts, 1):
             assert f"{number}. {text}" in page

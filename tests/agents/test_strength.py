@@ -85,7 +85,8 @@ def test_no_rule_of_the_property_tests_leaves_learned_helpless(seed):
     can_be_won = {"max_turns": 300, "target": None, "hands": None, "forget_call": 0}
     can_be_won["refill"] = "at-once"  # Without refills, a deck of penalties blocks most games.
     rules = random_game(seed).rules.change(hand_size=6, decks=3, **can_be_won)
-    result = cardsim.compare("learned", "random", game=rules, games=4000, seed=9006)
+    table = {"game": rules, "players": 4 if rules.partners else 2}
+    result = cardsim.compare("learned", "random", games=4000, seed=9006, **table)
     assert result.verdict == "better"
 
 

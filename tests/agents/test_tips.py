@@ -10,6 +10,7 @@ import cardsim
 from cardsim import Game
 from cardsim.agents.tips.tip import Tip, plain_tips, read_condition, read_tip
 from cardsim.agents.tips.wording import sentence
+from cardsim.games.trait_declarations import DECLINING
 from cardsim.games.traits import TRAITS
 from cardsim.support.files import toml_in
 from tests.random_rules import random_game
@@ -108,9 +109,8 @@ def test_a_draw_shows_what_the_next_player_cannot_follow():
 def test_a_python_agent_that_follows_view_traits_agrees_with_the_file(strategy, seed):
     """Each trait comes up, under random rules. A wild's suit is left to the default."""
     game = random_game(seed)
-    tips = [
-        tip for tip in plain_tips()[seed::25] if "saves" not in tip.name and tip.name != "declines"
-    ]
+    for_laying = [tip for tip in plain_tips(game.rules) if tip.decision != "name_suit"]
+    tips = [tip for tip in for_laying[seed::25] if tip.trait.about != DECLINING]
     agent = cardsim.load_agent(strategy(*map(str, tips)))
     while not game.is_over:
         view = game.view()
@@ -136,7 +136,7 @@ def test_a_python_agent_that_follows_view_traits_agrees_with_the_file(strategy, 
         ('tips = [{ most = "own_cards" }]', "belongs in when"),
         ('tips = ["wild"]', "is not a tip"),
         ("tip = []", "Did you mean 'tips'"),
-        ("format = 2\ntips = []", "Upgrade cardsim"),
+        ("format = 3\ntips = []", "Upgrade cardsim"),
         ("tips = [" + '{ most = "wild" },\n' * 41 + "]", "40 tips at most"),
     ],
 )  # fmt: skip
@@ -175,7 +175,8 @@ def test_in_a_league_new_tips_are_a_new_version_and_a_comment_is_none(strategy):
 def test_a_file_is_put_into_words(strategy, cli):
     file = strategy('{ most = "points", when = "own_wilds >= 1" }', '{ most = "points" }')
     first, second = cli("tips", file, "--game", "crazy-eights").out.splitlines()
-    assert "When you have an 8 in reserve, lay the card" in first and "If tip 1 didn't" in second
+    assert "When you have an 8 in reserve, lay the card" in first
+    assert second == " 2. Lay the card that is worth the most points."
 
 
 def test_it_serves_as_a_reviews_rival_and_reference(strategy):
@@ -187,12 +188,11 @@ def test_it_serves_as_a_reviews_rival_and_reference(strategy):
 def test_every_trait_is_listed_and_every_tip_is_a_sentence(cli):
     listed = json.loads(cli("tips", "--json").out)
     assert [trait["name"] for trait in listed["traits"]] == list(TRAITS)
-    assert all(name in cli("tips", "--game", "uno").out for name in (*TRAITS, "own_cards"))
+    assert all(name in cli("tips").out for name in (*TRAITS, "own_cards"))
+    assert "reverses" not in cli("tips", "--game", "crazy-eights").out
     attack = Tip("most", "draws", read_condition("next_cards <= 2"))
-    assert sentence(attack, None).startswith(
-        "When the next player has two cards or fewer, make them"
-    )
-    for tip in plain_tips():
+    assert sentence(attack, None).startswith("When the next player has two cards or fewer, lay a")
+    for tip in plain_tips(cardsim.load_rules("pesten")):
         assert "{" not in sentence(tip, cardsim.load_rules("pesten"))
         assert read_tip(toml_in(f"tip = {tip}", "")["tip"]) == tip
 

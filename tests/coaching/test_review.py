@@ -235,7 +235,6 @@ def test_a_name_stays_text_on_the_page(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"reference": marked_up}, "reference must be a built-in or compiled agent"),
         ({"against": marked_up}, "against must be a built-in or compiled agent"),
         ({"games": 10**7}, "games"),
         ({"rollouts": 0}, "rollouts"),

@@ -91,7 +91,9 @@ def test_markup_stays_text(visit):
 def test_a_guide_of_ten_tips_prints_on_one_sheet(open_page, tmp_path):
     guide = cardsim.guide("uno-official", players=4, games=3000, tips=2, seed=1)
     tips = guide._examples()
-    longest = max(plain_tips(), key=lambda tip: len(sentence(tip, None)))
+    longest = max(
+        plain_tips(cardsim.load_rules("uno-official")), key=lambda tip: len(sentence(tip, None))
+    )
     headline = sentence(Tip(longest.end, longest.name, read_condition("fewest_cards > 3")), None)
     guide._examples = lambda: [tips[0]._replace(headline=headline)] * 10
     page = open_page(cardsim.write_report(guide, tmp_path / "guide.html"), 390)

@@ -58,6 +58,8 @@ def played_out(game, seed=0):
         table, events = table_of(game), len(game.history)
         game.step(move)
         is_silent = len(game.history) == events
+        if view.jumping:  # To show who is asked would give a hidden card away.
+            del table["mover"]
         tables.append((table, view.decision == "name_suit" or move == "draw" or is_silent))
     return [*tables, (table_of(game), False)]
 

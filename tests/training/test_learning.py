@@ -191,7 +191,8 @@ def test_a_file_names_the_inputs_and_widths_that_it_uses(cli, tmp_path):
     assert (stored["format"], stored["inputs"], stored["widths"]) == (3, inputs, [8, 4])
     assert len(stored["weights"]) == Network(tuple(inputs), 8, 4).shape.size
     assert cardsim.compare(made.weights, "random", games=4000, seed=2).verdict == "better"
-    assert set(inputs) < set(INPUTS) and "Unknown input" in cli("train", "--inputs", "bias,x").err
+    assert set(inputs) < set(INPUTS)
+    assert "Unknown input" in cli("train", "--inputs", "bias,x", "--out", tmp_path / "x").err
 
 
 def test_evaluate_gives_the_chances_of_moves_and_a_value_that_comes_true():

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cardsim.agents.tips.tip import Clause, Tip
 from cardsim.engine.decisions import DECISIONS
 from cardsim.engine.rule_tables import RuleTables, compile_rules
-from cardsim.games.trait_declarations import CARD, DECLINING, QUANTITIES, Trait
+from cardsim.games.trait_declarations import CARD, DECLINING, HAND, QUANTITIES, Trait
 from cardsim.games.traits import TRAITS
 from cardsim.rules import Rules
 from cardsim.rules.declarations import RANKS, in_terms_of, with_article
@@ -144,6 +144,8 @@ def why(tip: Tip, rules: Rules, moves: Sequence[str], values: Sequence[int]) -> 
 def how_to_read(tips: Sequence[Tip], rules: Rules) -> str:
     """What comes before a list."""
     text = "Go down the list at each move. A tip narrows your choice, and later ones break ties."
+    if any(c.discards_suit for c in rules.cards) and any(t.trait.about == HAND for t in tips):
+        text += in_words_of(rules, " Count a {suit} without the cards that your move discards.")
     return f"{text} {UNSEEN}" if any(tip.trait.needs_counting for tip in tips) else text
 
 
