@@ -103,7 +103,8 @@ def test_the_review_opens_with_what_it_holds(cli):
     now = loaded.to_dict()
     assert now.pop("suggestions") == []
     for mistake in now["mistakes"]:
-        assert not any([mistake.pop(key) for key in ("hand_number", "last_moves", "reason")])
+        added = [mistake.pop(key) for key in ("hand_number", "last_moves", "reason")]
+        assert added == [None, "", ""]
     reworded = then["conclusion"].replace("points of win rate", "wins in 100 games")
     reworded = reworded.replace("a suit", "a colour")
     assert now.pop("conclusion").split(". ")[:-1] == reworded.split(". ")[:-1]

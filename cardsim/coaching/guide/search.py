@@ -32,7 +32,7 @@ _WITH_A_CONDITION = 0.75
 """What is believed of such a tip's gain. There are many more of them to be lucky."""
 _FOR_A_FURTHER_USE = 0.4
 """The same for a trait's second best use, and again for its third, so that a shortlist varies."""
-_REPLACEMENTS_A_TIP = 3
+_REPLACEMENTS_A_TIP, _CONDITIONS_A_TIP, _EXCEPTIONS_A_TIP = 3, 5, 2
 
 
 class TipChange(NamedTuple):
@@ -71,12 +71,31 @@ class Changes:
                 found += self._for_keeping_wilds(tips, place)
                 continue
             gains, bare = self._gains(shorter, games, by_learned), tip.bare
-            now = gains[place, self._additions.index(bare), self._conditions.index(tip.when)]
+            by_condition = gains[place, self._additions.index(bare)]
+            now = by_condition[self._conditions.index(tip.when)]
             for change in itertools.islice(self._ranked(shorter, gains, tip), _REPLACEMENTS_A_TIP):
                 found.append(change._replace(gain=change.gain - now))
+            for n in np.argsort(-by_condition, kind="stable")[:_CONDITIONS_A_TIP]:
+                other = replace(tip, when=self._conditions[n])
+                if (other, tip) not in self._beaten:
+                    changed = _with(shorter, place, other)
+                    found.append(TipChange(by_condition[n] - now, changed, other, tip))
             if tip.when and (bare, tip) not in self._beaten:
                 found.append(TipChange(np.inf, _with(shorter, place, bare), bare, tip))
         return sorted(found, key=lambda change: -change.gain)
+
+    def exceptions(self, tips: Tips, games: float) -> Iterator[TipChange]:
+        """A tip loses its condition, and a new one before it covers the cases that it left out.
+
+        Neither step gains alone. Each such list is offered with the later tips and without them.
+        """
+        for place, tip in enumerate(tips):
+            if tip.when and tip.bare != KEEP_WILDS:
+                ranked = self.additions((*tips[:place], tip.bare), games, by_learned=True)
+                for change in itertools.islice(ranked, _EXCEPTIONS_A_TIP):
+                    later = (each for each in tips[place + 1 :] if each.name != change.added.name)
+                    yield change._replace(removed=tip)
+                    yield change._replace(removed=tip, tips=(*change.tips, *later))
 
     def _for_keeping_wilds(self, tips: Tips, place: int) -> list[TipChange]:
         """That tip stays, but may allow a wild when the next player is about to go out."""
@@ -157,6 +176,7 @@ class Search:
             shorter = zip(tips, without_each(tips), strict=True)
             changes = [TipChange(0, others, tip, tip) for tip, others in shorter]
             self._beaten.clear()
+            changes += self._changes.exceptions(tips, _FOR_A_REPLACEMENT * self._games)
             changes += self._changes.replacements(tips, _FOR_A_REPLACEMENT * self._games, True)
             if (found := self._race(tips, self._usable(tips, changes), self._games)) == tips:
                 break
