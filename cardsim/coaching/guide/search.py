@@ -85,13 +85,15 @@ class Changes:
         return sorted(found, key=lambda change: -change.gain)
 
     def exceptions(self, tips: Tips, games: float) -> Iterator[TipChange]:
-        """A tip loses its condition, and a new one before it covers the cases that it left out.
+        """A tip is widened to all cases, and a new one before it covers those that it left out.
 
         Neither step gains alone. Each such list is offered with the later tips and without them.
         """
         for place, tip in enumerate(tips):
-            if tip.when and tip.bare != KEEP_WILDS:
-                ranked = self.additions((*tips[:place], tip.bare), games, by_learned=True)
+            wide = Tip(tip.end, tip.name)
+            wide = wide if wide in self._additions else tip.bare
+            if wide not in (tip, KEEP_WILDS):
+                ranked = self.additions((*tips[:place], wide), games, by_learned=True)
                 for change in itertools.islice(ranked, _EXCEPTIONS_A_TIP):
                     later = (each for each in tips[place + 1 :] if each.name != change.added.name)
                     yield change._replace(removed=tip)
