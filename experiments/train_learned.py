@@ -1,6 +1,6 @@
 """Trains all the weights of `learned`, from nothing: python experiments/train_learned.py FOLDER
 
-It takes about two and a half hours of one core, and the same command resumes. Name some steps after
+It takes about three hours of one core, and the same command resumes. Name some steps after
 the folder to run only those. A step whose name ends in a number only leads to another. Each other
 step's weights.json is shipped under the step's name, in cardsim/agents/builtin/network/trained.
 Afterwards, see with `make bench ONLY=hands` whether the model of hands must be trained again.
@@ -90,7 +90,7 @@ STEPS = {
         "start": weights_of("family-1"),
         "games": 600_000,
     },
-    "penalty": {
+    "penalty-1": {
         "game": "uno-official",
         "rules": {"scoring": "penalty", "target": 250},
         "variants": [{}, {"target": 100}, "random", "random"],
@@ -99,15 +99,34 @@ STEPS = {
         "start": weights_of("family-1"),
         "games": 500_000,
     },
-    "own-points": {
+    "own-points-1": {
         "game": "uno-official",
         "rules": {"scoring": "penalty", "target": 100},
         "objective": "points",
         "variants": [{}, {}, "random"],
         "players": [4, 4, 2, 4, 3],
         "rivals": ["heuristic", "greedy"],
-        "start": weights_of("penalty"),
+        "start": weights_of("penalty-1"),
         "games": 250_000,
+    },
+    "penalty": {
+        "game": "uno-official",
+        "rules": {"scoring": "penalty", "target": 100},
+        "variants": [{}, {}, {"target": 250}, "random"],
+        "players": [2, 2, 3, 2, 2, 4],
+        "rivals": ["heuristic", "greedy", "heuristic", "save-the-eight"],
+        "start": weights_of("penalty-1"),
+        "games": 900_000,
+    },
+    "own-points": {
+        "game": "uno-official",
+        "rules": {"scoring": "penalty", "target": 100},
+        "objective": "points",
+        "variants": [{}, {}, {}, "random"],
+        "players": [4, 4, 4, 5],
+        "rivals": ["heuristic", "heuristic", "greedy"],
+        "start": weights_of("own-points-1"),
+        "games": 700_000,
     },
 }
 

@@ -133,6 +133,20 @@ def test_the_command_its_sentences_and_its_folder(cli, tmp_path):
     assert "plays" in cli("replay", tmp_path / "out", 3).out
 
 
+def test_a_rule_is_not_charged_with_the_loss_of_special_weights():
+    def weights(change):
+        records = cardsim.assess(tries=change, games=20, seed=1)._records
+        return {record.cell.entrants[0].weights for record in records}
+
+    (general,), (special,) = weights("runs=yes"), weights("hand_size=6")
+    assert general != special
+
+
+def test_a_game_without_drinks_has_none_of_them():
+    result = cardsim.assess("last-card", tries="drinks=no", games=500, **QUICK)
+    assert re.match(r"drinks=no gives each player [\d.]+ fewer drinks", result.conclusion)
+
+
 def test_one_game_is_set_beside_the_presets():
     result = cardsim.assess("prsi", games=300, **QUICK)
     assert result.table["variant"].nunique() == 12 and result.table["variant"][0] == "prsi"

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import pickle
 import random
 import subprocess
 import sys
@@ -530,3 +531,12 @@ def test_a_position_has_one_key_in_a_run_and_in_a_game():
         view, known = game.view(), game.view().key in seen
         assert known or view.decision != "play" or len(view.legal_moves) == 1
         game.step(first(view))
+
+
+def test_a_view_that_is_kept_does_not_show_how_the_game_went_on():
+    game, kept = Game("uno", seed=1, rules={"hands": 2}), []
+    while not game.is_over:
+        kept.append((game.view(), game.view().history))
+        game.step(game.legal_moves[0])
+    assert all(view.history == then for view, then in kept)
+    assert pickle.loads(pickle.dumps(kept[9][0])).history == kept[9][1]

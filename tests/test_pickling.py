@@ -178,10 +178,10 @@ def test_a_game_goes_on_alike_with_agents_that_have_kept_views():
     assert finish(pickled, agents) == finish(game, agents)
 
 
-def test_a_shallow_copy_of_a_view_shares_its_generator_and_history_and_a_deep_one_does_not():
+def test_a_shallow_copy_of_a_view_shares_its_generator_and_a_deep_one_does_not():
     game = cardsim.Game(seed=1)
     view = game.view()
     shallow, deep, before = copy.copy(view), copy.deepcopy(view), view.history
     game.step(game.legal_moves[0])
-    assert shallow.rng is view.rng and shallow.history == view.history != before
+    assert shallow.rng is view.rng and shallow.history == view.history == before
     assert deep.rng.random() == view.rng.random() and deep.history == before

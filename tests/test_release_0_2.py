@@ -104,7 +104,7 @@ def test_the_review_opens_with_what_it_holds(cli):
     assert now.pop("suggestions") == []
     for mistake in now["mistakes"]:
         added = [mistake.pop(key) for key in ("hand_number", "last_moves", "reason")]
-        assert added == [None, "", ""]
+        assert added == [None, "", None]
     reworded = then["conclusion"].replace("points of win rate", "wins in 100 games")
     reworded = reworded.replace("a suit", "a colour")
     assert now.pop("conclusion").split(". ")[:-1] == reworded.split(". ")[:-1]

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cardsim.agents.builtin.agent import Trained
+from cardsim.agents.builtin.network.weights import Weights, shipped
+from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, load_agent, spec_of
 from cardsim.assessment.measures import Ratio, ratios_of
 from cardsim.assessment.result import ASPECTS, COLUMNS, Assessment
@@ -50,14 +53,17 @@ def assess(
         raise CardsimError(f"assess takes {MAX_VARIANTS} variants at most. Split them up.")
     given = [rules_for(each, rules) for each in (game, *variants)]
     named = [(each.name, each) for each in given] + [_tried(given[0], each) for each in tries]
+    if rules:
+        named[0] = f"{given[0].name} with {_written(rules)}", given[0]
     if is_alone := len(named) == 1:
         named += _presets_beside(given[0], players)
     names = [name for name, _ in named]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise CardsimError(f"Two of the games are called {brief(twice)}. Drop or rename one.")
 
-    player, cells = load_agent(agent), []
-    for name, played in named:
+    chosen, cells = load_agent(agent), []
+    players_by_variant = _equally_trained(chosen, named, players)
+    for (name, played), player in zip(named, players_by_variant, strict=True):
         with located(name if played is not given[0] else None):
             table = played, check_table(played, players)
         place = {"variant": name, "against": "itself"}
@@ -72,11 +78,11 @@ def assess(
     words = ["assess", *(_spec(each) for each in (game, *variants))]
     words += [word for each in spell_options(rules or {}) for word in ("--rule", each)]
     words += [word for each in tries for word in ("--try", _written(each))]
-    words += ["--players", str(players), "--agent", spec_of(player) or f"FILE.py:{player.name}"]
+    words += ["--players", str(players), "--agent", spec_of(chosen) or f"FILE.py:{chosen.name}"]
     found: list[Assessment] = []
 
     def measure(records: Sequence[CellRecord], folder: Path | None = None) -> None:
-        found.append(Assessment(records, _table(records, workers), is_alone))
+        found.append(Assessment(records, _table(records, workers, is_alone), is_alone))
         if folder:
             found[0]._write_summaries(folder)
 
@@ -87,6 +93,18 @@ def assess(
     return found[0]
 
 
+def _equally_trained(agent: Agent, named: Sequence[tuple[str, Rules]], players: int) -> list[Agent]:
+    """The loss of its special weights for Crazy Eights would count against a rule."""
+    if not isinstance(agent, Trained):
+        return [agent] * len(named)
+    weights, general = list[Weights](), shipped("family")
+    for name, rules in named:
+        with located(name if weights else None):
+            weights.append(agent.weights_for(rules, check_table(rules, players)))
+    special = shipped("crazy-eights") if any(each is general for each in weights) else None
+    return [agent.with_weights(general) if each is special else agent for each in weights]
+
+
 def _tried(baseline: Rules, change: Change) -> tuple[str, Rules]:
     """A variant is called by its changes, unless they give it a name."""
     if not isinstance(change, str | Mapping):
@@ -94,6 +112,8 @@ def _tried(baseline: Rules, change: Change) -> tuple[str, Rules]:
     options = (
         parse_options(split_options(change)) if isinstance(change, str) else plain_keys(change)
     )
+    if "players" in options:
+        raise CardsimError("All variants have one size of table. Assess each size on its own.")
     tried = baseline.change(**options)
     if tried.change(name=baseline.name) == baseline:
         raise CardsimError(f"{brief(change)} changes nothing in {baseline.name}. Leave it out.")
@@ -116,7 +136,7 @@ def _presets_beside(game: Rules, players: int) -> Iterator[tuple[str, Rules]]:
             yield f"{preset.name} as usual" if preset.name == game.name else preset.name, preset
 
 
-def _table(records: Sequence[CellRecord], workers: int | None) -> pd.DataFrame:
+def _table(records: Sequence[CellRecord], workers: int | None, is_alone: bool) -> pd.DataFrame:
     size = 1 + len(_RIVALS)
     variants = {
         records[first].cell.coordinates["variant"]: ratios_of(
@@ -124,6 +144,10 @@ def _table(records: Sequence[CellRecord], workers: int | None) -> pd.DataFrame:
         )
         for first in range(0, len(records), size)
     }
+    counted = dict.fromkeys(measure for ratios in variants.values() for measure in ratios)
+    for ratios in () if is_alone else variants.values():  # A game without drinks has 0 of them.
+        none = Ratio(ratios["turns"].folds * [0, 1], ratios["turns"].deals)
+        ratios |= {measure: none for measure in counted if measure not in ratios}
     baseline, *others = variants.values()
     strict = ALPHA / max(sum(len(each.keys() & baseline.keys()) for each in others), 1)
     rows = []

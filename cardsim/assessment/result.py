@@ -64,7 +64,8 @@ ASPECTS = {
     ),
     "deal": Aspect(
         "How far the dealt cards decide the winner, from 0 for not at all to 100 for wholly.",
-        "lets the dealt cards decide {way} ({size} points of 100)", ("more", "less"), 0.05,
+        "makes the dealt cards count for {size} points {way} on a scale of 100",
+        ("more", "less"), 0.05,
     ),
     "choices": Aspect(
         "Turns in 100 in which the mover has a choice.",
@@ -74,13 +75,16 @@ ASPECTS = {
         "Won games in 100 that are lost by the first player to get down to one card.",
         "brings {size} {way} comebacks in 100 games", notable=0.04,
     ),
-    "drinks": Aspect("Drinks for each player.", "costs each player {size} {way} drinks"),
-    "shots": Aspect("Shots for each player.", "costs each player {size} {way} shots"),
+    "drinks": Aspect("Drinks for each player.", "gives each player {size} {way} drinks"),
+    "shots": Aspect("Shots for each player.", "gives each player {size} {way} shots"),
 }  # fmt: skip
 _MOST_IN_A_SENTENCE = 3
 _WORTH_A_MENTION = 0.3
 """Of a notable change. A variant's largest is told however small it is."""
-_ON_MARGINS = "Each +/- gives the widest of a measure's 95% intervals."
+_ON_MARGINS = (
+    "Wins in 100, and the dealt cards' part, count only games that somebody won. "
+    "Each +/- gives the widest of a measure's 95% intervals."
+)
 
 
 class Assessment(Played):
@@ -149,7 +153,7 @@ class Assessment(Played):
             return f"{100 * abs(own['value'][measure]):.{digits}f}"
 
         turns, noun = own["value"]["turns"], unit(self._cell.rules)
-        length = f"A {noun} of {self._baseline} takes {turns:,.0f} turns."
+        length = f"A {noun} of {self._baseline} takes {counted(round(turns), 'turn')}."
         yield length + rank("turns", "longer", "shorter")
         if own["value"]["unfinished"] >= 0.001:
             yield f"In 100 games, {figure('unfinished', 1)} end with no winner."
@@ -169,10 +173,8 @@ class Assessment(Played):
 
     def _heading(self) -> str:
         cell, games = self._cell, counted(self._records[0].games, unit(self._cell.rules))
-        return (
-            f"{cell.entrants[0].agent} in all {cell.players} seats, {games} for each figure, "
-            f"seed {self.seed}"
-        )
+        seats = "both seats" if cell.players == 2 else f"all {cell.players} seats"
+        return f"{cell.entrants[0].agent} in {seats}, {games} for each figure, seed {self.seed}"
 
     def _figures(self) -> dict[str, list[str]]:
         """A row for each variant. Clear changes follow their figures, in brackets."""
@@ -265,7 +267,10 @@ _METHOD = (
 def _verdict(name: str, rows: pd.DataFrame) -> str:
     """A variant's largest clear changes, from its rows in that order."""
     deeds: list[str] = []
-    for row in rows[rows["is_clear"]].head(_MOST_IN_A_SENTENCE).to_dict("records"):
+    clear = rows[rows["is_clear"]]
+    # Skill and depth say much the same, unless they go opposite ways.
+    kinds = clear["measure"].replace("depth", "skill") + (clear["change"] > 0).astype(str)
+    for row in clear[~kinds.duplicated()].head(_MOST_IN_A_SENTENCE).to_dict("records"):
         if deeds and abs(row["effect"]) < _WORTH_A_MENTION:
             break
         aspect = ASPECTS[row["measure"]]._replace(is_a_lead=False)
@@ -274,10 +279,9 @@ def _verdict(name: str, rows: pd.DataFrame) -> str:
     if not deeds:
         return f"{name} makes no clear difference in these games."
     skill = rows[rows["measure"] == "skill"].iloc[0]
-    if skill["is_slight"] and not skill["is_clear"]:
-        deeds.append("leaves skill about the same")
+    is_level = skill["is_slight"] and not skill["is_clear"] and skill["low"] > 0
     further = f" It also {listing(deeds[1:])}." if len(deeds) > 1 else ""
-    return f"{name} {deeds[0]}.{further}"
+    return f"{name} {deeds[0]}.{further}" + " It leaves skill about the same." * bool(is_level)
 
 
 def stored_assessment(records: Sequence[CellRecord], folder: RunFolder) -> Assessment:

@@ -100,10 +100,12 @@ def train(
         str | None, Option(metavar="AGENT", help="Go on from learned, or from a weights file.")
     ] = None,
     inputs: Annotated[
-        str | None, Option(metavar="NAMES", help="The network's inputs, by commas.  [default: all]")
+        str | None,
+        Option(metavar="NAMES", help="Its inputs, as in bias,is_wild,in_suit.  [default: all]"),
     ] = None,
     widths: Annotated[
-        list[str] | None, Option(metavar="N,N", help="Those of its two layers.  [default: 96,32]")
+        list[str] | None,
+        Option(metavar="N,N", help="The widths of its two layers.  [default and most: 96,32]"),
     ] = None,
     seed: common.Seed = None,
     workers: common.Workers = None,

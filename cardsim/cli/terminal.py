@@ -48,7 +48,7 @@ def advice_as_text(table: Any) -> str:
         "behind the first": ["", *map(behind, rows[1:])],
     }
     note = (
-        "\nMoves marked = are about equal, or too close to call in so many games."
+        "\nMoves that share a number are about equal, or too close to call in so many games."
         if len(sharing) < len(rows)
         else ""
     )
@@ -69,11 +69,7 @@ def _hint_as_text(table: Any) -> str:
 
 def assumptions(table: Any) -> str:
     about = table.attrs
-    reading = (
-        ", and reads their hands from what it knows of their choices"
-        if about["weighs_choices"]
-        else ""
-    )
+    reading = ", and guesses their hands from their moves" if about["weighs_choices"] else ""
     return (
         f"The figures are for the {about['chance_of']}, if you play on as `{about['played_as']}` "
         f"would.\nThis assumes rivals like `{about['against']}`{reading}."
@@ -81,7 +77,7 @@ def assumptions(table: Any) -> str:
 
 
 _COLOURS = {"hearts": "red", "diamonds": "red"} | {c: c for c in ("red", "green", "blue", "yellow")}
-_HELP = "Type a move by its number or its name, or hint, discards, unseen, rules or quit."
+_HELP = "Type a move by its number or its name, or hint, guide, discards, unseen, rules or quit."
 
 
 class Sitting:
@@ -232,7 +228,7 @@ class Sitting:
             lines["Owed"] = "Your turn, if you pass"
         if view.partner is not None:
             lines["With"] = f"{self._game.names[view.partner]}, your partner"
-        if view.demand:
+        if view.demand and view.decision != "name_face":
             lines["Demand"] = f"{view.demand}, or a card that demands"
         if out := sorted((place, seat) for seat, place in enumerate(view.places) if place):
             lines["Out"] = ", ".join(f"{ordinal(p)} {self._game.names[seat]}" for p, seat in out)

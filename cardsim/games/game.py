@@ -1,6 +1,7 @@
 """One game in plain Python terms, a step at a time."""
 
 import copy
+import functools
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -254,7 +255,16 @@ class Game:
         memory = self._memory_of(seat, steps.copy_view(self._bytes, self._tables, seat, records))
         if memory.stream is not None:
             records["rng"] = memory.stream
-        return View(ViewFields(self._context, records), 0, memory)
+        history = functools.partial(self._seen_after, len(self._logbook.moves), seat)
+        return View(ViewFields(self._context, records, history), 0, memory)
+
+    def _seen_after(self, moves: int, seat: int) -> tuple[Event, ...]:
+        """A view that is kept must not show how the game went on."""
+        if moves == len(self._logbook.moves):
+            return self._memories[seat].history()
+        earlier = self._logbook.copy()
+        del earlier.moves[moves:]
+        return History(self._context.labels, earlier, 0, seat)()
 
     def _memory_of(self, seat: int, game: int) -> SeatMemory:
         """A seat has a new one in each game of a match."""

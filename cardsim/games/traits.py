@@ -352,7 +352,7 @@ def can_follow(view: Position, rules: Tables, move: Outcome) -> int:
     HAND,
     "your cards left that match no other of yours by {suit} or {face}",
     least="lay the card that leaves you with the fewest odd cards",
-    note="A card is odd if no other in your hand has its {suit} or its {face}, {wilds} aside.",
+    note="A card is odd if no other in your hand could be laid on it, {wilds} aside.",
     effort=2,
 )
 def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
@@ -367,8 +367,8 @@ def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:
     HAND,
     "your cards left that link up with the {suit} in force, directly or through a shared {face}",
     most="{pick} that leaves the most of your cards linked",
-    note="Your cards of the {suit} to follow are linked, and so is each card that shares its "
-    "{suit} or its {face} with a linked one, {wilds} aside.",
+    note="Your cards of the {suit} to follow are linked, and so is each card that could be laid "
+    "on a linked one, {wilds} aside.",
     effort=2,
 )
 def linked(view: Position, rules: Tables, move: Outcome) -> int:
@@ -471,11 +471,12 @@ def next_may_follow(view: Position, rules: Tables, move: Outcome) -> int:
 
 @trait(
     TABLE,
-    "ways for the next player to follow, counted for each of their cards",
+    "ways for the next player to follow, added up over all their cards",
     least="{pick} that is hardest for {them} to follow",
     note="To see how hard a move is to follow, count the unseen cards that would fit, {wilds} "
-    "aside. If the next player has had to draw, the cards that they held then are none of those "
-    "that fitted then. So count for each of their cards, add up, and take the lowest total.",
+    "aside. If the next player has had to draw, favour what they couldn't follow then. To be "
+    "exact, make the count once for each card in their hand, and add up. For a card that they "
+    "already held when they drew, leave out all that would have fitted at that draw.",
     memory=DISCARDS | CLUES,
     effort=2,
 )
@@ -494,7 +495,8 @@ def next_chances(view: Position, rules: Tables, move: Outcome) -> int:
     TABLE,
     "1 if the next player drew or spent {a_wild} on that {suit} lately, and hasn't laid it since",
     most="{choose} a {suit} on which {they} lately drew or spent {a_wild}",
-    note="A {suit} that they have laid since then doesn't count.",
+    note=f"Look back over their last {REMEMBERED} moves. "
+    "A {suit} that they have laid since then doesn't count.",
     memory=CHOICES,
     effort=1,
 )
@@ -544,7 +546,7 @@ def declines(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} fit",
-    most="if only {a_wild} fits, keep it and draw instead",
+    most="if only {a_wild} fits, keep it, and draw or pass",
 )
 def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
     cards = view.legal & CARDS
@@ -554,7 +556,7 @@ def saves_wild(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     DECLINING,
     "1 for a draw or a pass when only {wilds} and action cards fit",
-    most="if only {wilds} and {actions} fit, keep them and draw instead",
+    most="if only {wilds} and {actions} fit, keep them, and draw or pass",
     effort=1,
 )
 def saves_action(view: Position, rules: Tables, move: Outcome) -> int:

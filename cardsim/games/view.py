@@ -1,6 +1,7 @@
 """What one seat knows, in plain Python terms."""
 
 import copy
+import functools
 import hashlib
 import io
 import pickle
@@ -28,6 +29,7 @@ from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.text import counted
 
+Past = Callable[[], tuple[Event, ...]]
 _AT = dict(ViewRecord.dtype.fields or {})["rng"][1]
 _STREAM = slice(_AT, _AT + 8)
 """The bytes of a view that hold the seat's luck, which is no knowledge."""
@@ -36,7 +38,7 @@ _STREAM = slice(_AT, _AT + 8)
 class SeatMemory:
     __slots__ = ("game", "history", "instances", "rng", "stream")
 
-    def __init__(self, game: int, history: Callable[[], tuple[Event, ...]]) -> None:
+    def __init__(self, game: int, history: Past) -> None:
         self.game, self.history = game, history
         self.rng: random.Random | None = None
         self.instances: dict[tuple[object, str], Any] = {}
@@ -86,10 +88,11 @@ class ViewFields(dict[str, list[Any]]):
     A pile of cards is a byte for each card of `context.deck`, which says whether the pile has it.
     """
 
-    __slots__ = ("context", "records")
+    __slots__ = ("context", "history", "records")
 
-    def __init__(self, context: GameContext, records: Array) -> None:
-        self.context, self.records = context, records
+    def __init__(self, context: GameContext, records: Array, history: Past | None = None) -> None:
+        """A `Game` gives the `history` of this moment, in place of that of the seat's memory."""
+        self.context, self.records, self.history = context, records, history
 
     def __missing__(self, name: str) -> list[Any]:
         if name == "playable":
@@ -357,8 +360,8 @@ class View:
 
     @property
     def history(self) -> tuple[Event, ...]:
-        """This game's public events and the seat's own cards, up to the time of reading."""
-        return self._memory.history()
+        """This game's public events and the seat's own cards."""
+        return (self._columns.history or self._memory.history)()
 
     @property
     def rng(self) -> random.Random:
@@ -413,7 +416,9 @@ class View:
     def _snapshot(self) -> "View":
         """A view that holds this moment alone, and nothing of the game that goes on."""
         history = self._memory.history
-        if isinstance(history, History):
+        if self._columns.history:
+            history = functools.partial(tuple, self.history)
+        elif isinstance(history, History):
             history = history.snapshot()
         records = self._records[[self._row]]
         return View(ViewFields(self._context, records), 0, SeatMemory(0, history))

@@ -477,6 +477,15 @@ def is_set(rules: HouseRules, option: str) -> bool:
     return bool(getattr(rules, option) != HouseRules.model_fields[option].default)
 
 
+def futile_options(rules: HouseRules) -> dict[str, Any]:
+    """Those that are set but can never act, each with its default."""
+    return {
+        name: HouseRules.model_fields[name].default
+        for name, option in OPTIONS.items()
+        if is_set(rules, name) and option.needs and not option.needs.is_met(rules)
+    }
+
+
 def pack_of(rules: HouseRules) -> Pack:
     """The kinds of card that these rules play with."""
     return pack_from(rules.deck, rules.suits)

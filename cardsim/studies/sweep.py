@@ -15,7 +15,7 @@ from cardsim.runs.storing.folder import CellRecord
 from cardsim.runs.sums.estimates import edge, side_of
 from cardsim.runs.sums.tally import Array
 from cardsim.stats.intervals import ALPHA, X, Y, paired_difference
-from cardsim.support.text import counted, figure, in_words, interval, listing, share, span
+from cardsim.support.text import figure, in_words, interval, listing, share, span
 
 Records = Sequence[CellRecord]
 
@@ -175,10 +175,12 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
     what = f"{measure.label} in the games that had a winner" if is_of_won_games else measure.label
     changed = len({record.layout.index for _, (record, _, _) in clear})
     of_its_size = " of its table size" if len(records) < len(plan.cells) else ""
-    yield (
-        f"Against the baseline ({label(baseline.cell.coordinates)}), the {what} clearly changes "
-        f"in {changed or 'none'} of {counted(len(others), 'other cell')}{of_its_size}."
-    )
+    cells = f"{changed or 'none'} of the {len(others)} other cells{of_its_size}"
+    found = f"clearly changes in {cells}"
+    if len(others) == 1:
+        verb = "clearly changes" if changed else "shows no clear change"
+        found = f"{verb} in the other cell{of_its_size}"
+    yield f"Against the baseline ({label(baseline.cell.coordinates)}), the {what} {found}."
     if not changed and len(pairs) > 1:
         yield "That allows for the number of comparisons. More games can show smaller changes."
     for word, sign in (("rise", 1), ("fall", -1)):

@@ -127,7 +127,9 @@ def test_a_deck_of_penalties_is_played_well(agent, game, deck, stacking):
     assert cardsim.compare(agent, "random", **table, games=2000, seed=9010).verdict == "better"
 
 
-@pytest.mark.parametrize("change", [{"max_turns": 1999}, {"deck": {"K": {"points": 13}}}])
+@pytest.mark.parametrize(
+    "change", [{"max_turns": 1999}, {"deck": {"K": {"points": 13}}}, {"stacking": True}]
+)
 @pytest.mark.parametrize("game", ["crazy-eights", "action-eights"])
 def test_a_change_that_hardly_matters_keeps_the_weights(game, change):
     learned, rules = cardsim.load_agent("learned"), cardsim.load_rules(game)

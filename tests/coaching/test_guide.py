@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 import cardsim
+from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import Tip, read_tip
 from cardsim.agents.tips.wording import sentence
 from cardsim.coaching.guide import examples
 from cardsim.coaching.guide.gains import Races
-from cardsim.coaching.reasons import reason_for
+from cardsim.coaching.reasons import _speaks_for, by_the_guide, reason_for
 from cardsim.coaching.rollouts import MovePlan
 from cardsim.games.context import GameContext
 from cardsim.games.view import view_of_record
@@ -246,3 +247,23 @@ def test_a_better_move_is_given_its_reason():
     view = game.view()
     hearts, clubs = (MovePlan(view._option(card)) for card in ("9H", "5C"))
     assert reason_for(view, hearts, clubs) == "they drew on hearts last turn"
+
+
+def coached(tips, hands, top, *moves, **position):
+    game = cardsim.Game.from_position(hands, top, seed=1, **position)
+    for move in moves:
+        game.step(move)
+    return by_the_guide(Strategy("guide", tips), game.view())
+
+
+def test_the_coach_names_a_wilds_suit_and_the_last_rule():
+    said = coached([Tip("most", "suit_kept")], ["8S 2H 3C 4C", "5D 6D"], "KH")
+    assert said.startswith("The guide says 8S, naming clubs. Tip 1 decides")
+    said = coached([], ["+4 red-1", "green-1 green-2"], "red-5", "+4", "blue", game="uno-official")
+    assert said == "The guide says accept. A last rule decides: Never challenge a Wild Draw 4."
+
+
+def test_a_draw_is_a_reason_only_while_it_tells_of_the_whole_hand():
+    tip, other = Tip("least", "next_may_follow"), {"next_may_follow": 5}
+    assert _speaks_for(tip, {"next_may_follow": 0}, other)
+    assert not _speaks_for(tip, {"next_may_follow": 4}, other)

@@ -43,7 +43,7 @@ def test_the_chance_with_two_rivals_clues_is_that_of_the_shuffle(drew):
 )
 def test_every_deal_that_fits_the_clues_is_as_likely(unseen, sizes, lacking):
     rules, seen = cardsim.load_rules(draw_limit=0), all_but(f"3H 5H {unseen}")
-    view = advice.view_of_position(rules, "3H", "5H", sizes, None, seen, 0, None)
+    view = advice.view_of_position(rules, "3H", "5H", sizes, None, seen, 0, None, False, None)
     advice.tell_draws(view, [f"{n}:{suit}" for n, suit in enumerate(lacking, 1)])
     possible = set()
     for order in map(iter, itertools.permutations(view.unseen)):
@@ -134,7 +134,7 @@ def test_nothing_that_came_after_a_view_is_used():
 def test_advice_takes_it_that_the_player_before_named_the_suit(cli):
     position = "advise", "--hand", "KS 3D 8D", "--top", "8C", "--suit", "spades", "--rivals", 1
     out = cli(*position, "--seed", 1).out
-    assert out.splitlines()[-1] and "rivals like `learned`, and reads their hands" in out
+    assert out.splitlines()[-1] and "rivals like `learned`, and guesses their hands" in out
     asked = {"rivals": 1, "suit": "spades", "seed": 1}
     read, unread = (
         cardsim.advise("KS 3D 8D", "8C", **asked, against=rival).set_index("move")["win_rate"]

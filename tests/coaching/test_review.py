@@ -288,3 +288,10 @@ def test_where_learned_is_no_judge_another_agent_is(monkeypatch, caplog):
     assert advice.attrs["played_as"] == "heuristic" and "badly" in advice.attrs["warnings"][0]
     review = cardsim.review("random", against="random", rules=rules, games=200, seed=1, workers=1)
     assert review.to_dict()["reference"] == "heuristic" and "is the judge" in caplog.text
+
+
+def test_the_best_judge_of_a_table_is_not_reviewed_by_itself(monkeypatch):
+    judge = cardsim.load_agent("heuristic")
+    monkeypatch.setattr("cardsim.coaching.review.review.judge_for", lambda *table: judge)
+    with pytest.raises(cardsim.CardsimError, match="so it has no judge"):
+        cardsim.review("heuristic", games=100, seed=1)

@@ -149,7 +149,7 @@ def test_differences_use_the_shared_deals():
     assert change["difference"] == pytest.approx(own["value"].diff().iloc[1])
     assert change["high"] - change["low"] < 0.7 * (own["high"] - own["low"]).min()
     assert change["high"] < 0  # Only because games are capped, which is no change in play.
-    assert "had a winner clearly changes in none of" in study.conclusion
+    assert "had a winner shows no clear change" in study.conclusion
 
 
 def test_differences_follow_agents_by_name_and_then_by_place():
@@ -169,7 +169,7 @@ def test_the_conclusion_allows_for_the_number_of_cells():
         cell._record.tally.folds = study.cells[0]._record.tally.folds.copy()
         cell._record.tally.folds[:, 0] += 3 * noise[:, None]
     assert (study.differences.query("measure == 'win_rate'")["low"] > 0).all()
-    assert "clearly changes in none of 4 other cells" in study.conclusion
+    assert "clearly changes in none of the 4 other cells" in study.conclusion
 
 
 def test_table_sizes_are_compared_by_the_lead_over_a_fair_share():

@@ -212,6 +212,8 @@ def test_evaluate_gives_the_chances_of_moves_and_a_value_that_comes_true():
         values.append(value)
         wins.append(game.winner == view.seat)
     assert np.corrcoef(values, wins)[0, 1] > 4 / len(wins) ** 0.5
+    with pytest.raises(cardsim.CardsimError, match="forced move"):
+        LEARNED.evaluate(cardsim.Game.from_position(["5C", "2C 9H"], "5H").view())
     assert abs(np.mean(values) - np.mean(wins)) < 4 * 0.5 / len(wins) ** 0.5
 
 

@@ -99,8 +99,10 @@ class Trained(BuiltIn):
 
     def evaluate(self, view: View) -> Evaluation:
         """The network's chance of making each legal move, and what it expects from the position."""
-        if not isinstance(view, View) or not view.legal_moves:
-            raise CardsimError("evaluate needs the view of a seat that has a move to make.")
+        if not isinstance(view, View) or len(view.legal_moves) < 2:  # It was trained on no others.
+            raise CardsimError(
+                "evaluate needs the view of a seat that has a choice. Make any forced move first."
+            )
         context, moves = view._context, view.legal_moves
         if view.decision not in self.weights_for(context.rules, context.players).decisions:
             raise CardsimError(

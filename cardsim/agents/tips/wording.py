@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from cardsim.agents.tips.tip import Clause, Tip
+from cardsim.agents.tips.tip import KEEP_WILDS, Clause, Tip
 from cardsim.engine.decisions import DECISIONS
 from cardsim.engine.rule_tables import RuleTables, compile_rules
 from cardsim.games.trait_declarations import CARD, DECLINING, HAND, QUANTITIES, Trait
@@ -45,7 +45,8 @@ _VERBS = {
 }
 UNSEEN = "Unseen cards are those that are neither in your hand nor among the discards."
 _LEFT_OPEN = {
-    "name_suit": "If they leave several {suit}s to name, name the one of which you hold most.",
+    "play": "If the tips leave several cards, lay any of them.",
+    "name_suit": "If the tips leave several {suit}s, name the one of which you hold most.",
     "swap_with": "Swap hands with the rival who has the fewest cards.",
     "challenge": "Never challenge {a_bluff}.",
     "pick_victim": "As a card's victim, pick the rival who has the fewest cards.",
@@ -149,6 +150,10 @@ def how_to_read(tips: Sequence[Tip], rules: Rules) -> str:
     return f"{text} {UNSEEN}" if any(tip.trait.needs_counting for tip in tips) else text
 
 
+def last_rule_for(decision: str, rules: Rules) -> str:
+    return in_words_of(rules, _LEFT_OPEN[decision])
+
+
 def last_rules(tips: Sequence[Tip], rules: Rules) -> list[str]:
     """What comes after it: what to do at each of this game's decisions that the tips leave open."""
     unless = ", unless a tip says to draw" * any(tip.trait.about == DECLINING for tip in tips)
@@ -156,7 +161,7 @@ def last_rules(tips: Sequence[Tip], rules: Rules) -> list[str]:
     may_decline = rules.voluntary_draw or rules.wild_optional or rules.play_drawn == "may"
     is_challenged = any(tip.name == "challenges" for tip in tips)
     found = {
-        "If the tips leave several cards, lay any of them.": True,
+        _LEFT_OPEN["play"]: True,
         f"Always lay a card that fits, even one that you have just drawn{unless}.": may_decline,
         f"Always answer a penalty or a skip if you can{unless}.": can_answer,
         f"Always lay further cards if you can{unless}.": rules.lay_several or rules.runs,
@@ -174,7 +179,11 @@ def last_rules(tips: Sequence[Tip], rules: Rules) -> list[str]:
 def notes(tips: Sequence[Tip], rules: Rules) -> list[str]:
     """What some of the tips need explained."""
     numbered = [(number, tip.trait.note) for number, tip in enumerate(tips, 1) if tip.trait.note]
-    return [f"Tip {number}: {in_words_of(rules, note)}" for number, note in numbered]
+    found = [f"Tip {number}: {note}" for number, note in numbered]
+    if KEEP_WILDS not in tips and any(CARD < tip.trait.about < DECLINING for tip in tips):
+        has_wilds = any(card.is_wild for card in rules.cards)
+        found += ["Judge {a_wild} as a card of the {suit} that you would name."] * has_wilds
+    return [in_words_of(rules, text) for text in found]
 
 
 def _clause(comparison: Clause) -> str:

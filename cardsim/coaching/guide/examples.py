@@ -7,6 +7,7 @@ from cardsim.agents.tips.strategy import Strategy
 from cardsim.coaching.guide.gains import Races, Tips
 from cardsim.coaching.positions import known_of_rivals
 from cardsim.coaching.reasons import tips_reason
+from cardsim.coaching.rollouts import MovePlan
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.sets import lowest
@@ -79,5 +80,5 @@ def _example(view: View, tips: Tips, chosen: int, passed_over: int) -> Position:
     notes = [known_of_rivals(view), *view._situation()]
     if any(tip.trait.needs_counting for tip in tips):
         notes[0] += f" Under the top card: {spell(view.discards) or 'nothing'}."
-    notes += tips_reason(tips[-1], view, chosen, passed_over)
+    notes += tips_reason(tips[-1], view, MovePlan(chosen), MovePlan(passed_over))
     return view._position([Mark(good, "yes", GOOD), Mark(bad, "no", BAD)], notes)

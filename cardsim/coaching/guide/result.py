@@ -167,9 +167,9 @@ class Guide(Shown):
         findings, rivals = self._findings, wording.rivals(self._rival, self._rules, self._players)
         games = counted(findings.games, unit(self._rules))
         notes = [
-            "A tip's figure is the difference from leaving out that one alone, with a 95% "
-            f"interval. Each is from {games} against {rivals}, on deals that the search did not "
-            "use."
+            "A tip's figure is the loss from leaving out that one alone, so some are large only "
+            f"because of later tips. Each has a 95% interval, and is from {games} against "
+            f"{rivals}, on deals that the search did not use."
         ]
         if len(findings.tips) < 2:
             notes.append("To look for further tips, allow more --tips or more --games.")

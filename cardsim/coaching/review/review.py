@@ -255,7 +255,13 @@ def review(
         )
     request = Request([CellRequest("compare", played, players, [agent, rival])], options)
     run = ReviewRun(request, model)
-    has_slow_agent = any(map(is_slow, [*run.loader.load([agent, rival], played, players), model]))
+    seated = run.loader.load([agent, rival], played, players)
+    if reference is None and model is not LEARNED and seated[0].name == model.name:
+        raise CardsimError(
+            f"No built-in agent is shown to play these rules better than {model.name}, so it has "
+            "no judge. Name a stronger agent as the reference."
+        )
+    has_slow_agent = any(map(is_slow, [*seated, model]))
     defaults = _FOR_SEARCH if has_slow_agent else {"games": DEFAULT_GAMES, "rollouts": 1}
     if not model._is_compiled:
         defaults = {"games": min(defaults["games"], _GAMES_FOR_A_PYTHON_REFERENCE), "rollouts": 1}

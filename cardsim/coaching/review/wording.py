@@ -43,14 +43,23 @@ _HABITS = {each.departure: f"choosing badly in {each.activity}" for each in DECI
     "keeps a wild": "holding on to {a_wild} for too long",
     "attacks": "using a skip or a penalty card too early",
     "holds back an attack": "holding back a skip or a penalty card",
-    "stays in the suit": "following {suit} when it should change it",
-    "leaves the suit": "changing the {suit} when it should follow it",
+    "stays in the suit": "following {suit} when a change is better",
+    "leaves the suit": "changing the {suit} when following is better",
     "lays another wild": "picking the wrong one of its {wilds}",
     "lays another card of the suit": "picking the wrong card of the {suit}",
     "changes to another suit": "changing to the wrong {suit}",
 }
 """Each departure from the reference, for when it is shown to cost something."""
-_HEADS = {"hand_size": "its own cards", "next_hand_size": "the next player's cards"}
+_HEADS = {
+    "hand_size": "its own cards",
+    "next_hand_size": "the next player's cards",
+    "departure": "beside the reference, it",
+}
+_LABELS = {
+    "lays a card": "lays a card, and doesn't draw",
+    "changes to another suit": "changes to a different suit",
+}
+_DEEDS = {"draw": "drawing", "pass": "passing", "accept": "accepting", "challenge": "challenging"}
 
 
 def _activity(decision: str, rules: Rules) -> str:
@@ -58,7 +67,18 @@ def _activity(decision: str, rules: Rules) -> str:
 
 
 def label(group: str, rules: Rules) -> str:
-    return _activity(group, rules).removeprefix("the ") if group in DECISIONS else group
+    if group in DECISIONS:
+        return _activity(group, rules).removeprefix("the ")
+    return in_terms_of(rules, _LABELS.get(group, group).replace("suit", "{suit}"))
+
+
+def _move(row: Any, key: str = "move") -> str:
+    """As the subject of a sentence, so that "8S, naming clubs" ends in a comma too."""
+    move = row[key]
+    if move in _DEEDS:
+        return _DEEDS[move]
+    text = DECISIONS[row["decision"]].move.format(move) if key == "move" else move
+    return str(text + "," * (", " in text))
 
 
 def unit_of(record: CellRecord) -> str:
@@ -101,7 +121,9 @@ def opening(
     decisions = costs_by(rows, [rows["decision"]], record).to_dict("records")
     if len(decisions) > 1:
         parts = [
-            f"{_activity(row['decision'], cell.rules)} costs {cost_of(row, measure)}"
+            f"{_activity(row['decision'], cell.rules)} "
+            f"{'gains' if row['cost'] < 0 else 'costs'} "
+            f"{cost_of(row, measure, -1 if row['cost'] < 0 else 1)}"
             for row in decisions
         ]
         yield f"By decision, {listing(parts)}."
@@ -118,12 +140,13 @@ def _habits(record: CellRecord, reference: str, rows: pd.DataFrame) -> Iterator[
         habit = in_terms_of(record.cell.rules, _HABITS[row["departure"]])
         cost = _with_unit(row, measure, unit_of(record))
         if not rank and _is_the_greatest(record, rows, row["departure"]):
-            yield f"Its costliest habit is {habit}, which loses it {cost}."
+            yield f"Its costliest habit is {habit}, which costs {cost}."
         else:
-            yield f"{habit[0].upper()}{habit[1:]} loses it {cost}."
+            yield f"{habit[0].upper()}{habit[1:]} costs {cost}."
     for row in table[strict["high"] < 0].nsmallest(1, "cost").to_dict("records"):
         gain = _with_unit(row, measure, unit_of(record), -1)
-        yield f"It does better than {reference} where it {row['departure']}, by {gain}."
+        deed = label(row["departure"], record.cell.rules)
+        yield f"It does better than {reference} where it {deed}, by {gain}."
     if not (losses or (strict["high"] < 0).any()):
         yield "These games were too few to say which habit costs most."
 
@@ -159,7 +182,8 @@ def worth_of(suggestion: Any, record: CellRecord) -> str:
     gain = {key: suggestion[f"gain_{key}"] for key in ("low", "high")} | {
         "cost": suggestion["gain"]
     }
-    whom = "this list" if pd.notna(suggestion["place"]) else "a simple player"
+    stand_in = "a random player" if '"wild"' in suggestion["tip"] else "a player who saves wilds"
+    whom = "this list" if pd.notna(suggestion["place"]) else stand_in
     verb = "gained" if measure.sign > 0 else "saved"
     return f"In a trial, this tip {verb} {whom} {_with_unit(gain, measure, unit)}"
 
@@ -207,13 +231,13 @@ def moment(row: Any, rules: Rules, with_game: bool = True) -> str:
 
 
 def at_the_mistake(row: Any, measure: Measure, rules: Rules) -> str:
-    made = DECISIONS[row["decision"]].move.format(row["move"])
+    made = _move(row).rstrip(",")
     cost = _with_unit(row, measure, scale_of(measure, rules))
     return f"The move made here was {made}, which cost {cost}. {_better(row)}"
 
 
 def _better(row: Any) -> str:
-    move = row["better_move"]
+    move = _move(row, "better_move")
     move = move.capitalize() if move.isalpha() and move.islower() else move
     return (
         f"{move} was better: {row['reason']}."
@@ -228,7 +252,7 @@ def mistakes_as_text(
     """Each as a position. With `games`, each is also given its game's number."""
     lines = []
     for row in mistakes.to_dict("records"):
-        made = DECISIONS[row["decision"]].move.format(row["move"])
+        made = _move(row)
         lines += [
             f"{moment(row, rules, games)}: {made} cost {cost_of(row, measure)}. {_better(row)}",
             f"  Holding {row['hand']} on {_top(row, rules)}. Others' cards: {row['others']}.",
@@ -265,7 +289,7 @@ def of_mistakes(
 
     measure, rules, examples = record.plan.measure, record.cell.rules, []
     for number, row in enumerate(mistakes.to_dict("records")):
-        made = DECISIONS[row["decision"]].move.format(row["move"])
+        made = _move(row).rstrip(",")
         cost = f"The move made, {made}, cost {_with_unit(row, measure, scale_of(measure, rules))}"
         headline = f"{moment(row, rules)}. {_better(row)}"
         example = Example(headline, cost, _position(row, rules))

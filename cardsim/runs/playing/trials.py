@@ -144,7 +144,7 @@ def stalls(pair: Sequence[Agent], rules: Rules, players: int) -> bool:
 def mostly_capped(names: Sequence[str], where: str = "Under these rules") -> CardsimError:
     return CardsimError(
         f"{where}, most games of {' against '.join(names)} are capped, which says nothing of "
-        "winning. Use agents that finish their games, or change draw_limit or max_turns."
+        "winning. Use agents and rivals that finish their games, or change draw_limit or max_turns."
     )
 
 

@@ -18,6 +18,7 @@ from cardsim.migrations.networks import RELEASED_WEIGHTS, upgrade_weights
 from cardsim.rules import Rules
 from cardsim.rules.cards import MAX_TURNS
 from cardsim.rules.measures import ranked_measure
+from cardsim.rules.options import futile_options
 from cardsim.support.errors import CardsimError, whole_number
 from cardsim.support.files import json_in, read_text
 
@@ -106,8 +107,10 @@ def shipped_for(rules: Rules, players: int, minds_own_points: bool = False) -> W
     return shipped("crazy-eights" if is_like_crazy_eights(rules, players) else "family")
 
 
+@functools.lru_cache(maxsize=256)
 def is_like_crazy_eights(rules: Rules, players: int) -> bool:
     """Whether one draws until a card fits, from a deck like its own with no effects but wilds."""
+    rules = rules.change(**futile_options(rules))
     tables = compile_rules(rules, players)
     has_its_cards = len(rules.cards) == 52 and int(tables.wilds).bit_count() == 4
     is_one_game = not (rules.is_match or rules.partners or rules.forget_call)
