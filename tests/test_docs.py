@@ -44,8 +44,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch, cli):
             exec(compile(text, page.name, "exec"), names)
         elif kind == "sh":
             for words in commands(text):
-                is_a_full_guide = words[0] == "guide" and "--games" not in words
-                ran = cli(*words, *["--games", "4000"] * is_a_full_guide)  # That takes a minute.
+                is_long = words[0] in ("guide", "assess") and "--games" not in words
+                ran = cli(*words, *["--games", "2000"] * is_long)
                 assert ran.status == 0 and ran.out, (words, ran.err)
     plt.close("all")
 
