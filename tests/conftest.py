@@ -20,6 +20,12 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture
+def few_resamples(monkeypatch):
+    """For tests of leagues that never read the equilibrium's intervals, which take a second."""
+    monkeypatch.setattr("cardsim.stats.ratings._RESAMPLES", 4)
+
+
 @dataclass
 class Ran:
     status: int

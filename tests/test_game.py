@@ -493,7 +493,8 @@ def test_the_call_is_drinky_only_where_drinks_are_counted(preset, word):
 
 @pytest.mark.parametrize("name", ["crazy-eights", "uno-party", "makao"])
 def test_a_history_is_the_same_whenever_it_is_read(name):
-    eager, lazy = (cardsim.Game(name, 3, seed=4, rules={"hands": 2}) for _ in range(2))
+    rules = {"hands": 2, "max_hands": 3, "max_turns": 150}
+    eager, lazy = (cardsim.Game(name, 3, seed=4, rules=rules) for _ in range(2))
     rng, copies = random.Random(0), []
     while not eager.is_over:
         copies.append((lazy.copy(), eager.history, eager.view().history))

@@ -15,6 +15,8 @@ from cardsim.agents.user.processes import Watchdog
 from cardsim.runs.planning import builder
 from cardsim.runs.storing import lifecycle
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 SMALL = {"games": 400, "seed": 1, "workers": 1}
 
 

@@ -64,7 +64,7 @@ def test_it_replays_the_games_that_it_played(folder):
     assert max(game.scores) == loaded.distributions.query("measure == 'points'")["value"].max()
 
 
-def test_the_league_keeps_its_games_and_its_history_as_it_grows():
+def test_the_league_keeps_its_games_and_its_history_as_it_grows(few_resamples):
     before = cardsim.load("league")
     assert before.history[["agent", "version", "rivals"]].to_numpy().tolist() == [["bob", 2, 2]]
     same = cardsim.league("league")

@@ -43,7 +43,7 @@ def test_a_run_replays_and_goes_on_to_the_figures_of_an_unbroken_one(run, games)
     assert_same(call(games=2 * games, out=run), longer)
 
 
-def test_the_league_keeps_its_games_as_it_grows():
+def test_the_league_keeps_its_games_as_it_grows(few_resamples):
     assert list(cardsim.load("league").disqualified) == ["dee"]
     grown = cardsim.league("league", "random", drop=["cy", "dee"])
     assert (grown.pairings_played, grown.pairings_kept) == (3, 3)

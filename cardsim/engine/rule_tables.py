@@ -82,6 +82,8 @@ class RuleTables(Record, more=_OPTION_FIELDS | _KEY_FIELDS):
     """No card has a copy."""
     is_rich_in_attacks: bool
     """Over a third of the deck costs the next player their turn, and some can be answered."""
+    is_mostly_attacks: bool
+    """Over three quarters of it does, whether or not they can be answered."""
     deck_size: int
     deck: int
     """The set of all cards. The fields from here to `skips_of_two` are sets of cards too."""
@@ -185,6 +187,7 @@ def _describe_deck(tables: RuleTables, rules: Rules) -> None:
     attacks = sum(copies[card.id] for card in cards if tables.skips >> card.id & 1)
     has_answers = any(answers_to(rules, card) for card in cards)
     tables.is_rich_in_attacks = has_answers and 3 * attacks > sum(copies)
+    tables.is_mostly_attacks = 4 * attacks > 3 * sum(copies)
     tables.dealer_opens = tables.reverses if rules.dealer_opens_on_reverse else 0
     tables.ordinary_faces = sum({1 << c.id // 4 for c in cards if c.face in rules._ordinary_faces})
     tables.starters = _set(card for card in cards if may_start(rules, card))

@@ -12,6 +12,8 @@ from cardsim.agents.likely_mistakes import impossible_comparisons
 from cardsim.support import notices
 from tests.running import scratch  # noqa: F401
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 LEAGUE_PAGE = cardsim.League._page  # `scratch` puts a blank one in its place.
 
 SOUND = "bot = cardsim.agent(lambda view: view.playable[0])"

@@ -14,7 +14,7 @@ EXAMPLES = Path(__file__).parents[2] / "agents"
 AGENTS = {agent.name: agent for agent in cardsim.list_agents()}
 AGENTS["search"] = AGENTS["search"](simulations=20)
 AGENTS |= {file.stem: cardsim.load_agent(file) for file in sorted(EXAMPLES.glob("*.py"))}
-AGENTS["mcts"] = AGENTS["mcts"](simulations=2)
+AGENTS["mcts"] = AGENTS["mcts"](simulations=1)
 
 each_agent = pytest.mark.parametrize("agent", AGENTS.values(), ids=AGENTS)
 

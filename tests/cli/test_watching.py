@@ -8,6 +8,8 @@ import pytest
 
 import cardsim
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 GOOD = "@cardsim.agent\ndef bot(view):\n    return view.playable[0]\n"
 
 

@@ -116,7 +116,7 @@ def test_what_cannot_be_guided_is_refused(options, message):
 
 @pytest.mark.parametrize("game", ["crazy-eights", "last-card", "uno-official"])
 def test_the_first_suggestion_comes_true(game, tmp_path):
-    review = cardsim.review("save-the-eight", game=game, seed=1)
+    review = cardsim.review("save-the-eight", game=game, games=3000, seed=1)
     first = review.suggestions.iloc[0]
     assert str(review).startswith(f"What to change:\n1. {first['sentence']}")
     file = as_file(tmp_path / "mine.toml", ['{ least = "wild" }', first["tip"]])

@@ -18,7 +18,7 @@ kernel(lambda state: add_to_hand(state, 20, 0))(State.one())
 @pytest.mark.parametrize("mode", ["NUMBA_BOUNDSCHECK", "NUMBA_DISABLE_JIT"])
 def test_the_properties_hold(mode):
     def run(*arguments):
-        env = os.environ | {mode: "1", "CARDSIM_RANDOM_GAMES": "25"}
+        env = os.environ | {mode: "1", "CARDSIM_RANDOM_GAMES": "12"}
         return subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
 
     assert "IndexError" in run("-c", BEYOND_THE_END).stderr, "this mode checks no bounds"

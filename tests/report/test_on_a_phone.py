@@ -6,6 +6,8 @@ import pytest
 
 import cardsim
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 OVERFLOWS = (
     "id => document.getElementById(id).scrollHeight > document.getElementById(id).clientHeight"
 )
@@ -55,10 +57,9 @@ def test_each_mistake_opens_at_its_decision(tmp_path, open_page):
         page.get_by_text("Watch this moment").nth(number).click()
         replay = page.frame_locator(".replay:target iframe")
         assert replay.locator("#moment").inner_text() == f"Turn {row.turn}"
-        assert (
-            f"{row.move}. Better: {row.better_move}. It cost"
-            in replay.locator("#note").inner_text()
-        )
+        note = replay.locator("#note").inner_text().casefold()
+        assert f"{row.move}, which cost".casefold() in note
+        assert f"{row.better_move} was better".casefold() in note
         cards = replay.locator(".to-move .hand > *").evaluate_all("all => all.map(e => e.title)")
         assert sorted(cards) == sorted(row.hand.split())
         page.locator(".replay:target a").click()

@@ -10,6 +10,8 @@ from cardsim import CardsimError
 from cardsim.agents.identity import Identity
 from tests.running import assert_same, scratch  # noqa: F401
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 PLAYS = "bot = cardsim.agent(lambda view: view.playable[0 * len(read())], name='bot')"
 READERS = {
     "at loading": "TEXT = open('bots/t.txt').read()\nread = lambda: TEXT",

@@ -11,6 +11,8 @@ import pytest
 import cardsim
 from tests.running import assert_same, contents, scratch  # noqa: F401
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 FIRST = "@cardsim.agent\ndef bot(view):\n    return view.playable[0]\n"
 LAST = FIRST.replace("[0]", "[-1]")
 READS = "N = int(open(__file__[:-6] + 'n.txt').read())\n" + FIRST.replace("[0]", "[N]")

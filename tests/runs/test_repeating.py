@@ -20,6 +20,8 @@ from cardsim.compiled import lowest, pick, playable
 from cardsim.runs.storing import copies, lifecycle
 from tests.running import assert_same, contents, scratch  # noqa: F401
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 OUT = Path("out")
 DRAWS = {
     "python": "loose = cardsim.agent(lambda v: random.choice(v.playable), name='loose')",

@@ -23,8 +23,9 @@ OF_THE_PRESETS = {
     "pesten": "4d4e4da684af0c70",
     "switch": "fdac2406ea942dc2",
     "nz-last-card": "6a45d9d326aca581",
+    "makao": "b22f86414b956f04",
 }
-"""At three seats, from the engine of release 0.2.0. Add lines, and never change one."""
+"""At three seats, from the engine of their first release. Add lines, and never change one."""
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -44,5 +45,5 @@ def test_an_edited_penalty_for_a_failed_challenge_ends_only_the_runs_that_have_i
         for game in ("crazy-eights", "uno-official"):
             print(cardsim.compare("greedy", "heuristic", game=game, games=20, out=game).games)
     """
-    ran = python("-c", code, env=os.environ | {"NUMBA_CACHE_DIR": "cache"})
+    ran = python("-c", code, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
     assert ran.stdout == "20\n" and "the engine has changed" in ran.stderr

@@ -165,7 +165,8 @@ def _card_score(view: ViewRecord, rules: RuleTables, me: Player, card: int) -> f
     for suit in range(1, 4):
         move.in_suit = rules.suits[suit]
         best = max(best, _position_score(view, rules, me, move, 0))
-    return float(score + best - me.parameters[HOLD_WILDS] + WILD_SPENT * rules.is_rich_in_attacks)
+    prefers_attacks = rules.is_rich_in_attacks or rules.is_mostly_attacks
+    return float(score + best - me.parameters[HOLD_WILDS] + WILD_SPENT * prefers_attacks)
 
 
 @inline

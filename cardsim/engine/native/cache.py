@@ -16,6 +16,7 @@ import numba
 import platformdirs
 from numba.core import caching
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
 from cardsim.support.errors import CardsimError
 from cardsim.support.files import PACKAGE, write_whole
@@ -109,8 +110,10 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         self._part = part
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports all that a compiler might need, which takes half a second."""
+        rtsys.initialize(context)
         try:
-            found = super().load_overload(signature, context)
+            found = self._load_overload(signature, context)
         except Exception:
             found = None
             with contextlib.suppress(OSError):
