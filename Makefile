@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# The tests start hundreds of processes, so bytecode is kept. Only what they import is compiled.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test quick lint bench
 
 demo: .venv/base
 	$(BIN)/cardsim tournament --games 200000 --seed 1 --out results/demo
 
-# The tests start hundreds of processes, which need not each compile the package's source.
 test: lint
-	$(BIN)/python -m compileall -q cardsim
 	$(BIN)/pytest -n 2 --dist loadfile
 
 QUICK := tests/rules tests/stats tests/engine/test_endings.py tests/engine/test_family.py \
@@ -38,5 +39,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	touch $@

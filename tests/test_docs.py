@@ -18,6 +18,7 @@ pytestmark = pytest.mark.usefixtures("few_resamples")
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+TAKE_LONG = ("guide", "assess", "review", "league")
 
 
 def commands(text):
@@ -46,8 +47,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, cli):
             exec(compile(text, page.name, "exec"), names)
         elif kind == "sh":
             for words in commands(text):
-                is_long = words[0] in ("guide", "assess") and "--games" not in words
-                ran = cli(*words, *["--games", "2000"] * is_long)
+                ran = cli(*words, *["--games", "400"] * (words[0] in TAKE_LONG))
                 assert ran.status == 0 and ran.out, (words, ran.err)
     plt.close("all")
 

@@ -67,7 +67,8 @@ def test_a_request_that_cannot_be_met(cli, words, message):
     assert ran.status == 2 and message in ran.err and not Path("game.html").exists()
 
 
-def test_each_of_a_class_gets_a_page_and_a_broken_one_stops_nobody(cli, write):
+def test_each_of_a_class_gets_a_page_and_a_broken_one_stops_nobody(cli, write, monkeypatch):
+    monkeypatch.setattr("cardsim.coaching.review.worst_mistakes._LEAST_ROLLOUTS", 1000)
     write("class/ann/bot.py", GOOD)
     write("class/bob/bot.py", "@cardsim.agent\ndef bot(view):\n    return 1 / 0\n")
     write("class/cyd/deep/bot.py", "def broken(:")

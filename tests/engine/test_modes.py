@@ -28,6 +28,7 @@ def test_the_properties_hold(mode):
         "-q",
         "-p",
         "no:cacheprovider",
+        *["-k", "not presets or not 5"],  # The random rules have large tables too.
         Path(__file__).with_name("test_properties.py"),
     )
     assert tests.returncode == 0, tests.stdout

@@ -19,11 +19,14 @@ from cardsim.games.view import View
 from cardsim.runs.playing.job import schedule_games
 from cardsim.runs.playing.trials import is_slow
 
+_LEAST_ROLLOUTS, _MOST_ROLLOUTS = 20_000, 100_000
+
 
 def mistakes_in(job: ReviewJob, rows: Rows, workers: int) -> pd.DataFrame:
     """The candidates are a sample of all departures. How their games went plays no part in it."""
     cell = job.layout.cell
-    budget = min(max(20_000, job.layout.games), 100_000) // (4 if cell.rules.is_match else 1)
+    budget = min(max(_LEAST_ROLLOUTS, job.layout.games), _MOST_ROLLOUTS)
+    budget //= 4 if cell.rules.is_match else 1
     budget = 600 if any(map(is_slow, job.agents[RIVAL:])) else budget
     departures = np.flatnonzero(rows["option"] != rows["reference_option"])
     shuffled = np.random.default_rng(cell.seed).permutation(departures)
