@@ -9,6 +9,9 @@ from cardsim.rules import Rules, load_rules
 RELEASED_WEIGHTS = Path(__file__).with_name("weights")
 """Those that `learned` no longer plays with. Older folders have no copies of their own."""
 
+_HAND_MODEL = Path(__file__).with_name("hand_model-0.3.json")
+"""`search` plays earlier weights with the model of hands that went with them."""
+
 _OF_RELEASE_1 = {
     "crazy-eights": "d564d5bff45e80765d5e8613c6eb5747186e7db51b268af4afe1e4ccff0af613",
     "last-card": "a4a0ac79e8218947d83868f591351d1024196c38bda2e0dd32e7cfdc02756fe7",
@@ -54,6 +57,11 @@ def upgrade_weights(data: dict[str, Any], position: Sequence[str], option: Seque
         data["decisions"] = ["play", "name_suit", "pick_rule", "swap_with", "challenge"]
     if data["format"] == 1:
         data |= {"patience": None, "decisions": ["play", "name_suit", "pick_rule"]}
+
+
+def hand_model_for(version: int) -> Path | None:
+    """For weights of this format. None stands for today's."""
+    return _HAND_MODEL if version <= 2 else None
 
 
 def upgrade_checkpoint(

@@ -36,11 +36,12 @@ from cardsim.support.notices import progress_bar
 from cardsim.training.random_rules import random_rules
 from cardsim.training.trainer import Adam
 
-STEPS, SEED = 16_000, 1
+STEPS, SEED = 4000, 2
+"""For bringing the shipped model up to new weights. From nothing it takes 16,000 steps."""
 _TABLES_A_STEP, _EXAMPLES_A_TABLE, _HANDS = 16, 8, 48
 _RANDOM_TABLES = 300
 _GOALS: list[dict[str, Any]] = [*[{}] * 5, {"play_on": True}, {"scoring": "penalty", "target": 100}]
-_RATE = 0.004
+_RATE = 0.003
 _FORGETTING = 0.1
 """The share of examples that know no more of the choices than a position in words does."""
 _STATE, _VIEW = State.dtype, ViewRecord.dtype
@@ -148,13 +149,15 @@ def loss_and_gradient(weights: Array, inputs: Array, counts: Array) -> tuple[flo
     return float(loss), SHAPE.gradient(weights, done, by_outputs)
 
 
-def train(steps: int = STEPS, seed: int = SEED) -> Array:
+def train(steps: int = STEPS, seed: int = SEED, start: Array | None = None) -> Array:
     random = np.random.default_rng(seed)
     usual, others = _tables(random)
     weights = np.zeros(SHAPE.size, "f4")
     net = SHAPE.layers(weights)
     for layer, spread in ((net.first, 0.2), (net.second, 0.2), (net.heads, 0.01)):
         layer[:] = random.normal(0, spread, layer.shape)
+    if start is not None:
+        weights[:] = start
     optimiser = Adam.starting_at(weights)
     inputs = np.zeros((_TABLES_A_STEP * _EXAMPLES_A_TABLE, SUBJECTS, INPUTS), "f4")
     counts = np.zeros((len(inputs), 1 + _HANDS, SUBJECTS), np.int64)
@@ -173,6 +176,6 @@ def train(steps: int = STEPS, seed: int = SEED) -> Array:
 
 
 if __name__ == "__main__":
-    numbers = [float(f"{weight:.4g}") for weight in train()]
+    numbers = [float(f"{weight:.4g}") for weight in train(start=hand_model.shipped())]
     body = {"format": hand_model.FORMAT, "steps": STEPS, "seed": SEED, "weights": numbers}
     write_whole(hand_model.PATH, f"{json.dumps(body)}\n".encode())

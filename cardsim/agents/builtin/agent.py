@@ -141,9 +141,10 @@ class Trained(BuiltIn):
 
     def _install(self, player: Player, context: GameContext) -> None:
         super()._install(player, context)
-        self.weights_for(context.rules, context.players).install(player, context.tables)
+        weights = self.weights_for(context.rules, context.players)
+        weights.install(player, context.tables)
         if self.searches:
-            player.hand_model[: hand_model.SHAPE.size] = hand_model.shipped()
+            player.hand_model[: hand_model.SHAPE.size] = hand_model.shipped(weights.hand_model)
 
     def _identity(self, earlier: Identity | None = None) -> Identity:
         checksum = self._weights and self._weights.checksum

@@ -204,8 +204,8 @@ _ACTIVATIONS = _Activations.dtype
 
 
 @functools.cache
-def shipped() -> Array:
-    return np.array(read_json(PATH, "a model of hands", FORMAT, 1 << 20)["weights"], "f4")
+def shipped(path: Path | None = None) -> Array:
+    return np.array(read_json(path or PATH, "a model of hands", FORMAT, 1 << 20)["weights"], "f4")
 
 
 def guess_from(views: Array, tables: Array, weighed: int) -> Array:

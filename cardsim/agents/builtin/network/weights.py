@@ -14,7 +14,7 @@ from cardsim.engine.decisions import DECISIONS
 from cardsim.engine.loop import Player
 from cardsim.engine.native.records import Array
 from cardsim.engine.rule_tables import RuleTables, compile_rules
-from cardsim.migrations.networks import RELEASED_WEIGHTS, upgrade_weights
+from cardsim.migrations.networks import RELEASED_WEIGHTS, hand_model_for, upgrade_weights
 from cardsim.rules import Rules
 from cardsim.rules.cards import MAX_TURNS
 from cardsim.rules.measures import ranked_measure
@@ -44,6 +44,8 @@ class Weights:
     it has learned nothing of them, and two of its kind could go on drawing for ever."""
     decisions: tuple[str, ...] = TRAINED_FOR
     """Those that they were trained for. Any other is left to the defaults."""
+    hand_model: Path | None = None
+    """The model of hands that `search` uses with them, if it isn't the shipped one."""
 
     @classmethod
     def of(
@@ -79,7 +81,8 @@ class Weights:
                 f"{path} is damaged, or is not a file of weights. "
                 "Restore it, or make a new one with `cardsim train`."
             ) from None
-        return cls(network, values.astype("f4"), *about, patience, decisions)
+        hand_model = hand_model_for(data["format"])
+        return cls(network, values.astype("f4"), *about, patience, decisions, hand_model)
 
     def install(self, player: Player, rules: RuleTables) -> None:
         self.network.install(self.values, player, rules)
