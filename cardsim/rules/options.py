@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from cardsim.rules import cards
+from cardsim.rules import cards as limits  # In HouseRules, `cards` is a property.
 from cardsim.rules.card_keys import KEYS, Amount, Names
 from cardsim.rules.cards import FRENCH_SUITS, Card, Pack
 from cardsim.rules.decks import Face, TableRule, face_in, pack_from
@@ -254,8 +254,8 @@ def _lower(value: object) -> object:
 
 
 Chance = Annotated[Number, Field(ge=0, le=1)]
-Hands = Annotated[Whole, Field(ge=1, le=cards.MAX_HANDS)]
-NumberOfCards = Annotated[Whole, Field(ge=0, le=cards.MAX_CARDS)]
+Hands = Annotated[Whole, Field(ge=1, le=limits.MAX_HANDS)]
+NumberOfCards = Annotated[Whole, Field(ge=0, le=limits.MAX_CARDS)]
 Suit = Annotated[Name, BeforeValidator(_lower)]
 
 
@@ -263,8 +263,8 @@ class HouseRules(Settings):
     """The fields of `Rules`. Within each section, they are put into words in this order."""
 
     name: Annotated[Name, _PLAIN] = "custom"
-    max_players: Annotated[Whole, Field(ge=2, le=cards.MAX_SEATS), _PLAIN] = cards.MAX_SEATS
-    hand_size: Annotated[Whole, Field(ge=1, le=cards.MAX_CARDS // 2), _PLAIN] = 5
+    max_players: Annotated[Whole, Field(ge=2, le=limits.MAX_SEATS), _PLAIN] = limits.MAX_SEATS
+    hand_size: Annotated[Whole, Field(ge=1, le=limits.MAX_CARDS // 2), _PLAIN] = 5
     decks: Annotated[
         Annotated[Whole, Field(ge=1, le=64)] | None,
         or_none("auto"),
@@ -396,7 +396,7 @@ class HouseRules(Settings):
 
     drinks: Annotated[bool, Option(DRINKS, _drinks, is_plain=True)] = False
     make_a_rule: Annotated[Names, Option(DRINKS, _menu, check=_check_menu, is_plain=True)] = ()
-    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=cards.MAX_MENU), _PLAIN] = ()
+    rule_menu: Annotated[tuple[TableRule, ...], Field(max_length=limits.MAX_MENU), _PLAIN] = ()
 
     forget_call: Annotated[Chance, _PLAIN] = 0.0
     catch_call: Annotated[Chance, Option(CALL, _forgotten_call, _CALLS, is_plain=True)] = 1.0
@@ -405,7 +405,7 @@ class HouseRules(Settings):
     scoring: Annotated[Literal["winner", "penalty"], ANY_CASE, _PLAIN] = "winner"
     partners: Annotated[bool, Option(END, _partners, check=_check_partners, is_plain=True)] = False
     hand_limit: Annotated[
-        Annotated[Whole, Field(ge=2, le=cards.MAX_CARDS // 2)] | None,
+        Annotated[Whole, Field(ge=2, le=limits.MAX_CARDS // 2)] | None,
         or_none("unlimited"),
         Option(END, _hand_limit, check=_check_hand_limit),
     ] = None
@@ -418,7 +418,7 @@ class HouseRules(Settings):
         ),
     ] = False
     max_turns: Annotated[
-        Whole, Field(ge=1, le=cards.MAX_TURNS), Option(END, _cap, is_plain=True)
+        Whole, Field(ge=1, le=limits.MAX_TURNS), Option(END, _cap, is_plain=True)
     ] = 2000
     target: Annotated[
         Annotated[Whole, Field(ge=1, le=1_000_000)] | None,
@@ -431,7 +431,7 @@ class HouseRules(Settings):
     suits: Annotated[tuple[Suit, ...], Field(min_length=4, max_length=4), LISTED, _PLAIN] = (
         FRENCH_SUITS
     )
-    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=cards.MAX_KINDS), _PLAIN]
+    deck: Annotated[tuple[Face, ...], Field(min_length=1, max_length=limits.MAX_KINDS), _PLAIN]
 
     @classmethod
     def _unknown_key(cls, key: object) -> CardsimError:
