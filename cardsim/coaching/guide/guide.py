@@ -58,7 +58,7 @@ def guide(
     """Find at most so many `tips` that do best `against` a rival, and measure them on fresh deals.
 
     Without `counting`, no tip needs a memory of the discards. `games` are those behind each
-    figure, and the search grows with them. By default it takes about a minute on two cores.
+    figure, and the search grows with them. By default it takes under a minute on two cores.
     """
     played, rival = rules_for(game, rules), load_agent(against)
     context = GameContext(played, check_table(played, players))
