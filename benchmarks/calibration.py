@@ -14,7 +14,7 @@ from benchmarks.timing import figure, goal
 from cardsim import Card, View
 from cardsim.coaching.advice import chances
 
-SEED, GAMES, WORLDS, ADVISED_GAMES = 2501, 4000, 6, 1000
+SEED, GAMES, WORLDS, ADVISED_GAMES = 2501, 4000, 6, 5000
 LEARNED = cardsim.load_agent("learned")
 
 

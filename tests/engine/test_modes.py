@@ -18,7 +18,7 @@ kernel(lambda state: add_to_hand(state, 20, 0))(State.one())
 @pytest.mark.parametrize("mode", ["NUMBA_BOUNDSCHECK", "NUMBA_DISABLE_JIT"])
 def test_the_properties_hold(mode):
     def run(*arguments):
-        env = os.environ | {mode: "1", "CARDSIM_RANDOM_GAMES": "12"}
+        env = os.environ | {mode: "1", "CARDSIM_RANDOM_GAMES": "25"}
         return subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
 
     assert "IndexError" in run("-c", BEYOND_THE_END).stderr, "this mode checks no bounds"
@@ -28,7 +28,6 @@ def test_the_properties_hold(mode):
         "-q",
         "-p",
         "no:cacheprovider",
-        *["-k", "not presets or not 5"],  # The random rules have large tables too.
         Path(__file__).with_name("test_properties.py"),
     )
     assert tests.returncode == 0, tests.stdout
