@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim.agents.builtin.agent import Trained
-from cardsim.agents.builtin.network.weights import Weights, shipped
+from cardsim.agents.builtin.network.weights import shipped
 from cardsim.agents.interface import Agent
 from cardsim.agents.loading import AgentLike, load_agent, spec_of
 from cardsim.assessment.measures import Ratio, ratios_of
@@ -61,11 +61,11 @@ def assess(
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise CardsimError(f"Two of the games are called {brief(twice)}. Drop or rename one.")
 
-    chosen, cells = load_agent(agent), []
-    players_by_variant = _equally_trained(chosen, named, players)
-    for (name, played), player in zip(named, players_by_variant, strict=True):
+    chosen, tables, cells = load_agent(agent), [], []
+    for name, played in named:
         with located(name if played is not given[0] else None):
-            table = played, check_table(played, players)
+            tables.append((played, check_table(played, players)))
+    for name, table, player in zip(names, tables, _equally_trained(chosen, tables), strict=True):
         place = {"variant": name, "against": "itself"}
         cells.append(CellRequest("simulate", *table, [player], coordinates=place))
         for rival in _RIVALS:
@@ -93,16 +93,15 @@ def assess(
     return found[0]
 
 
-def _equally_trained(agent: Agent, named: Sequence[tuple[str, Rules]], players: int) -> list[Agent]:
+def _equally_trained(agent: Agent, tables: Sequence[tuple[Rules, int]]) -> list[Agent]:
     """The loss of its special weights for Crazy Eights would count against a rule."""
     if not isinstance(agent, Trained):
-        return [agent] * len(named)
-    weights, general = list[Weights](), shipped("family")
-    for name, rules in named:
-        with located(name if weights else None):
-            weights.append(agent.weights_for(rules, check_table(rules, players)))
-    special = shipped("crazy-eights") if any(each is general for each in weights) else None
-    return [agent.with_weights(general) if each is special else agent for each in weights]
+        return [agent] * len(tables)
+    weights = [agent.weights_for(*table) for table in tables]
+    if shipped("family") not in weights:
+        return [agent] * len(tables)
+    general = agent.with_weights(shipped("family"))
+    return [general if each is shipped("crazy-eights") else agent for each in weights]
 
 
 def _tried(baseline: Rules, change: Change) -> tuple[str, Rules]:

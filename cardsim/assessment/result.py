@@ -279,9 +279,10 @@ def _verdict(name: str, rows: pd.DataFrame) -> str:
     if not deeds:
         return f"{name} makes no clear difference in these games."
     skill = rows[rows["measure"] == "skill"].iloc[0]
-    is_level = skill["is_slight"] and not skill["is_clear"] and skill["low"] > 0
     further = f" It also {listing(deeds[1:])}." if len(deeds) > 1 else ""
-    return f"{name} {deeds[0]}.{further}" + " It leaves skill about the same." * bool(is_level)
+    if skill["is_slight"] and not skill["is_clear"] and skill["low"] > 0:
+        further += " It leaves skill about the same."
+    return f"{name} {deeds[0]}.{further}"
 
 
 def stored_assessment(records: Sequence[CellRecord], folder: RunFolder) -> Assessment:

@@ -97,8 +97,9 @@ def _avoided(view: View, suit: str) -> str:
     return ""
 
 
-def tips_reason(tip: Tip, view: View, *plans: MovePlan) -> list[str]:
+def tips_reason(tip: Tip, view: View, chosen: MovePlan, passed_over: MovePlan) -> list[str]:
     """The sentence on what sets a tip's move apart from another, unless the cards show that."""
+    plans = chosen, passed_over
     names = [plan.name(view) for plan in plans]
     text = _REASONS.get(Tip(tip.end, tip.name))
     own, other = (_traits(view, plan) for plan in plans)

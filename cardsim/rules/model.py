@@ -10,7 +10,7 @@ from cardsim.rules import cards as limits, words
 from cardsim.rules.card_keys import KEYS
 from cardsim.rules.cards import Card, squeeze
 from cardsim.rules.decks import changed_deck
-from cardsim.rules.options import OPTIONS, HouseRules, is_set, keys_of
+from cardsim.rules.options import OPTIONS, HouseRules, futile_options, is_set, keys_of
 from cardsim.support.errors import CardsimError, brief, whole_number
 from cardsim.support.files import plain_key, plain_keys
 from cardsim.support.text import listing
@@ -182,10 +182,9 @@ def tell_of_futile_settings(before: Rules | None, after: Rules) -> None:
 
 
 def _futile_settings(before: Rules | None, after: Rules) -> Iterator[tuple[str, str]]:
-    for name, option in OPTIONS.items():
-        is_new = is_set(after, name) and getattr(after, name) != getattr(before, name, None)
-        if is_new and option.needs and not option.needs.is_met(after):
-            yield name, option.needs.lacking
+    for name, lacking in futile_options(after).items():
+        if getattr(after, name) != getattr(before, name, None):
+            yield name, lacking
     earlier = {(card.face, card.suit): card for card in before.cards} if before else {}
     for card in after.cards:
         was = earlier.get((card.face, card.suit))

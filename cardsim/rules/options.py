@@ -477,10 +477,10 @@ def is_set(rules: HouseRules, option: str) -> bool:
     return bool(getattr(rules, option) != HouseRules.model_fields[option].default)
 
 
-def futile_options(rules: HouseRules) -> dict[str, Any]:
-    """Those that are set but can never act, each with its default."""
+def futile_options(rules: HouseRules) -> dict[str, str]:
+    """Those that are set but can never act, each with what it lacks."""
     return {
-        name: HouseRules.model_fields[name].default
+        name: option.needs.lacking
         for name, option in OPTIONS.items()
         if is_set(rules, name) and option.needs and not option.needs.is_met(rules)
     }

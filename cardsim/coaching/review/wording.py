@@ -72,13 +72,14 @@ def label(group: str, rules: Rules) -> str:
     return in_terms_of(rules, _LABELS.get(group, group).replace("suit", "{suit}"))
 
 
-def _move(row: Any, key: str = "move") -> str:
-    """As the subject of a sentence, so that "8S, naming clubs" ends in a comma too."""
-    move = row[key]
-    if move in _DEEDS:
-        return _DEEDS[move]
-    text = DECISIONS[row["decision"]].move.format(move) if key == "move" else move
-    return str(text + "," * (", " in text))
+def _made(row: Any) -> str:
+    move = row["move"]
+    return _DEEDS.get(move) or DECISIONS[row["decision"]].move.format(move)
+
+
+def _as_subject(move: str) -> str:
+    """A move such as "8S, naming clubs" needs a second comma before the verb."""
+    return f"{move}," if ", " in move else move
 
 
 def unit_of(record: CellRecord) -> str:
@@ -231,13 +232,13 @@ def moment(row: Any, rules: Rules, with_game: bool = True) -> str:
 
 
 def at_the_mistake(row: Any, measure: Measure, rules: Rules) -> str:
-    made = _move(row).rstrip(",")
+    made = _made(row)
     cost = _with_unit(row, measure, scale_of(measure, rules))
     return f"The move made here was {made}, which cost {cost}. {_better(row)}"
 
 
 def _better(row: Any) -> str:
-    move = _move(row, "better_move")
+    move = _as_subject(_DEEDS.get(row["better_move"]) or row["better_move"])
     move = move.capitalize() if move.isalpha() and move.islower() else move
     return (
         f"{move} was better: {row['reason']}."
@@ -252,7 +253,7 @@ def mistakes_as_text(
     """Each as a position. With `games`, each is also given its game's number."""
     lines = []
     for row in mistakes.to_dict("records"):
-        made = _move(row)
+        made = _as_subject(_made(row))
         lines += [
             f"{moment(row, rules, games)}: {made} cost {cost_of(row, measure)}. {_better(row)}",
             f"  Holding {row['hand']} on {_top(row, rules)}. Others' cards: {row['others']}.",
@@ -289,7 +290,7 @@ def of_mistakes(
 
     measure, rules, examples = record.plan.measure, record.cell.rules, []
     for number, row in enumerate(mistakes.to_dict("records")):
-        made = _move(row).rstrip(",")
+        made = _made(row)
         cost = f"The move made, {made}, cost {_with_unit(row, measure, scale_of(measure, rules))}"
         headline = f"{moment(row, rules)}. {_better(row)}"
         example = Example(headline, cost, _position(row, rules))

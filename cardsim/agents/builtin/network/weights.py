@@ -113,7 +113,8 @@ def shipped_for(rules: Rules, players: int, minds_own_points: bool = False) -> W
 @functools.lru_cache(maxsize=256)
 def is_like_crazy_eights(rules: Rules, players: int) -> bool:
     """Whether one draws until a card fits, from a deck like its own with no effects but wilds."""
-    rules = rules.change(**futile_options(rules))
+    defaults = {name: Rules.model_fields[name].default for name in futile_options(rules)}
+    rules = rules.change(**defaults)
     tables = compile_rules(rules, players)
     has_its_cards = len(rules.cards) == 52 and int(tables.wilds).bit_count() == 4
     is_one_game = not (rules.is_match or rules.partners or rules.forget_call)
