@@ -79,6 +79,8 @@ def test_refusals(game, options, message):
 
 
 def test_skip_false_on_a_drawing_card_gets_one_notice(caplog):
+    cardsim.tournament(["random"] * 2, games=2)  # A first run has notices of compiling.
+    caplog.clear()
     deck = {"2": {"draw": 2, "skip": False}}
     load_rules(deck=deck, penalty_ends_turn=False), load_rules(deck={"2": {"draw": 2}})
     assert not caplog.records
