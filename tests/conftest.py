@@ -3,6 +3,7 @@ import gc
 import io
 import os
 import textwrap
+import warnings
 from dataclasses import dataclass
 
 import matplotlib
@@ -24,6 +25,14 @@ def pytest_collection_finish():
 def few_resamples(monkeypatch):
     """For tests of leagues that never read the equilibrium's intervals, which take a second."""
     monkeypatch.setattr("cardsim.stats.ratings._RESAMPLES", 4)
+
+
+@pytest.fixture
+def no_warnings():
+    """Fail on any warning. Earlier tests' garbage goes first, as it may hold agents' open files."""
+    gc.collect()
+    with warnings.catch_warnings(action="error"):
+        yield
 
 
 @dataclass

@@ -42,6 +42,8 @@ class Sighting(NamedTuple):
 Probe = Callable[[], Activity | None]
 
 _probes: dict[int, Probe] = {}
+_last_seen: dict[int, tuple[object, float]] = {}
+"""For each thread, the step that it was at, and for how many seconds it had been."""
 _stuck: dict[Hashable, Sighting] = {}
 _noticed: set[str] = set()
 _lock, _is_looking = threading.Lock(), threading.Event()
@@ -94,29 +96,37 @@ def watching(probe: Probe) -> Iterator[None]:
     finally:
         with _lock:
             del _probes[thread]
+            _last_seen.pop(thread, None)
             if not isinstance(sys.exception(), KeyboardInterrupt):
                 reporter(thread, None)
 
 
 def _look() -> None:
-    since: dict[int, tuple[object, float]] = {}
     while True:
         time.sleep(_TICK)
         with _lock:
             if not _probes:
                 _is_looking.clear()
                 return
-            frames = sys._current_frames()
             for thread, probe in _probes.items():
-                task, own = probe(), _users_frames(frames.get(thread))
-                step = task and (task, [frame for frame, _ in own[:1]])
-                earlier, seconds = since.get(thread, (None, 0.0))
-                since[thread] = step, seconds + _TICK if step == earlier else 0.0
-                if task and step == earlier:
-                    lines = [place_of_line(frame.f_code.co_filename, n) for frame, n in own[-1:]]
-                    reporter(thread, Sighting(task.who, (*lines, task.start)[0], since[thread][1]))
-                else:
-                    reporter(thread, None)
+                reporter(thread, _look_at(thread, probe()))
+
+
+def _look_at(thread: int, task: Activity | None) -> Sighting | None:
+    """Where a thread is, if it has not got on since the last look.
+
+    A frame keeps its locals alive, and with them any file that the user left open. So the only
+    one that outlasts a look is that of the call in hand, by which the next look knows the call.
+    """
+    own = _users_frames(sys._current_frames().get(thread))
+    step = task and (task, [frame for frame, _ in own[:1]])
+    earlier, seconds = _last_seen.get(thread, (None, 0.0))
+    if not task or step != earlier:
+        _last_seen[thread] = step, 0.0
+        return None
+    _last_seen[thread] = step, seconds + _TICK
+    lines = [place_of_line(frame.f_code.co_filename, line) for frame, line in own[-1:]]
+    return Sighting(task.who, (*lines, task.start)[0], seconds + _TICK)
 
 
 def _users_frames(innermost: FrameType | None) -> list[tuple[FrameType, int]]:

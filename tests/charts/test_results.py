@@ -46,7 +46,7 @@ def test_a_chart_keeps_to_the_axes_that_it_is_given(kind):
     assert dict(matplotlib.rcParams) == settings
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize("kind", KINDS + WITH_DRINKS)
 def test_twelve_long_names_stay_whole_apart_and_in_the_picture(kind):
     ax = sample("twelve").plot(kind)
@@ -65,7 +65,7 @@ def test_twelve_long_names_stay_whole_apart_and_in_the_picture(kind):
     assert ax.get_position().width > 0.5
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize("name", ["one game", "no winner", "matches"])
 def test_odd_runs_draw_every_chart(name):
     result = sample(name)

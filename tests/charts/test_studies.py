@@ -12,7 +12,7 @@ def legend(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize("name", ["grid", "rules"])
 @pytest.mark.parametrize("kind", ["sweep", "heatmap", "differences"])
 @pytest.mark.parametrize("measure", [None, "mean_turns", "capped_rate"])
@@ -83,7 +83,7 @@ def test_wrong_options_are_explained(options, message):
         sample("grid").plot(**options)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize("kind", ["sweep", "heatmap"])
 def test_edges_and_ratings_can_be_drawn_across_table_sizes(kind):
     study = sample("tables")

@@ -51,7 +51,7 @@ def test_tournaments_keys(cli):
     assert all(row["low"] < row["win_rate"] < row["high"] for row in standings)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize(
     "line", ["simulate random random", "compare greedy random", "tournament", "run s.toml"]
 )

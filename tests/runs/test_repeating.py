@@ -1,5 +1,6 @@
 """Users' agents get true figures with no option set, whatever they remember, draw or read."""
 
+import gc
 import json
 import random
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numba
 import numpy as np
+import psutil
 import pytest
 
 import cardsim
@@ -338,3 +340,27 @@ def test_a_time_limit_names_the_line_and_a_slow_agent_gets_no_notice(write, monk
     monkeypatch.setattr(lookout, "SECONDS_UNTIL_A_NOTICE", 0.5)
     duel(lambda view: time.sleep(0.005) or view.playable[0], games=30)
     assert "endless" not in caplog.text and not lookout.whereabouts()
+
+
+def test_looking_at_an_agent_keeps_none_of_its_files_open(write):
+    write(
+        "a.py",
+        """
+        import time
+
+        @cardsim.agent
+        def slow(view):
+            if view.turn <= 2:
+                log = open("log.txt", "a")
+                log.write("x")
+                time.sleep(0.6)
+            return view.playable[0]
+        """,
+    )
+    gc.disable()
+    try:
+        duel(games=2)
+        still_open = [Path(file.path).name for file in psutil.Process().open_files()]
+    finally:
+        gc.enable()
+    assert Path("log.txt").exists() and "log.txt" not in still_open

@@ -66,7 +66,7 @@ def test_exploring_follows_the_softmax():
     scores = np.split(
         SHAPE.forward(weights, record.rows).heads[:, SCORE], record.steps["options"].cumsum()
     )[:-1]
-    first = np.array([1 / np.exp(part - part[0]).sum() for part in scores])
+    first = np.array([np.exp(part[0] - np.logaddexp.reduce(part)) for part in scores])
     error = np.sqrt((first * (1 - first)).sum())
     assert abs((record.steps["choice"] == 0).sum() - first.sum()) < 4 * error
 
