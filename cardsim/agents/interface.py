@@ -20,7 +20,9 @@ from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import pick, playable
 from cardsim.engine.state import ViewRecord
 from cardsim.games.context import GameContext, Move
-from cardsim.games.view import SeatMemory, View, ViewFields
+from cardsim.games.seat_memory import SeatMemory
+from cardsim.games.view import View
+from cardsim.games.view_fields import ViewFields
 from cardsim.rules import Rules
 from cardsim.support.errors import AgentError, CardsimError, Fault, brief, unknown
 from cardsim.support.text import is_a_printable_name

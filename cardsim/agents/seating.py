@@ -23,7 +23,9 @@ from cardsim.engine.slots import FIRST_WAIT_REASON, GameSlots, Seeds
 from cardsim.engine.state import PHASES, State
 from cardsim.games.context import GameContext
 from cardsim.games.history import History
-from cardsim.games.view import SeatMemory, View, ViewFields, view_of_record
+from cardsim.games.seat_memory import SeatMemory
+from cardsim.games.view import View, view_of_record
+from cardsim.games.view_fields import ViewFields
 from cardsim.support.errors import AgentError
 from cardsim.support.memory import Buffer
 

@@ -18,8 +18,10 @@ from cardsim.games import position, replay, steps
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import YOU, Event, History, as_seen_by, narrate, scores_by_row
 from cardsim.games.replay import Frame, frames_of
+from cardsim.games.seat_memory import SeatMemory
 from cardsim.games.steps import NO_LOGS, step
-from cardsim.games.view import SeatMemory, View, ViewFields
+from cardsim.games.view import View
+from cardsim.games.view_fields import ViewFields
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.cards import Card, show_cards
 from cardsim.rules.measures import OUTCOMES

@@ -3,24 +3,22 @@
 import copy
 import functools
 import hashlib
-import io
-import pickle
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from html import escape
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from cardsim.engine.decisions import BY_PHASE
-from cardsim.engine.native.jit import kernel
 from cardsim.engine.native.records import Array
-from cardsim.engine.seats import seat_after
-from cardsim.engine.state import CARDS, CHALLENGE, DRAW, NO_SUIT, PASS, PLAY, ViewRecord
+from cardsim.engine.state import CHALLENGE, DRAW, NO_SUIT, PASS, PLAY, ViewRecord
 from cardsim.games.context import GameContext, Move
 from cardsim.games.history import Event, History
+from cardsim.games.seat_memory import SeatMemory
 from cardsim.games.traits import TRAITS, read_traits
+from cardsim.games.view_fields import ViewFields
 from cardsim.games.views import Views
 from cardsim.rules import Rules, TableRule
 from cardsim.rules.cards import Card, spell
@@ -29,110 +27,9 @@ from cardsim.support import html
 from cardsim.support.errors import CardsimError, brief
 from cardsim.support.text import counted
 
-Past = Callable[[], tuple[Event, ...]]
 _AT = dict(ViewRecord.dtype.fields or {})["rng"][1]
 _STREAM = slice(_AT, _AT + 8)
 """The bytes of a view that hold the seat's luck, which is no knowledge."""
-
-
-class SeatMemory:
-    __slots__ = ("game", "history", "instances", "rng", "stream")
-
-    def __init__(self, game: int, history: Past) -> None:
-        self.game, self.history = game, history
-        self.rng: random.Random | None = None
-        self.instances: dict[tuple[object, str], Any] = {}
-        self.stream: int | None = None
-        """Where the seat's stream stands after compiled agents were shown a `Game`'s views."""
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        packed = self._pack_instances() if self.instances else b""
-        return self.game, self.history, self.rng, self.stream, packed
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.game, self.history, self.rng, self.stream, packed = state
-        self.instances = self._unpack_instances(packed) if packed else {}
-
-    def _pack_instances(self) -> bytes:
-        """An agent has taken its class's name, so pickle can't find the class: it goes by value.
-
-        The instances travel under that name, by which the agent knows them in another process.
-        One that has kept a view or the generator gets this memory's again.
-        """
-        import cloudpickle
-
-        class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-            def persistent_id(_, thing: object) -> str | None:
-                if isinstance(thing, SeatMemory) and thing.instances is self.instances:
-                    return "memory"
-                return "rng" if self.rng and thing is self.rng else None
-
-        named = {
-            (getattr(kind, "__qualname__", kind), name): instance
-            for (kind, name), instance in self.instances.items()
-        }
-        Pickler(file := io.BytesIO()).dump(named)
-        return file.getvalue()
-
-    def _unpack_instances(self, packed: bytes) -> Any:
-        class Unpickler(pickle.Unpickler):
-            def persistent_load(_, name: str) -> object:
-                return self if name == "memory" else self.rng
-
-        return Unpickler(io.BytesIO(packed)).load()
-
-
-class ViewFields(dict[str, list[Any]]):
-    """A list for each field of the records. Reading one number from NumPy costs more than this.
-
-    A pile of cards is a byte for each card of `context.deck`, which says whether the pile has it.
-    """
-
-    __slots__ = ("context", "history", "records")
-
-    def __init__(self, context: GameContext, records: Array, history: Past | None = None) -> None:
-        """A `Game` gives the `history` of this moment, in place of that of the seat's memory."""
-        self.context, self.records, self.history = context, records, history
-
-    def __missing__(self, name: str) -> list[Any]:
-        if name == "playable":
-            return self.setdefault(name, self._playable())
-        if name == "unseen":
-            values = self._pile(self._unseen())
-        elif name == "next_seat":
-            values = np.empty(len(self.records), np.int64)
-            _find_next_seats(self.records, self.context.tables_as_array, values)
-        elif name in ("copies", "discards"):
-            values = self._pile(self.records[name])
-        else:
-            field = self.records[name]
-            values = field if field.ndim == 1 else field[:, : self.context.players]
-        found = self[name] = values.tolist()
-        return found  # type: ignore[no-any-return]
-
-    def _playable(self) -> list[list[Card]]:
-        sets = (self.records["legal"] & CARDS) * (self.records["phase"] == PLAY)
-        bits = np.unpackbits(sets.astype("<i8").view(np.uint8), bitorder="little").view(bool)
-        cards = self.context.kinds[bits.nonzero()[0] & 63].tolist()
-        ends = np.bitwise_count(sets).cumsum().tolist()
-        return [cards[start:end] for start, end in pairwise([0, *ends])]
-
-    def _unseen(self) -> Array:
-        records = self.records
-        counts = self.context.tables.copies - records["copies"] - records["discards"]
-        counts[np.arange(len(records)), records["top"]] -= 1
-        return np.asarray(counts)
-
-    def _pile(self, counts: Array) -> Array:
-        kinds, copies_before = self.context.deck_order
-        is_in_pile = counts.take(kinds, axis=1) > copies_before
-        return np.asarray(is_in_pile.view(f"V{len(kinds)}")[:, 0])
-
-
-@kernel
-def _find_next_seats(views: Array, tables: Array, seats: Array) -> None:
-    for n in range(len(views)):
-        seats[n] = seat_after(views[n], tables[0], views[n].seat)
 
 
 class View:

@@ -24,7 +24,8 @@ from cardsim.engine.native.records import Array
 from cardsim.engine.sets import decision_seed
 from cardsim.engine.state import CHALLENGE, PLAY
 from cardsim.games.context import GameContext
-from cardsim.games.view import View, ViewFields
+from cardsim.games.view import View
+from cardsim.games.view_fields import ViewFields
 from cardsim.games.views import Views, whole_moves
 from cardsim.rules.declarations import in_terms_of
 from cardsim.support.errors import CardsimError, brief
