@@ -206,7 +206,7 @@ def roll_out(
     loop.play_to_a_choice(state, rules, option)
     if then != NO_MOVE and state.public.phase == then_phase and contains(state.public.legal, then):
         loop.play_to_a_choice(state, rules, then)
-    if loop.advance(state, rules, players, NO_MOVE, None) != loop.FINISHED:
+    if loop.advance_unlogged(state, rules, players, NO_MOVE) != loop.FINISHED:
         raise ValueError("a move was not legal")
     seat = world.public.seat
     return loop.result_of(state, seat, loop.WINS), loop.result_of(state, seat, column)

@@ -9,7 +9,7 @@ from cardsim.engine.exchanges import show_known
 from cardsim.engine.legal import legal
 from cardsim.engine.moves import apply
 from cardsim.engine.native import intrinsics, jit
-from cardsim.engine.native.jit import inline, kernel_of, noinline
+from cardsim.engine.native.jit import inline, kernel_of, noinline, shared
 from cardsim.engine.native.records import Array, Record, array, fill_from
 from cardsim.engine.piles import begin
 from cardsim.engine.rule_tables import RuleTables
@@ -127,7 +127,7 @@ def play_to_a_stop(
     state.public.legal = 0
 
 
-@inline
+@shared
 def play_to_a_choice(state: State, rules: RuleTables, option: int) -> None:
     play_to_a_stop(state, rules, option, False, None)
 
@@ -268,6 +268,11 @@ def advance(state: State, rules: RuleTables, players: Array, answer: int, log: L
     return FINISHED
 
 
+@shared
+def advance_unlogged(state: State, rules: RuleTables, players: Array, answer: int) -> int:
+    return advance(state, rules, players, answer, None)
+
+
 @inline
 def take_seats(
     state: State, rules: RuleTables, players: Array, seed: int, deal: int, lineup: Array
@@ -334,7 +339,7 @@ def play_through(
     for n in range(len(deals)):
         played[0] = n
         take_seats(state, rules, players, seed, deals[n], lineups[n])
-        stop = advance(state, rules, players, NO_MOVE, None)
+        stop = advance_unlogged(state, rules, players, NO_MOVE)
         if stop != FINISHED:
             return stop
         write_row(state, rules, games[n], seats[n])

@@ -73,7 +73,7 @@ def advance_games(
     for n in range(len(slots)):
         _fetch(states[slots[min(n + 1, len(slots) - 1)]])
         stops[slots[n]] = RUNNING
-        stops[slots[n]] = advance(states[slots[n]], tables[0], players, answers[n], None)
+        stops[slots[n]] = loop.advance_unlogged(states[slots[n]], tables[0], players, answers[n])
 
 
 @kernel_of("the engine for Python agents and single games")

@@ -197,7 +197,7 @@ def _survey(
             decision.lineup[seat] = AGENT if (seat - deal) % rules.sides == 0 else RIVAL
         loop.take_seats(state, rules, players, seed, deal, decision.lineup)
         answer = loop.NO_MOVE
-        while loop.advance(state, rules, players, answer, None) == loop.WAITING:
+        while loop.advance_unlogged(state, rules, players, answer) == loop.WAITING:
             if view.phase != GIVE and view.phase != RULE:
                 if by_learned:
                     _ask_learned(view, rules, players[_LEARNED], decision)

@@ -146,7 +146,9 @@ class Translation(NamedTuple):
     result: Any
     """The Numba type that it returns."""
     bitcode: bytes
-    """The helper with all that it calls."""
+    """The helper with all that it calls, but for shared functions."""
+    loaders: set[Callable[[], object]]
+    """Each makes one of those shared functions ready."""
 
 
 def symbol_of(helper: Callable[..., Any], arguments: tuple[Any, ...]) -> str:

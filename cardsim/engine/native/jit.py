@@ -54,6 +54,12 @@ def cold(function: F) -> F:
     return function
 
 
+def shared(function: F) -> F:
+    """Like `noinline`, for code so large that it is compiled once, and not into every kernel."""
+    linking.register_shared(function, kernel(function))
+    return function
+
+
 @functools.cache
 def _numba_types(dtypes: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(map(numba.from_dtype, dtypes))

@@ -16,6 +16,7 @@ import gc
 import inspect
 import typing
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numba
@@ -86,7 +87,17 @@ _NEEDLESS_PASSES = (
 """They serve `with`, nested functions and arithmetic on whole arrays, which no kernel has."""
 
 
-class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Numba's own sets up its passes anew for each function, even one that is only declared."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                builder = self._codegen._pass_builder()
+                builder.getFunctionPassManager().run(function, builder)
+
+
+class _Unoptimised(_Library):
     """LLVM code that is only ever linked into other code."""
 
     def _optimize_final_module(self) -> None:
@@ -96,7 +107,7 @@ class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _Kernel(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _Kernel(_Library):
     """A kernel's code, with private copies of its helpers.
 
     LLVM may then change how they are called, and drops Numba's provisions for exceptions.
@@ -106,7 +117,8 @@ class _Kernel(codegen.JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.name.startswith(SYMBOL_PREFIX) and not function.is_declaration:
                 function.linkage = "internal"
-        super()._optimize_final_module()
+        builder = self._codegen._pass_builder()
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -161,17 +173,31 @@ def register_helper(
     name: Callable[..., Any], body: Callable[..., Any], attributes: tuple[str, ...]
 ) -> None:
     """Let compiled code call `name` to run `body`, which gets these LLVM function attributes."""
+    _register(name, body, functools.partial(_translate, body, attributes))
 
+
+def register_shared(function: Callable[..., Any], kernel: Any) -> None:
+    """Let compiled code call a function by jumping into the machine code of its own kernel."""
+    _SHARED[function] = kernel
+    _register(function, function, functools.partial(_refer_to_shared, function))
+
+
+def _register(
+    name: Callable[..., Any], body: Callable[..., Any], translator: Callable[..., Translation]
+) -> None:
     @functools.cache
     def prepare(arguments: tuple[Any, ...]) -> tuple[Any, Any]:
         """How it is called, and the library to link in."""
         symbol = symbol_of(name, arguments)
-        translate = functools.partial(_translate, body, arguments, symbol, attributes)
+        translate = functools.partial(translator, arguments, symbol)
         # The cache is renewed when the package changes, and knows of no other code.
         is_ours = name.__module__.startswith("cardsim.")
-        result, bitcode = cached(symbol, translate) if is_ours else translate()
+        result, bitcode, loaders = cached(symbol, translate) if is_ours else translate()
+        for load in loaders:
+            load()
         library = _Unoptimised(cpu_target.target_context.codegen(), symbol)
         library._final_module, library._finalized = binding.parse_bitcode(bitcode), True
+        library._reload_init = loaders  # Numba calls these before it loads a cached kernel.
         return funcdesc.ExternalFunctionDescriptor(symbol, result, arguments), library
 
     class Template(AbstractTemplate):  # type: ignore[misc]
@@ -202,7 +228,7 @@ def _widest(given: Any, parameter: inspect.Parameter) -> Any:
 
 
 def _translate(
-    body: Callable[..., Any], arguments: tuple[Any, ...], symbol: str, attributes: tuple[str, ...]
+    body: Callable[..., Any], attributes: tuple[str, ...], arguments: tuple[Any, ...], symbol: str
 ) -> Translation:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
@@ -218,4 +244,31 @@ def _translate(
     for function in library.get_defined_functions():
         if not function.name.startswith(SYMBOL_PREFIX):
             function.linkage = "internal"  # Another process may give its name to other code.
-    return Translation(compiled.signature.return_type, library._final_module.as_bitcode())
+    bitcode = library._final_module.as_bitcode()
+    return Translation(compiled.signature.return_type, bitcode, library._reload_init)
+
+
+_SHARED: dict[Callable[..., Any], Any] = {}
+
+
+@dataclass(frozen=True)
+class _SharedLoader:
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self) -> Any:
+        """Load or compile its kernel, and tell LLVM where that is. Returns its result's type."""
+        kernel = _SHARED[self.function]
+        kernel.compile(self.arguments)
+        compiled = kernel.overloads[self.arguments]
+        address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+        binding.add_symbol(symbol_of(self.function, self.arguments), address)
+        return compiled.signature.return_type
+
+
+def _refer_to_shared(
+    function: Callable[..., Any], arguments: tuple[Any, ...], symbol: str
+) -> Translation:
+    load = _SharedLoader(function, arguments)
+    nothing = binding.parse_assembly("declare void @unused()")  # Numba refuses an empty library.
+    return Translation(load(), nothing.as_bitcode(), {load})
