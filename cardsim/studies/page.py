@@ -108,7 +108,7 @@ def plot(
         raise unknown("axis", x, axes)
 
     if kind == "differences":
-        table = sweep.differences(records, baseline)
+        table = sweep.differences(records, _bases(records, measure))
         table = table.rename(columns={"difference": "value"})
     elif plain_key(measure) in _RELATIVE:
         table = _relative.stacked(records)
@@ -122,6 +122,13 @@ def plot(
     if kind == "sweep" and along in numeric:
         return _lines(points, along, ax)
     return _rows(points, kind == "differences", ax)
+
+
+def _bases(records: sweep.Records, measure: str | None) -> Sequence[CellRecord | None]:
+    """The study's own measure is compared at one size of table, if any two cells share a size."""
+    if measure is None and sweep.comparisons(records):
+        return sweep.baselines(records)
+    return [records[records[0].plan.baseline]] * len(records)
 
 
 @Table
@@ -226,6 +233,8 @@ def _are_alike(shares: list[float]) -> bool:
     return bool(shares) and max(shares) - min(shares) < 0.005
 
 
+_MOST_LINES = 8
+"""In one chart. The bands of more hide one another, so those get a heat map."""
 _WORTH_A_CHART = 0.001
 """The share of games without a winner."""
 
@@ -256,16 +265,18 @@ def _sections(records: Sequence[CellRecord]) -> Iterator[Section]:
             for measure in (measures if height <= MOST_ROWS_IN_A_CHART else ())
         ]
 
-    main = pictures(rows / along, "sweep", None)
+    kind = "heatmap" if along > 1 and rows / along > _MOST_LINES else "sweep"
+    main = pictures(rows / along, kind, None)
     if len({cell.players for cell in plan.cells}) > 1:
         rated = [] if any(cell.mode == "simulate" for cell in plan.cells) else ["rating"]
-        main = pictures(rows / along, "sweep", "edge", *rated) + main
-    if axes > 1 or rows > cells:
+        main = pictures(rows / along, kind, "edge", *rated) + main
+    if kind == "sweep" and (axes > 1 or rows > cells):
         main += pictures(max(rows / along, along), "heatmap", None)
     yield Section("Across the sweep", sweep.rivals(records), main, table, axes + 1)
     yield Section("What the changes mean", terms=sweep.meanings(records))
-    text = f"The baseline cell: {sweep.label(plan.cells[plan.baseline].coordinates)}."
-    yield Section("Against the baseline", text, pictures(rows, "differences", None))
+    if sweep.comparisons(records):
+        text = f"Each bar is the change from {sweep.name_of_baseline(records)}."
+        yield Section("Against the baseline", text, pictures(rows, "differences", None))
     worst = sweep.estimates.stacked(records).groupby("measure")["value"].max()
     rates = "blocked_rate", "capped_rate", "blocked_hand_rate", "capped_hand_rate"
     common = [rate for rate in rates if worst.get(rate, 0) >= _WORTH_A_CHART]

@@ -52,7 +52,7 @@ class StudyResult(RunResult):
     def differences(self) -> pd.DataFrame:
         """Those measures less the baseline cell's, with intervals that use the shared deals."""
         baseline = self._records[self._plan.baseline]
-        return sweep.differences(self._records, baseline)
+        return sweep.differences(self._records, [baseline] * len(self._records))
 
     def plot(
         self,

@@ -8,7 +8,8 @@ import pandas as pd
 
 from cardsim.results import tables, wording
 from cardsim.results.tables import Columns, Table, from_rows, stack, take
-from cardsim.rules.measures import COUNTERS, PLACE, WINS
+from cardsim.rules.measures import COUNTERS, IN_DETAIL, PLACE, WINS, Measure
+from cardsim.rules.options import is_set
 from cardsim.rules.words import difference_in_words
 from cardsim.runs.planning.plan import Cell
 from cardsim.runs.storing.folder import CellRecord
@@ -37,15 +38,52 @@ _TOLD = {
 } | {f"{each.name}_per_seat": f"The number of {each.name} for each player" for each in COUNTERS}
 """The measures whose changes a conclusion names, beside the one that the study is ranked by."""
 _UNFINISHED_MATTER = 0.005
+_COUNTER = f"mean {IN_DETAIL.name}"
 _OPENS_A_CHOICE = {"voluntary_draw": True, "wild_optional": True, "play_drawn": "may"}
+
+
+_UNCHANGED = {("rules", "as they are"): "the usual rules", ("deck", "{}"): "the usual deck"}
+
+
+def _value_in_words(axis: str, value: Any) -> str:
+    return _UNCHANGED.get((axis, value), in_words(value))
 
 
 def label(coordinates: dict[str, Any]) -> str:
     """A cell's coordinates in words."""
     return ", ".join(
-        in_words(value) if axis in ("rules", "agents", "game") else f"{axis}={in_words(value)}"
+        _value_in_words(axis, value)
+        if axis in ("rules", "agents", "game") or (axis, value) in _UNCHANGED
+        else f"{axis}={in_words(value)}"
         for axis, value in coordinates.items()
     )
+
+
+def baselines(records: Records) -> list[CellRecord | None]:
+    """For each cell, the one that its agents are set against, if any.
+
+    That win rates fall and places rise as the table grows is no finding. So by those measures a
+    cell is set against the baseline's counterpart at its own size of table.
+    """
+    plan = records[0].plan
+    baseline = records[plan.baseline]
+    if plan.measure not in (WINS, PLACE):
+        return [baseline] * len(records)
+
+    def size(record: CellRecord) -> tuple[int, int]:
+        return record.cell.players, record.cell.sides
+
+    def but_for_size(record: CellRecord) -> dict[str, Any]:
+        return record.cell.coordinates | {"players": None}
+
+    by_size = {size(each): each for each in records if but_for_size(each) == but_for_size(baseline)}
+    return [by_size.get(size(record)) for record in records]
+
+
+def comparisons(records: Records) -> list[tuple[CellRecord, CellRecord]]:
+    """Each cell that is set against another, with that other."""
+    pairs = zip(records, baselines(records), strict=True)
+    return [(record, base) for record, base in pairs if base and base is not record]
 
 
 @Table
@@ -71,9 +109,12 @@ def _counterparts(cell: Cell, baseline: Cell) -> Iterator[tuple[int, int]]:
             yield index, index
 
 
-def differences(records: Records, baseline: CellRecord, alpha: float = ALPHA) -> pd.DataFrame:
-    """The same rows as differences from the baseline cell."""
-    return stack(records, [_differences(record, baseline, alpha) for record in records])
+def differences(
+    records: Records, bases: Sequence[CellRecord | None], alpha: float = ALPHA
+) -> pd.DataFrame:
+    """The same rows as differences, each cell's from its base."""
+    pairs = zip(records, bases, strict=True)
+    return stack(records, [_differences(record, base or record, alpha) for record, base in pairs])
 
 
 def _differences(record: CellRecord, baseline: CellRecord, alpha: float = ALPHA) -> Columns:
@@ -113,19 +154,23 @@ def _position(record: CellRecord, count: str) -> int:
 
 
 def warnings(records: Records) -> Iterator[str]:
-    baseline = records[records[0].plan.baseline]
-    cells = [record.cell for record in records]
-    for record, cell in zip(records, cells, strict=True):
-        opened = [option for option in _OPENS_A_CHOICE if _opens(cell, option)]
-        swept = [option for option in opened if not all(_opens(each, option) for each in cells)]
-        if swept and not record.tally.declined:
+    baseline, unused = records[records[0].plan.baseline], set[int]()
+    for option in _OPENS_A_CHOICE:
+        opened = [record for record in records if _opens(record.cell, option)]
+        idle = [record for record in opened if not record.tally.declined]
+        if idle and not all(is_set(record.cell.rules, option) for record in records):
+            unused.update(record.layout.index for record in idle)
+            where = "; ".join(label(record.cell.coordinates) for record in idle[:3])
+            where = f"with {where}{' and others' * (len(idle) > 3)}, "
             yield (
-                f"Warning: with {label(cell.coordinates)}, no agent took the choice that "
-                f"{swept[0]} opens, so this says nothing about it. "
+                f"Warning: {where * (len(idle) < len(opened))}no agent took the choice that "
+                f"{option} opens, so this says nothing about that rule. "
                 "Enter an agent that draws by choice."
             )
-        elif record is not baseline and np.array_equal(record.tally.folds, baseline.tally.folds):
-            yield f"No deal came out differently with {label(cell.coordinates)}."
+    for record in records:
+        is_alike = np.array_equal(record.tally.folds, baseline.tally.folds)
+        if is_alike and record is not baseline and record.layout.index not in unused:
+            yield f"No deal came out differently with {label(record.cell.coordinates)}."
 
 
 def _opens(cell: Cell, option: str) -> bool:
@@ -136,15 +181,11 @@ def conclusion(records: Records) -> list[str]:
     plan = records[0].plan
     if len(records) == 1:
         return wording.conclusion(records[0])
-    baseline = records[plan.baseline]
-    # That win rates fall and places rise as the table grows is no finding.
-    follows_the_size = plan.measure in (WINS, PLACE)
-    size = baseline.cell.players, baseline.cell.sides
-    alike = [r for r in records if not follows_the_size or (r.cell.players, r.cell.sides) == size]
-    sentences = list(_changes(alike, baseline)) if len(alike) > 1 else []
-    if len(alike) < len(records):
+    bases = baselines(records)
+    sentences = list(_changes(records)) if comparisons(records) else []
+    if any(base is not records[plan.baseline] for base in bases):
         sentences += _across_sizes(records)
-    sentences += _in_other_measures(records, alike, baseline)
+    sentences += _in_other_measures(records, bases)
     unfinished = sum(
         tables.outcomes(record)[o] for record in records for o in ("blocked", "capped")
     )
@@ -153,15 +194,17 @@ def conclusion(records: Records) -> list[str]:
     return [*sentences, *wording.on_unfinished_hands(records), *wording.unrepeatable(records)]
 
 
-def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
-    plan = baseline.plan
-    measure, others = plan.measure, [record for record in records if record is not baseline]
+def _changes(whole: Records) -> Iterator[str]:
+    plan, compared = whole[0].plan, comparisons(whole)
+    measure, records = plan.measure, [record for pair in compared for record in pair]
     no_winner = [1 - tables.outcomes(record)["won"] / record.games for record in records]
     # Where only winners score, a rule that leaves games unfinished would seem to harm everybody.
     is_of_won_games = measure.sign > 0 and max(no_winner) - min(no_winner) > _UNFINISHED_MATTER
-    pairs = [(each, *pair) for each in others for pair in _counterparts(each.cell, baseline.cell)]
+    pairs = [(a, b, *agents) for a, b in compared for agents in _counterparts(a.cell, b.cell)]
 
-    def change(record: CellRecord, own: int, base: int, alpha: float) -> list[float]:
+    def change(
+        record: CellRecord, baseline: CellRecord, own: int, base: int, alpha: float
+    ) -> list[float]:
         here, there = _folds(record, own, is_of_won_games), _folds(baseline, base, is_of_won_games)
         deals = min(record.tally.deals, baseline.tally.deals)
         return [float(part) for part in paired_difference(here, there, deals, alpha)]
@@ -173,20 +216,18 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
         if low > 0 or high < 0
     ]
     what = f"{measure.label} in the games that had a winner" if is_of_won_games else measure.label
-    changed = len({record.layout.index for _, (record, _, _) in clear})
-    of_its_size = " of its table size" if len(records) < len(plan.cells) else ""
-    cells = f"{changed or 'none'} of the {len(others)} other cells{of_its_size}"
-    found = f"clearly changes in {cells}"
-    if len(others) == 1:
+    changed = len({record.layout.index for _, (record, *_) in clear})
+    found = f"clearly changes in {changed or 'none'} of the {len(compared)} other cells"
+    if len(compared) == 1:
         verb = "clearly changes" if changed else "shows no clear change"
-        found = f"{verb} in the other cell{of_its_size}"
-    yield f"Against the baseline ({label(baseline.cell.coordinates)}), the {what} {found}."
+        found = f"{verb} in the other cell"
+    yield f"Against {name_of_baseline(whole)}, the {what} {found}."
     if not changed and len(pairs) > 1:
         yield "That allows for the number of comparisons. More games can show smaller changes."
     for word, sign in (("rise", 1), ("fall", -1)):
         if side := [each for each in clear if sign * each[0] > 0]:
-            _, (record, own, base) = max(side, key=lambda each: abs(each[0]))
-            size, low, high = change(record, own, base, ALPHA)
+            _, (record, baseline, own, base) = max(side, key=lambda each: abs(each[0]))
+            size, low, high = change(record, baseline, own, base, ALPHA)
             yield (
                 f"The largest {word} is for {record.cell.names[own]}{_where(record.cell)}: "
                 f"{figure(size, measure.is_rate, True)} "
@@ -197,13 +238,30 @@ def _changes(records: Records, baseline: CellRecord) -> Iterator[str]:
         yield f"With {label(worst)}, {share(max(no_winner))} of the games have no winner."
 
 
-def _in_other_measures(records: Records, alike: Records, baseline: CellRecord) -> Iterator[str]:
-    """The largest clear rise and fall in each. Agents are compared only at tables of one size."""
-    main, usual = baseline.plan.measure.columns[0], differences(records, baseline)
-    told = usual["measure"].isin(_TOLD) & (usual["measure"] != main)
-    told &= usual["agent"].isna() | usual["cell"].isin([each.layout.index for each in alike])
-    strict = differences(records, baseline, ALPHA / max(told.sum(), 1))
-    clear = usual[told & ((strict["low"] > 0) | (strict["high"] < 0))]
+def name_of_baseline(records: Records) -> str:
+    baseline, bases = records[records[0].plan.baseline], baselines(records)
+    place = baseline.cell.coordinates
+    if all(base is baseline for base in bases):
+        return f"the baseline ({label(place)})"
+    rest = label({axis: at for axis, at in place.items() if axis != "players"})
+    return f"the baseline ({rest or label(place)}) at the same size of table"
+
+
+def _in_other_measures(records: Records, bases: Sequence[CellRecord | None]) -> Iterator[str]:
+    """The largest clear rise and fall in each. Only the whole table's are told across sizes."""
+    baseline, is_by_size = records[records[0].plan.baseline], bool(comparisons(records))
+    for_tables = [base if base and is_by_size else baseline for base in bases]
+
+    def rows_to_tell(alpha: float) -> pd.DataFrame:
+        of_agents = differences(records, bases, alpha)
+        of_tables = differences(records, for_tables, alpha)
+        parts = of_agents[of_agents["agent"].notna()], of_tables[of_tables["agent"].isna()]
+        rows = pd.concat(parts, ignore_index=True)
+        return rows[rows["measure"].isin(_TOLD.keys() - {baseline.plan.measure.columns[0]})]
+
+    usual = rows_to_tell(ALPHA)
+    strict = rows_to_tell(ALPHA / max(len(usual), 1))
+    clear = usual[(strict["low"] > 0) | (strict["high"] < 0)]
     for measure, name in _TOLD.items():
         rows, is_rate, parts = clear[clear["measure"] == measure], measure.endswith("rate"), []
         for word, sign in (("rises", 1), ("falls", -1)):
@@ -237,7 +295,9 @@ def rivals(records: Records) -> str:
     if len(panels) > 1:
         return f"Each agent's {what} is against the rivals of its cell."
     rest = " in every rival's seat" if any(cell.players > 2 for cell in cells) else ""
-    return f"Each {what} is against {listing(panels.pop(), most=5)}{rest}."
+    panel = panels.pop()
+    in_turn = ", one at a time," if len(panel) > 1 and rest else ", one at a time"
+    return f"Each {what} is against {listing(panel, most=5)}{in_turn * (len(panel) > 1)}{rest}."
 
 
 def meanings(records: Records) -> dict[str, str]:
@@ -293,18 +353,18 @@ def main_table(records: Records) -> dict[str, list[str]]:
     is_rate, rows = plan.measure.is_rate, []
     has_matches = any(cell.rules.is_match for cell in plan.cells)
     unfinished = "cut short" if any(cell.rules.play_on for cell in plan.cells) else "no winner"
-    for record in records:
-        found = zip(*_differences(record, records[plan.baseline]).values(), strict=True)
+    for record, base in zip(records, baselines(records), strict=True):
+        found = zip(*_differences(record, base or record).values(), strict=True)
         changes = {agent: (a, b, c) for agent, measure, a, b, c in found if measure == value}
         whole, agents = tables.of_the_whole.columns(record), tables.contenders.columns(record)
         overall = dict(zip(whole["measure"], whole["value"], strict=True))
         for n in range(record.cell.contenders):
             row = take(agents, n)
-            change = "baseline" if record.layout.index == plan.baseline else ""
+            change = "baseline" if record is base else ""
             if row["agent"] in changes:
                 change = wording.change(*changes[row["agent"]], plan.measure)
             rows.append(
-                {axis: in_words(at) for axis, at in record.cell.coordinates.items()}
+                {axis: _value_in_words(axis, at) for axis, at in record.cell.coordinates.items()}
                 | {
                     "agent": row["agent"],
                     plan.measure.label: figure(row[value], is_rate),
@@ -312,11 +372,20 @@ def main_table(records: Records) -> dict[str, list[str]]:
                     "change": change,
                     "turns": f"{overall['mean_turns']:,.1f}",
                     "median": f"{overall['median_turns']:,.0f}",
+                    _COUNTER: _mean_of(IN_DETAIL, row) if plan.measure is not IN_DETAIL else "",
                     unfinished: share(overall["blocked_rate"] + overall["capped_rate"]),
                 }
                 | ({"hands not won": _hands_not_won(overall)} if has_matches else {})
             )
-    return {title: [row[title] for row in rows] for title in rows[0]}
+    columns = {title: [row[title] for row in rows] for title in rows[0]}
+    if not comparisons(records):
+        del columns["change"]
+    del columns["median" if any(columns[_COUNTER]) else _COUNTER]  # A page has room for one.
+    return columns
+
+
+def _mean_of(measure: Measure, row: dict[str, Any]) -> str:
+    return figure(row[measure.columns[0]], False) if measure.columns[0] in row else ""
 
 
 def _hands_not_won(overall: dict[str, float]) -> str:

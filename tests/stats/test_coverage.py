@@ -117,10 +117,12 @@ def test_real_games(request, mode, agents, players, game):
 def test_differences_in_a_sweep(axis):
     study = {"mode": "compare", "agents": ["greedy", "random"], "sweep": axis}
     baseline, cell = cardsim.run(study, games=games_for_truth(3), seed=1).cells
-    truth = sweep.differences([cell._record], baseline._record)
+    truth = sweep.differences([cell._record], [baseline._record])
     found = np.array(
         hits(
-            map(sweep.differences, zip(short_runs(cell)), short_runs(baseline)), truth, "difference"
+            map(sweep.differences, zip(short_runs(cell)), zip(short_runs(baseline))),
+            truth,
+            "difference",
         )
     )
     for measure in ("win_rate", "mean_points", "mean_turns"):
