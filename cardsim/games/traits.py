@@ -351,8 +351,8 @@ def can_follow(view: Position, rules: Tables, move: Outcome) -> int:
 @trait(
     HAND,
     "your cards left that match no other of yours by {suit} or {face}",
-    least="lay the card that leaves you with the fewest odd cards",
-    note="A card is odd if no other in your hand could be laid on it, {wilds} aside.",
+    least="lay the card that leaves you with the fewest stray cards",
+    note="A card is a stray if no other in your hand could be laid on it, {wilds} aside.",
     effort=2,
 )
 def odd_cards(view: Position, rules: Tables, move: Outcome) -> int:

@@ -8,14 +8,12 @@ import pytest
 import cardsim
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.agents.tips.tip import Tip, read_tip
+from cardsim.agents.tips.trial import traced_decisions
 from cardsim.agents.tips.wording import sentence
-from cardsim.coaching.guide import examples
-from cardsim.coaching.guide.gains import Races
 from cardsim.coaching.reasons import _speaks_for, by_the_guide, reason_for
 from cardsim.coaching.rollouts import MovePlan
 from cardsim.games.context import GameContext
 from cardsim.games.view import view_of_record
-from cardsim.rules.measures import WINS
 from cardsim.support.files import toml_in
 
 SMALL = {"games": 8000, "tips": 3, "seed": 1}
@@ -198,10 +196,10 @@ def test_a_sheet_covers_the_decisions_of_its_game_and_no_others(guide):
 def test_an_example_is_what_the_whole_list_plays_and_shows_the_discards(guide):
     for tip, example in zip(tips_of(guide), guide._findings.examples, strict=True):
         assert tip.trait.needs_counting <= ("Under the top card" in example.notes[0])
-    trials = Races(GameContext(guide._rules, 2), cardsim.load_agent("random"), WINS, 1, 1)
-    records, traces = examples._decisions(trials, tuple(tips_of(guide)))
+    context, rival = GameContext(guide._rules, 2), cardsim.load_agent("random")
+    records, traces = traced_decisions(guide.agent, rival, context, seed=1)
     for record, allowed in zip(records[:300], traces[:, -1].tolist(), strict=False):
-        view = view_of_record(trials.context, record)
+        view = view_of_record(context, record)
         assert allowed >> view._option(guide.agent(view)) & 1
 
 

@@ -177,3 +177,8 @@ def _read_side(text: str) -> str | int:
 
 
 KEEP_WILDS = Tip("least", "wild")
+
+
+def stand_in_for(tip: Tip) -> tuple[Tip, ...]:
+    """The plain list on which to try a tip that is meant for an agent with no list of its own."""
+    return () if tip.name == "wild" else (KEEP_WILDS,)

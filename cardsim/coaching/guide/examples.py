@@ -2,27 +2,25 @@
 
 import numpy as np
 
-from cardsim.agents.seating import Roster, SeatedGames
 from cardsim.agents.tips.strategy import Strategy
+from cardsim.agents.tips.trial import traced_decisions
 from cardsim.coaching.guide.gains import Races, Tips
 from cardsim.coaching.positions import known_of_rivals
 from cardsim.coaching.reasons import tips_reason
 from cardsim.coaching.rollouts import MovePlan
-from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.engine.sets import lowest
-from cardsim.engine.state import CARDS, PLAY, ViewRecord
+from cardsim.engine.state import CARDS, PLAY
 from cardsim.games.trait_declarations import CARD, DECLINING
 from cardsim.games.view import View, view_of_record
 from cardsim.rules.cards import spell
 from cardsim.rules.positions import BAD, GOOD, Mark, Position
 
-_GAMES, _DECISIONS_A_GAME = 1000, 30
-
 
 def examples_for(trials: Races, tips: Tips) -> list[Position | None]:
     """None stands for a tip that decided nothing in these games."""
-    records, traces = _decisions(trials, tips)
+    players = Strategy("tips", tips), trials.compiled_rival
+    records, traces = traced_decisions(*players, trials.context, trials.next_seed())
     examples: list[Position | None] = []
     for n, tip in enumerate(tips):
         chosen, shown = traces[:, -1], -1 if tip.trait.about == DECLINING else CARDS
@@ -38,24 +36,6 @@ def examples_for(trials: Races, tips: Tips) -> list[Position | None]:
             _example(view_of_record(trials.context, records[row]), tips[: n + 1], *options)
         )
     return examples
-
-
-def _decisions(trials: Races, tips: Tips) -> tuple[Array, Array]:
-    """Views from the list's games, with the moves that are left after each tip."""
-    context, slots, me = trials.context, np.arange(_GAMES), Strategy("tips", tips)
-    seated = SeatedGames(Roster(context, [None, trials.compiled_rival]), _GAMES)
-    lineups = np.sign((np.arange(context.players) - slots[:, None]) % context.tables.sides)
-    seated.seat(slots, trials.next_seed(), slots, lineups)
-    seated.advance(slots)
-    records, traces = [], []
-    for _ in range(_DECISIONS_A_GAME):
-        slots = slots[seated.stops[slots] == loop.WAITING]
-        records.append(seated.views(slots).copy())
-        traces.append(me._traces(context, records[-1]))
-        allowed = traces[-1][:, -1]
-        seated.advance(slots, np.bitwise_count((allowed & -allowed) - 1).astype(np.int64))
-    joined = np.frombuffer(bytearray().join(map(bytes, records)), ViewRecord.dtype)
-    return joined, np.concatenate(traces)
 
 
 def _difficulty(records: Array, traces: Array, tips: Tips, wilds: int) -> Array:

@@ -17,7 +17,14 @@ import pandas as pd
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
 from cardsim.agents.tips.strategy import Strategy
-from cardsim.agents.tips.tip import KEEP_WILDS, Clause, Tip, plain_tips, read_condition
+from cardsim.agents.tips.tip import (
+    KEEP_WILDS,
+    Clause,
+    Tip,
+    plain_tips,
+    read_condition,
+    stand_in_for,
+)
 from cardsim.agents.tips.wording import sentence, why
 from cardsim.coaching.guide.gains import Races, Tips
 from cardsim.coaching.review.decisions import Details, costs_by
@@ -196,7 +203,7 @@ def _leaders(ranked: list[Tip], most: int) -> list[int]:
 def _additions(tip: Tip, own: Tips | None) -> list[_Addition]:
     """A strategy's own list gets it early or last. For any other agent, a plain list stands in."""
     if own is None:
-        own = () if tip.name == "wild" else (KEEP_WILDS,)
+        own = stand_in_for(tip)
     early = own.index(KEEP_WILDS) + 1 if KEEP_WILDS in own else 0
     return [_Addition(own, tip, place) for place in sorted({early, len(own)})]
 

@@ -1,10 +1,12 @@
 """A review in sentences, as columns of text, and as positions to draw."""
 
+import tomllib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import pandas as pd
 
+from cardsim.agents.tips.tip import KEEP_WILDS, read_tip, stand_in_for
 from cardsim.coaching.review.decisions import costs_by
 from cardsim.engine.decisions import DECISIONS
 from cardsim.results import wording
@@ -183,16 +185,22 @@ def worth_of(suggestion: Any, record: CellRecord) -> str:
     gain = {key: suggestion[f"gain_{key}"] for key in ("low", "high")} | {
         "cost": suggestion["gain"]
     }
-    stand_in = "a random player" if '"wild"' in suggestion["tip"] else "a player who saves wilds"
-    whom = "this list" if pd.notna(suggestion["place"]) else stand_in
+    whom = "a player who saves wilds" if _follows_keeping_wilds(suggestion) else "a random player"
+    whom = "this list" if pd.notna(suggestion["place"]) else whom
     verb = "gained" if measure.sign > 0 else "saved"
-    return f"In a trial, this tip {verb} {whom} {_with_unit(gain, measure, unit)}"
+    return f"In a trial, {whom} {verb} {_with_unit(gain, measure, unit)} by adding this tip"
+
+
+def _follows_keeping_wilds(suggestion: Any) -> bool:
+    tip = read_tip(tomllib.loads(f"tip = {suggestion['tip']}")["tip"])
+    return KEEP_WILDS in stand_in_for(tip)
 
 
 def how_to_add(suggestion: Any) -> str:
     if pd.notna(suggestion["place"]):
         return f"Make it tip {suggestion['place']} of the list: {suggestion['tip']}"
-    return f"As a tip: {suggestion['tip']}"
+    after = f", to go after {KEEP_WILDS}" if _follows_keeping_wilds(suggestion) else ""
+    return f"As a tip{after}: {suggestion['tip']}"
 
 
 def suggestions_as_text(suggestions: pd.DataFrame, record: CellRecord) -> str:

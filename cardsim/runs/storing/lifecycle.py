@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from cardsim.agents.interface import Agent
+from cardsim.agents.tips.trial import tell_of_idle_tips
 from cardsim.engine.rng import settle_seed
+from cardsim.games.context import GameContext
 from cardsim.runs.planning.plan import KNOWN_COUNTS, Entrant, Plan
 from cardsim.runs.planning.request import Request
 from cardsim.runs.playing.job import Job, Piece
@@ -128,6 +130,10 @@ class Lifecycle(ABC):
                 records = self.play()
                 if self.folder:
                     self._commit(self.folder, records)
+        if len(records) == 1:  # In a study, a tip may well be meant for only some of the cells.
+            context = GameContext(records[0].cell.rules, records[0].cell.players)
+            for _, agent in self.seated():
+                tell_of_idle_tips(agent, context)
         return records
 
     @abstractmethod
