@@ -58,7 +58,7 @@ def summary(error: BaseException) -> str:
     text = " ".join(str(error).split())[:300].rstrip(".")
     if isinstance(error, CardsimError):
         return text
-    if isinstance(error, FileNotFoundError) and error.filename:
+    if isinstance(error, FileNotFoundError) and not os.path.isabs(str(error.filename or os.sep)):
         text += ". To open a file beside the agent, write Path(__file__).parent / NAME"
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 

@@ -39,8 +39,10 @@ class HandIns:
         self.entered: list[tuple[str, Path]] = []
         self.not_entered: dict[str, str] = {}
         for path in top.entries:
-            if path in top.agent_files + top.variants:
-                is_unnamed = path.name.casefold() == FILE_NAME
+            is_unnamed = path.name.casefold() == FILE_NAME
+            if is_unnamed and len(top.agent_files + top.variants + top.subfolders) > 1:
+                self._leave_out(path, "It has no student's name. Rename it, or give it a folder.")
+            elif path in top.agent_files + top.variants:
                 self.entered.append((folder.resolve().name if is_unnamed else path.stem, path))
             elif top.is_helper(path):
                 continue
@@ -63,7 +65,9 @@ class HandIns:
         named = [file for file in nearest if file.name.casefold() in map(str.casefold, usual)]
         if len(chosen := named or nearest) > 1:
             names = listing([file.relative_to(folder).as_posix() for file in chosen], most=5)
-            advice = "Keep one." if named else "Keep one, or call it agent.py."
+            names_for = {".py": "agent.py", ".toml": FILE_NAME}
+            better = listing(sorted({names_for[file.suffix.lower()] for file in chosen}), "or")
+            advice = "Keep one." if named else f"Keep one, or call it {better}."
             self._leave_out(folder, f"It has several agents: {names}. {advice}")
             return
         found = [(path, each) for level in levels for each in level for path in each.entries]

@@ -64,7 +64,7 @@ def resolve(agent: AgentLike, base: Path, read: Reader = Source.read) -> Agent:
     else:
         raise CardsimError(
             f"{unknown('agent', head, (a.name for a in list_agents()))} Your own are FILE.py:NAME "
-            "or FILE.toml."
+            "or FILE.toml, and no folder has that name either."
         )
     parameters = _parse_parameters(call) if call else {}
     if not match and parameters.get("weights") and isinstance(parameters["weights"], str):

@@ -74,7 +74,20 @@ def _keep_stdout_for_results() -> None:
         sys.stdout = open(results, "w", encoding=sys.stdout.encoding, errors=sys.stdout.errors)  # noqa: SIM115
 
 
+def _fix_the_order_of_sets() -> None:
+    """Start again with a fixed hash seed, so that an agent that goes by a set's order repeats.
+
+    Python takes that seed only as it starts, and on Windows a process can't be replaced.
+    """
+    program = sys.orig_argv[-len(sys.argv) :][0]  # Another program may have called `main`.
+    is_the_command = os.path.basename(program) == "cardsim"
+    if is_the_command and os.name == "posix" and "PYTHONHASHSEED" not in os.environ:
+        os.environ["PYTHONHASHSEED"] = "0"
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
 def main() -> NoReturn:
+    _fix_the_order_of_sets()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A console may lack letters in users' names.
             stream.reconfigure(errors="backslashreplace")

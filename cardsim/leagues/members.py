@@ -159,8 +159,10 @@ class Field:
         return f" The earlier {entry.name} plays on." if entry and not entry.is_named else ""
 
     def _list_failure(self, entry: Entry, reason: str) -> None:
+        reason = f"{entry.on_its_lost_file}\n{reason}".lstrip()
         failure = Disqualification(agent=entry.name, reason=reason, file=entry.member.file)
-        self._failures.append(failure)
+        if failure not in self._failures:
+            self._failures.append(failure)
 
     def _as_stored(self, name: str) -> Entry:
         return stored_entry(*self._stored_entrants[name], self._folder)
@@ -254,6 +256,8 @@ def _advice(entry: Entry, error: CardsimError) -> str:
         f"The league is as it was. Mend {entry.name}, remove it with --drop, "
         "or add --on-error disqualify."
     )
+    if entry.on_its_lost_file:
+        advice = f"The league is as it was. {entry.on_its_lost_file}"
     if entry.file and "Unknown agent" in str(error):
         advice += f' If it was renamed, enter "{entry.member.file}(name={entry.name!r})".'
     return advice

@@ -38,7 +38,7 @@ from cardsim.runs.sums.tally import Array, Layout, Tally
 from cardsim.stats.intervals import paired_difference, ratio
 from cardsim.support.errors import AgentError, CardsimError, reworded
 from cardsim.support.files import remove
-from cardsim.support.notices import progress_bar
+from cardsim.support.notices import each_logged_once, progress_bar
 
 
 def changes_between(old: Plan, new: Plan, folder: RunFolder) -> Iterator[Change]:
@@ -153,6 +153,7 @@ class LeagueUpdate(Lifecycle):
             )
         self.refuse_unknown_counts()
 
+    @each_logged_once()
     def play(self) -> list[CellRecord]:
         with open_pool(self.options) as pool:
             versions = Versions(self._cell(), self.folder, pool)
@@ -305,6 +306,8 @@ class LeagueUpdate(Lifecycle):
             if self.options.disqualifies and blamed:
                 raise _MemberFailed(blamed[0], str(error)) from None
             advice = "To go on without it, add --on-error disqualify."
+            if blamed and blamed[0].on_its_lost_file:
+                advice = f"{blamed[0].on_its_lost_file} {advice}"
             if self._was_finished:
                 advice = f"The league is as it was. {advice}"
             raise reworded(error, f"{error}\n{advice}") from None

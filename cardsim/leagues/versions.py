@@ -42,6 +42,16 @@ class Entry:
     def name(self) -> str:
         return self.entrant.name
 
+    @property
+    def on_its_lost_file(self) -> str:
+        """What to add to its failure, if it had to play from the league's copy."""
+        if self.file or not self.member.file:
+            return ""
+        return (
+            f"{self.member.file} is gone, and the league's copy may lack something that it needs, "
+            "such as a file that a library reads for it. Put its folder back, or name the new one."
+        )
+
 
 def stored_entry(entrant: Entrant, member: Member, folder: RunFolder) -> Entry:
     """A member's file is looked for from the league's folder, and then where it was entered."""
@@ -168,6 +178,8 @@ class Versions:
         except NotRepeating:
             self.deal_afresh(entry)
             return False
+        if change and entry.on_its_lost_file and sample.tally.deals and not sample.unrepeatable:
+            raise AgentError(f"{entry.name} no longer plays as it did.", entry.name)
         if change and not entry.is_named:
             _log.warning("%s. Its pairings are played again.", change)
         return bool(change)

@@ -59,7 +59,7 @@ class Run(Lifecycle):
             advice = "Use another --out."
             if was.mode == now.mode == "tournament" and set(was.names) != set(now.names):
                 advice += " For a field that changes, use `cardsim league`."
-            raise self.refusal(difference, advice)
+            raise self.refusal(difference, f"{advice} {self._still_shown}")
         if names := [e.agent for c in stored.cells for e in c.entrants if e.deal_seed is not None]:
             raise self._cannot_go_on(names)
         self.refuse_unknown_counts()

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import random
 import shutil
 import signal
@@ -20,7 +21,7 @@ from cardsim import CardsimError
 from cardsim.agents import lookout
 from cardsim.compiled import lowest, pick, playable
 from cardsim.runs.storing import copies, lifecycle
-from tests.running import assert_same, contents, scratch  # noqa: F401
+from tests.running import assert_same, contents, python, scratch  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("few_resamples")
 
@@ -364,3 +365,70 @@ def test_looking_at_an_agent_keeps_none_of_its_files_open(write):
     finally:
         gc.enable()
     assert Path("log.txt").exists() and "log.txt" not in still_open
+
+
+def test_a_memory_in_a_file_is_found_in_the_first_run_that_reads_it(write):
+    write(
+        "a.py",
+        """
+        import pathlib
+        FILE = pathlib.Path("seen.txt")
+        SEEN = set(FILE.read_text().splitlines()) if FILE.exists() else set()
+
+        @cardsim.agent
+        def hoarder(view):
+            with FILE.open("a") as file:
+                print(view.key.hex(), file=file)
+            return view.playable[-1 if view.key.hex() in SEEN else 0]
+        """,
+    )
+    assert not duel(games=40).warnings
+    assert "hoarder doesn't repeat" in duel(games=40).warnings[0]
+
+
+def test_the_command_gives_one_figure_for_an_agent_that_goes_by_the_order_of_a_set(write):
+    write("a.py", "bot = cardsim.agent(lambda v: next(iter({str(c) for c in v.playable})))")
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONHASHSEED"}
+    command = "-m", "cardsim", "compare", "a.py", "random", "--games", 300, "--seed", 1
+    first, second = (python(*command, env=env) for _ in range(2))
+    assert first.stdout == second.stdout and "bot wins" in first.stdout.replace("<lambda>", "bot")
+
+
+@pytest.mark.parametrize("on_error", ["stop", "disqualify"])
+def test_a_member_whose_copy_lacks_its_data_keeps_its_games_and_its_version(on_error, write):
+    write(
+        "day1/ann.py",
+        """
+        import os
+        PICK = -1 if os.path.exists(os.path.dirname(__file__) + "/w.parquet") else 0
+        ann = cardsim.agent(lambda view: view.playable[PICK])
+        """,
+    )
+    Path("day1/w.parquet").touch()
+    league("day1", "greedy", "heuristic", on_error=on_error)
+    Path("day1").rename("old")
+    try:
+        said = str(league("random"))
+    except CardsimError as error:
+        said = str(error)
+    assert "day1/ann.py is gone" in said and ("is as it was" in said) == (on_error == "stop")
+    back = league("old", "random")
+    assert back.history.empty and not back.disqualified and back.pairings_kept >= 3
+
+
+def test_a_member_that_keeps_a_log_beside_its_file_outlives_that_folder(write):
+    code = "cardsim.agent(lambda view: view.playable[0])"
+    write("day1/ann.py", f"open(__file__[:-6] + 'log.txt', 'a').close()\nann = {code}")
+    league("day1", "greedy")
+    Path("day1").rename("old")
+    assert "ann" in set(league("random").standings["agent"]) and not Path("day1").exists()
+
+
+def test_a_strategy_without_a_name_is_listed_unless_it_is_alone():
+    for path in ("day1/strategy.toml", "day1/lee/v1.toml", "day1/lee/v2.toml", "day1/kim.toml"):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text('tips = [{ least = "wild" }]')
+    result = league("day1", "random")
+    assert set(result.standings["agent"]) == {"kim", "random"}
+    assert "no student's name" in result.not_entered["day1/strategy.toml"]
+    assert "call it strategy.toml" in result.not_entered["day1/lee"]

@@ -69,6 +69,12 @@ class DataFiles:
         """The digest that each file had when it was first opened."""
         return dict(sorted(self._digests.items()))
 
+    @property
+    def reads_what_it_writes(self) -> bool:
+        """If so, a file may carry a memory from one loading to the next."""
+        written = (name for name, digest in self._digests.items() if digest == WRITTEN)
+        return any((self.path_of(name), False) in self._opened for name in written)
+
     def changed(self) -> list[str]:
         """The files that have had other contents since. One that has only gone has not."""
         return [

@@ -231,6 +231,15 @@ class FileOrigin:
         return f"{self.file.source.path}:{self.name}"
 
 
+def with_its_latest_memory(agent: Agent) -> Agent:
+    """An agent that reads a file that it also writes, as it would be in the next run."""
+    if not ((file := file_of(agent)) and file.data.reads_what_it_writes):
+        return agent
+    reloaded = FileOrigin(LoadedFile(file.source), agent._origin.name).load()
+    vars(reloaded).update(agent._changes())
+    return reloaded
+
+
 def file_of(agent: Agent) -> LoadedFile | None:
     """The file that an agent was loaded from, if any."""
     return agent._origin.file if isinstance(agent._origin, FileOrigin) else None

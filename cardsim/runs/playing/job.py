@@ -20,7 +20,7 @@ from cardsim.agents.failures import Heartbeat
 from cardsim.agents.interface import Agent
 from cardsim.agents.repeating import play_trial, trial_roster
 from cardsim.agents.seating import Roster, Schedule, play
-from cardsim.agents.user.files import file_of, forget_files
+from cardsim.agents.user.files import file_of, forget_files, with_its_latest_memory
 from cardsim.agents.user.processes import HeartbeatSlot, loading, pack, unpack
 from cardsim.engine import loop, rng
 from cardsim.engine.native.jit import inline, kernel
@@ -167,6 +167,7 @@ class Trial(NamedTuple):
 
     agent: int
     schedule: Schedule
+    is_last: bool = False
 
 
 class Task(NamedTuple):
@@ -241,6 +242,7 @@ class Job:
         self, trial: Trial, heartbeat: Heartbeat | None
     ) -> tuple[Trial, list[int], float]:
         agent = _renamed(self.agents[trial.agent], self.names[trial.agent])
+        agent = with_its_latest_memory(agent) if trial.is_last else agent
         roster, started = trial_roster(self.roster.context, agent, trial.agent), time.perf_counter()
         results = play_trial(roster, trial.schedule, heartbeat)
         return trial, results, time.perf_counter() - started

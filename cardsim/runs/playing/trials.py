@@ -84,13 +84,13 @@ class JobTrials:
 
     def closing(self) -> list[Trial]:
         """Those for each worker to play when it has finished."""
-        return [self._next(index, 0) for index in self._at_the_end]
+        return [self._next(index, 0)._replace(is_last=True) for index in self._at_the_end]
 
     def note(self, chunk: Chunk) -> None:
         for watch in self._watches.values():
             watch.played += chunk.seconds
         names = []
-        for (index, schedule), results, seconds in chunk.trials:
+        for (index, schedule, _), results, seconds in chunk.trials:
             watch = self._watches[index]
             watch.seconds_a_trial = seconds * len(self._watches)
             if not watch.trials.agree(schedule, results):

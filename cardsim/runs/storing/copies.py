@@ -170,7 +170,9 @@ def _with_its_data(source: Source, files: Mapping[str, str], folder: RunFolder) 
     """If its data files have changed or gone, it runs in a temporary tree that has the copies."""
     data, read = DataFiles(Path(source.location).parent), {n: d for n, d in files.items() if d}
     kept = {path.name for path in (folder.path / DATA).glob("*")}
-    if not kept.issuperset(read.values()) or data.on_disk(read) == read:
+    lacks_its_folder = bool(files) and not data.folder.is_dir()  # It may write a log there.
+    is_in_place = data.on_disk(read) == read and not lacks_its_folder
+    if is_in_place or not kept.issuperset(read.values()):
         return source
     root = Path(tempfile.mkdtemp(prefix="cardsim-")).resolve()
     atexit.register(shutil.rmtree, root, ignore_errors=True)
