@@ -124,6 +124,44 @@ def test_so_is_a_tip_whose_condition_never_holds(when, can_apply, caplog):
     assert ("tip 1 can never act" in caplog.text) != can_apply
 
 
+@pytest.mark.parametrize(
+    ("tip", "game", "acts"),
+    [
+        ('{ most = "draws" }', "crazy-eights", False),
+        ('{ most = "draws" }', "uno", True),
+        ('{ most = "declines" }', "crazy-eights", False),
+        ('{ most = "points", decision = "name_suit" }', "crazy-eights", False),
+        ('{ most = "suit_kept", decision = "name_suit" }', "crazy-eights", True),
+        ('{ most = "wild" }', "crazy-eights", False),
+    ],
+)
+def test_a_run_tells_of_a_tip_that_has_nothing_to_decide_at_its_table(tip, game, acts, caplog):
+    Path("a.toml").write_text(f'tips = [{{ least = "wild" }}, {tip}]')
+    cardsim.compare("a.toml", "random", game=game, games=10, seed=1)
+    assert "tip 1" not in caplog.text and ("a.toml: tip 2 never acted" in caplog.text) != acts
+
+
+def test_a_rule_is_set_against_the_baseline_at_the_same_size_of_table():
+    def study(players):
+        axes = {"rules": [{}, {"draw_limit": 3, "play_drawn": "never"}], "players": players}
+        table = {"mode": "compare", "agents": ["heuristic", "random"], "game": "uno", "sweep": axes}
+        return cardsim.run(table, games=400, seed=1)
+
+    both, four = study([2, 4]), study([4])
+    change = four.differences.query("measure == 'win_rate'")["difference"].item()
+    last_row = [line for line in str(both).splitlines() if line.startswith("draw_limit")][-1]
+    assert f"{change:+.2%}" in last_row and abs(change) < 0.1
+    assert both.conclusion.startswith("Against the baseline (the usual rules) at the same size")
+    assert not both.warnings
+
+
+def test_rows_can_be_grouped_by_an_expression():
+    result = cardsim.compare("heuristic", "random", games=200, seed=1)
+    rows, found = result.counts(), result.estimate("won", by="wilds_dealt > 0")
+    assert found["value"].tolist() == rows.groupby(rows.wilds_dealt > 0).won.mean().tolist()
+    assert found["wilds_dealt > 0"].tolist() == [False, True]
+
+
 def test_equal_agents_stop_within_the_margin():
     result = cardsim.compare("heuristic", "heuristic", until_decided=True, seed=1)
     assert result.to_dict()["stopped"] == "margin" and result.games < 10_000

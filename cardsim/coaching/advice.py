@@ -89,7 +89,13 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
             raise CardsimError(f"{top} {why}, so nothing can be owed. Leave `owed` out.")
         view.passed_on = sources[0].id
     source = top if top.draws else sources[0]
-    may_be_answered = tables.answers[source.id] != 0
+    if suit_before is None and not tables.answers[source.id]:
+        raise CardsimError(
+            f"{top} can be accepted or challenged. Add suit_before, the suit that it was laid on."
+            if contains(tables.challenged, top.id)
+            else f"Under these rules {top} can't be answered, so there is nothing to decide. "
+            "If it may be, add the rule stacking."
+        )
     if (owed := owed or source.draws) not in (debts := _possible_debts(game)):
         shown = [*map(str, debts[:3]), "..."] if len(debts) > 5 else list(map(str, debts[:-1]))
         raise CardsimError(
@@ -101,15 +107,6 @@ def _tell_debt(game: Game, owed: int, suit_before: str | None) -> None:
     view.laid_by = neighbour(view, tables, view.seat, -1)
     if suit_before is not None:
         view.phase, view.suit_before = CHALLENGE, game._context.pack.suit_number(suit_before)
-    elif contains(tables.challenged, top.id) and not may_be_answered:
-        raise CardsimError(
-            f"{top} can be accepted or challenged. Add suit_before, the suit that it was laid on."
-        )
-    elif not may_be_answered:
-        raise CardsimError(
-            f"Under these rules {top} can't be answered, so there is nothing to decide. "
-            "If it may be, add the rule stacking."
-        )
     game._start_here()
 
 

@@ -151,7 +151,7 @@ def render(
 ) -> str:
     """The page opens at the frame `start`, as `seat` sees it, unless its address says otherwise."""
     totals = {
-        "scores": rules.is_match,
+        "scores": rules.is_match and ("penalty" if rules.scoring == "penalty" else "score"),
         "drinks": rules.drinks,
         "places": rules.play_on,
     }

@@ -101,12 +101,10 @@ def on_the_mixture(record: CellRecord) -> Iterator[str]:
         else f"is {mixed['agent'].iloc[0]} alone"
     )
     doubtful = list(table["agent"][table["support"].between(ALPHA, 1 - ALPHA)])
-    doubt = (
-        f"It is not sure whether {listing(doubtful, 'or', most=5)} belongs in it."
-        if doubtful
-        else "More games would hardly change who belongs in it."
-    )
-    yield f"The field's equilibrium, which no member beats in wins, {mixture}. {doubt}"
+    text = f"So far the field's equilibrium, which no member beats in wins, {mixture}."
+    if doubtful:
+        text += f" More games may change whether {listing(doubtful, 'or', most=5)} belongs in it."
+    yield text
 
 
 def standings_as_text(record: CellRecord) -> dict[str, list[str]]:

@@ -17,7 +17,7 @@ from cardsim.stats import intervals
 from cardsim.support.errors import CardsimError, brief, unknown
 
 Key: TypeAlias = "str | Callable[[pd.DataFrame], Any] | pd.Series[Any] | NDArray[Any]"
-"""A column's name, a function from the rows to a value for each, or such values."""
+"""A column's name, an expression, a function from the rows to a value for each, or such values."""
 Keys: TypeAlias = "Key | Sequence[Key] | None"
 
 
@@ -34,17 +34,19 @@ def groups_of(rows: pd.DataFrame, by: Keys) -> "list[pd.Series[Any]]":
 
 def _groups(rows: pd.DataFrame, key: Any) -> "pd.Series[Any]":
     if isinstance(key, str):
-        if key not in rows:
+        if key in rows:
+            return rows[key]
+        if key.isidentifier():
             raise unknown("column", key, map(str, rows.columns))
-        return rows[key]
     try:
-        values = key(rows) if callable(key) else key
+        values = _evaluated(key, rows) if callable(key) or isinstance(key, str) else key
         if np.shape(values) != (len(rows),):
             raise ValueError(f"give an array with one value for each row, {len(rows):,} in all")
         found: pd.Series[Any] = pd.Series(values, rows.index)
     except Exception as error:
         raise CardsimError(f"Can't group by {brief(key)}: {error}.") from error
-    return found.rename("group") if found.name is None else found
+    found.name = key if isinstance(key, str) else "group" if found.name is None else found.name
+    return found
 
 
 Statistic: TypeAlias = str | Callable[[pd.DataFrame], Any]

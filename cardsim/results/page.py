@@ -58,6 +58,8 @@ def paragraphs(records: Sequence[CellRecord]) -> list[str]:
 
 
 MOST_ROWS_IN_A_CHART = 60
+_MOST_COLUMNS = 16
+"""In the grid of pairs. A phone can't show the labels of more."""
 _MOST_PAIRS = 100
 """In one table. With more, each agent has its own lists."""
 _OPPOSITE = {"better": "worse", "worse": "better", "undecided": "undecided"}
@@ -138,10 +140,11 @@ def sections_of(record: CellRecord) -> Iterator[Section]:
             tables.paired_differences(record), ("agent", "other"), record.plan.measure
         )
         yield Section("On the same deals", text, [], gaps, 2)
+    grid = pictures("head_to_head") if len(cell.entrants) <= _MOST_COLUMNS else []
     yield Section(
         "Head to head",
         "Verdicts are corrected for the number of pairings." if len(cell.entrants) > 2 else "",
-        pictures("head_to_head") + (pictures("ratings") if len(cell.entrants) > 2 else []),
+        grid + (pictures("ratings") if len(cell.entrants) > 2 else []),
         _pairs(record) if len(record.layout.pairs) <= _MOST_PAIRS else None,
         2,
     )

@@ -21,6 +21,7 @@ def heading(record: CellRecord) -> str:
     played = counted(games, unit(rules))
     if rules.is_match:
         played += f" to {rules.target} points" if rules.target else f" of {rules.hands} hands"
+        played += " (the lowest total wins)" if rules.scoring == "penalty" else ""
     in_pairs = " in pairs" if rules.partners else ""
     return f"{rules.name}, {cell.players} players{in_pairs}, {played}, seed {cell.seed}"
 
@@ -46,6 +47,8 @@ def _result_of(row: Any, measure: Measure, noun: str) -> str:
 
 def _against_share(row: Any, measure: Measure) -> str:
     fair = f"its fair share of {measure.name} ({figure(row['fair_share'], measure.is_rate)})"
+    if measure.is_counter:  # An agent can change how much its whole table drinks.
+        fair = f"the mean at its own tables ({figure(row['fair_share'], False)})"
     if measure is PLACE:
         fair = f"the table's mean ({figure(row['fair_share'], False)})"
     if row["verdict"] == "undecided":
@@ -115,6 +118,12 @@ def finding(record: CellRecord) -> Iterator[str]:
         )
         if row["verdict"] != "undecided":
             yield f"By {measure.name}, {row['agent']} is {row['verdict']}."
+        if measure.is_counter:
+            yield (
+                f"That sets it beside those at its own table, whose {measure.name} it changes too. "
+                f"To learn which of the two has fewer {measure.name} among the same rivals, "
+                "name those with --against."
+            )
     else:
         row = table.iloc[0].copy()
         if partner := tables.partner_in(record, row["agent"], measure):
@@ -318,8 +327,12 @@ def main_table(record: CellRecord) -> dict[str, list[str]]:
 
 def absentees(plan: Plan, title_of: Callable[[str], str] = str) -> list[str]:
     """A line for each agent that failed, and for each hand-in that was not entered."""
+
+    def in_short(reason: str) -> str:
+        first, *later = reason.splitlines() or [""]
+        return " ".join([first, *(line for line in later if line.startswith("It was at "))])
+
     return [
-        f"Disqualified {title_of(failure.agent)}: {line}"
+        f"Disqualified {title_of(failure.agent)}: {in_short(failure.reason)}"
         for failure in plan.disqualified
-        for line in failure.reason.splitlines()[:1]
     ] + [f"Not entered: {path}. {reason}" for path, reason in plan.not_entered.items()]

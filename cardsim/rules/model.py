@@ -192,7 +192,8 @@ def _futile_settings(before: Rules | None, after: Rules) -> Iterator[tuple[str, 
             is_new = getattr(card, name) not in (key.default, getattr(was, name, None))
             for need, subject in ((key.needs, after), (key.card_needs, card)):
                 if is_new and need and not need.is_met(subject):
-                    yield f"{key.name} on {card.face}", need.lacking
+                    alike = {getattr(each, name) for each in after.cards if each.face == card.face}
+                    yield f"{key.name} on {card.face if len(alike) == 1 else card}", need.lacking
 
 
 def _tell_of_futile_skips(rules: Rules, made: Mapping[tuple[str, str | None], Any]) -> None:
