@@ -108,7 +108,7 @@ def show(state: State, seat: int, options: int) -> None:
         show_known(state, seat, view)
 
 
-@noinline
+@shared
 def play_to_a_stop(
     state: State, rules: RuleTables, option: int, is_stepwise: bool, log: Log | None
 ) -> None:
@@ -127,7 +127,7 @@ def play_to_a_stop(
     state.public.legal = 0
 
 
-@shared
+@inline
 def play_to_a_choice(state: State, rules: RuleTables, option: int) -> None:
     play_to_a_stop(state, rules, option, False, None)
 

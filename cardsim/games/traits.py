@@ -5,7 +5,7 @@ Strategy files name these, so what one gives for a move must never change. Add a
 
 from cardsim.engine import knowledge
 from cardsim.engine.legal import suits_for
-from cardsim.engine.native.jit import inline, kernel_of, noinline
+from cardsim.engine.native.jit import inline, kernel_of, noinline, shared
 from cardsim.engine.native.records import Array, scratch, widen
 from cardsim.engine.outcome import (
     OUTCOME,
@@ -569,7 +569,7 @@ def saves_action(view: Position, rules: Tables, move: Outcome) -> int:
 _by_index = by_index([each.number for each in TRAITS.values()])
 
 
-@noinline
+@shared
 def value_of(index: int, view: Position, rules: Tables, move: Outcome) -> int:
     """A move's trait, by its index in TRAITS."""
     return _by_index(index, view, rules, move)

@@ -23,7 +23,7 @@ import numba
 from llvmlite import binding, ir as llvm
 from numba import types
 from numba.core import codegen, compiler, funcdesc, ir, lowering, typed_passes, untyped_passes
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 from numba.core.registry import cpu_target
 from numba.core.typed_passes import NativeLowering
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature as signature_of
@@ -75,16 +75,45 @@ class TaggedLowering(NativeLowering):  # type: ignore[misc]
     lowering_class = _Lower
 
 
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
+    """Index arrays by unsigned numbers, which spares the test for a negative index each time."""
+
+    _name = "cardsim_unsigned_indices"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
+            if indexes and isinstance(signature.args[0], types.Array):
+                array, index, *value = signature.args
+                if isinstance(index, types.Integer):
+                    index = types.uint64
+                elif isinstance(index, types.UniTuple) and isinstance(index.dtype, types.Integer):
+                    index = types.UniTuple(types.uint64, len(index))
+                del state.calltypes[node]
+                state.calltypes[node] = signature.return_type(array, index, *value)
+        return True
+
+
 OFFERED: set[Callable[..., Any]] = set()
 """Every helper of ours that compiled code can call."""
-_NEEDLESS_PASSES = (
-    untyped_passes.WithLifting,
-    untyped_passes.InlineClosureLikes,
-    untyped_passes.InlineInlinables,
-    untyped_passes.MakeFunctionToJitFunction,
-    typed_passes.NopythonRewrites,
+_PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.GenericRewrites,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    _UnsignedIndices,
+    typed_passes.IRLegalization,
+    TaggedLowering,
+    typed_passes.NoPythonBackend,
 )
-"""They serve `with`, nested functions and arithmetic on whole arrays, which no kernel has."""
+"""Numba's others serve `with`, nested functions, literal types and arithmetic on whole arrays."""
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -121,29 +150,6 @@ class _Kernel(_Library):
         builder.getModulePassManager().run(self._final_module, builder)
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
-    """Index arrays by unsigned numbers, which spares the test for a negative index each time."""
-
-    _name = "cardsim_unsigned_indices"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        for node, signature in list(state.calltypes.items()):
-            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
-            if indexes and isinstance(signature.args[0], types.Array):
-                array, index, *value = signature.args
-                if isinstance(index, types.Integer):
-                    index = types.uint64
-                elif isinstance(index, types.UniTuple) and isinstance(index.dtype, types.Integer):
-                    index = types.UniTuple(types.uint64, len(index))
-                del state.calltypes[node]
-                state.calltypes[node] = signature.return_type(array, index, *value)
-        return True
-
-
 class Compiler(compiler.CompilerBase):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         if self.state.library is None:
@@ -158,13 +164,9 @@ class Compiler(compiler.CompilerBase):  # type: ignore[misc]
                 gc.enable()
 
     def define_pipelines(self) -> list[Any]:
-        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_UnsignedIndices, typed_passes.NopythonRewrites)
-        passes.passes = [
-            (TaggedLowering if step is typed_passes.NativeLowering else step, description)
-            for step, description in passes.passes
-            if step not in _NEEDLESS_PASSES
-        ]
+        passes = PassManager("cardsim")
+        for each in _PASSES:
+            passes.add_pass(each)
         passes.finalize()
         return [passes]
 
@@ -241,6 +243,7 @@ def _translate(
     entry.name = symbol
     for attribute in attributes:
         entry.add_function_attribute(attribute)
+    entry.linkage = "linkonce_odr"  # Numba would copy the whole module to make it so.
     for function in library.get_defined_functions():
         if not function.name.startswith(SYMBOL_PREFIX):
             function.linkage = "internal"  # Another process may give its name to other code.
