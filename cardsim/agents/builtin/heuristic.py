@@ -210,6 +210,11 @@ def _best(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     return pick(view, best)
 
 
+@noinline
+def _best_under_house_rules(view: ViewRecord, rules: RuleTables, me: Player) -> int:
+    return _best(view, rules, me)
+
+
 @kernel_of("the agent heuristic")
 def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
     """The card, suit or face with the best score. It never draws by choice, or wastes a wild."""
@@ -219,4 +224,4 @@ def best_score(view: ViewRecord, rules: RuleTables, me: Player) -> int:
         assume(rules.demands == 0)
         assume(rules.discards_suit == 0)
         return _best(view, rules, me)
-    return _best(view, rules, me)
+    return _best_under_house_rules(view, rules, me)
