@@ -41,11 +41,11 @@ from cardsim.coaching.rollouts import (
     just,
     roll_out,
 )
-from cardsim.engine import exchanges, loop, rng
+from cardsim.engine import loop, rng
 from cardsim.engine.decisions import usual_options
 from cardsim.engine.loop import Player, call
 from cardsim.engine.native.jit import inline, kernel_of, noinline
-from cardsim.engine.native.records import Array, Record, array, assign, scratch
+from cardsim.engine.native.records import Array, Record, array, assign, clear, scratch
 from cardsim.engine.outcome import OUTCOME, foresee, stand_still
 from cardsim.engine.rule_tables import RuleTables
 from cardsim.engine.sets import contains, count, lowest, only, rest
@@ -189,9 +189,9 @@ def _survey(
     gains: Array,
 ) -> None:
     state, decision, me = scratch(STATE), scratch(_DECISION), players[REFERENCE]
+    clear(state)  # A deal resets only the fields that its rules can change.
     view = state.public
     state.keeps_clues = state.keeps_choices = True
-    exchanges.forget(state)
     for deal in deals:
         for seat in range(rules.players):
             decision.lineup[seat] = AGENT if (seat - deal) % rules.sides == 0 else RIVAL

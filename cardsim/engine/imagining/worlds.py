@@ -33,7 +33,8 @@ def _lay_out_what_is_seen(state: State, view: ViewRecord, rules: RuleTables, key
     assign(public, view)
     state.keeps_clues = state.keeps_choices = True
     state.scripted = state.total_turns = state.declined = state.handed = state.victims = 0
-    state.blocked_hands = state.capped_hands = 0
+    state.blocked_hands = state.capped_hands = state.winners = 0
+    state.has_other_luck = False
     state.just_drawn, state.held_before = DRAW, view.hand
     piles.new_luck(state, rules, key)
     index = MAX_CARDS

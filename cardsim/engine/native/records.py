@@ -71,9 +71,13 @@ class Record:
 R = TypeVar("R", bound=Record)
 
 
+LEFT_OVER = 0xA5
+"""The bytes of a `scratch` record with the JIT off. Zeros would hide a field that is never set."""
+
+
 def scratch(dtype: np.dtype[Any]) -> Any:
     """A record to work in until the calling function returns. It starts with any contents."""
-    return np.zeros(1, dtype)[0]
+    return np.full(dtype.itemsize, LEFT_OVER, np.uint8).view(dtype)[0]
 
 
 # Not `compiled_as`, whose helper would own the space and give it up on returning.
