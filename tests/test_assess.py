@@ -142,6 +142,14 @@ def test_a_rule_is_not_charged_with_the_loss_of_special_weights():
     assert general != special
 
 
+def test_a_match_is_pointed_out_and_a_folder_names_what_it_assesses(tmp_path):
+    options = QUICK | {"games": 50, "out": tmp_path / "out"}
+    result = cardsim.assess(tries="target=50", **options)
+    assert "For target=50 the figures are those of a whole match" in result.conclusion
+    with pytest.raises(CardsimError, match="it assesses crazy-eights and target=50"):
+        cardsim.assess(tries="hand_size=7", **options)
+
+
 def test_a_game_without_drinks_has_none_of_them():
     result = cardsim.assess("last-card", tries="drinks=no", games=500, **QUICK)
     assert re.match(r"drinks=no gives each player [\d.]+ fewer drinks", result.conclusion)

@@ -17,12 +17,14 @@ from cardsim.assessment.result import ASPECTS, COLUMNS, Assessment
 from cardsim.rules import GameLike, Rules, load_rules, rules_for
 from cardsim.rules.loading import PRESETS, parse_options, spell_options, split_options
 from cardsim.rules.model import check_table
+from cardsim.runs.planning.plan import Plan
 from cardsim.runs.planning.request import CellRequest, Request, RunOptions
 from cardsim.runs.run import Run
 from cardsim.runs.storing.folder import CellRecord
 from cardsim.stats.intervals import ALPHA, mean_interval, paired_difference, sums_from_folds
 from cardsim.support.errors import CardsimError, brief, located, whole_number
 from cardsim.support.files import plain_keys
+from cardsim.support.text import listing
 
 GAMES, MAX_GAMES, MAX_VARIANTS = 20_000, 10_000_000, 50
 _RIVALS = ("random", "save-the-eight")
@@ -87,10 +89,21 @@ def assess(
             found[0]._write_summaries(folder)
 
     request = Request(cells, options, "", "Assessment", overridden=["games"], command=words)
-    records = Run(request, measure).carry_out()
+    records = _AssessmentRun(request, measure).carry_out()
     if not found:
         measure(records)
     return found[0]
+
+
+class _AssessmentRun(Run):
+    def differences(self, stored: Plan) -> Iterator[str]:
+        before, now = (
+            list(dict.fromkeys(str(cell.coordinates.get("variant")) for cell in plan.cells))
+            for plan in (stored, self.plan)
+        )
+        if stored.title == self.plan.title and before != now:
+            yield f"it assesses {listing(before, most=5)}"
+        yield from super().differences(stored)
 
 
 def _equally_trained(agent: Agent, tables: Sequence[tuple[Rules, int]]) -> list[Agent]:

@@ -113,6 +113,8 @@ class Assessment(Played):
             )
             for column in ("effect", "figure")
         )
+        if len(shades) < len(shades.columns):  # Fewer columns leave room for larger figures.
+            shades, texts = shades.T, texts.T
         label = f"Blue is clearly more than in {charts.shorten(self._baseline)}, and orange less"
         return charts.matrix(shades.clip(-3, 3), label, centre=0, reach=3, texts=texts, ax=ax)
 
@@ -134,7 +136,14 @@ class Assessment(Played):
             return list(self._description())
         rows = self._rows().query("variant != @self._baseline")
         rows = rows.sort_values("effect", key=abs, ascending=False, kind="stable")
-        return [_verdict(str(name), part) for name, part in rows.groupby("variant", sort=False)]
+        found = [_verdict(str(name), part) for name, part in rows.groupby("variant", sort=False)]
+        matches = [name for name, rules in self._rules.items() if rules.is_match]
+        if 0 < len(matches) < len(self._rules):
+            found.append(
+                f"For {listing(matches)} the figures are those of a whole match, and for the "
+                "others those of a single game."
+            )
+        return found
 
     def _description(self) -> Iterator[str]:
         rows = self.table.set_index(["variant", "measure"])

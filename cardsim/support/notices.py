@@ -71,7 +71,7 @@ def progress_bar(total: int | None, unit: str, wanted: bool | None, done: int = 
         total=total,
         initial=done,
         unit=f" {plural(unit)}",
-        unit_scale=True,
+        unit_scale=total is None or total >= 1000,
         disable=not wanted,
         delay=0.3,
         leave=False,
