@@ -39,10 +39,8 @@ class HandIns:
         self.entered: list[tuple[str, Path]] = []
         self.not_entered: dict[str, str] = {}
         for path in top.entries:
-            is_unnamed = path.name.casefold() == FILE_NAME
-            if is_unnamed and len(top.agent_files + top.variants + top.subfolders) > 1:
-                self._leave_out(path, "It has no student's name. Rename it, or give it a folder.")
-            elif path in top.agent_files + top.variants:
+            if path in top.agent_files + top.variants:
+                is_unnamed = path.name.casefold() == FILE_NAME
                 self.entered.append((folder.resolve().name if is_unnamed else path.stem, path))
             elif top.is_helper(path):
                 continue
@@ -50,6 +48,10 @@ class HandIns:
                 self._enter_subfolder(path)
             else:
                 self._leave_out(path, _why_no_agent(path) or "It is no .py or .toml file.")
+        for name, path in self.entered if len(self.entered) > 1 else ():
+            if path.parent == folder and path.name.casefold() == FILE_NAME:
+                message = "%s has no name of its own, so it is entered as %s. Rename it if need be."
+                logging.getLogger("cardsim").warning(message, path, name)
         if not self.entered:
             reasons = "".join(f"\n  {path}: {reason}" for path, reason in self.not_entered.items())
             raise CardsimError(

@@ -424,11 +424,11 @@ def test_a_member_that_keeps_a_log_beside_its_file_outlives_that_folder(write):
     assert "ann" in set(league("random").standings["agent"]) and not Path("day1").exists()
 
 
-def test_a_strategy_without_a_name_is_listed_unless_it_is_alone():
+def test_a_strategy_without_a_name_is_pointed_out_and_two_get_the_right_advice(caplog):
     for path in ("day1/strategy.toml", "day1/lee/v1.toml", "day1/lee/v2.toml", "day1/kim.toml"):
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_text('tips = [{ least = "wild" }]')
     result = league("day1", "random")
-    assert set(result.standings["agent"]) == {"kim", "random"}
-    assert "no student's name" in result.not_entered["day1/strategy.toml"]
+    assert set(result.standings["agent"]) == {"day1", "kim", "random"}
+    assert "has no name of its own, so it is entered as day1" in caplog.text
     assert "call it strategy.toml" in result.not_entered["day1/lee"]
