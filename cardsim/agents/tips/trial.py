@@ -13,21 +13,23 @@ from cardsim.engine.native.records import Array
 from cardsim.engine.state import ViewRecord
 from cardsim.games.context import GameContext
 
-_GAMES, _DECISIONS_A_GAME = 1000, 30
+_FEW_GAMES, _GAMES, _DECISIONS_A_GAME = 40, 1000, 30
 
 
 def traced_decisions(
-    strategy: Strategy, rival: Agent, context: GameContext, seed: int
+    strategy: Strategy, rival: Agent, context: GameContext, seed: int, games: int = _GAMES
 ) -> tuple[Array, Array]:
     """Views from the strategy's games, with the moves that are left after each tip."""
-    slots = np.arange(_GAMES)
-    seated = SeatedGames(Roster(context, [None, rival]), _GAMES)
+    slots = np.arange(games)
+    seated = SeatedGames(Roster(context, [None, rival]), games)
     lineups = np.sign((np.arange(context.players) - slots[:, None]) % context.tables.sides)
     seated.seat(slots, seed, slots, lineups)
     seated.advance(slots)
-    records, traces = [], []
+    records, traces = list[Array](), list[Array]()
     for _ in range(_DECISIONS_A_GAME):
         slots = slots[seated.stops[slots] == loop.WAITING]
+        if records and not len(slots):
+            break
         records.append(seated.views(slots).copy())
         traces.append(strategy._traces(context, records[-1]))
         allowed = traces[-1][:, -1]
@@ -40,11 +42,15 @@ def tell_of_idle_tips(agent: Agent | None, context: GameContext) -> None:
     """Warn of each tip in a user's file that never narrows a choice at this table."""
     if not (isinstance(agent, Strategy) and agent._origin):
         return
-    traces = traced_decisions(agent, BUILT_IN["save-the-eight"], context, seed=0)[1]
-    for number, tip in enumerate(agent._tips, 1):
-        if tip.can_apply and np.array_equal(traces[:, number - 1], traces[:, number]):
-            logging.getLogger("cardsim").warning(
-                "%s: tip %d never acted in %s trial games of %s. These rules may have no use for "
-                "it, or earlier tips may leave it nothing to decide: %s",
-                agent._origin, number, f"{_GAMES:,}", context.rules.name, tip,
-            )  # fmt: skip
+    idle = {number: tip for number, tip in enumerate(agent._tips, 1) if tip.can_apply}
+    for games in (_FEW_GAMES, _GAMES):  # A few are enough for most tips, and take far less time.
+        traces = traced_decisions(agent, BUILT_IN["save-the-eight"], context, 0, games)[1]
+        idle = {n: tip for n, tip in idle.items() if (traces[:, n - 1] == traces[:, n]).all()}
+        if not idle:
+            return
+    for number, tip in idle.items():
+        logging.getLogger("cardsim").warning(
+            "%s: tip %d never acted in %s trial games of %s. These rules may have no use for it, "
+            "or earlier tips may leave it nothing to decide: %s",
+            agent._origin, number, f"{_GAMES:,}", context.rules.name, tip,
+        )  # fmt: skip
