@@ -15,7 +15,7 @@ import cardsim
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.runs.playing import signature
-from cardsim.training import train
+from cardsim.training import checkpoint
 from tests.running import assert_same, contents, earlier_weights, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.1"
@@ -80,9 +80,9 @@ def test_an_earlier_search_keeps_its_figures_and_names_the_release_that_can_play
 
 
 def test_a_checkpoint_trains_on(folders):
-    _, before, _ = train.load(Path("training"))
+    _, before, _ = checkpoint.load(Path("training"))
     training = CALLS["training"](games=8192, out="training")
-    _, after, _ = train.load(Path("training"))
+    _, after, _ = checkpoint.load(Path("training"))
     assert training.curve["games"].tolist() == [0, 4096, 8192]
     assert after.optimiser.steps == 2 * before.optimiser.steps > 0
     assert np.array_equal(after.earlier, before.earlier)
@@ -96,9 +96,9 @@ def test_a_finished_training_keeps_its_weights(folders):
 
 
 def test_a_checkpoint_that_is_older_than_an_option_has_its_default(folders):
-    settings, progress, curve = train.load(Path("training"))
+    settings, progress, curve = checkpoint.load(Path("training"))
     del settings["rules"]["stacking"]
-    train.save(Path("training"), settings, progress, curve)
+    checkpoint.save(Path("training"), settings, progress, curve)
     assert CALLS["training"](out="training").games == 4096
     with pytest.raises(cardsim.CardsimError, match="stacking was False and is now True"):
         cardsim.train(rules={"hand_size": 4, "stacking": True}, out="training")

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import cardsim
-from cardsim.training import train
+from cardsim.training import checkpoint
 from tests.running import assert_same, contents, csv_files, earlier_weights, scratch  # noqa: F401
 
 STORED = Path(__file__).parent / "data" / "release-0.2"
@@ -138,9 +138,9 @@ def test_a_finished_training_keeps_its_weights():
 
 
 def test_a_checkpoint_trains_on():
-    _, before, _ = train.load(Path("training"))
+    _, before, _ = checkpoint.load(Path("training"))
     training = CALLS["training"](games=8192, out="training")
-    _, after, _ = train.load(Path("training"))
+    _, after, _ = checkpoint.load(Path("training"))
     assert training.curve["games"].tolist() == [0, 4096, 8192]
     assert after.optimiser.steps == 2 * before.optimiser.steps > 0
     assert not np.array_equal(after.weights, before.weights)

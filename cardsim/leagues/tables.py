@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim.results import tables, wording
-from cardsim.results.tables import Columns, Table, from_rows, take
+from cardsim.results.columns import Columns, Table, from_rows, take
 from cardsim.runs.planning.plan import LeagueState
 from cardsim.runs.storing.folder import CellRecord
 from cardsim.runs.sums.estimates import in_a_word, side_of

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim.results import tables
-from cardsim.results.tables import Table
+from cardsim.results.columns import Table
 from cardsim.rules.measures import IN_DETAIL
 from cardsim.runs.storing.folder import REPORT, CellRecord
 from cardsim.support import html

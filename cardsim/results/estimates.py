@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cardsim.results.tables import with_cells
+from cardsim.results.columns import with_cells
 from cardsim.rules.measures import SEAT_COUNTS
 from cardsim.runs.storing.folder import CellRecord
 from cardsim.stats import intervals

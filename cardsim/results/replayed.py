@@ -12,7 +12,7 @@ import pandas as pd
 from cardsim.agents.loading import AgentLike
 from cardsim.engine.native.records import Array
 from cardsim.games.logs import labels_of
-from cardsim.results.tables import with_cells
+from cardsim.results.columns import with_cells
 from cardsim.rules.measures import SEAT_COUNTS
 from cardsim.rules.words import unit
 from cardsim.runs.planning.plan import Cell

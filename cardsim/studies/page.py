@@ -10,15 +10,15 @@ from matplotlib.axes import Axes
 
 from cardsim import charts
 from cardsim.results import plots, tables
+from cardsim.results.columns import Columns, Table, from_rows
 from cardsim.results.page import MOST_ROWS_IN_A_CHART, page_of
 from cardsim.results.page_parts import Picture, Section, draw_picture
-from cardsim.results.tables import Columns, Table, from_rows
 from cardsim.rules.measures import COUNTED, COUNTERS, IN_DETAIL, MEASURES
 from cardsim.rules.words import unit
 from cardsim.runs.planning.plan import Plan
 from cardsim.runs.storing.folder import CellRecord
 from cardsim.stats.ratings import MEAN_RATING
-from cardsim.studies import sweep
+from cardsim.studies import sweep, wording
 from cardsim.support.errors import CardsimError, one_of, unknown
 from cardsim.support.files import plain_key
 from cardsim.support.text import in_words
@@ -72,7 +72,7 @@ class _Points:
         labels = []
         for record, agent in zip(self.records, self.agents, strict=True):
             others = {k: v for k, v in record.cell.coordinates.items() if k != without}
-            labels.append(", ".join(filter(None, [agent if shared else "", sweep.label(others)])))
+            labels.append(", ".join(filter(None, [agent if shared else "", wording.label(others)])))
         return labels
 
     def colours(self, labels: list[str]) -> dict[str, str]:
@@ -108,7 +108,8 @@ def plot(
         raise unknown("axis", x, axes)
 
     if kind == "differences":
-        table = sweep.differences(records, _bases(records, measure))
+        is_by_size = measure is None and sweep.comparisons(records)
+        table = sweep.differences(records, sweep.baselines(records) if is_by_size else ())
         table = table.rename(columns={"difference": "value"})
     elif plain_key(measure) in _RELATIVE:
         table = _relative.stacked(records)
@@ -122,13 +123,6 @@ def plot(
     if kind == "sweep" and along in numeric:
         return _lines(points, along, ax)
     return _rows(points, kind == "differences", ax)
-
-
-def _bases(records: sweep.Records, measure: str | None) -> Sequence[CellRecord | None]:
-    """The study's own measure is compared at one size of table, if any two cells share a size."""
-    if measure is None and sweep.comparisons(records):
-        return sweep.baselines(records)
-    return [records[records[0].plan.baseline]] * len(records)
 
 
 @Table
@@ -241,7 +235,7 @@ _WORTH_A_CHART = 0.001
 
 @charts.colours_afresh()
 def render(records: Sequence[CellRecord], size: str) -> str:
-    plan, conclusion = records[0].plan, [*sweep.conclusion(records), *sweep.warnings(records)]
+    plan, conclusion = records[0].plan, [*wording.conclusion(records), *wording.warnings(records)]
     subtitle = ", ".join([*_common_to_all(plan), size])
     page = page_of(records, str(plan.title), subtitle, conclusion, list(_sections(records)))
     return replace(page, rules_title="Rules of the baseline cell").html()
@@ -255,7 +249,7 @@ def _common_to_all(plan: Plan) -> Iterator[str]:
 
 
 def _sections(records: Sequence[CellRecord]) -> Iterator[Section]:
-    plan, table = records[0].plan, sweep.main_table(records)
+    plan, table = records[0].plan, wording.main_table(records)
     axes, cells, rows = len(plan.cells[0].coordinates), len(records), len(table["agent"])
     along = points_on_a_line(records)
 
@@ -272,10 +266,10 @@ def _sections(records: Sequence[CellRecord]) -> Iterator[Section]:
         main = pictures(rows / along, kind, "edge", *rated) + main
     if kind == "sweep" and (axes > 1 or rows > cells):
         main += pictures(max(rows / along, along), "heatmap", None)
-    yield Section("Across the sweep", sweep.rivals(records), main, table, axes + 1)
-    yield Section("What the changes mean", terms=sweep.meanings(records))
+    yield Section("Across the sweep", wording.rivals(records), main, table, axes + 1)
+    yield Section("What the changes mean", terms=wording.meanings(records))
     if sweep.comparisons(records):
-        text = f"Each bar is the change from {sweep.name_of_baseline(records)}."
+        text = f"Each bar is the change from {wording.name_of_baseline(records)}."
         yield Section("Against the baseline", text, pictures(rows, "differences", None))
     worst = sweep.estimates.stacked(records).groupby("measure")["value"].max()
     rates = "blocked_rate", "capped_rate", "blocked_hand_rate", "capped_hand_rate"

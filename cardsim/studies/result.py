@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from cardsim.results import wording
 from cardsim.results.base import Part, RunResult, sentences, sheet
 from cardsim.results.estimates import Keys, Statistic, estimate_by_cell
 from cardsim.results.result import Result, result_of
-from cardsim.studies import sweep
+from cardsim.results.wording import absentees, unrepeatable
+from cardsim.studies import sweep, wording
 from cardsim.support.errors import CardsimError
 from cardsim.support.text import counted
 
@@ -36,12 +36,12 @@ class StudyResult(RunResult):
         return result_of(found[0])
 
     def _sentences(self) -> list[str]:
-        return sweep.conclusion(self._records)
+        return wording.conclusion(self._records)
 
     @property
     def warnings(self) -> list[str]:
         """Agents that don't repeat, and cells whose change made no difference or went unused."""
-        return [*wording.unrepeatable(self._records), *sweep.warnings(self._records)]
+        return [*unrepeatable(self._records), *wording.warnings(self._records)]
 
     @property
     def estimates(self) -> pd.DataFrame:
@@ -51,8 +51,7 @@ class StudyResult(RunResult):
     @property
     def differences(self) -> pd.DataFrame:
         """Those measures less the baseline cell's, with intervals that use the shared deals."""
-        baseline = self._records[self._plan.baseline]
-        return sweep.differences(self._records, [baseline] * len(self._records))
+        return sweep.differences(self._records)
 
     def plot(
         self,
@@ -106,9 +105,9 @@ class StudyResult(RunResult):
         if len(records) == 1:
             yield from (sentences([str(plan.title)]), *self.cells[0]._parts())
             return
-        yield sheet(f"{plan.title}: {self._size()}", sweep.main_table(records))
-        found = [sweep.rivals(records), *self._sentences(), *sweep.warnings(records)]
-        yield sentences([*found, *wording.absentees(plan)])
+        yield sheet(f"{plan.title}: {self._size()}", wording.main_table(records))
+        found = [wording.rivals(records), *self._sentences(), *wording.warnings(records)]
+        yield sentences([*found, *absentees(plan)])
 
     def _files(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield from super()._files()

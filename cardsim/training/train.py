@@ -1,10 +1,6 @@
-"""Training a network: the settings, the rounds, the learning curve and the checkpoint."""
+"""Training a network: the settings, the rounds and the learning curve."""
 
-import base64
-import binascii
 import contextlib
-import hashlib
-import json
 import logging
 import os
 import time
@@ -19,14 +15,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from cardsim import api
-from cardsim.agents.builtin.network.layers import (
-    INPUTS,
-    OPTION_INPUTS,
-    POSITION_INPUTS,
-    SECOND,
-    WIDE,
-    Network,
-)
+from cardsim.agents.builtin.network.layers import INPUTS, SECOND, WIDE, Network
 from cardsim.agents.builtin.network.weights import Weights
 from cardsim.agents.builtin.registry import BUILT_IN, LEARNED
 from cardsim.agents.interface import Agent
@@ -36,7 +25,6 @@ from cardsim.agents.seating import Roster
 from cardsim.engine.native.records import Array
 from cardsim.engine.rng import settle_seed
 from cardsim.games.context import GameContext
-from cardsim.migrations.networks import upgrade_checkpoint
 from cardsim.results.base import Part, Shown, as_csv, sentences
 from cardsim.rules import GameLike, Rules, rules_for
 from cardsim.rules.measures import MEASURES, shared_measure
@@ -47,10 +35,11 @@ from cardsim.runs.playing.trials import refuse_stalling, stalls
 from cardsim.runs.run import Run
 from cardsim.runs.storing.copies import with_stored_weights
 from cardsim.runs.storing.folder import RunFolder
-from cardsim.support.errors import CardsimError, brief, located, whole_number
-from cardsim.support.files import claim_folder, read_json, unless_in_use, user_path, write_whole
+from cardsim.support.errors import CardsimError, located, whole_number
+from cardsim.support.files import claim_folder, unless_in_use, user_path, write_whole
 from cardsim.support.notices import progress_bar
 from cardsim.support.text import figure, interval
+from cardsim.training import checkpoint
 from cardsim.training.trainer import (
     GAMES_A_ROUND,
     Adam,
@@ -62,69 +51,6 @@ from cardsim.training.trainer import (
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-FORMAT = 3
-NAME = "training.json"
-CURVE = ["games", "players", "value", "low", "high"]
-
-
-def _checksum(body: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
-
-
-def save(folder: Path, settings: dict[str, Any], state: TrainingState, curve: pd.DataFrame) -> None:
-    optimiser = state.optimiser
-    arrays = np.stack([state.weights, optimiser.mean, optimiser.square, *state.earlier])
-    body = {
-        "settings": settings,
-        "inputs": state.network.inputs,
-        "widths": state.network[1:],
-        "rounds": state.rounds,
-        "steps": optimiser.steps,
-        "curve": curve.to_numpy().tolist(),
-        "arrays": base64.b64encode(arrays.astype("<f4").tobytes()).decode(),
-    }
-    text = json.dumps({"format": FORMAT, "checksum": _checksum(body)} | body)
-    write_whole(folder / NAME, text.encode())
-
-
-def load(folder: Path) -> tuple[dict[str, Any], TrainingState, pd.DataFrame] | None:
-    """The settings, the progress and the curve; None if there is no checkpoint."""
-    path = folder / NAME
-    if not path.exists():
-        return None
-    body = read_json(path, "a training checkpoint", FORMAT, 16 << 20)
-    try:
-        if body.pop("checksum") != _checksum({k: v for k, v in body.items() if k != "format"}):
-            raise ValueError
-        upgrade_checkpoint(body, POSITION_INPUTS, OPTION_INPUTS)
-        network = Network(tuple(body["inputs"]), *body["widths"]).checked()
-        arrays = np.frombuffer(base64.b64decode(body["arrays"]), "<f4")
-        weights, mean, square, *earlier = arrays.reshape(-1, network.shape.size).copy()
-        optimiser = Adam(mean, square, body["steps"])
-        state = TrainingState(network, weights, optimiser, earlier, body["rounds"])
-        settings = body["settings"]
-        # Options that are newer than the checkpoint take their defaults, as they did then.
-        settings["rules"] = Rules.model_validate(settings["rules"]).model_dump(mode="json")
-        return settings, state, pd.DataFrame(body["curve"], columns=CURVE)
-    except (KeyError, TypeError, ValueError, binascii.Error):
-        raise CardsimError(
-            f"{path} is damaged. It is left as it is: restore it, or use another --out."
-        ) from None
-
-
-def check_same(folder: Path, stored: dict[str, Any], asked: dict[str, Any]) -> None:
-    for key, now in json.loads(json.dumps(asked)).items():
-        before = stored.get(key)
-        if isinstance(before, dict) and before != now:
-            key = next(name for name in before | now if before.get(name) != now.get(name))
-            before, now = before.get(key), now.get(key)
-        if before != now:
-            raise CardsimError(
-                f"{folder} holds another training run: {key} was {brief(before)} and is now "
-                f"{brief(now)}. Use another --out."
-            )
-
 
 RIVALS = ("heuristic", "save-the-eight", "random")
 _RATE, _RATE_FROM_TRAINED = 3e-3, 1e-3
@@ -222,7 +148,7 @@ def train(
     network = _network(origin, inputs, widths)
 
     folder = None if out is None else user_path(out)
-    stored = load(folder) if folder else None
+    stored = checkpoint.load(folder) if folder else None
     started_from = origin and origin.checksum
     if folder and stored:
         opponents = _as_stored(opponents, played, sizes[0], RunFolder(folder / "rivals"))
@@ -259,9 +185,9 @@ def train(
     }
     # Python agents hold the GIL, and a module's own state isn't safe across threads.
     threads = count_workers(workers) if all(r._is_compiled for r in opponents) else 1
-    with claim_folder(folder, NAME) if folder else contextlib.nullcontext():
+    with claim_folder(folder, checkpoint.NAME) if folder else contextlib.nullcontext():
         if folder and stored:
-            check_same(folder, stored[0], settings)
+            checkpoint.check_same(folder, stored[0], settings)
             if (inputs or widths) and stored[1].network != network:
                 raise CardsimError(f"{folder} holds a network of another shape. Use another --out.")
             _check_rivals(setup, folder)
@@ -313,7 +239,7 @@ def _run(
             due = time.monotonic() - saved_at > _CHECKPOINT_SECONDS
             if folder and (due or state.rounds == setup.rounds):
                 with unless_in_use("Training goes on without this checkpoint."):
-                    save(folder, settings, state, curve)
+                    checkpoint.save(folder, settings, state, curve)
                 if state.rounds == 1:
                     _check_rivals(setup, folder)
                 saved_at = time.monotonic()
@@ -366,7 +292,7 @@ def _measure(setup: TrainingSetup, state: TrainingState, workers: int | None) ->
         )
         figures = [float(result._own(column)) for column in setup.objective.columns]
         rows.append([state.rounds * GAMES_A_ROUND, players, *figures])
-    return pd.DataFrame(rows, columns=CURVE)
+    return pd.DataFrame(rows, columns=checkpoint.CURVE)
 
 
 def _changes(rules: Rules, variant: Rules | None) -> object:

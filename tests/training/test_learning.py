@@ -10,7 +10,7 @@ from cardsim.agents.builtin.network.weights import SHIPPED, Weights, shipped
 from cardsim.agents.builtin.registry import LEARNED
 from cardsim.migrations.networks import RELEASED_WEIGHTS
 from cardsim.rules.measures import MEASURES
-from cardsim.training import episodes, train, train as training, trainer
+from cardsim.training import checkpoint, episodes, train as training, trainer
 from cardsim.training.random_rules import random_rules
 
 FIRST_WEIGHTS = RELEASED_WEIGHTS / "crazy-eights-0.1.json"
@@ -177,7 +177,7 @@ def test_a_best_response_exploits_a_baseline(cli, tmp_path):
 
 def test_format_1_of_weights_and_checkpoints_still_opens():
     folder = Path(__file__).parent.parent / "data" / "training-1"
-    settings, progress, curve = train.load(folder)
+    settings, progress, curve = checkpoint.load(folder)
     assert (settings["seed"], progress.rounds, curve["games"].tolist()) == (1, 1, [0, 4096])
     assert np.array_equal(progress.weights, Weights.load(folder / "weights.json").values)
     result = cardsim.compare(folder / "weights.json", "random", games=4000, seed=1)
