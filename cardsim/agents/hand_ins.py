@@ -38,20 +38,22 @@ class HandIns:
         self._folder, top = folder, _Listing(folder)
         self.entered: list[tuple[str, Path]] = []
         self.not_entered: dict[str, str] = {}
+        unnamed = None
         for path in top.entries:
-            if path in top.agent_files + top.variants:
-                is_unnamed = path.name.casefold() == FILE_NAME
-                self.entered.append((folder.resolve().name if is_unnamed else path.stem, path))
+            if path in top.agent_files and path.name.casefold() == FILE_NAME:
+                unnamed = path
+                self.entered.append((folder.resolve().name, path))
+            elif path in top.agent_files + top.variants:
+                self.entered.append((path.stem, path))
             elif top.is_helper(path):
                 continue
             elif path in top.subfolders:
                 self._enter_subfolder(path)
             else:
                 self._leave_out(path, _why_no_agent(path) or "It is no .py or .toml file.")
-        for name, path in self.entered if len(self.entered) > 1 else ():
-            if path.parent == folder and path.name.casefold() == FILE_NAME:
-                message = "%s has no name of its own, so it is entered as %s. Rename it if need be."
-                logging.getLogger("cardsim").warning(message, path, name)
+        if unnamed and len(self.entered) > 1:
+            message = "%s has no name of its own, so it is entered as %s. Rename it if need be."
+            logging.getLogger("cardsim").warning(message, unnamed, folder.resolve().name)
         if not self.entered:
             reasons = "".join(f"\n  {path}: {reason}" for path, reason in self.not_entered.items())
             raise CardsimError(

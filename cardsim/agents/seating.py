@@ -79,6 +79,11 @@ class Schedule:
         return Schedule(self.seed, self.numbers[part], self.deals[part], self.lineups[part])
 
 
+def against_a_table(context: GameContext, deals: Array) -> Array:
+    """Lineups in which agent 0 has one side, another in each deal, and agent 1 the rest."""
+    return np.asarray(np.sign((np.arange(context.players) - deals[:, None]) % context.tables.sides))
+
+
 class _DrewUnseeded(Exception):
     """An agent has turned out to draw from a global generator, so its games must start again."""
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardsim.agents.builtin.registry import BUILT_IN
 from cardsim.agents.interface import Agent
-from cardsim.agents.seating import Roster, SeatedGames
+from cardsim.agents.seating import Roster, SeatedGames, against_a_table
 from cardsim.agents.tips.strategy import Strategy
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
@@ -22,8 +22,7 @@ def traced_decisions(
     """Views from the strategy's games, with the moves that are left after each tip."""
     slots = np.arange(games)
     seated = SeatedGames(Roster(context, [None, rival]), games)
-    lineups = np.sign((np.arange(context.players) - slots[:, None]) % context.tables.sides)
-    seated.seat(slots, seed, slots, lineups)
+    seated.seat(slots, seed, slots, against_a_table(context, slots))
     seated.advance(slots)
     records, traces = list[Array](), list[Array]()
     for _ in range(_DECISIONS_A_GAME):

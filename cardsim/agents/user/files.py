@@ -15,7 +15,7 @@ from typing import Any
 from cardsim.agents import lookout
 from cardsim.agents.failures import is_our_stop, summary, user_frames
 from cardsim.agents.identity import changed_files
-from cardsim.agents.interface import Agent
+from cardsim.agents.interface import Agent, _restore
 from cardsim.agents.isolation.data_files import DataFiles
 from cardsim.agents.isolation.environment import (
     GENERATORS,
@@ -235,9 +235,7 @@ def with_its_latest_memory(agent: Agent) -> Agent:
     """An agent that reads a file that it also writes, as it would be in the next run."""
     if not ((file := file_of(agent)) and file.data.reads_what_it_writes):
         return agent
-    reloaded = FileOrigin(LoadedFile(file.source), agent._origin.name).load()
-    vars(reloaded).update(agent._changes())
-    return reloaded
+    return _restore(FileOrigin(LoadedFile(file.source), agent._origin.name), agent._changes())
 
 
 def file_of(agent: Agent) -> LoadedFile | None:

@@ -67,13 +67,10 @@ def _numba_types(dtypes: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def address_of(function: Any, arguments: tuple[Any, ...]) -> int:
     """Compile a function from these dtypes to an int64. Its address is valid while it lives."""
-    signature = _numba_types(arguments)
-    if signature not in function.overloads:
-        function.compile(signature)
-    compiled = function.overloads[signature]
-    if compiled.signature.return_type != numba.int64:
-        raise TypeError(f"a policy returns an int64, not {compiled.signature.return_type}")
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+    address, result = linking.machine_code(function, _numba_types(arguments))
+    if result != numba.int64:
+        raise TypeError(f"a policy returns an int64, not {result}")
+    return address
 
 
 def compiled_as(primitive: Any) -> Callable[[F], F]:

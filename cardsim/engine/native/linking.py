@@ -251,6 +251,15 @@ def _translate(
     return Translation(compiled.signature.return_type, bitcode, library._reload_init)
 
 
+def machine_code(function: Any, arguments: tuple[Any, ...]) -> tuple[int, Any]:
+    """Compile a function for these types. Returns its address, and the type of its result."""
+    if arguments not in function.overloads:
+        function.compile(arguments)
+    compiled = function.overloads[arguments]
+    address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    return int(address), compiled.signature.return_type
+
+
 _SHARED: dict[Callable[..., Any], Any] = {}
 
 
@@ -261,12 +270,9 @@ class _SharedLoader:
 
     def __call__(self) -> Any:
         """Load or compile its kernel, and tell LLVM where that is. Returns its result's type."""
-        kernel = _SHARED[self.function]
-        kernel.compile(self.arguments)
-        compiled = kernel.overloads[self.arguments]
-        address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+        address, result = machine_code(_SHARED[self.function], self.arguments)
         binding.add_symbol(symbol_of(self.function, self.arguments), address)
-        return compiled.signature.return_type
+        return result
 
 
 def _refer_to_shared(

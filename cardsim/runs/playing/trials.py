@@ -11,7 +11,7 @@ import numpy as np
 
 from cardsim.agents.interface import Agent
 from cardsim.agents.repeating import NotRepeating, Trials
-from cardsim.agents.seating import Roster, Schedule, play
+from cardsim.agents.seating import Roster, Schedule, against_a_table, play
 from cardsim.engine import loop
 from cardsim.engine.native.records import Array
 from cardsim.games.context import GameContext
@@ -118,8 +118,9 @@ def _duel(pair: Sequence[Agent], rules: Rules, players: int, games: int) -> tupl
         rules.change(target=None, hands=None) if rules.is_match else rules, players
     )
     deals, sides = np.arange(games), context.tables.sides
-    is_rival = (np.arange(players) - deals[:, None]) % sides != 0
-    rows, _ = play(Roster(context, pair), Schedule(0, deals, deals, is_rival.astype(np.int64)))
+    rows, _ = play(
+        Roster(context, pair), Schedule(0, deals, deals, against_a_table(context, deals))
+    )
     return rows, rows[:, loop.WINNERS] >> deals % sides & 1
 
 
