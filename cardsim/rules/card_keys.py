@@ -117,7 +117,7 @@ class CardKeys:
     """Drinks for a player of one's choice."""
     discards_suit: bool = key(
         "discards_suit", bool, False,
-        "lets the player discard all their other cards of its {suit}, wilds aside",
+        "makes the player discard all their other cards of its {suit}, wilds aside",
         check=_without_a_suit, is_action=True,
     )  # fmt: skip
     demands: bool = key(
@@ -131,7 +131,7 @@ class CardKeys:
     answers: tuple[Any, ...] = key("answers", Names, (), _answers, card_needs=_AN_ATTACK)
     """The cards against whose draw penalty or skip it may be laid, apart from `stacking`."""
     answers_in_suit: bool = key(
-        "answers_in_suit", bool, False, "answers another face only if it has the {suit} in force",
+        "answers_in_suit", bool, False, "is an answer only in the {suit} in force, or on its face",
         needs=a_card_that("has answers", lambda card: card.answers), is_effect=False,
     )  # fmt: skip
     passes_on: bool = key(

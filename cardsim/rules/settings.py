@@ -19,7 +19,7 @@ _USUAL_NAMES = {
     "swap_hands trade_hands": "deck={7={swap=true}}",
     "rotate_hands pass_hands": "deck={0={rotate=true}}",
     "draw_until_playable draw_until_play draw_until_match draw_to_match draw_to_play "
-    "keep_drawing unlimited_draw": "draw_limit=none",
+    "keep_drawing unlimited_draw": "draw_limit=none, with voluntary_draw=no if the game has that",
     "draw_one draw_once": "draw_limit=1",
     "force_play forced_play must_play": "voluntary_draw=no, with play_drawn=must",
     "progressive stack_draws stack_draw_cards stack_penalties": "stacking=yes",
@@ -53,7 +53,9 @@ def unknown_rule(
     usual = _SETTING_FOR | ({"doubles": _SETTING_FOR["double_score"]} if of_a_card else {})
     guess = nearest(name, [*names, *usual], _A_MISSPELLING)
     if guess in usual:
-        return CardsimError(f"{start} That rule is played with a setting like {usual[guess]}.")
+        setting = usual[guess]
+        quoting = " In a shell, put it in single quotes." if "{" in setting else ""
+        return CardsimError(f"{start} That rule is played with a setting like {setting}.{quoting}")
     if guess := guess or next(
         (each for each in names if each.startswith(str(name)[:-1] or " ")), None
     ):
